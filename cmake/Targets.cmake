@@ -1,0 +1,36 @@
+# The settings that all of the project's targets share, and the functions that declare targets.
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+
+add_compile_options(-Wall -Wextra $<$<BOOL:${COLONNADE_WERROR}>:-Werror>)
+# GCC 12 reports overlaps that cannot happen in `"text" + std::string` (its bug 105329).
+add_compile_options($<$<CXX_COMPILER_ID:GNU>:-Wno-restrict>)
+if(COLONNADE_SANITIZE)
+  add_compile_options(-fsanitize=${COLONNADE_SANITIZE} -fno-sanitize-recover=all
+                      -fno-omit-frame-pointer)
+  add_link_options(-fsanitize=${COLONNADE_SANITIZE})
+endif()
+
+# colonnade_layer(NAME SOURCES file... [PUBLIC library...] [PRIVATE library...])
+# Declares the static library colonnade_NAME. A layer links only the layers that it may use.
+function(colonnade_layer name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;PUBLIC;PRIVATE")
+  add_library(colonnade_${name} STATIC ${arg_SOURCES})
+  target_compile_features(colonnade_${name} PUBLIC cxx_std_20)
+  target_include_directories(colonnade_${name} PUBLIC ${PROJECT_SOURCE_DIR}/include
+                             PRIVATE ${PROJECT_SOURCE_DIR}/src)
+  target_link_libraries(colonnade_${name} PUBLIC ${arg_PUBLIC} PRIVATE fmt::fmt ${arg_PRIVATE})
+endfunction()
+
+# colonnade_test(NAME SOURCES file... LIBRARIES library...)
+# Declares the GoogleTest program NAME_test, which ctest knows as NAME.
+function(colonnade_test name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;LIBRARIES")
+  add_executable(${name}_test ${arg_SOURCES})
+  target_link_libraries(${name}_test PRIVATE colonnade_test_support ${arg_LIBRARIES}
+                                             GTest::gtest_main)
+  add_test(NAME ${name} COMMAND ${name}_test --gtest_brief=1)
+  set_tests_properties(${name} PROPERTIES TIMEOUT 900)
+endfunction()

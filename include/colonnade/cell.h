@@ -1,0 +1,84 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <limits>
+#include <string>
+#include <string_view>
+
+namespace colonnade {
+
+// Nanoseconds since the Unix epoch.
+using Timestamp = int64_t;
+
+// In a mutation: the database assigns the timestamp when it commits, above every one that it
+// has assigned before. The value just below is reserved and refused.
+inline constexpr Timestamp kAutoTimestamp = std::numeric_limits<Timestamp>::min() + 2;
+
+// The longest row key, and the longest qualifier.
+inline constexpr size_t kMaxKeyBytes = size_t{1} << 20;
+inline constexpr size_t kMaxValueBytes = size_t{256} << 20;
+
+// What a cell does. A delete acts on timestamps, not on the order of arrival: it also hides a
+// later insert whose timestamp it covers. The numbers are stored and sent, and never change.
+enum class CellKind : uint8_t {
+  kDeleteRow = 0,      // Every version in the row, up to and including the timestamp.
+  kDeleteFamily = 1,   // The same, within one family of the row.
+  kDeleteColumn = 2,   // The same, within one column.
+  kDeleteVersion = 3,  // The one version of the column that has the timestamp.
+  kInsert = 255,
+};
+
+// One version of one column, or one mutation. It owns none of its bytes: whoever hands one out
+// says how long they last. Row, qualifier and value may hold any bytes; a row is never empty.
+struct CellView {
+  std::string_view row = {};
+  std::string_view family = {};
+  std::string_view qualifier = {};
+  std::string_view value = {};
+  Timestamp timestamp = kAutoTimestamp;
+  CellKind kind = CellKind::kInsert;
+  // When the cell was committed; equal to an automatic timestamp. Ignored in a mutation.
+  Timestamp revision = 0;
+
+  size_t bytes() const { return row.size() + family.size() + qualifier.size() + value.size(); }
+  bool operator==(const CellView&) const = default;
+};
+
+// A cell that owns its bytes.
+struct Cell {
+  std::string row = {};
+  std::string family = {};
+  std::string qualifier = {};
+  std::string value = {};
+  Timestamp timestamp = kAutoTimestamp;
+  CellKind kind = CellKind::kInsert;
+  Timestamp revision = 0;
+
+  static Cell CopyOf(const CellView& cell);
+  CellView view() const { return {row, family, qualifier, value, timestamp, kind, revision}; }
+  bool operator==(const Cell&) const = default;
+};
+
+// The four deletes, as mutations. They view their arguments.
+
+inline CellView DeleteRow(std::string_view row, Timestamp up_to = kAutoTimestamp) {
+  return {.row = row, .timestamp = up_to, .kind = CellKind::kDeleteRow};
+}
+
+inline CellView DeleteFamily(std::string_view row, std::string_view family,
+                             Timestamp up_to = kAutoTimestamp) {
+  return {.row = row, .family = family, .timestamp = up_to, .kind = CellKind::kDeleteFamily};
+}
+
+inline CellView DeleteColumn(std::string_view row, std::string_view family,
+                             std::string_view qualifier, Timestamp up_to = kAutoTimestamp) {
+  return {row, family, qualifier, {}, up_to, CellKind::kDeleteColumn};
+}
+
+inline CellView DeleteVersion(std::string_view row, std::string_view family,
+                              std::string_view qualifier, Timestamp timestamp) {
+  return {row, family, qualifier, {}, timestamp, CellKind::kDeleteVersion};
+}
+
+}  // namespace colonnade

@@ -1,0 +1,80 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "colonnade/activity.h"
+#include "colonnade/error.h"
+#include "colonnade/options.h"
+#include "colonnade/schema.h"
+#include "colonnade/stream.h"
+#include "colonnade/table.h"
+
+namespace colonnade {
+
+// Returns the library's version, such as "1.2.3".
+std::string_view Version();
+
+struct NamespaceEntry {
+  std::string name = {};
+  bool is_namespace = false;
+
+  bool operator==(const NamespaceEntry&) const = default;
+};
+
+// A tree of namespaces that hold tables. Paths start at the root, with or without a leading "/".
+// A new database has the empty namespaces /sys and /tmp, which cannot be dropped.
+//
+//   auto db = Database::Open("data");
+//   auto pages = db->CreateTable("pages", {.families = {{"title"}, {"views", {.counter = true}}}});
+//   pages->Write({{"/home", "title", "", "Welcome"}, {"/home", "views", "", "+1"}});
+//   for (const CellView& cell : pages->Scan()) std::cout << cell.value << '\n';
+//
+// Thread-safe. Every failure is an Error. The database closes when the last reference to it, or
+// to one of its tables, writers, snapshots or scans, is gone.
+class Database {
+ public:
+  // `location` is a directory, which is created if need be, or "thrift://HOST:PORT". A directory
+  // that is open elsewhere (kInUse) or holds other files (kNotADatabase) is left as it was.
+  static std::shared_ptr<Database> Open(const std::string& location, const Options& options = {});
+
+  virtual ~Database() = default;
+
+  // The parent must exist (kNamespaceNotFound), and the name must be free (kNamespaceExists, or
+  // kNameInUse if a table has it).
+  virtual void CreateNamespace(std::string_view path) = 0;
+  // Throws kNamespaceNotFound, kNamespaceNotEmpty, or kBadNamespace for a table.
+  virtual void DropNamespace(std::string_view path) = 0;
+  virtual bool NamespaceExists(std::string_view path) = 0;
+  // Returns a namespace's children in byte order.
+  virtual std::vector<NamespaceEntry> List(std::string_view path = "/") = 0;
+
+  // The name must be free (kTableExists, or kNameInUse if a namespace has it).
+  virtual std::shared_ptr<Table> CreateTable(std::string_view path, const Schema& schema) = 0;
+  // These three throw kTableNotFound.
+  virtual std::shared_ptr<Table> OpenTable(std::string_view path) = 0;
+  virtual void DropTable(std::string_view path) = 0;
+  // May move the table to another namespace. The new name must be free (kNameInUse).
+  virtual void RenameTable(std::string_view path, std::string_view new_path) = 0;
+  virtual bool TableExists(std::string_view path) = 0;
+
+  virtual std::shared_ptr<const Snapshot> TakeSnapshot() = 0;
+
+  // While set, writes of cells throw kReadOnly. It outlasts a restart.
+  virtual void SetReadOnly(bool read_only) = 0;
+
+  // Lists a piece of work under `text`. HQL statements and a server's scanners list themselves.
+  virtual std::unique_ptr<TrackedQuery> TrackQuery(std::string text) = 0;
+  // Returns the tracked queries, oldest first.
+  virtual std::vector<QueryStatus> Queries() = 0;
+  // Requests a query's stop, and does not wait for it. Throws kQueryNotFound.
+  virtual void KillQuery(int64_t id) = 0;
+
+  // Yields one row for each server. An embedded database counts as one.
+  virtual Stream<ServerStatus> Servers() = 0;
+};
+
+}  // namespace colonnade

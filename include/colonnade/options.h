@@ -1,0 +1,33 @@
+#pragma once
+
+#include <chrono>
+#include <cstddef>
+#include <functional>
+
+#include "colonnade/cell.h"
+
+namespace colonnade {
+
+inline constexpr size_t kMinMemoryBytes = size_t{16} << 20;
+
+// How to open a database. A server has options of its own, so a remote database uses only
+// `memory_bytes`, for its writers' buffers.
+struct Options {
+  // Bounds caches and buffers together; at least kMinMemoryBytes. 0 takes a quarter of the memory
+  // of the machine, or of its container.
+  size_t memory_bytes = 0;
+
+  // A commit of at least this size is written as sorted files, skipping the log and the memory
+  // table. 0 picks a size that suits `memory_bytes`.
+  size_t bulk_commit_bytes = 0;
+
+  // The least time between two background passes that free the space of expired and surplus
+  // versions. 0 leaves that to Table::Compact().
+  std::chrono::milliseconds sweep_interval = std::chrono::minutes(1);
+
+  // The source of timestamps and of the time for expiry, by default the system's clock. It is
+  // called from any thread.
+  std::function<Timestamp()> clock = {};
+};
+
+}  // namespace colonnade

@@ -1,0 +1,90 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace colonnade {
+
+// Families of a table, dropped ones included.
+inline constexpr int kMaxFamilies = 255;
+inline constexpr std::string_view kDefaultGroup = "default";
+
+// An option that is not set is inherited when the family is defined: from its access group's
+// `defaults`, else from the schema's `family_defaults`. It then reads back as set.
+struct FamilyOptions {
+  // Versions kept per column; 0 is all. One version is the fastest layout.
+  std::optional<int32_t> max_versions = {};
+  // A version is gone once its timestamp is this old; 0 is never.
+  std::optional<int32_t> ttl_seconds = {};
+  // Versions are ordered, and kept, oldest first. HQL calls this TIME_ORDER DESC.
+  std::optional<bool> oldest_first = {};
+  // Writing "5" or "-5" adds to the column, and "=5" sets it. It reads as its decimal total.
+  std::optional<bool> counter = {};
+
+  bool operator==(const FamilyOptions&) const = default;
+};
+
+// How an access group is stored. No option changes an answer. One that is not set is inherited
+// from the schema's `group_defaults`.
+struct GroupOptions {
+  std::optional<int16_t> replication = {};  // Kept and shown; has no effect.
+  std::optional<int32_t> block_size = {};
+  // "none", "zlib", "snappy", "lzo", "quicklz" or "bmz", and Hypertable's flags for it.
+  std::optional<std::string> compressor = {};
+  // "none", "rows" or "rows+cols", and Hypertable's flags for it.
+  std::optional<std::string> bloom_filter = {};
+  std::optional<bool> in_memory = {};
+
+  bool operator==(const GroupOptions&) const = default;
+};
+
+struct Family {
+  std::string name = {};
+  FamilyOptions options = {};
+  std::string group = {};  // Empty is kDefaultGroup.
+  bool value_index = false;
+  bool qualifier_index = false;
+  // A dropped family keeps its entry and its id, under the name "!<id>".
+  bool dropped = false;
+  // From 1 to kMaxFamilies; 0 has the database assign one. A row's families are ordered by id,
+  // and the data follows the id when the name changes.
+  int32_t id = 0;
+  int64_t generation = 0;  // Set by the database.
+
+  bool operator==(const Family&) const = default;
+};
+
+// Families that are stored together. Reading one group never reads another's data.
+struct AccessGroup {
+  std::string name = {};
+  GroupOptions options = {};
+  FamilyOptions defaults = {};
+  int64_t generation = 0;  // Set by the database.
+
+  bool operator==(const AccessGroup&) const = default;
+};
+
+// Both lists keep their order. Ids are assigned group by group, and within a group in the order
+// of `families`. kDefaultGroup is added as the last group if a family needs it.
+struct Schema {
+  std::vector<Family> families = {};
+  std::vector<AccessGroup> groups = {};
+  FamilyOptions family_defaults = {};
+  GroupOptions group_defaults = {};
+  int32_t version = 0;                   // The user's own number.
+  int32_t group_commit_interval_ms = 0;  // Kept and shown; has no effect.
+  int64_t generation = 0;                // Set by the database; grows with each change.
+
+  // These return null if there is none. A dropped family is not found.
+  const Family* FindFamily(std::string_view name) const;
+  Family* FindFamily(std::string_view name);
+  const AccessGroup* FindGroup(std::string_view name) const;
+  AccessGroup* FindGroup(std::string_view name);
+
+  bool operator==(const Schema&) const = default;
+};
+
+}  // namespace colonnade

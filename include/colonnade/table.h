@@ -1,0 +1,122 @@
+#pragma once
+
+#include <cstdint>
+#include <initializer_list>
+#include <memory>
+#include <optional>
+#include <span>
+#include <stop_token>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "colonnade/cell.h"
+#include "colonnade/row_page.h"
+#include "colonnade/scan_spec.h"
+#include "colonnade/schema.h"
+#include "colonnade/stream.h"
+#include "colonnade/writer.h"
+
+namespace colonnade {
+
+// The most that a call may return in one piece, each cell counting 128 bytes beside its own. A
+// single cell is never refused.
+inline constexpr size_t kMaxResultBytes = size_t{64} << 20;
+
+// A whole database at one moment, schemas and the time for expiry included. It holds on to disk
+// space until it is destroyed. Thread-safe.
+class Snapshot {
+ public:
+  virtual ~Snapshot() = default;
+};
+
+struct ReadOptions {
+  // Without one, the read takes a snapshot of its own when it starts.
+  std::shared_ptr<const Snapshot> snapshot = {};
+  // A request to stop kills the read, which then fails with kCancelled.
+  std::stop_token stop = {};
+  // The consumer may call MoveToStart().
+  bool will_rewind = false;
+};
+
+// What CheckAndMutate() requires of a column's first live version.
+struct Expectation {
+  std::string family = {};
+  std::string qualifier = {};
+  std::optional<std::string> value = {};  // Without one, the column must be absent.
+};
+
+// The rows above `start_row` up to and including `end_row`; an empty side is unbounded.
+struct Split {
+  std::string start_row = {};
+  std::string end_row = {};
+  std::string server = {};
+  std::string host = {};
+};
+
+enum class Compaction : uint8_t {
+  kFlush,    // Writes what is in memory to table files.
+  kReclaim,  // Also frees the space of dead data. No answer changes.
+  kMajor,    // Also removes the delete markers, so that they hide no later insert.
+};
+
+enum class IndexKinds : uint8_t { kValue = 1, kQualifier = 2, kBoth = 3 };
+
+// A handle on one table. It follows the table through a rename, and once the table is dropped
+// its calls throw kTableNotFound. It keeps its database open, as do its writers and scans.
+// Thread-safe. A call that takes a stop token throws kCancelled soon after a request to stop.
+class Table {
+ public:
+  virtual ~Table() = default;
+
+  // The numbers of the parts of the path, such as "2/7". They are never reused.
+  virtual std::string Id() const = 0;
+  virtual Schema GetSchema() const = 0;
+
+  // Applies the mutations, and returns when they are durable and visible. Those of one row apply
+  // atomically and in order. A bad one throws kBadKey, and nothing is written.
+  virtual void Write(std::span<const CellView> cells) = 0;
+  void Write(std::initializer_list<CellView> cells) { Write({cells.begin(), cells.size()}); }
+
+  // For many mutations: several times faster than Write().
+  virtual std::unique_ptr<Writer> NewWriter(const WriterOptions& options = {}) = 0;
+
+  // Applies the mutations, which must all be of `row`, if every expectation holds, with no other
+  // write of that row in between. Returns whether it did.
+  virtual bool CheckAndMutate(std::string_view row, const std::vector<Expectation>& expected,
+                              const std::vector<CellView>& mutations) = 0;
+
+  // Streams cells in bounded memory, from one snapshot. A cell's bytes last until the next move.
+  // A bad specification throws here, before any cell.
+  virtual Stream<CellView> Scan(const ScanSpec& spec = {}, const ReadOptions& options = {}) = 0;
+
+  // Counts the rows that have a cell under `spec`, each once, reading the splits in parallel.
+  // Limits and offsets are refused.
+  virtual int64_t CountRows(const ScanSpec& spec = {}, const ReadOptions& options = {}) = 0;
+
+  // Returns one page of a row, starting strictly after `after`. RowCursor is the handy form.
+  virtual RowPage ReadPage(const RowSlice& slice, const std::optional<CellPosition>& after,
+                           PageSize size, const ReadOptions& options = {}) = 0;
+
+  // Returns the first version of each column of a row: kLimitExceeded past kMaxResultBytes.
+  std::vector<Cell> GetRow(std::string_view row, const ReadOptions& options = {});
+  // Returns the value of the first version of a column.
+  std::optional<std::string> Get(std::string_view row, std::string_view family,
+                                 std::string_view qualifier = {}, const ReadOptions& options = {});
+
+  // Replaces the schema with an edited copy of GetSchema(): kSchemaGenerationMismatch if the
+  // table has changed since. Families are matched by id; one without an id is new, and one that is
+  // left out or marked is dropped. New indexes are built before this returns. Changing `counter`,
+  // `oldest_first` or `in_memory` is kInvalidOperation.
+  virtual void Alter(const Schema& schema, std::stop_token stop = {}) = 0;
+
+  // Refills indexes from the table: kNothingToDo if it has none of those kinds.
+  virtual void RebuildIndexes(IndexKinds kinds = IndexKinds::kBoth, std::stop_token stop = {}) = 0;
+
+  virtual void Compact(Compaction kind = Compaction::kMajor, std::stop_token stop = {}) = 0;
+
+  // Returns at least one split; together they cover the table, in order.
+  virtual std::vector<Split> Splits() = 0;
+};
+
+}  // namespace colonnade

@@ -1,0 +1,17 @@
+colonnade_layer(model
+  SOURCES
+    arena.cc
+    cell.cc
+    error.cc
+    guid.cc
+    mutation_rules.cc
+    ordered_bytes.cc
+    path.cc
+    pattern_matcher.cc
+    scan_spec.cc
+    schema.cc
+    text.cc
+    version.cc
+  PRIVATE PkgConfig::re2 PkgConfig::uuid)
+set_source_files_properties(version.cc PROPERTIES
+  COMPILE_DEFINITIONS COLONNADE_VERSION="${PROJECT_VERSION}")

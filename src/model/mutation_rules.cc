@@ -1,0 +1,63 @@
+#include "model/mutation_rules.h"
+
+#include <fmt/core.h>
+
+#include "colonnade/error.h"
+#include "model/text.h"
+
+namespace colonnade {
+namespace {
+
+[[noreturn]] void Refuse(const CellView& cell, std::string_view problem,
+                         Code code = Code::kBadKey) {
+  throw Error(code, fmt::format("{} (row {})", problem, Quoted(cell.row)));
+}
+
+void CheckSize(const CellView& cell, std::string_view what, size_t size, size_t limit) {
+  if (size <= limit) return;
+  Refuse(cell, fmt::format("a {} of {} bytes is past the limit of {}", what, size, limit),
+         Code::kLimitExceeded);
+}
+
+}  // namespace
+
+std::optional<CounterChange> ParseCounterChange(std::string_view value) {
+  const bool is_set = value.starts_with('=');
+  if (is_set || value.starts_with('+')) value.remove_prefix(1);
+  const std::optional<int64_t> amount = ParseCInteger(value);
+  if (!amount) return std::nullopt;
+  return CounterChange{is_set, *amount};
+}
+
+void CheckMutation(const CellView& cell, const Family* family) {
+  if (cell.row.empty()) throw Error(Code::kBadKey, "a row key cannot be empty");
+  CheckSize(cell, "row key", cell.row.size(), kMaxKeyBytes);
+  CheckSize(cell, "qualifier", cell.qualifier.size(), kMaxKeyBytes);
+  CheckSize(cell, "value", cell.value.size(), kMaxValueBytes);
+  if (cell.kind > CellKind::kDeleteVersion && cell.kind != CellKind::kInsert) {
+    Refuse(cell, fmt::format("unknown key flag {}", static_cast<int>(cell.kind)));
+  }
+  if (cell.timestamp == kAutoTimestamp - 1) {
+    Refuse(cell, fmt::format("the timestamp {} is reserved", cell.timestamp));
+  }
+  if (cell.kind == CellKind::kDeleteRow) return;
+  if (family == nullptr) Refuse(cell, fmt::format("unknown column family {}", Quoted(cell.family)));
+  if (cell.kind == CellKind::kDeleteVersion && cell.timestamp == kAutoTimestamp) {
+    Refuse(cell, "deleting one version needs its timestamp");
+  }
+  if (cell.kind == CellKind::kInsert && family->options.counter.value_or(false) &&
+      !ParseCounterChange(cell.value)) {
+    Refuse(cell, fmt::format("the counter {} takes n, +n, -n or =n, not {}", Quoted(cell.family),
+                             Quoted(cell.value)));
+  }
+}
+
+void CheckHypertableKey(const CellView& cell) {
+  if (cell.row.starts_with("\xff\xff")) Refuse(cell, "a row key cannot start with FF FF");
+  if (cell.row.find('\0') != std::string_view::npos ||
+      cell.qualifier.find('\0') != std::string_view::npos) {
+    Refuse(cell, "a row key or qualifier cannot hold a NUL byte");
+  }
+}
+
+}  // namespace colonnade

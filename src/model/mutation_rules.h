@@ -1,0 +1,29 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string_view>
+
+#include "colonnade/cell.h"
+#include "colonnade/schema.h"
+
+namespace colonnade {
+
+// What a value written to a counter means.
+struct CounterChange {
+  bool is_set = false;
+  int64_t amount = 0;
+};
+
+// "5", "+5" and "-5" add, "=5" sets. Returns nullopt for a value that is no such number.
+std::optional<CounterChange> ParseCounterChange(std::string_view value);
+
+// Throws kBadKey unless the mutation can be applied, or kLimitExceeded if it is too large.
+// `family` is the one that it names, or null if the table has none such.
+void CheckMutation(const CellView& cell, const Family* family);
+
+// Throws kBadKey for a key that Hypertable's methods and HQL cannot carry: a NUL in the row or
+// the qualifier, or a row that starts with FF FF. The library itself takes any bytes.
+void CheckHypertableKey(const CellView& cell);
+
+}  // namespace colonnade

@@ -1,0 +1,7 @@
+#include "colonnade/database.h"
+
+namespace colonnade {
+
+std::string_view Version() { return COLONNADE_VERSION; }
+
+}  // namespace colonnade
