@@ -1,0 +1,60 @@
+#pragma once
+
+#include <cstddef>
+#include <functional>
+#include <memory>
+#include <string>
+#include <string_view>
+
+#include "colonnade/database.h"
+
+namespace colonnade::thrift {
+
+inline constexpr std::string_view kDefaultAddress = "127.0.0.1:15867";
+
+// A bound port. Clients that connect wait until a Server takes it over, so a program can claim
+// its port before it touches its data.
+class Listener {
+ public:
+  // `address` is "HOST:PORT" or "[IPv6]:PORT"; port 0 takes a free one. Throws kInUse if the port
+  // is taken, kInvalidArgument if the address is malformed or not this machine's.
+  explicit Listener(std::string_view address);
+  Listener(Listener&& other) noexcept;
+  ~Listener();
+
+  // "HOST:PORT", with the port that was bound.
+  const std::string& address() const { return address_; }
+  int descriptor() const { return descriptor_; }
+
+ private:
+  int descriptor_ = -1;
+  std::string address_;
+};
+
+struct ServerOptions {
+  // HQL reads and writes files only beneath this directory, and none if it is empty.
+  std::string file_root = {};
+  // Called, on a connection's thread, for a client's `shutdown`. It should have another thread
+  // destroy the server. Without it the call is refused with a message that names --allow-shutdown.
+  std::function<void()> on_shutdown = {};
+  // Each connection has a thread. The first call on one past the limit fails with kLimitExceeded.
+  size_t max_connections = 1024;
+};
+
+// Serves Hypertable's HqlService and ColonnadeService, on threads of its own, until it is
+// destroyed.
+class Server {
+ public:
+  Server(Listener listener, std::shared_ptr<Database> database, ServerOptions options = {});
+  // Closes the port and the connections, ends their work, and flushes every open mutator.
+  ~Server();
+
+  // As Listener::address().
+  const std::string& address() const;
+
+ private:
+  class Impl;
+  std::unique_ptr<Impl> impl_;
+};
+
+}  // namespace colonnade::thrift
