@@ -1,0 +1,84 @@
+#include "support/test_database.h"
+
+#include <optional>
+#include <utility>
+
+#include "support/temp_directory.h"
+#include "thrift/server/server.h"
+
+namespace colonnade::test {
+
+class Location::Site {
+ public:
+  virtual ~Site() = default;
+
+  // Stops what an earlier call started, and returns a location for Database::Open().
+  virtual std::string Start(const Options& options) = 0;
+};
+
+namespace {
+
+constexpr size_t kTestMemoryBytes = size_t{64} << 20;
+
+class Directory final : public Location::Site {
+ public:
+  std::string Start(const Options& /*options*/) override { return directory_ / "data"; }
+
+ private:
+  TempDirectory directory_;
+};
+
+#ifndef COLONNADE_NO_SERVER
+class LoopbackServer final : public Location::Site {
+ public:
+  std::string Start(const Options& options) override {
+    server_.reset();
+    server_.emplace(thrift::Listener("127.0.0.1:0"),
+                    Database::Open(directory_.Start(options), options));
+    return "thrift://" + server_->address();
+  }
+
+ private:
+  Directory directory_;
+  std::optional<thrift::Server> server_;
+};
+#endif
+
+template <class Kind>
+std::unique_ptr<Location::Site> NewSite() {
+  return std::make_unique<Kind>();
+}
+
+}  // namespace
+
+const std::vector<Location>& EveryLocation() {
+  static const std::vector<Location> locations = {
+      {"local", NewSite<Directory>},
+#ifndef COLONNADE_NO_SERVER
+      {"remote", NewSite<LoopbackServer>},
+#endif
+  };
+  return locations;
+}
+
+const Location& LocalLocation() { return EveryLocation().front(); }
+
+TestDatabase::TestDatabase(const Location& location, Options options) : site_(location.new_site()) {
+  Reopen(std::move(options));
+}
+
+TestDatabase::~TestDatabase() = default;
+
+void TestDatabase::Reopen() {
+  database_.reset();
+  database_ = Database::Open(site_->Start(options_), options_);
+}
+
+void TestDatabase::Reopen(Options options) {
+  options_ = std::move(options);
+  if (options_.memory_bytes == 0) options_.memory_bytes = kTestMemoryBytes;
+  if (!options_.clock) options_.clock = clock_.reader();
+  Reopen();
+}
+
+}  // namespace colonnade::test
