@@ -2,9 +2,11 @@ colonnade_layer(model
   SOURCES
     arena.cc
     cell.cc
+    condition.cc
     error.cc
     guid.cc
     mutation_rules.cc
+    number.cc
     ordered_bytes.cc
     path.cc
     pattern_matcher.cc
