@@ -10,6 +10,8 @@ namespace colonnade {
 
 // Owns a batch iterator and reads it as an input range, waiting for each load. It closes the
 // iterator when it is destroyed. A failure is thrown, and never looks like the end.
+//
+//   for (const CellView& cell : table->Scan()) Use(cell);
 template <class Row>
 class Stream {
  public:
@@ -24,14 +26,9 @@ class Stream {
   }
 
   // Returns the next row, valid until the next call, or null at the end.
-  const Row* Next() {
-    while (!source_->MoveNext()) {
-      if (source_->AllLoaded()) return nullptr;
-      source_->LoadNextBatch().Wait();
-    }
-    return &source_->Current();
-  }
+  const Row* Next() { return WaitForNext(*source_) ? &source_->Current() : nullptr; }
 
+  // Another thread may call source().Kill() for as long as the stream lives.
   BatchIterator<Row>& source() const { return *source_; }
   // Gives up the iterator, to put it in a pipeline.
   BatchIteratorPtr<Row> Release() && { return std::move(source_); }
@@ -56,6 +53,7 @@ class Stream {
     const Row* row_;
   };
 
+  // Steps to the next row, so a second loop carries on after the row at which the first stopped.
   iterator begin() { return iterator(this); }
   std::default_sentinel_t end() const { return {}; }
 

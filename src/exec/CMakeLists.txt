@@ -1,0 +1,7 @@
+colonnade_layer(exec
+  SOURCES
+    iterator_state.cc
+    load.cc
+    task.cc
+    thread_pool.cc
+  PUBLIC colonnade_model Threads::Threads)
