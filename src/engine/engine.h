@@ -1,0 +1,107 @@
+#pragma once
+
+#include <absl/functional/function_ref.h>
+
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <span>
+#include <stop_token>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "colonnade/cell.h"
+#include "engine/cursor.h"
+
+namespace colonnade {
+
+// The version of all that is stored, by an engine and by the layers above (docs/format.md).
+inline constexpr int kFormatVersion = 1;
+
+// What the body of Engine::Transact() works with. Its reads see every earlier commit of its rows,
+// and none of its own writes. Of several writes of one key the last counts.
+class Transaction : public SpaceReader {
+ public:
+  // The value is `head` followed by `tail`. The key and `head` are copied; `tail` is not, and must
+  // last until Transact() returns.
+  virtual void Put(const Space& space, std::string_view key, std::string_view head,
+                   std::string_view tail = {}) = 0;
+  virtual void Erase(const Space& space, std::string_view key) = 0;
+  // Erases the stored keys of a range, before the puts and erases of single keys apply.
+  virtual void EraseRange(const Space& space, const KeyRange& range) = 0;
+  // The size of the commit so far.
+  virtual size_t staged_bytes() const = 0;
+
+  // Returns the first of `count` consecutive timestamps. They are not below the clock, and are
+  // above all that were drawn before for any of the rows.
+  virtual Timestamp DrawTimestamps(size_t count) = 0;
+  // Returns a bound that no timestamp in the row is above, as of the start of the transaction.
+  virtual Timestamp TimestampBound(std::string_view row) const = 0;
+  // Must be told of each timestamp that is stored and was not drawn, to keep that bound true.
+  virtual void NoteTimestamp(std::string_view row, Timestamp timestamp) = 0;
+};
+
+// The rows that a transaction is isolated on.
+struct RowClaim {
+  uint32_t table = 0;
+  std::span<const std::string_view> rows = {};
+};
+
+enum class Durability : uint8_t {
+  kDurable,
+  kDeferred,  // A crash may undo the commit, as a whole, until the next durable one or Sync().
+};
+
+// The rows of a space from `first_row` up to the next shard's, and where they are kept. Without a
+// server they are kept by this process.
+struct Shard {
+  std::string first_row = {};
+  std::string server = {};
+  std::string host = {};
+};
+
+struct EngineLimits {
+  // A transaction should stop taking on rows at this size.
+  size_t commit_bytes = 0;
+};
+
+struct EngineUsage {
+  int64_t snapshots = 0;
+  int64_t memory_bytes = 0;
+  int64_t disk_bytes = 0;
+};
+
+// An ordered, transactional key-value store. It knows nothing of cells: versions, expiry, deletes
+// and indexes are written once, above it. It must outlive its snapshots. Thread-safe.
+class Engine {
+ public:
+  virtual ~Engine() = default;
+
+  // Both may be repeated. Open snapshots go on seeing a dropped space, or fail.
+  virtual void CreateSpace(const Space& space) = 0;
+  virtual void DropSpace(const Space& space) = 0;
+
+  // Returns all spaces as they are now, with every acknowledged commit.
+  virtual std::unique_ptr<SpaceReader> TakeSnapshot() = 0;
+
+  // Runs `body` while no other transaction has any of the rows, then commits its writes
+  // atomically across spaces. If `body` throws, nothing is written. An engine may run it again
+  // after a conflict, so it must start afresh each time.
+  virtual void Transact(const RowClaim& claim, Durability durability,
+                        absl::FunctionRef<void(Transaction&)> body) = 0;
+  // Makes the deferred commits durable.
+  virtual void Sync() = 0;
+
+  // Moves what a space has in memory to its files.
+  virtual void Flush(const Space& space) = 0;
+  // Frees what the space's erased and overwritten entries take. Throws kCancelled when stopped.
+  virtual void Compact(const Space& space, std::stop_token stop) = 0;
+
+  // Returns at least one shard, in order. The first has an empty `first_row`.
+  virtual std::vector<Shard> Shards(const Space& space) = 0;
+  virtual EngineLimits limits() const = 0;
+  virtual EngineUsage Usage() = 0;
+};
+
+}  // namespace colonnade

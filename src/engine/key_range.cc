@@ -1,0 +1,40 @@
+#include "engine/key_range.h"
+
+#include <algorithm>
+
+#include "model/ordered_bytes.h"
+
+namespace colonnade {
+
+KeyRange KeyRange::Prefix(std::string_view prefix) {
+  return {std::string(prefix), PrefixEnd(prefix).value_or("")};
+}
+
+KeyRange KeyRange::Intersect(const KeyRange& other) const {
+  return {std::max(begin, other.begin), !end.empty() && other.EndsAfter(end) ? end : other.end};
+}
+
+bool KeyRange::IsWithinOneRow() const {
+  const size_t part = PartSize(begin);
+  if (part == 0 || end.size() < part || end.compare(0, part - 1, begin, 0, part - 1) != 0) {
+    return false;
+  }
+  const char last = end[part - 1];
+  return last == kPartEnd || (last == kPartEnd + 1 && end.size() == part);
+}
+
+std::vector<KeyRange> Union(std::vector<KeyRange> ranges) {
+  std::erase_if(ranges, [](const KeyRange& range) { return range.empty(); });
+  std::ranges::sort(ranges, {}, &KeyRange::begin);
+  std::vector<KeyRange> merged;
+  for (KeyRange& range : ranges) {
+    if (merged.empty() || (!merged.back().end.empty() && merged.back().end < range.begin)) {
+      merged.push_back(std::move(range));
+    } else if (!merged.back().end.empty() && range.EndsAfter(merged.back().end)) {
+      merged.back().end = std::move(range.end);
+    }
+  }
+  return merged;
+}
+
+}  // namespace colonnade

@@ -1,0 +1,98 @@
+#include "engine/rocksdb/store_reader.h"
+
+#include <algorithm>
+
+#include "engine/rocksdb/status.h"
+
+namespace colonnade::rocks {
+namespace {
+
+class StoreCursor final : public Cursor {
+ public:
+  StoreCursor(const Store& store, const rocksdb::Snapshot* snapshot, const Space& space,
+              const KeyRange& range, CursorOptions options)
+      : space_(space),
+        range_(StoredRange(space, range)),
+        lower_(range_.begin),
+        upper_(range_.end),
+        reverse_(options.reverse) {
+    rocksdb::ReadOptions read;
+    read.snapshot = snapshot;
+    read.fill_cache = options.fill_cache || space.options.in_memory;
+    read.iterate_upper_bound = &upper_;
+    if (reverse_) read.iterate_lower_bound = &lower_;
+    // The bloom filters know rows, so they can rule out files only for a read within one.
+    read.prefix_same_as_start = !reverse_ && range.IsWithinOneRow();
+    read.total_order_seek = !read.prefix_same_as_start;
+    read.adaptive_readahead = true;
+    iterator_.reset(store.db().NewIterator(read, store.FamilyOf(space)));
+    SeekStored(reverse_ ? range_.end : range_.begin);
+  }
+
+  void Next() override {
+    if (reverse_) {
+      iterator_->Prev();
+    } else {
+      iterator_->Next();
+    }
+    TakeEntry();
+  }
+
+  void Seek(std::string_view boundary) override { SeekStored(StoredKey(space_, boundary)); }
+
+ private:
+  void SeekStored(const std::string& boundary) {
+    if (reverse_) {
+      const std::string& above = std::min(boundary, range_.end);
+      if (above <= range_.begin) return SetEnd();
+      iterator_->SeekForPrev(above);
+      if (iterator_->Valid() && iterator_->key() == above) iterator_->Prev();
+    } else {
+      const std::string& first = std::max(boundary, range_.begin);
+      if (first >= range_.end) return SetEnd();
+      iterator_->Seek(first);
+    }
+    TakeEntry();
+  }
+
+  void TakeEntry() {
+    if (!iterator_->Valid()) {
+      SetEnd();
+      return Check(iterator_->status());
+    }
+    rocksdb::Slice key = iterator_->key();
+    key.remove_prefix(kSpacePrefixBytes);
+    SetEntry(key.ToStringView(), iterator_->value().ToStringView());
+  }
+
+  const Space space_;
+  const KeyRange range_;
+  const rocksdb::Slice lower_;
+  const rocksdb::Slice upper_;
+  const bool reverse_;
+  std::unique_ptr<rocksdb::Iterator> iterator_;
+};
+
+}  // namespace
+
+StoreReader::~StoreReader() {
+  if (snapshot_ != nullptr) store_.db().ReleaseSnapshot(snapshot_);
+}
+
+std::unique_ptr<Cursor> StoreReader::NewCursor(const Space& space, const KeyRange& range,
+                                               CursorOptions options) const {
+  return std::make_unique<StoreCursor>(store_, snapshot_, space, range, options);
+}
+
+std::optional<std::string> StoreReader::Get(const Space& space, std::string_view key) const {
+  rocksdb::ReadOptions read;
+  read.snapshot = snapshot_;
+  std::string value;
+  const rocksdb::Status status =
+      store_.db().Get(read, store_.FamilyOf(space), StoredKey(space, key), &value);
+  if (status.IsNotFound()) return std::nullopt;
+  Check(status);
+  return value;
+}
+
+}  // namespace colonnade::rocks

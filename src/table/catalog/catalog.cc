@@ -1,0 +1,257 @@
+#include "table/catalog/catalog.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+
+#include "model/path.h"
+#include "model/text.h"
+#include "table/catalog/storage_plan.h"
+
+namespace colonnade {
+namespace {
+
+constexpr std::array<std::string_view, 2> kFixedNamespaces = {"/sys", "/tmp"};
+constexpr size_t kMaxPathBytes = 4096;
+
+[[noreturn]] void Refuse(Code code, std::string_view path, std::string_view problem) {
+  throw Error(code, fmt::format("{} {}", Quoted(path), problem));
+}
+
+}  // namespace
+
+Catalog::Catalog(Engine& engine) : engine_(engine) {
+  const std::unique_ptr<SpaceReader> snapshot = engine.TakeSnapshot();
+  const StoredCatalog stored = ReadCatalog(*snapshot);
+  const DatabaseRecord database = stored.database.value_or(DatabaseRecord{});
+  next_id_ = database.next_id;
+  next_space_id_ = database.next_space_id;
+  read_only_ = database.read_only;
+
+  entries_["/"] = {};
+  for (const auto& [path, name] : stored.names) {
+    entries_[path].id = name.id;
+    if (name.is_namespace) continue;
+    std::optional<TableRecord> record = ReadTableRecord(*snapshot, name.id);
+    if (!record) Refuse(Code::kCorruption, path, "has no record in the catalog");
+    entries_[path].table = std::make_shared<TableState>(path, *std::move(record));
+  }
+  if (!stored.database) {
+    CatalogChange change;
+    for (const std::string_view path : kFixedNamespaces) {
+      change.PutName(path, {next_id_, /*is_namespace=*/true});
+      entries_.emplace(path, Entry{next_id_++});
+    }
+    Commit(change);
+  }
+  DropLoose(stored.loose_spaces);
+}
+
+void Catalog::CreateNamespace(std::string_view path) {
+  const std::string name = CanonicalPath(path);
+  const std::lock_guard changing(change_mutex_);
+  CheckFree(name, Code::kNamespaceExists, Code::kNameInUse);
+  const uint32_t id = next_id_++;
+  CatalogChange change;
+  change.PutName(name, {id, /*is_namespace=*/true});
+  Commit(change);
+  const std::lock_guard lock(entries_mutex_);
+  entries_[name] = {id};
+}
+
+void Catalog::DropNamespace(std::string_view path) {
+  const std::string name = CanonicalPath(path);
+  if (name == "/" || std::ranges::count(kFixedNamespaces, name) != 0) {
+    Refuse(Code::kInvalidOperation, name, "belongs to the database, and cannot be dropped");
+  }
+  const std::lock_guard changing(change_mutex_);
+  if (const std::vector<NamespaceEntry> children = List(name); !children.empty()) {
+    Refuse(Code::kNamespaceNotEmpty, name, "still holds " + Quoted(children.front().name));
+  }
+  CatalogChange change;
+  change.EraseName(name);
+  Commit(change);
+  const std::lock_guard lock(entries_mutex_);
+  entries_.erase(name);
+}
+
+bool Catalog::NamespaceExists(std::string_view path) const {
+  const std::optional<Entry> entry = Find(CanonicalPath(path));
+  return entry && !entry->table;
+}
+
+std::vector<NamespaceEntry> Catalog::List(std::string_view path) const {
+  const std::string name = CanonicalPath(path);
+  if (FindTable(name)) Refuse(Code::kBadNamespace, name, "is a table, not a namespace");
+  CheckNamespace(name);
+  const std::string prefix = name == "/" ? name : name + "/";
+  std::vector<NamespaceEntry> children;
+  const std::shared_lock lock(entries_mutex_);
+  for (auto entry = entries_.upper_bound(prefix);
+       entry != entries_.end() && entry->first.starts_with(prefix); ++entry) {
+    if (ParentPath(entry->first) != name) continue;
+    children.push_back({std::string(BaseName(entry->first)), !entry->second.table});
+  }
+  return children;
+}
+
+std::shared_ptr<TableState> Catalog::CreateTable(std::string_view path, const Schema& schema) {
+  CheckTableName(path);
+  const std::string name = CanonicalPath(path);
+  const std::lock_guard changing(change_mutex_);
+  CheckFree(name, Code::kNameInUse, Code::kTableExists);
+  TableRecord record = PlanNewTable(next_id_++, schema, *this);
+  CatalogChange change;
+  change.PutName(name, {record.id, /*is_namespace=*/false});
+  change.PutTable(record);
+  Commit(change);
+  auto table = std::make_shared<TableState>(name, std::move(record));
+  const std::lock_guard lock(entries_mutex_);
+  entries_[name] = {table->id(), table};
+  return table;
+}
+
+void Catalog::DropTable(std::string_view path) {
+  CheckTableName(path);
+  const std::string name = CanonicalPath(path);
+  const std::shared_ptr<TableState> table = GetTable(name);
+  const Gate::Exclusive fenced(table->fence);
+  const std::lock_guard changing(change_mutex_);
+  if (FindTable(name) != table) Refuse(Code::kTableNotFound, name, "has just been dropped or moved");
+  const std::vector<Space> spaces = table->layout()->record().Spaces();
+  CatalogChange change;
+  change.EraseName(name);
+  change.EraseTable(table->id());
+  for (const Space& space : spaces) change.PutLooseSpace(space);
+  Commit(change);
+  {
+    const std::lock_guard lock(entries_mutex_);
+    entries_.erase(name);
+    table->SetLayout(nullptr);
+  }
+  DropLoose(spaces);
+}
+
+void Catalog::RenameTable(std::string_view path, std::string_view new_path) {
+  CheckTableName(path);
+  CheckTableName(new_path);
+  const std::string name = CanonicalPath(path);
+  const std::string new_name = CanonicalPath(new_path);
+  const std::lock_guard changing(change_mutex_);
+  const std::shared_ptr<TableState> table = GetTable(name);
+  CheckFree(new_name, Code::kNameInUse, Code::kNameInUse);
+  CatalogChange change;
+  change.EraseName(name);
+  change.PutName(new_name, {table->id(), /*is_namespace=*/false});
+  Commit(change);
+  const std::lock_guard lock(entries_mutex_);
+  entries_.erase(name);
+  entries_[new_name] = {table->id(), table};
+  table->SetPath(new_name);
+}
+
+std::shared_ptr<TableState> Catalog::FindTable(std::string_view path) const {
+  return Find(CanonicalPath(path)).value_or(Entry{}).table;
+}
+
+std::shared_ptr<TableState> Catalog::GetTable(std::string_view path) const {
+  std::shared_ptr<TableState> table = FindTable(path);
+  if (!table) Refuse(Code::kTableNotFound, CanonicalPath(path), "is not a table");
+  return table;
+}
+
+std::vector<std::shared_ptr<TableState>> Catalog::Tables() const {
+  std::vector<std::shared_ptr<TableState>> tables;
+  const std::shared_lock lock(entries_mutex_);
+  for (const auto& [path, entry] : entries_) {
+    if (entry.table) tables.push_back(entry.table);
+  }
+  return tables;
+}
+
+std::string Catalog::PathId(const TableState& table) const {
+  const std::shared_lock lock(entries_mutex_);
+  std::string ids = std::to_string(table.layout()->record().id);
+  const std::string path = table.path();
+  for (auto parent = ParentPath(path); parent != "/"; parent = ParentPath(parent)) {
+    ids = fmt::format("{}/{}", entries_.find(parent)->second.id, ids);
+  }
+  return ids;
+}
+
+Space Catalog::NewSpace(const SpaceOptions& options) {
+  const Space space{next_space_id_++, options};
+  engine_.CreateSpace(space);
+  return space;
+}
+
+void Catalog::Reserve(std::span<const Space> spaces) {
+  CatalogChange change;
+  for (const Space& space : spaces) change.PutLooseSpace(space);
+  const std::lock_guard changing(change_mutex_);
+  Commit(change);
+}
+
+void Catalog::Discard(std::span<const Space> spaces) {
+  const std::lock_guard changing(change_mutex_);
+  DropLoose(spaces);
+}
+
+void Catalog::Install(TableState& table, TableRecord record) {
+  const std::lock_guard changing(change_mutex_);
+  const std::shared_ptr<const Layout> before = table.layout();
+  const std::vector<Space> given_up = SpacesOnlyIn(before->record(), record);
+  CatalogChange change;
+  change.PutTable(record);
+  for (const Space& space : SpacesOnlyIn(record, before->record())) change.EraseLooseSpace(space);
+  for (const Space& space : given_up) change.PutLooseSpace(space);
+  Commit(change);
+  table.SetLayout(std::make_shared<Layout>(std::move(record)));
+  table.changed_since_sweep = true;
+  DropLoose(given_up);
+}
+
+void Catalog::SetReadOnly(bool read_only) {
+  const std::lock_guard changing(change_mutex_);
+  CatalogChange().Commit(engine_, {next_id_, next_space_id_, read_only});
+  read_only_ = read_only;
+}
+
+std::optional<Catalog::Entry> Catalog::Find(std::string_view path) const {
+  const std::shared_lock lock(entries_mutex_);
+  const auto found = entries_.find(path);
+  return found == entries_.end() ? std::nullopt : std::optional(found->second);
+}
+
+void Catalog::CheckNamespace(std::string_view path) const {
+  const std::optional<Entry> entry = Find(path);
+  if (!entry || entry->table) Refuse(Code::kNamespaceNotFound, path, "is not a namespace");
+}
+
+void Catalog::CheckFree(std::string_view path, Code if_namespace, Code if_table) const {
+  if (path.size() > kMaxPathBytes) {
+    Refuse(Code::kLimitExceeded, path, fmt::format("is longer than {} bytes", kMaxPathBytes));
+  }
+  CheckNamespace(ParentPath(path));
+  const std::optional<Entry> entry = Find(path);
+  if (!entry) return;
+  if (entry->table) Refuse(if_table, path, "is already a table");
+  Refuse(if_namespace, path, "is already a namespace");
+}
+
+void Catalog::Commit(const CatalogChange& change) {
+  change.Commit(engine_, {next_id_, next_space_id_, read_only_});
+}
+
+void Catalog::DropLoose(std::span<const Space> spaces) {
+  if (spaces.empty()) return;
+  CatalogChange change;
+  for (const Space& space : spaces) {
+    engine_.DropSpace(space);
+    change.EraseLooseSpace(space);
+  }
+  Commit(change);
+}
+
+}  // namespace colonnade

@@ -1,0 +1,56 @@
+#include "table/catalog/layout.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "model/text.h"
+
+namespace colonnade {
+namespace {
+
+FamilyLayout LayOut(const Family& family, const TableRecord& record) {
+  const FamilyOptions& options = family.options;
+  FamilyLayout layout{
+      .definition = &family,
+      .id = static_cast<uint8_t>(family.id),
+      .name = family.name,
+      .space = record.groups.at(family.group),
+      .max_versions = options.max_versions.value_or(0),
+      .ttl_nanoseconds = int64_t{options.ttl_seconds.value_or(0)} * 1'000'000'000,
+      .oldest_first = options.oldest_first.value_or(false),
+      .is_counter = options.counter.value_or(false),
+  };
+  layout.timestamp_in_value = layout.is_counter || layout.max_versions == 1;
+  for (const TermIndex& index : record.term_indexes) {
+    if (index.family == family.id) layout.term_indexes.push_back(index);
+  }
+  return layout;
+}
+
+}  // namespace
+
+Layout::Layout(TableRecord record) : record_(std::move(record)) {
+  for (const Family& family : record_.schema.families) {
+    if (!family.dropped) families_.push_back(LayOut(family, record_));
+  }
+  std::ranges::sort(families_, {}, &FamilyLayout::id);
+  for (const FamilyLayout& family : families_) {
+    by_id_.resize(family.id);
+    by_id_.push_back(&family);
+    by_name_[family.name] = &family;
+  }
+}
+
+const FamilyLayout* Layout::FindFamily(std::string_view name) const {
+  const auto found = by_name_.find(name);
+  return found == by_name_.end() ? nullptr : found->second;
+}
+
+const FamilyLayout& Layout::GetFamily(std::string_view name, Code code) const {
+  const FamilyLayout* const family = FindFamily(name);
+  if (family == nullptr) throw Error(code, fmt::format("unknown column family {}", Quoted(name)));
+  return *family;
+}
+
+}  // namespace colonnade

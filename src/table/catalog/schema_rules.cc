@@ -1,0 +1,210 @@
+#include "table/catalog/schema_rules.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <set>
+
+#include "colonnade/error.h"
+#include "model/text.h"
+#include "table/catalog/storage_hints.h"
+
+namespace colonnade {
+namespace {
+
+[[noreturn]] void Refuse(Code code, const Family& family, std::string_view problem) {
+  throw Error(code, fmt::format("column family {} {}", Quoted(family.name), problem));
+}
+
+[[noreturn]] void Refuse(Code code, const AccessGroup& group, std::string_view problem) {
+  throw Error(code, fmt::format("access group {} {}", Quoted(group.name), problem));
+}
+
+[[noreturn]] void RefuseTooManyFamilies() {
+  throw Error(Code::kTooManyFamilies,
+              fmt::format("a table has at most {} column families, dropped ones included",
+                          kMaxFamilies));
+}
+
+const Family* FindById(const Schema& schema, int32_t id) {
+  const auto found = std::ranges::find(schema.families, id, &Family::id);
+  return found == schema.families.end() ? nullptr : &*found;
+}
+
+template <class Value>
+void Inherit(std::optional<Value>& option, const std::optional<Value>& from) {
+  if (!option) option = from;
+}
+
+void Inherit(FamilyOptions& options, const FamilyOptions& from) {
+  Inherit(options.max_versions, from.max_versions);
+  Inherit(options.ttl_seconds, from.ttl_seconds);
+  Inherit(options.oldest_first, from.oldest_first);
+  Inherit(options.counter, from.counter);
+}
+
+void Inherit(GroupOptions& options, const GroupOptions& from) {
+  Inherit(options.replication, from.replication);
+  Inherit(options.block_size, from.block_size);
+  Inherit(options.compressor, from.compressor);
+  Inherit(options.bloom_filter, from.bloom_filter);
+  Inherit(options.in_memory, from.in_memory);
+}
+
+bool IsGoodName(std::string_view name) {
+  return !name.empty() && name.find('\0') == std::string_view::npos;
+}
+
+void CheckIds(const Schema& schema) {
+  if (schema.families.size() > kMaxFamilies) RefuseTooManyFamilies();
+  std::set<int32_t> ids;
+  for (const Family& family : schema.families) {
+    if (family.id > kMaxFamilies) RefuseTooManyFamilies();
+    if (family.id < 0) Refuse(Code::kBadSchema, family, "has a negative id");
+    if (family.id == 0 && family.generation != 0) {
+      Refuse(Code::kBadSchema, family, "has a generation but no id");
+    }
+    if (family.id != 0 && !ids.insert(family.id).second) {
+      Refuse(Code::kBadSchema, family, fmt::format("shares the id {} with another", family.id));
+    }
+  }
+}
+
+// A family that is left out is dropped, and keeps its id so that its data is never read again.
+void KeepOmittedFamilies(const Schema& current, Schema& schema) {
+  for (const Family& family : current.families) {
+    if (FindById(schema, family.id) != nullptr) continue;
+    Family& kept = schema.families.emplace_back(family);
+    kept.dropped = true;
+    if (schema.FindGroup(kept.group) == nullptr) kept.group = kDefaultGroup;
+  }
+}
+
+void PlaceFamilies(Schema& schema) {
+  for (Family& family : schema.families) {
+    if (family.group.empty()) family.group = kDefaultGroup;
+    if (schema.FindGroup(family.group) != nullptr) continue;
+    if (family.group != kDefaultGroup) {
+      Refuse(Code::kBadSchema, family,
+             fmt::format("is in the access group {}, which is not declared", Quoted(family.group)));
+    }
+    schema.groups.push_back({.name = family.group});
+  }
+}
+
+void AssignIds(Schema& schema) {
+  int32_t highest = 0;
+  for (const Family& family : schema.families) highest = std::max(highest, family.id);
+  for (const AccessGroup& group : schema.groups) {
+    for (Family& family : schema.families) {
+      if (family.id == 0 && family.group == group.name) family.id = ++highest;
+    }
+  }
+  if (highest > kMaxFamilies) RefuseTooManyFamilies();
+}
+
+// Defaults act when something is defined, so what an ALTER leaves alone inherits nothing new.
+void ResolveGroups(const Schema& current, Schema& schema) {
+  SpaceOptionsFor(schema.group_defaults);
+  std::set<std::string_view> names;
+  for (AccessGroup& group : schema.groups) {
+    if (!IsGoodName(group.name)) Refuse(Code::kBadSchema, group, "needs a name, without NUL bytes");
+    if (!names.insert(group.name).second) Refuse(Code::kBadSchema, group, "is defined twice");
+    const AccessGroup* const before = current.FindGroup(group.name);
+    if (before == nullptr || before->options != group.options) {
+      Inherit(group.options, schema.group_defaults);
+    }
+    const bool in_memory = SpaceOptionsFor(group.options).in_memory;
+    if (before != nullptr && in_memory != before->options.in_memory.value_or(false)) {
+      Refuse(Code::kInvalidOperation, group, "cannot change IN_MEMORY");
+    }
+  }
+}
+
+void CheckOptions(const Family& family) {
+  const FamilyOptions& options = family.options;
+  if (options.max_versions.value_or(0) < 0 || options.ttl_seconds.value_or(0) < 0) {
+    Refuse(Code::kBadValue, family, "has a negative MAX_VERSIONS or TTL");
+  }
+  if (!options.counter.value_or(false)) return;
+  if (options.max_versions.value_or(0) != 0 || options.oldest_first.value_or(false)) {
+    Refuse(Code::kIncompatibleOptions, family,
+           "is a COUNTER, so it takes neither MAX_VERSIONS nor TIME_ORDER DESC");
+  }
+  if (family.value_index || family.qualifier_index) {
+    Refuse(Code::kIncompatibleOptions, family, "is a COUNTER, so it cannot be indexed");
+  }
+}
+
+void CheckChange(const Family& before, const Family& family) {
+  if (before.dropped) {
+    Refuse(Code::kBadSchema, family,
+           fmt::format("has the id {}, which belongs to a dropped family", family.id));
+  }
+  if (before.options.counter.value_or(false) != family.options.counter.value_or(false) ||
+      before.options.oldest_first.value_or(false) != family.options.oldest_first.value_or(false)) {
+    Refuse(Code::kInvalidOperation, family, "cannot change COUNTER or TIME_ORDER");
+  }
+}
+
+void ResolveFamilies(const Schema& current, Schema& schema) {
+  std::set<std::string_view> names;
+  for (Family& family : schema.families) {
+    if (family.dropped) {
+      family.name = fmt::format("!{}", family.id);
+      family.value_index = family.qualifier_index = false;
+      continue;
+    }
+    if (!IsGoodName(family.name)) Refuse(Code::kBadSchema, family, "needs a name, without NUL bytes");
+    if (!names.insert(family.name).second) Refuse(Code::kBadSchema, family, "is defined twice");
+    const Family* const before = FindById(current, family.id);
+    if (before == nullptr || before->options != family.options) {
+      Inherit(family.options, schema.FindGroup(family.group)->defaults);
+      Inherit(family.options, schema.family_defaults);
+    }
+    if (before != nullptr) CheckChange(*before, family);
+    CheckOptions(family);
+  }
+}
+
+// What has changed gets the new generation, and so does the group of a family that has.
+void AssignGenerations(const Schema& current, Schema& schema, int64_t generation) {
+  const auto assign = [generation](auto& item, const auto* before) {
+    item.generation = before != nullptr ? before->generation : generation;
+    if (before != nullptr && item != *before) item.generation = generation;
+  };
+  for (AccessGroup& group : schema.groups) assign(group, current.FindGroup(group.name));
+  for (Family& family : schema.families) {
+    assign(family, FindById(current, family.id));
+    if (family.generation == generation) schema.FindGroup(family.group)->generation = generation;
+  }
+  assign(schema, current.generation != 0 ? &current : nullptr);
+}
+
+Schema Resolve(const Schema& current, Schema schema, Timestamp now) {
+  CheckIds(schema);
+  KeepOmittedFamilies(current, schema);
+  PlaceFamilies(schema);
+  ResolveGroups(current, schema);
+  AssignIds(schema);
+  ResolveFamilies(current, schema);
+  AssignGenerations(current, schema, std::max(now, current.generation + 1));
+  return schema;
+}
+
+}  // namespace
+
+Schema DefineSchema(Schema requested, Timestamp now) {
+  return Resolve({}, std::move(requested), now);
+}
+
+Schema AlterSchema(const Schema& current, Schema requested, Timestamp now) {
+  if (requested.generation != current.generation) {
+    throw Error(Code::kSchemaGenerationMismatch,
+                fmt::format("the schema has generation {}, and the table {}: edit a fresh copy",
+                            requested.generation, current.generation));
+  }
+  return Resolve(current, std::move(requested), now);
+}
+
+}  // namespace colonnade

@@ -1,0 +1,94 @@
+#include "table/catalog/storage_plan.h"
+
+#include <algorithm>
+#include <set>
+
+#include "table/catalog/catalog.h"
+#include "table/catalog/storage_hints.h"
+
+namespace colonnade {
+namespace {
+
+// For limits of which 0 is none.
+bool IsLooser(std::optional<int32_t> limit, std::optional<int32_t> than) {
+  return than.value_or(0) != 0 && (limit.value_or(0) == 0 || *limit > *than);
+}
+
+bool NeedsRewrite(const FamilyOptions& before, const FamilyOptions& after) {
+  // Dead versions that are still stored would come back.
+  if (IsLooser(after.ttl_seconds, before.ttl_seconds)) return true;
+  if (IsLooser(after.max_versions, before.max_versions)) return true;
+  if (!IsLooser(before.max_versions, after.max_versions)) return false;
+  // One version is another layout. Surplus versions of an oldest-first family would come back as
+  // the older ones expire.
+  return after.max_versions == 1 || after.oldest_first.value_or(false);
+}
+
+std::set<std::string> GroupsToRewrite(const Schema& current, const Schema& schema) {
+  std::set<std::string> groups;
+  for (const Family& family : schema.families) {
+    const auto before = std::ranges::find(current.families, family.id, &Family::id);
+    if (family.dropped || before == current.families.end()) continue;
+    if (before->group != family.group || NeedsRewrite(before->options, family.options)) {
+      groups.insert({before->group, family.group});
+    }
+  }
+  return groups;
+}
+
+TermIndex PlanIndex(const Family& family, TermKind kind, const TableRecord& current,
+                    const TableRecord& planned, Catalog& catalog) {
+  const auto group = current.groups.find(family.group);
+  if (group != current.groups.end() && group->second == planned.groups.at(family.group)) {
+    for (const TermIndex& index : current.term_indexes) {
+      if (index.family == family.id && index.kind == kind) return index;
+    }
+  }
+  const bool is_new_family = std::ranges::count(current.schema.families, family.id, &Family::id) == 0;
+  return {family.id, kind, catalog.NewSpace(), /*ready=*/is_new_family};
+}
+
+}  // namespace
+
+TableRecord PlanNewTable(uint32_t id, const Schema& schema, Catalog& catalog) {
+  return PlanAlteredTable({.id = id, .tombstones = catalog.NewSpace()}, schema, catalog);
+}
+
+TableRecord PlanAlteredTable(const TableRecord& current, const Schema& schema, Catalog& catalog) {
+  TableRecord planned{.id = current.id, .schema = schema, .tombstones = current.tombstones};
+  const std::set<std::string> rewritten = GroupsToRewrite(current.schema, schema);
+  for (const AccessGroup& group : schema.groups) {
+    const SpaceOptions options = SpaceOptionsFor(group.options);
+    const auto before = current.groups.find(group.name);
+    const bool stays = before != current.groups.end() && before->second.options == options &&
+                       !rewritten.contains(group.name);
+    planned.groups[group.name] = stays ? before->second : catalog.NewSpace(options);
+  }
+  for (const Family& family : schema.families) {
+    for (const TermKind kind : {TermKind::kValue, TermKind::kQualifier}) {
+      if (!(kind == TermKind::kValue ? family.value_index : family.qualifier_index)) continue;
+      planned.term_indexes.push_back(PlanIndex(family, kind, current, planned, catalog));
+    }
+  }
+  return planned;
+}
+
+TableRecord PlanRebuiltIndexes(const TableRecord& current, IndexKinds kinds, Catalog& catalog) {
+  TableRecord planned = current;
+  for (TermIndex& index : planned.term_indexes) {
+    const IndexKinds kind =
+        index.kind == TermKind::kValue ? IndexKinds::kValue : IndexKinds::kQualifier;
+    if (kinds != kind && kinds != IndexKinds::kBoth) continue;
+    index.space = catalog.NewSpace();
+    index.ready = false;
+  }
+  return planned;
+}
+
+std::vector<Space> SpacesOnlyIn(const TableRecord& record, const TableRecord& other) {
+  std::vector<Space> spaces = record.Spaces();
+  for (const Space& space : other.Spaces()) std::erase(spaces, space);
+  return spaces;
+}
+
+}  // namespace colonnade

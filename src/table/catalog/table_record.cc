@@ -1,0 +1,71 @@
+#include "table/catalog/table_record.h"
+
+#include <fmt/core.h>
+
+#include <nlohmann/json.hpp>
+#include <optional>
+
+#include "colonnade/error.h"
+
+template <class Value>
+struct nlohmann::adl_serializer<std::optional<Value>> {
+  static void to_json(json& out, const std::optional<Value>& value) {
+    if (value) out = *value;
+  }
+  static void from_json(const json& in, std::optional<Value>& value) {
+    value = in.is_null() ? std::nullopt : std::optional(in.get<Value>());
+  }
+};
+
+namespace colonnade {
+
+// The names of these members are the keys on disk: renaming one changes the format. A key that is
+// missing gives the member's default, so that members can be added.
+#define STORED NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT
+STORED(FamilyOptions, max_versions, ttl_seconds, oldest_first, counter)
+STORED(GroupOptions, replication, block_size, compressor, bloom_filter, in_memory)
+STORED(Family, name, options, group, value_index, qualifier_index, dropped, id, generation)
+STORED(AccessGroup, name, options, defaults, generation)
+STORED(Schema, families, groups, family_defaults, group_defaults, version,
+       group_commit_interval_ms, generation)
+STORED(SpaceOptions, compression, block_bits, bloom_filter, in_memory)
+STORED(Space, id, options)
+STORED(TermIndex, family, kind, space, ready)
+STORED(TableRecord, id, schema, groups, tombstones, term_indexes)
+STORED(NameRecord, id, is_namespace)
+STORED(DatabaseRecord, next_id, next_space_id, read_only)
+#undef STORED
+
+std::vector<Space> TableRecord::Spaces() const {
+  std::vector<Space> spaces = {tombstones};
+  for (const auto& [name, space] : groups) spaces.push_back(space);
+  for (const TermIndex& index : term_indexes) spaces.push_back(index.space);
+  return spaces;
+}
+
+template <class Record>
+std::string EncodeRecord(const Record& record) {
+  std::string bytes;
+  nlohmann::json::to_cbor(record, bytes);
+  return bytes;
+}
+
+template <class Record>
+Record DecodeRecord(std::string_view bytes) {
+  try {
+    return nlohmann::json::from_cbor(bytes).get<Record>();
+  } catch (const nlohmann::json::exception& error) {
+    throw Error(Code::kCorruption, fmt::format("a catalog record is damaged: {}", error.what()));
+  }
+}
+
+template std::string EncodeRecord(const TableRecord&);
+template std::string EncodeRecord(const NameRecord&);
+template std::string EncodeRecord(const DatabaseRecord&);
+template std::string EncodeRecord(const Space&);
+template TableRecord DecodeRecord(std::string_view);
+template NameRecord DecodeRecord(std::string_view);
+template DatabaseRecord DecodeRecord(std::string_view);
+template Space DecodeRecord(std::string_view);
+
+}  // namespace colonnade

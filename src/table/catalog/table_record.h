@@ -1,0 +1,45 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <string>
+#include <vector>
+
+#include "colonnade/schema.h"
+#include "engine/space.h"
+#include "index/term_index.h"
+
+namespace colonnade {
+
+// All that the catalog stores about a table, apart from its name.
+struct TableRecord {
+  uint32_t id = 0;
+  Schema schema = {};
+  std::map<std::string, Space> groups = {};  // By name.
+  Space tombstones = {};
+  std::vector<TermIndex> term_indexes = {};
+
+  std::vector<Space> Spaces() const;
+};
+
+// What a path names.
+struct NameRecord {
+  uint32_t id = 0;
+  bool is_namespace = false;
+};
+
+// What the catalog stores about the database as a whole.
+struct DatabaseRecord {
+  uint32_t next_id = 0;  // For a namespace or a table.
+  uint32_t next_space_id = kFirstFreeSpaceId;
+  bool read_only = false;
+};
+
+// Records are stored as CBOR maps. These are defined for the three above and for Space.
+template <class Record>
+std::string EncodeRecord(const Record& record);
+// Throws kCorruption.
+template <class Record>
+Record DecodeRecord(std::string_view bytes);
+
+}  // namespace colonnade

@@ -1,0 +1,35 @@
+#include "table/catalog/table_state.h"
+
+#include <fmt/core.h>
+
+#include "model/text.h"
+
+namespace colonnade {
+
+TableState::TableState(std::string path, TableRecord record)
+    : id_(record.id), path_(std::move(path)), layout_(std::make_shared<Layout>(std::move(record))) {}
+
+std::string TableState::path() const {
+  const std::lock_guard lock(mutex_);
+  return path_;
+}
+
+std::shared_ptr<const Layout> TableState::layout() const {
+  const std::lock_guard lock(mutex_);
+  if (!layout_) {
+    throw Error(Code::kTableNotFound, fmt::format("the table {} has been dropped", Quoted(path_)));
+  }
+  return layout_;
+}
+
+void TableState::SetPath(std::string path) {
+  const std::lock_guard lock(mutex_);
+  path_ = std::move(path);
+}
+
+void TableState::SetLayout(std::shared_ptr<const Layout> layout) {
+  const std::lock_guard lock(mutex_);
+  layout_.swap(layout);
+}
+
+}  // namespace colonnade

@@ -1,0 +1,47 @@
+#pragma once
+
+#include <atomic>
+#include <cstdint>
+#include <memory>
+#include <mutex>
+#include <string>
+
+#include "table/catalog/gate.h"
+#include "table/catalog/layout.h"
+
+namespace colonnade {
+
+// What all handles on one table share. Thread-safe.
+class TableState {
+ public:
+  TableState(std::string path, TableRecord record);
+
+  uint32_t id() const { return id_; }
+  std::string path() const;
+  // Throws kTableNotFound once the table is dropped.
+  std::shared_ptr<const Layout> layout() const;
+
+  // Writers share it for one commit. The layout changes only while someone has it alone, so no
+  // commit lands under a layout that has been replaced.
+  Gate fence;
+  // Held alone by whoever needs the layout to stay for longer. It is taken before `fence`.
+  Gate upkeep;
+
+  // Set before a pending erase is committed. Until then reads need not look for any.
+  std::atomic<bool> may_have_pending_erases = false;
+  // Whether writes or a change of schema may have left dead versions since the last sweep.
+  std::atomic<bool> changed_since_sweep = true;
+
+ private:
+  friend class Catalog;
+
+  void SetPath(std::string path);
+  void SetLayout(std::shared_ptr<const Layout> layout);
+
+  const uint32_t id_;
+  mutable std::mutex mutex_;
+  std::string path_;
+  std::shared_ptr<const Layout> layout_;
+};
+
+}  // namespace colonnade

@@ -1,0 +1,29 @@
+#include "table/cells/index_entries.h"
+
+namespace colonnade {
+
+std::string IndexEntryKey(const TermIndex& index, std::string_view key, const Version& version) {
+  std::string row_scratch;
+  std::string qualifier_scratch;
+  CellView cell{.value = version.value, .timestamp = version.timestamp};
+  cell.row = ConsumePart(key, row_scratch);
+  ConsumeByte(key);
+  cell.qualifier = ConsumePart(key, qualifier_scratch);
+  return index.EntryKey(cell);
+}
+
+void PutIndexEntries(Transaction& txn, const FamilyLayout& family, std::string_view key,
+                     const Version& version) {
+  for (const TermIndex& index : family.term_indexes) {
+    txn.Put(index.space, IndexEntryKey(index, key, version), {});
+  }
+}
+
+void EraseIndexEntries(Transaction& txn, const FamilyLayout& family, std::string_view key,
+                       const Version& version) {
+  for (const TermIndex& index : family.term_indexes) {
+    txn.Erase(index.space, IndexEntryKey(index, key, version));
+  }
+}
+
+}  // namespace colonnade

@@ -1,0 +1,45 @@
+#include "table/cells/pending_erases.h"
+
+namespace colonnade {
+
+std::string PendingErase::Key() const {
+  std::string key = kPartEnd + prefix;
+  AppendInt64(key, revision);
+  return key;
+}
+
+std::string PendingErase::Value() const {
+  std::string value;
+  AppendInt64(value, up_to);
+  return value;
+}
+
+PendingErases::PendingErases(const SpaceReader& reader, const Layout& layout) {
+  for (auto entry = reader.NewCursor(layout.tombstones(), KeyRange::Prefix(EncodePart("")));
+       entry->valid(); entry->Next()) {
+    std::string_view key = entry->key().substr(1);
+    std::string_view value = entry->value();
+    const std::string prefix(key.substr(0, key.size() - kTimestampBytes));
+    key.remove_prefix(prefix.size());
+    Add({prefix, ConsumeInt64(value), ConsumeInt64(key)});
+  }
+}
+
+std::vector<PendingErase> PendingErases::All() const {
+  std::vector<PendingErase> all;
+  all.reserve(by_prefix_.size());
+  for (const auto& [prefix, erase] : by_prefix_) all.push_back(erase);
+  return all;
+}
+
+bool PendingErases::AnyCovers(std::string_view column_key, const Version& version) const {
+  const size_t row_size = PartSize(column_key);
+  for (const size_t size : {row_size, row_size + 1, column_key.size()}) {
+    for (auto [next, end] = by_prefix_.equal_range(column_key.substr(0, size)); next != end; ++next) {
+      if (next->second.Covers(version)) return true;
+    }
+  }
+  return false;
+}
+
+}  // namespace colonnade

@@ -1,0 +1,50 @@
+#pragma once
+
+#include <map>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "engine/cursor.h"
+#include "table/cells/cell_codec.h"
+
+namespace colonnade {
+
+// An erasure of more cells than one commit should hold. It takes effect when it is committed,
+// since reads and writes treat what it covers as gone, and is then carried out in steps.
+//
+//   key:    part("") prefix revision      (in the table's tombstone space)
+//   value:  up_to
+struct PendingErase {
+  std::string prefix = {};  // Of the keys of a row, a family or a column.
+  Timestamp up_to = 0;
+  Timestamp revision = 0;  // Later writes are not covered.
+
+  bool Covers(const Version& version) const {
+    return version.timestamp <= up_to && version.revision <= revision;
+  }
+
+  std::string Key() const;
+  std::string Value() const;
+};
+
+// The pending erases of a table. There are few, and mostly none.
+class PendingErases {
+ public:
+  PendingErases() = default;
+  PendingErases(const SpaceReader& reader, const Layout& layout);
+
+  void Add(const PendingErase& erase) { by_prefix_.emplace(erase.prefix, erase); }
+  std::vector<PendingErase> All() const;
+
+  bool Cover(std::string_view column_key, const Version& version) const {
+    return !by_prefix_.empty() && AnyCovers(column_key, version);
+  }
+
+ private:
+  bool AnyCovers(std::string_view column_key, const Version& version) const;
+
+  std::multimap<std::string, PendingErase, std::less<>> by_prefix_;
+};
+
+}  // namespace colonnade

@@ -1,0 +1,44 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+
+#include "table/cells/cell_codec.h"
+#include "table/cells/pending_erases.h"
+
+namespace colonnade {
+
+enum class Fate : uint8_t {
+  kLive,
+  kErased,   // A pending erase covers it.
+  kExpired,  // Past its family's TTL.
+  kSurplus,  // Behind `max_versions` live ones.
+};
+
+// Tells live versions from dead ones that are still stored. Reads, writes, sweeps and rewrites all
+// ask here, which is why no answer depends on when space is reclaimed.
+class Retention {
+ public:
+  Retention(Timestamp now, const PendingErases& pending) : now_(now), pending_(pending) {}
+
+  // REQUIRES: a column's versions come together and in their order, from the first on.
+  Fate Judge(const FamilyLayout& family, std::string_view column_key, const Version& version) {
+    if (pending_.Cover(column_key, version)) return Fate::kErased;
+    if (family.HasExpired(version.timestamp, now_)) return Fate::kExpired;
+    if (family.max_versions <= 1) return Fate::kLive;
+    if (column_key != column_key_) {
+      column_key_ = column_key;
+      live_versions_ = 0;
+    }
+    return ++live_versions_ <= family.max_versions ? Fate::kLive : Fate::kSurplus;
+  }
+
+ private:
+  Timestamp now_;
+  const PendingErases& pending_;
+  std::string column_key_;
+  int64_t live_versions_ = 0;
+};
+
+}  // namespace colonnade
