@@ -1,5 +1,7 @@
 colonnade_layer(api
   SOURCES
+    log.cc
     result_budget.cc
     table.cc
-  PUBLIC colonnade_exec)
+  PUBLIC colonnade_exec
+  PRIVATE spdlog::spdlog)

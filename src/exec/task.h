@@ -16,8 +16,7 @@ class Task {
   Task() = default;
   Task(const Task&) = delete;
   Task& operator=(const Task&) = delete;
-  // Waits, and drops a failure that Wait() has not reported.
-  ~Task() { load_.WaitUntilDone(); }
+  ~Task() { Settle(); }
 
   // Calls Wait() for the previous work first.
   void Start(std::function<void()> work) {
@@ -28,6 +27,8 @@ class Task {
   bool done() const { return load_.done(); }
   // Throws the work's failure, once. Work that the pool has not started runs on this thread.
   void Wait() { std::exchange(load_, Load::Succeeded()).Wait(); }
+  // Waits, and drops a failure that Wait() has not reported.
+  void Settle() { std::exchange(load_, Load::Succeeded()).WaitUntilDone(); }
 
  private:
   Load load_ = Load::Succeeded();

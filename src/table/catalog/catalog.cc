@@ -8,6 +8,7 @@
 #include "model/path.h"
 #include "model/text.h"
 #include "table/catalog/storage_plan.h"
+#include "table/cells/pending_erases.h"
 
 namespace colonnade {
 namespace {
@@ -35,7 +36,9 @@ Catalog::Catalog(Engine& engine) : engine_(engine) {
     if (name.is_namespace) continue;
     std::optional<TableRecord> record = ReadTableRecord(*snapshot, name.id);
     if (!record) Refuse(Code::kCorruption, path, "has no record in the catalog");
-    entries_[path].table = std::make_shared<TableState>(path, *std::move(record));
+    const auto table = std::make_shared<TableState>(path, *std::move(record));
+    table->may_have_pending_erases = !PendingErases(*snapshot, *table->layout()).All().empty();
+    entries_[path].table = table;
   }
   if (!stored.database) {
     CatalogChange change;

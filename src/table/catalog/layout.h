@@ -26,6 +26,8 @@ struct FamilyLayout {
   std::vector<TermIndex> term_indexes = {};
 
   bool is_indexed() const { return !term_indexes.empty(); }
+  // An insert of the newest version changes nothing but its own key.
+  bool is_plain() const { return !is_counter && !oldest_first && !is_indexed(); }
   bool HasExpired(Timestamp timestamp, Timestamp now) const {
     return ttl_nanoseconds != 0 && timestamp < now - ttl_nanoseconds;
   }

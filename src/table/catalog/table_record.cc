@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <nlohmann/json.hpp>
 #include <optional>
 
@@ -41,6 +42,10 @@ std::vector<Space> TableRecord::Spaces() const {
   for (const auto& [name, space] : groups) spaces.push_back(space);
   for (const TermIndex& index : term_indexes) spaces.push_back(index.space);
   return spaces;
+}
+
+bool TableRecord::IndexesAreReady() const {
+  return std::ranges::all_of(term_indexes, &TermIndex::ready);
 }
 
 template <class Record>

@@ -20,6 +20,7 @@ struct TableRecord {
   std::vector<TermIndex> term_indexes = {};
 
   std::vector<Space> Spaces() const;
+  bool IndexesAreReady() const;
 };
 
 // What a path names.

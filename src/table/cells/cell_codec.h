@@ -87,4 +87,12 @@ struct CounterState {
   static CounterState Decode(std::string_view bytes);
 };
 
+// Returns a version's value as users see it. A counter's total is written into `scratch`.
+inline std::string_view ValueAsRead(const FamilyLayout& family, const Version& version,
+                                    std::string& scratch) {
+  if (!family.is_counter) return version.value;
+  scratch = std::to_string(CounterState::Decode(version.value).total);
+  return scratch;
+}
+
 }  // namespace colonnade

@@ -26,4 +26,10 @@ void EraseIndexEntries(Transaction& txn, const FamilyLayout& family, std::string
   }
 }
 
+void EraseVersion(Transaction& txn, const FamilyLayout& family, std::string_view key,
+                  const Version& version) {
+  txn.Erase(family.space, key);
+  EraseIndexEntries(txn, family, key, version);
+}
+
 }  // namespace colonnade

@@ -17,4 +17,8 @@ void PutIndexEntries(Transaction& txn, const FamilyLayout& family, std::string_v
 void EraseIndexEntries(Transaction& txn, const FamilyLayout& family, std::string_view key,
                        const Version& version);
 
+// Erases a version together with its entries.
+void EraseVersion(Transaction& txn, const FamilyLayout& family, std::string_view key,
+                  const Version& version);
+
 }  // namespace colonnade

@@ -16,6 +16,11 @@ enum class Fate : uint8_t {
   kSurplus,  // Behind `max_versions` live ones.
 };
 
+// Whether the rest of a column is dead once one version has this fate.
+inline bool EndsColumn(const FamilyLayout& family, Fate fate) {
+  return fate == Fate::kSurplus || (fate == Fate::kExpired && !family.oldest_first);
+}
+
 // Tells live versions from dead ones that are still stored. Reads, writes, sweeps and rewrites all
 // ask here, which is why no answer depends on when space is reclaimed.
 class Retention {

@@ -1,0 +1,119 @@
+#include "engine/rocksdb/commit.h"
+
+#include <fmt/core.h>
+#include <rocksdb/snapshot.h>
+#include <rocksdb/sst_file_writer.h>
+#include <rocksdb/write_batch.h>
+
+#include <algorithm>
+#include <array>
+#include <filesystem>
+#include <span>
+#include <thread>
+
+#include "engine/rocksdb/status.h"
+#include "exec/task.h"
+
+namespace colonnade::rocks {
+namespace {
+
+// Sorted writes of one space that become one file.
+struct PlannedFile {
+  rocksdb::ColumnFamilyHandle* family = nullptr;
+  std::span<const StagedWrite> writes;
+  std::string path;
+};
+
+// A space that has most of the commit is cut up, so that each core has a file to write.
+std::vector<PlannedFile> PlanFiles(const Store& store, StagedWrites& staged,
+                                   const std::string& prefix) {
+  const size_t cores = std::clamp<size_t>(std::thread::hardware_concurrency(), 1, 4);
+  size_t total = 0;
+  for (const SpaceWrites& space : staged.spaces()) total += space.writes.size();
+  std::vector<PlannedFile> files;
+  for (const SpaceWrites& space : staged.spaces()) {
+    std::span<const StagedWrite> rest = space.writes;
+    for (size_t pieces = (rest.size() * cores + total - 1) / total; !rest.empty(); --pieces) {
+      const size_t count = (rest.size() + pieces - 1) / pieces;
+      files.push_back({store.FamilyOf(space.space), rest.first(count),
+                       fmt::format("{}-{}.sst", prefix, files.size())});
+      rest = rest.subspan(count);
+    }
+  }
+  return files;
+}
+
+void WriteFile(const Store& store, const PlannedFile& file) {
+  // Values lie in the order in which they were given, so each is a miss of the processor's cache.
+  constexpr size_t kLookahead = 8;
+  rocksdb::SstFileWriter writer(rocksdb::EnvOptions(), store.db().GetOptions(file.family),
+                                file.family, /*invalidate_page_cache=*/false);
+  Check(writer.Open(file.path));
+  std::string value;
+  for (size_t index = 0; index < file.writes.size(); ++index) {
+    if (index + kLookahead < file.writes.size()) {
+      __builtin_prefetch(file.writes[index + kLookahead].tail().data());
+    }
+    const StagedWrite& write = file.writes[index];
+    Check(write.is_erase()
+              ? writer.Delete(write.key())
+              : writer.Put(write.key(), value.assign(write.head()).append(write.tail())));
+  }
+  Check(writer.Finish());
+}
+
+void Ingest(const Store& store, const std::vector<PlannedFile>& files) {
+  std::vector<rocksdb::IngestExternalFileArg> batches;
+  for (const PlannedFile& file : files) {
+    auto batch =
+        std::ranges::find(batches, file.family, &rocksdb::IngestExternalFileArg::column_family);
+    if (batch == batches.end()) batch = batches.emplace(batch);
+    batch->column_family = file.family;
+    batch->external_files.push_back(file.path);
+    batch->options.move_files = true;
+    batch->options.write_global_seqno = false;
+  }
+  // Otherwise a crash could keep this commit and undo a deferred one before it.
+  Check(store.db().SyncWAL());
+  // While no snapshot is open, a file that overlaps nothing is dated before all time, and a
+  // snapshot taken in mid-ingestion would see part of the commit.
+  const rocksdb::ManagedSnapshot dates_every_file(&store.db());
+  Check(store.db().IngestExternalFiles(batches));
+}
+
+}  // namespace
+
+void CommitAsBatch(const Store& store, StagedWrites& staged, Durability durability) {
+  rocksdb::WriteBatch batch(staged.bytes());
+  for (const auto& [space, range] : staged.erased_ranges()) {
+    const KeyRange stored = StoredRange(space, range);
+    Check(batch.DeleteRange(store.FamilyOf(space), stored.begin, stored.end));
+  }
+  for (const SpaceWrites& space : staged.spaces()) {
+    rocksdb::ColumnFamilyHandle* const family = store.FamilyOf(space.space);
+    for (const StagedWrite& write : space.writes) {
+      const rocksdb::Slice key = write.key();
+      const std::array<rocksdb::Slice, 2> value = {write.head(), write.tail()};
+      Check(write.is_erase() ? batch.Delete(family, key)
+                             : batch.Put(family, {&key, 1}, {value.data(), value.size()}));
+    }
+  }
+  rocksdb::WriteOptions options;
+  options.sync = durability == Durability::kDurable;
+  Check(store.db().Write(options, &batch));
+}
+
+void CommitAsFiles(const Store& store, StagedWrites& staged, const std::string& file_prefix) {
+  RunInParallel(staged.spaces().size(), [&](size_t index) { staged.spaces()[index].Sort(); });
+  const std::vector<PlannedFile> files = PlanFiles(store, staged, file_prefix);
+  try {
+    RunInParallel(files.size(), [&](size_t index) { WriteFile(store, files[index]); });
+    Ingest(store, files);
+  } catch (...) {
+    std::error_code ignored;
+    for (const PlannedFile& file : files) std::filesystem::remove(file.path, ignored);
+    throw;
+  }
+}
+
+}  // namespace colonnade::rocks

@@ -1,0 +1,32 @@
+#pragma once
+
+#include <atomic>
+#include <functional>
+#include <memory>
+#include <utility>
+
+#include "colonnade/options.h"
+#include "engine/engine.h"
+#include "engine/memory_budget.h"
+#include "table/catalog/catalog.h"
+
+namespace colonnade {
+
+// What the tables of one open database work with. Thread-safe.
+struct Core {
+  // REQUIRES: `options` has its memory size and its clock.
+  Core(std::unique_ptr<Engine> opened, const Options& options)
+      : clock(options.clock),
+        budget{options.memory_bytes},
+        engine(std::move(opened)),
+        catalog(*engine) {}
+
+  const std::function<Timestamp()> clock;
+  const MemoryBudget budget;
+  const std::unique_ptr<Engine> engine;
+  Catalog catalog;
+  // What all Writers hold.
+  std::atomic<size_t> buffered_bytes = 0;
+};
+
+}  // namespace colonnade

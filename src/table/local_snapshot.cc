@@ -1,0 +1,53 @@
+#include "table/local_snapshot.h"
+
+#include <fmt/core.h>
+
+#include "model/text.h"
+
+namespace colonnade {
+namespace {
+
+struct PinnedView {
+  PinnedView(std::shared_ptr<const Snapshot> pinned, std::shared_ptr<const Layout> current,
+             const SpaceReader& reader, const TableState& table, Timestamp now)
+      : snapshot(std::move(pinned)), layout(std::move(current)), view(reader, table, *layout, now) {}
+
+  std::shared_ptr<const Snapshot> snapshot;
+  std::shared_ptr<const Layout> layout;
+  TableView view;
+};
+
+}  // namespace
+
+TableViewPtr LocalSnapshot::View(const std::shared_ptr<Core>& core, const TableState& table,
+                                 const std::shared_ptr<const Snapshot>& snapshot) {
+  std::shared_ptr<const Layout> layout = table.layout();
+  auto local = std::dynamic_pointer_cast<const LocalSnapshot>(snapshot);
+  if (!snapshot) {
+    local = std::make_shared<LocalSnapshot>(core);
+    // A layout that stood both before and after the snapshot is the snapshot's.
+    if (table.layout() != layout) layout = local->LayoutOf(table);
+  } else if (local && local->core_ == core) {
+    layout = local->LayoutOf(table);
+  } else {
+    throw Error(Code::kBadSnapshot, "the snapshot belongs to another database");
+  }
+  const auto pinned =
+      std::make_shared<PinnedView>(local, std::move(layout), *local->reader_, table, local->now_);
+  return {pinned, &pinned->view};
+}
+
+std::shared_ptr<const Layout> LocalSnapshot::LayoutOf(const TableState& table) const {
+  const std::lock_guard lock(mutex_);
+  std::shared_ptr<const Layout>& layout = layouts_[table.id()];
+  if (layout) return layout;
+  std::optional<TableRecord> record = ReadTableRecord(*reader_, table.id());
+  if (!record) {
+    throw Error(Code::kTableNotFound,
+                fmt::format("the table {} is not in the snapshot", Quoted(table.path())));
+  }
+  layout = std::make_shared<Layout>(*std::move(record));
+  return layout;
+}
+
+}  // namespace colonnade

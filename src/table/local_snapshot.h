@@ -1,0 +1,37 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <memory>
+#include <mutex>
+
+#include "colonnade/table.h"
+#include "table/cells/table_view.h"
+#include "table/core.h"
+
+namespace colonnade {
+
+// A view that keeps alive all that it refers to.
+using TableViewPtr = std::shared_ptr<const TableView>;
+
+class LocalSnapshot final : public Snapshot {
+ public:
+  explicit LocalSnapshot(std::shared_ptr<Core> core)
+      : core_(std::move(core)), reader_(core_->engine->TakeSnapshot()), now_(core_->clock()) {}
+
+  // Returns the table as of `snapshot` or, given none, as it is now. Throws kTableNotFound, or
+  // kBadSnapshot for a snapshot of another database.
+  static TableViewPtr View(const std::shared_ptr<Core>& core, const TableState& table,
+                           const std::shared_ptr<const Snapshot>& snapshot = {});
+
+ private:
+  std::shared_ptr<const Layout> LayoutOf(const TableState& table) const;
+
+  const std::shared_ptr<Core> core_;
+  const std::unique_ptr<SpaceReader> reader_;
+  const Timestamp now_;
+  mutable std::mutex mutex_;
+  mutable std::map<uint32_t, std::shared_ptr<const Layout>> layouts_;  // By table.
+};
+
+}  // namespace colonnade

@@ -1,0 +1,67 @@
+#include "table/query_registry.h"
+
+#include <fmt/core.h>
+
+#include <atomic>
+#include <chrono>
+
+#include "colonnade/error.h"
+
+namespace colonnade {
+
+class QueryRegistry::Query final : public TrackedQuery {
+ public:
+  Query(std::shared_ptr<QueryRegistry> registry, std::string text)
+      : registry_(std::move(registry)), text_(std::move(text)) {
+    const std::lock_guard lock(registry_->mutex_);
+    id_ = ++registry_->last_id_;
+    registry_->queries_[id_] = this;
+  }
+  ~Query() override {
+    const std::lock_guard lock(registry_->mutex_);
+    registry_->queries_.erase(id_);
+  }
+
+  std::stop_token stop_token() const override { return stop_.get_token(); }
+  void Kill() override { stop_.request_stop(); }
+  void AddRows(int64_t rows) override { rows_.fetch_add(rows, std::memory_order_relaxed); }
+
+  std::stop_source stop_source() const { return stop_; }
+  QueryStatus status() const { return {id_, text_, Clock::now() - start_, rows_}; }
+
+ private:
+  using Clock = std::chrono::steady_clock;
+
+  const std::shared_ptr<QueryRegistry> registry_;
+  const std::string text_;
+  const Clock::time_point start_ = Clock::now();
+  int64_t id_ = 0;
+  std::stop_source stop_;
+  std::atomic<int64_t> rows_ = 0;
+};
+
+std::unique_ptr<TrackedQuery> QueryRegistry::Track(std::string text) {
+  return std::make_unique<Query>(shared_from_this(), std::move(text));
+}
+
+std::vector<QueryStatus> QueryRegistry::List() const {
+  const std::lock_guard lock(mutex_);
+  std::vector<QueryStatus> statuses;
+  statuses.reserve(queries_.size());
+  for (const auto& [id, query] : queries_) statuses.push_back(query->status());
+  return statuses;
+}
+
+void QueryRegistry::Kill(int64_t id) const {
+  std::unique_lock lock(mutex_);
+  const auto found = queries_.find(id);
+  if (found == queries_.end()) {
+    throw Error(Code::kQueryNotFound, fmt::format("no running query has the id {}", id));
+  }
+  // The stop's callbacks may end the query, which takes the lock.
+  std::stop_source stop = found->second->stop_source();
+  lock.unlock();
+  stop.request_stop();
+}
+
+}  // namespace colonnade

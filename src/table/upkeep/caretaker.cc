@@ -1,0 +1,69 @@
+#include "table/upkeep/caretaker.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <condition_variable>
+#include <mutex>
+
+#include "api/log.h"
+#include "exec/task.h"
+#include "table/local_snapshot.h"
+#include "table/upkeep/alter.h"
+#include "table/upkeep/sweep.h"
+
+namespace colonnade {
+namespace {
+
+using Clock = std::chrono::steady_clock;
+using Chore = void (*)(const std::shared_ptr<Core>&, TableState&, const std::stop_token&);
+
+void Preload(const std::shared_ptr<Core>& core, TableState& table, const std::stop_token& stop) {
+  const TableViewPtr view = LocalSnapshot::View(core, table);
+  for (const auto& [group, space] : view->layout.record().groups) {
+    if (!space.options.in_memory) continue;
+    size_t bytes = 0;
+    for (auto cell = view->reader.NewCursor(space, {});
+         cell->valid() && bytes < core->budget.cache(); cell->Next()) {
+      ThrowIfStopped(stop);
+      bytes += cell->key().size() + cell->value().size();
+    }
+  }
+}
+
+void ForEachTable(const std::shared_ptr<Core>& core, Chore chore, const std::stop_token& stop) {
+  for (const std::shared_ptr<TableState>& table : core->catalog.Tables()) {
+    if (stop.stop_requested()) return;
+    try {
+      chore(core, *table, stop);
+    } catch (const Error& error) {
+      table->changed_since_sweep = true;
+      if (error.code() == Code::kCancelled || error.code() == Code::kTableNotFound) continue;
+      LogWarning(fmt::format("the upkeep of {} failed: {}", table->path(), error.what()));
+    }
+  }
+}
+
+// Returns false if it is stopped.
+bool Sleep(Clock::duration time, const std::stop_token& stop) {
+  std::mutex mutex;
+  std::unique_lock lock(mutex);
+  std::condition_variable_any().wait_for(lock, stop, time, [] { return false; });
+  return !stop.stop_requested();
+}
+
+}  // namespace
+
+Caretaker::Caretaker(std::shared_ptr<Core> core, std::chrono::milliseconds interval)
+    : thread_([core = std::move(core), interval](const std::stop_token& stop) {
+        constexpr int kRestPerWork = 19;
+        ForEachTable(core, Preload, stop);
+        for (Clock::duration rest = interval; interval.count() != 0 && Sleep(rest, stop);) {
+          ForEachTable(core, FinishIndexes, stop);
+          const Clock::time_point start = Clock::now();
+          ForEachTable(core, Sweep, stop);
+          rest = std::max<Clock::duration>(interval, kRestPerWork * (Clock::now() - start));
+        }
+      }) {}
+
+}  // namespace colonnade

@@ -1,0 +1,22 @@
+#pragma once
+
+#include <chrono>
+#include <memory>
+#include <thread>
+
+#include "table/core.h"
+
+namespace colonnade {
+
+// A thread that looks after a database until this object is destroyed. At the start it reads the
+// IN_MEMORY groups into the cache. Then, unless `interval` is 0, it finishes index builds that were
+// cut short and sweeps the tables, again and again, taking a twentieth of the time at most.
+class Caretaker {
+ public:
+  Caretaker(std::shared_ptr<Core> core, std::chrono::milliseconds interval);
+
+ private:
+  std::jthread thread_;
+};
+
+}  // namespace colonnade

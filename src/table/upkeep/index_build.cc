@@ -1,0 +1,32 @@
+#include "table/upkeep/index_build.h"
+
+#include <algorithm>
+
+#include "table/cells/index_entries.h"
+#include "table/upkeep/revisit.h"
+
+namespace colonnade {
+
+void FillIndexes(Core& core, TableState& table, const TableView& snapshot,
+                 const std::stop_token& stop) {
+  const Layout& layout = snapshot.layout;
+  const auto is_unfilled = [](const FamilyLayout& family) {
+    return !std::ranges::all_of(family.term_indexes, &TermIndex::ready);
+  };
+  const auto pick = [&](std::string_view key, std::string_view /*value*/) {
+    const FamilyLayout* const family = layout.FindFamily(FamilyIdOf(key));
+    return family != nullptr && is_unfilled(*family);
+  };
+  const auto put_entries = [&](Transaction& txn, std::string_view key, std::string_view value) {
+    const FamilyLayout& family = *layout.FindFamily(FamilyIdOf(key));
+    PutIndexEntries(txn, family, key, DecodeVersion(family, key, value));
+  };
+  for (const auto& group : layout.record().groups) {
+    const bool has_work = std::ranges::any_of(layout.families(), [&](const FamilyLayout& family) {
+      return family.space == group.second && is_unfilled(family);
+    });
+    if (has_work) Revisit(core, table, snapshot, stop).Run(group.second, {}, pick, put_entries);
+  }
+}
+
+}  // namespace colonnade

@@ -1,0 +1,51 @@
+#include "table/upkeep/revisit.h"
+
+#include "exec/task.h"
+
+namespace colonnade {
+
+struct Revisit::Picked {
+  std::string row;
+  std::string key;
+  std::string header;
+};
+
+bool Revisit::Run(const Space& space, const KeyRange& range, Pick pick, Act act) const {
+  constexpr size_t kEntriesPerCommit = 512;
+  constexpr size_t kBytesPerCommit = 1 << 20;
+  std::vector<Picked> picked;
+  size_t bytes = 0;
+  std::string scratch;
+  for (auto entry = snapshot_.reader.NewCursor(space, range, {.fill_cache = false}); entry->valid();
+       entry->Next()) {
+    ThrowIfStopped(stop_);
+    std::string_view key = entry->key();
+    if (!pick(key, entry->value())) continue;
+    picked.push_back({std::string(ConsumePart(key, scratch)), std::string(entry->key()),
+                      std::string(entry->value().substr(0, kMaxHeaderBytes))});
+    bytes += entry->key().size();
+    if (picked.size() < kEntriesPerCommit && bytes < kBytesPerCommit) continue;
+    if (!Commit(space, picked, act)) return false;
+    picked.clear();
+    bytes = 0;
+  }
+  return picked.empty() || Commit(space, picked, act);
+}
+
+bool Revisit::Commit(const Space& space, const std::vector<Picked>& picked, Act act) const {
+  std::vector<std::string_view> rows;
+  for (const Picked& entry : picked) {
+    if (rows.empty() || rows.back() != entry.row) rows.push_back(entry.row);
+  }
+  const Gate::Shared fenced(table_.fence);
+  if (table_.layout().get() != &snapshot_.layout) return false;
+  core_.engine->Transact({table_.id(), rows}, Durability::kDeferred, [&](Transaction& txn) {
+    for (const Picked& entry : picked) {
+      const std::optional<std::string> value = txn.Get(space, entry.key);
+      if (value && value->starts_with(entry.header)) act(txn, entry.key, *value);
+    }
+  });
+  return true;
+}
+
+}  // namespace colonnade

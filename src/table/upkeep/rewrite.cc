@@ -1,0 +1,79 @@
+#include "table/upkeep/rewrite.h"
+
+#include <algorithm>
+
+#include "colonnade/arena.h"
+#include "exec/task.h"
+
+namespace colonnade {
+namespace {
+
+// Stores versions in spaces that nobody else knows yet, in large commits.
+class Copier {
+ public:
+  Copier(Core& core, uint32_t table) : core_(core), table_(table) {}
+
+  void Add(const FamilyLayout& family, std::string_view key, Version version) {
+    version.value = arena_.Copy(version.value);
+    copies_.push_back({&family, arena_.Copy(key), version});
+    if (arena_.bytes() + copies_.size() * sizeof(Copy) >= core_.budget.writer_run()) Commit();
+  }
+
+  void Commit() {
+    core_.engine->Transact({table_}, Durability::kDeferred, [this](Transaction& txn) {
+      for (const Copy& copy : copies_) PutVersion(txn, *copy.family, copy.key, copy.version);
+    });
+    copies_.clear();
+    arena_.Clear();
+  }
+
+ private:
+  struct Copy {
+    const FamilyLayout* family;
+    std::string_view key;
+    Version version;
+  };
+
+  Core& core_;
+  const uint32_t table_;
+  Arena arena_;
+  std::vector<Copy> copies_;
+};
+
+void CopyGroup(const TableView& view, const Space& space, const Layout& target, Copier& copier,
+               const std::stop_token& stop) {
+  Retention before = view.NewRetention();
+  Retention after = view.NewRetention();
+  std::string key;
+  for (auto cell = view.reader.NewCursor(space, {}, {.fill_cache = false}); cell->valid();
+       cell->Next()) {
+    ThrowIfStopped(stop);
+    const FamilyLayout* const from = view.layout.FindFamily(FamilyIdOf(cell->key()));
+    const FamilyLayout* const to = target.FindFamily(FamilyIdOf(cell->key()));
+    if (to == nullptr) continue;
+    const std::string_view column_key = ColumnKeyOf(*from, cell->key());
+    const Version version = DecodeVersion(*from, cell->key(), cell->value());
+    if (before.Judge(*from, column_key, version) != Fate::kLive ||
+        after.Judge(*to, column_key, version) != Fate::kLive ||
+        (to->timestamp_in_value && key == column_key)) {
+      continue;
+    }
+    key = column_key;
+    AppendVersion(key, *to, version.timestamp);
+    copier.Add(*to, key, version);
+  }
+}
+
+}  // namespace
+
+void CopyLiveVersions(Core& core, const TableView& view, const Layout& target,
+                      const std::stop_token& stop) {
+  Copier copier(core, target.record().id);
+  const std::vector<Space> kept = target.record().Spaces();
+  for (const auto& [group, space] : view.layout.record().groups) {
+    if (std::ranges::count(kept, space) == 0) CopyGroup(view, space, target, copier, stop);
+  }
+  copier.Commit();
+}
+
+}  // namespace colonnade

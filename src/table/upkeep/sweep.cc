@@ -1,0 +1,95 @@
+#include "table/upkeep/sweep.h"
+
+#include <algorithm>
+
+#include "table/cells/index_entries.h"
+#include "table/cells/tombstone.h"
+#include "table/local_snapshot.h"
+#include "table/upkeep/erase_steps.h"
+#include "table/upkeep/revisit.h"
+
+namespace colonnade {
+namespace {
+
+struct Scope {
+  bool changed = true;  // Otherwise only time has passed since the last sweep.
+  bool every_tombstone = false;
+};
+
+bool MayHoldDeadVersions(const Schema& schema, const std::string& group, Scope scope) {
+  return std::ranges::any_of(schema.families, [&](const Family& family) {
+    if (family.group != group) return false;
+    if (family.dropped) return scope.changed;
+    return family.options.ttl_seconds.value_or(0) != 0 ||
+           (scope.changed && family.options.max_versions.value_or(0) > 1);
+  });
+}
+
+bool SweepGroup(const Revisit& revisit, const TableView& view, const Space& space) {
+  Retention retention = view.NewRetention();
+  return revisit.Run(
+      space, {},
+      [&](std::string_view key, std::string_view value) {
+        const FamilyLayout* const family = view.layout.FindFamily(FamilyIdOf(key));
+        return family == nullptr ||
+               retention.Judge(*family, ColumnKeyOf(*family, key),
+                               DecodeVersion(*family, key, value)) != Fate::kLive;
+      },
+      [&](Transaction& txn, std::string_view key, std::string_view value) {
+        const FamilyLayout* const family = view.layout.FindFamily(FamilyIdOf(key));
+        if (family == nullptr) return txn.Erase(space, key);
+        EraseVersion(txn, *family, key, DecodeVersion(*family, key, value));
+      });
+}
+
+bool SweepTombstones(const Revisit& revisit, const TableView& view, Scope scope) {
+  const Space& space = view.layout.tombstones();
+  return revisit.Run(
+      space, AllTombstones(),
+      [&](std::string_view key, std::string_view value) {
+        return scope.every_tombstone || !Tombstone::Decode(view.layout, key, value).Acts(view.now);
+      },
+      [&](Transaction& txn, std::string_view key, auto /*value*/) { txn.Erase(space, key); });
+}
+
+// Returns false if a change of schema cut it short.
+bool TrySweep(const std::shared_ptr<Core>& core, TableState& table, Scope scope,
+              const std::stop_token& stop) {
+  for (const PendingErase& erase : LocalSnapshot::View(core, table)->pending.All()) {
+    FinishErase(*core, table, erase, stop);
+  }
+  const TableViewPtr view = LocalSnapshot::View(core, table);
+  const Revisit revisit(*core, table, *view, stop);
+  const TableRecord& record = view->layout.record();
+  for (const auto& [group, space] : record.groups) {
+    if (MayHoldDeadVersions(record.schema, group, scope) && !SweepGroup(revisit, *view, space)) {
+      return false;
+    }
+  }
+  return SweepTombstones(revisit, *view, scope);
+}
+
+}  // namespace
+
+void Sweep(const std::shared_ptr<Core>& core, TableState& table, const std::stop_token& stop) {
+  // A change of schema sets the flag again, so a sweep that it cuts short is repeated.
+  TrySweep(core, table, {.changed = table.changed_since_sweep.exchange(false)}, stop);
+}
+
+void CompactTable(const std::shared_ptr<Core>& core, TableState& table, Compaction kind,
+                  const std::stop_token& stop) {
+  if (kind != Compaction::kFlush) {
+    while (!TrySweep(core, table, {.every_tombstone = kind == Compaction::kMajor}, stop)) {
+    }
+    core->engine->Sync();
+  }
+  for (const Space& space : table.layout()->record().Spaces()) {
+    if (kind == Compaction::kFlush) {
+      core->engine->Flush(space);
+    } else {
+      core->engine->Compact(space, stop);
+    }
+  }
+}
+
+}  // namespace colonnade

@@ -1,0 +1,52 @@
+#include "table/write/commit.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "model/mutation_rules.h"
+#include "model/text.h"
+#include "table/write/table_transaction.h"
+
+namespace colonnade {
+
+void Commit::Run(Core& core, TableState& table, Durability durability) {
+  if (!order_) order_.emplace(mutations_);
+  const std::span<const std::string_view> rows = order_->rows();
+  const size_t max_bytes = core.engine->limits().commit_bytes;
+  while (committed_rows_ < rows.size()) {
+    size_t next = 0;
+    TableTransaction::Run(
+        core, table, rows.subspan(committed_rows_), durability, mutations_,
+        [&](TableTransaction& txn) {
+          for (next = committed_rows_; next < rows.size() && txn.staged_bytes() < max_bytes;
+               ++next) {
+            txn.ApplyRow(rows[next], order_->PositionsOf(next));
+          }
+        });
+    committed_rows_ = next;
+  }
+}
+
+bool CommitIfExpected(Core& core, TableState& table, std::string_view row,
+                      const std::vector<Expectation>& expected, std::span<const CellView> cells) {
+  CheckMutation(DeleteRow(row), nullptr);
+  for (const CellView& cell : cells) {
+    if (cell.row == row) continue;
+    throw Error(Code::kBadKey, fmt::format("a conditional write of the row {} cannot change {}",
+                                           Quoted(row), Quoted(cell.row)));
+  }
+  const std::vector<Mutation> mutations = ToMutations(cells, *table.layout());
+  const RowOrder order(mutations);
+  bool holds = false;
+  TableTransaction::Run(
+      core, table, {&row, 1}, Durability::kDurable, mutations, [&](TableTransaction& txn) {
+        holds = std::ranges::all_of(expected, [&](const Expectation& column) {
+          return txn.CurrentValue(row, column.family, column.qualifier) == column.value;
+        });
+        if (holds && !mutations.empty()) txn.ApplyRow(row, order.PositionsOf(0));
+      });
+  return holds;
+}
+
+}  // namespace colonnade

@@ -1,0 +1,34 @@
+#pragma once
+
+#include <optional>
+#include <span>
+#include <string_view>
+#include <vector>
+
+#include "colonnade/table.h"
+#include "table/core.h"
+#include "table/write/mutation.h"
+
+namespace colonnade {
+
+// Mutations on their way into a table. They take as many transactions as the engine's limits ask
+// for, and no row is split between two.
+class Commit {
+ public:
+  // The mutations must outlive this object.
+  explicit Commit(std::span<const Mutation> mutations) : mutations_(mutations) {}
+
+  // After a failure it may be called again, and goes on with the rows that were not committed.
+  void Run(Core& core, TableState& table, Durability durability);
+
+ private:
+  std::span<const Mutation> mutations_;
+  std::optional<RowOrder> order_;  // Sorted by whoever runs the commit.
+  size_t committed_rows_ = 0;
+};
+
+// As Table::CheckAndMutate().
+bool CommitIfExpected(Core& core, TableState& table, std::string_view row,
+                      const std::vector<Expectation>& expected, std::span<const CellView> cells);
+
+}  // namespace colonnade

@@ -1,0 +1,142 @@
+#include "table/write/local_writer.h"
+
+#include <fmt/core.h>
+
+#include <utility>
+
+#include "api/log.h"
+#include "colonnade/arena.h"
+#include "exec/task.h"
+#include "table/write/commit.h"
+
+namespace colonnade {
+namespace {
+
+// Mutations with their bytes, counted in the memory of all writers.
+class Buffer {
+ public:
+  explicit Buffer(Core& core) : core_(core) {}
+  Buffer(const Buffer&) = delete;
+  Buffer& operator=(const Buffer&) = delete;
+  ~Buffer() { core_.buffered_bytes -= counted_bytes_; }
+
+  void Add(Mutation mutation) {
+    const bool same_row = !mutations_.empty() && mutations_.back().row == mutation.row;
+    mutation.row = same_row ? mutations_.back().row : arena_.Copy(mutation.row);
+    mutation.qualifier = arena_.Copy(mutation.qualifier);
+    mutation.value = arena_.Copy(mutation.value);
+    mutations_.push_back(mutation);
+  }
+
+  // Brings the count of all writers' memory up to date, and returns this buffer's part.
+  size_t CountBytes() {
+    const size_t bytes = arena_.bytes() + mutations_.size() * sizeof(Mutation);
+    core_.buffered_bytes += bytes - std::exchange(counted_bytes_, bytes);
+    return bytes;
+  }
+
+  // Nothing may be added after the first call.
+  void CommitTo(TableState& table, Durability durability) {
+    if (!commit_) commit_.emplace(mutations_);
+    commit_->Run(core_, table, durability);
+  }
+
+ private:
+  Core& core_;
+  Arena arena_;
+  std::vector<Mutation> mutations_;
+  size_t counted_bytes_ = 0;
+  std::optional<Commit> commit_;
+};
+
+class LocalWriter final : public Writer {
+ public:
+  LocalWriter(std::shared_ptr<Core> core, std::shared_ptr<TableState> table,
+              const WriterOptions& options)
+      : core_(std::move(core)), table_(std::move(table)), options_(options) {}
+
+  ~LocalWriter() override {
+    try {
+      LocalWriter::Flush();
+    } catch (const std::exception& error) {
+      LogWarning(fmt::format("a writer of {} lost its cells: {}", table_->path(), error.what()));
+    }
+  }
+
+  void Write(std::span<const CellView> cells) override {
+    if (flush_.done()) flush_.Wait();
+    const std::shared_ptr<const Layout> layout = table_->layout();
+    if (IsFull()) StartFlush();
+    if (!filling_) filling_ = std::make_unique<Buffer>(*core_);
+    const FamilyLayout* family = nullptr;
+    for (const CellView& cell : cells) {
+      if (family == nullptr || family->name != cell.family) family = layout->FindFamily(cell.family);
+      if (family == nullptr && options_.ignore_unknown_families &&
+          cell.kind != CellKind::kDeleteRow) {
+        continue;
+      }
+      filling_->Add(ToMutation(cell, family));
+    }
+    filling_->CountBytes();
+  }
+
+  void Flush() override {
+    FinishSealed();
+    sealed_ = std::move(filling_);
+    CommitSealed(Durability::kDurable);
+    if (owes_sync_) core_->engine->Sync();
+    owes_sync_ = false;
+  }
+
+  void Discard() override {
+    filling_.reset();
+    flush_.Settle();
+    sealed_.reset();
+  }
+
+ private:
+  bool IsFull() const {
+    // However many writers there are, each may gather enough to be worth a commit.
+    constexpr size_t kMinFlushBytes = 64 << 10;
+    const size_t bytes = filling_ ? filling_->CountBytes() : 0;
+    return bytes >= core_->budget.writer_run() ||
+           (bytes >= kMinFlushBytes && core_->buffered_bytes > core_->budget.writers());
+  }
+
+  void StartFlush() {
+    FinishSealed();
+    sealed_ = std::move(filling_);
+    const bool sync = options_.sync_automatic_flushes;
+    owes_sync_ |= !sync;
+    flush_.Start([this, sync] { CommitSealed(sync ? Durability::kDurable : Durability::kDeferred); });
+  }
+
+  // Throws the failure of the flush under way, or tries again one that was reported.
+  void FinishSealed() {
+    flush_.Wait();
+    CommitSealed(Durability::kDurable);
+  }
+
+  void CommitSealed(Durability durability) {
+    if (sealed_) sealed_->CommitTo(*table_, durability);
+    sealed_.reset();
+  }
+
+  const std::shared_ptr<Core> core_;
+  const std::shared_ptr<TableState> table_;
+  const WriterOptions options_;
+  std::unique_ptr<Buffer> filling_;
+  std::unique_ptr<Buffer> sealed_;  // A running flush owns it.
+  bool owes_sync_ = false;
+  Task flush_;
+};
+
+}  // namespace
+
+std::unique_ptr<Writer> NewLocalWriter(std::shared_ptr<Core> core,
+                                       std::shared_ptr<TableState> table,
+                                       const WriterOptions& options) {
+  return std::make_unique<LocalWriter>(std::move(core), std::move(table), options);
+}
+
+}  // namespace colonnade

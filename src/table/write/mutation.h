@@ -1,0 +1,46 @@
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <string_view>
+#include <vector>
+
+#include "colonnade/cell.h"
+#include "table/catalog/layout.h"
+
+namespace colonnade {
+
+// A checked mutation. It names its family by id, so it outlasts a rename.
+struct Mutation {
+  std::string_view row;
+  std::string_view qualifier;
+  std::string_view value;
+  Timestamp timestamp = kAutoTimestamp;
+  uint8_t family = 0;  // 0 in the delete of a row.
+  CellKind kind = CellKind::kInsert;
+};
+
+// The result views the cell's bytes. `family` is the one that the cell names, if the table has it.
+// Throws as CheckMutation() does.
+Mutation ToMutation(const CellView& cell, const FamilyLayout* family);
+std::vector<Mutation> ToMutations(std::span<const CellView> cells, const Layout& layout);
+
+// Mutations sorted into rows, those of each row in the order given.
+class RowOrder {
+ public:
+  explicit RowOrder(std::span<const Mutation> mutations);
+
+  // Ascending, and each once.
+  std::span<const std::string_view> rows() const { return rows_; }
+  // Returns the positions of the mutations of rows()[row].
+  std::span<const uint32_t> PositionsOf(size_t row) const {
+    return std::span(positions_).subspan(starts_[row], starts_[row + 1] - starts_[row]);
+  }
+
+ private:
+  std::vector<std::string_view> rows_;
+  std::vector<uint32_t> starts_;  // Into `positions_`, for each row and for the end.
+  std::vector<uint32_t> positions_;
+};
+
+}  // namespace colonnade

@@ -1,0 +1,71 @@
+#include "table/write/row_draft.h"
+
+#include "table/cells/index_entries.h"
+
+namespace colonnade {
+
+std::optional<Version> RowDraft::Get(const FamilyLayout& family, std::string_view key) {
+  if (const auto change = changes_.find(key); change != changes_.end()) {
+    return change->second.version;
+  }
+  const std::optional<std::string> stored = txn_.Get(family.space, key);
+  if (!stored) return std::nullopt;
+  return DecodeVersion(family, key, arena_.Copy(*stored));
+}
+
+std::optional<Version> RowDraft::Current(const FamilyLayout& family, std::string_view column_key) {
+  Retention retention = view_.NewRetention();
+  std::optional<Version> current;
+  if (family.timestamp_in_value) {
+    current = Get(family, column_key);
+    if (current && retention.Judge(family, column_key, *current) != Fate::kLive) current.reset();
+    return current;
+  }
+  Visit(family.space, column_key, [&](auto& /*family*/, auto /*key*/, const Version& version) {
+    const Fate fate = retention.Judge(family, column_key, version);
+    if (fate == Fate::kLive) {
+      current = {version.timestamp, version.revision, arena_.Copy(version.value)};
+    }
+    return Verdict{.stop = fate == Fate::kLive || EndsColumn(family, fate)};
+  });
+  return current;
+}
+
+void RowDraft::Put(const FamilyLayout& family, std::string_view key, Version version,
+                   const std::optional<Version>& replaced) {
+  if (replaced) EraseIndexEntries(txn_, family, key, *replaced);
+  PutVersion(txn_, family, key, version);
+  PutIndexEntries(txn_, family, key, version);
+  if (family.is_counter) version.value = arena_.Copy(version.value);
+  changes_[std::string(key)] = {&family, version};
+}
+
+bool RowDraft::Visit(const Space& space, std::string_view prefix, Visitor visit, size_t max_keys) {
+  const std::unique_ptr<Cursor> stored = txn_.NewCursor(space, KeyRange::Prefix(prefix));
+  auto change = changes_.lower_bound(prefix);
+  for (size_t keys = 0;; ++keys) {
+    const bool changes_left = change != changes_.end() && change->first.starts_with(prefix);
+    if (!changes_left && !stored->valid()) return true;
+    if (keys == max_keys) return false;
+    const bool is_changed = changes_left && (!stored->valid() || change->first <= stored->key());
+    const bool is_stored = stored->valid() && (!is_changed || change->first == stored->key());
+    const std::string_view key = is_changed ? std::string_view(change->first) : stored->key();
+
+    Change entry = is_changed ? change->second : Change{view_.layout.FindFamily(FamilyIdOf(key))};
+    const bool is_ours = entry.family != nullptr && entry.family->space == space;
+    if (is_ours && !is_changed) entry.version = DecodeVersion(*entry.family, key, stored->value());
+    const Verdict verdict =
+        is_ours && entry.version
+            ? visit(*entry.family, ColumnKeyOf(*entry.family, key), *entry.version)
+            : Verdict{};
+    if (verdict.erase) EraseVersion(txn_, *entry.family, key, *entry.version);
+
+    // An erased key that was never stored is forgotten, so that later visits do not step over it.
+    if (verdict.erase && is_stored) changes_[std::string(key)] = {entry.family};
+    if (is_changed) change = verdict.erase && !is_stored ? changes_.erase(change) : ++change;
+    if (verdict.stop) return true;
+    if (is_stored) stored->Next();
+  }
+}
+
+}  // namespace colonnade

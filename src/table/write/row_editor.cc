@@ -1,0 +1,134 @@
+#include "table/write/row_editor.h"
+
+#include <algorithm>
+#include <limits>
+
+#include "model/mutation_rules.h"
+
+namespace colonnade {
+namespace {
+
+// A delete that meets more keys than this in a group leaves the rest to a pending erase.
+constexpr size_t kMaxKeysErasedAtOnce = 4096;
+
+using Verdict = RowDraft::Verdict;
+
+}  // namespace
+
+RowEditor::RowEditor(Transaction& txn, TableView& view, std::string_view row,
+                     std::vector<PendingErase>& postponed)
+    : txn_(txn),
+      view_(view),
+      postponed_(postponed),
+      row_part_(EncodePart(row)),
+      draft_(txn, view),
+      tombstones_(txn, view, row_part_),
+      highest_(txn.TimestampBound(row)) {}
+
+void RowEditor::Apply(const Edit& edit) {
+  const Timestamp timestamp = edit.version.timestamp;
+  const bool is_newest = timestamp > highest_;
+  highest_ = std::max(highest_, timestamp);
+  if (edit.kind != CellKind::kInsert) return Delete(edit);
+  if (!is_newest && tombstones_.Hide(*edit.family, edit.qualifier, timestamp)) return;
+  if (edit.family->is_counter) return Count(edit);
+  Insert(edit, is_newest);
+}
+
+void RowEditor::Insert(const Edit& edit, bool is_newest) {
+  const FamilyLayout& family = *edit.family;
+  const Timestamp timestamp = edit.version.timestamp;
+  if (family.HasExpired(timestamp, view_.now)) return;
+  const std::string column_key = ColumnKey(row_part_, family.id, edit.qualifier);
+  std::string key = column_key;
+  AppendVersion(key, family, timestamp);
+
+  const bool must_know_rival = family.is_indexed() || family.oldest_first;
+  const bool reads = family.timestamp_in_value ? must_know_rival || !is_newest
+                                               : must_know_rival && !is_newest;
+  const std::optional<Version> rival = reads ? draft_.Get(family, key) : std::nullopt;
+  if (rival && view_.NewRetention().Judge(family, column_key, *rival) == Fate::kLive &&
+      (family.oldest_first ? rival->timestamp <= timestamp : rival->timestamp > timestamp)) {
+    return;
+  }
+  draft_.Put(family, key, edit.version, rival);
+  if (family.oldest_first && family.max_versions > 1) Trim(family, column_key);
+}
+
+void RowEditor::Count(const Edit& edit) {
+  const std::string key = ColumnKey(row_part_, edit.family->id, edit.qualifier);
+  const CounterChange change = ParseCounterChange(edit.version.value).value();
+  Version version = edit.version;
+  CounterState state{.last_set = std::numeric_limits<Timestamp>::min()};
+  if (const std::optional<Version> current = draft_.Current(*edit.family, key)) {
+    state = CounterState::Decode(current->value);
+    if (version.timestamp < (change.is_set ? current->timestamp : state.last_set)) return;
+    version.timestamp = std::max(version.timestamp, current->timestamp);
+  }
+  if (change.is_set) state = {.total = 0, .last_set = version.timestamp};
+  state.total = static_cast<int64_t>(static_cast<uint64_t>(state.total) + change.amount);
+  const std::string encoded = state.Encode();
+  version.value = encoded;
+  draft_.Put(*edit.family, key, version, std::nullopt);
+}
+
+void RowEditor::Delete(const Edit& edit) {
+  const DeleteTarget target{edit.kind, row_part_, edit.family, edit.qualifier};
+  const Version& when = edit.version;
+  tombstones_.Add(target, when.timestamp, when.revision);
+  if (edit.kind != CellKind::kDeleteVersion) {
+    return EraseUpTo(target, when.timestamp, when.revision);
+  }
+  if (!edit.family->oldest_first && edit.family->max_versions > 1) {
+    EraseSurplus(target, when.revision);
+  }
+  EraseOneVersion(target, when.timestamp);
+}
+
+void RowEditor::Trim(const FamilyLayout& family, std::string_view column_key) {
+  Retention retention = view_.NewRetention();
+  draft_.Visit(family.space, column_key, [&](auto& /*family*/, auto /*key*/, auto& version) {
+    // Each insert trims, so there is one surplus version at most.
+    const Fate fate = retention.Judge(family, column_key, version);
+    return Verdict{.erase = fate != Fate::kLive, .stop = fate == Fate::kSurplus};
+  });
+}
+
+void RowEditor::EraseSurplus(const DeleteTarget& column, Timestamp revision) {
+  Retention retention = view_.NewRetention();
+  std::optional<Timestamp> first_dead;
+  draft_.Visit(column.family->space, column.CellPrefix(),
+               [&](const FamilyLayout& family, auto column_key, const Version& version) {
+                 if (EndsColumn(family, retention.Judge(family, column_key, version))) {
+                   first_dead = version.timestamp;
+                 }
+                 return Verdict{.stop = first_dead.has_value()};
+               });
+  if (first_dead) EraseUpTo(column, *first_dead, revision);
+}
+
+void RowEditor::EraseOneVersion(const DeleteTarget& column, Timestamp timestamp) {
+  std::string key = column.CellPrefix();
+  AppendVersion(key, *column.family, timestamp);
+  draft_.Visit(column.family->space, key, [&](auto& /*family*/, auto /*key*/, auto& version) {
+    return Verdict{.erase = version.timestamp == timestamp};
+  });
+}
+
+void RowEditor::EraseUpTo(const DeleteTarget& target, Timestamp up_to, Timestamp revision) {
+  const PendingErase erase{target.CellPrefix(), up_to, revision};
+  const auto erase_covered = [up_to](auto& /*family*/, auto /*key*/, const Version& version) {
+    return Verdict{.erase = version.timestamp <= up_to};
+  };
+  bool finished = true;
+  for (const auto& [name, space] : view_.layout.record().groups) {
+    if (target.kind != CellKind::kDeleteRow && space != target.family->space) continue;
+    finished &= draft_.Visit(space, erase.prefix, erase_covered, kMaxKeysErasedAtOnce);
+  }
+  if (finished) return;
+  txn_.Put(view_.layout.tombstones(), erase.Key(), erase.Value());
+  view_.pending.Add(erase);
+  postponed_.push_back(erase);
+}
+
+}  // namespace colonnade

@@ -1,0 +1,54 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "engine/engine.h"
+#include "table/cells/table_view.h"
+#include "table/write/row_draft.h"
+#include "table/write/row_tombstones.h"
+
+namespace colonnade {
+
+// A mutation whose family has been found and whose times are known.
+struct Edit {
+  CellKind kind = CellKind::kInsert;
+  const FamilyLayout* family = nullptr;  // Null in the delete of a row.
+  std::string_view qualifier = {};
+  Version version = {};
+};
+
+// Applies any edits to one row, in order, reading what it must. The rules of deletes, counters
+// and version limits on the way in are all here.
+class RowEditor {
+ public:
+  // What is too large to erase here is added to the view's pending erases, and to `postponed`.
+  RowEditor(Transaction& txn, TableView& view, std::string_view row,
+            std::vector<PendingErase>& postponed);
+
+  void Apply(const Edit& edit);
+
+ private:
+  // `is_newest` says that the timestamp is above all in the row, tombstones included.
+  void Insert(const Edit& edit, bool is_newest);
+  void Count(const Edit& edit);
+  void Delete(const Edit& edit);
+
+  // Erases an oldest-first column's dead versions, which an expiry or a delete would bring back.
+  void Trim(const FamilyLayout& family, std::string_view column_key);
+  // Erases a newest-first column's surplus versions, before the delete of one version makes room.
+  void EraseSurplus(const DeleteTarget& column, Timestamp revision);
+  void EraseOneVersion(const DeleteTarget& column, Timestamp timestamp);
+  void EraseUpTo(const DeleteTarget& target, Timestamp up_to, Timestamp revision);
+
+  Transaction& txn_;
+  TableView& view_;
+  std::vector<PendingErase>& postponed_;
+  const std::string row_part_;
+  RowDraft draft_;
+  RowTombstones tombstones_;
+  Timestamp highest_;
+};
+
+}  // namespace colonnade

@@ -1,0 +1,36 @@
+#pragma once
+
+#include <memory>
+#include <set>
+#include <string>
+#include <string_view>
+
+#include "engine/engine.h"
+#include "table/cells/table_view.h"
+#include "table/cells/tombstone.h"
+
+namespace colonnade {
+
+// The tombstones of one row, those that a transaction has added included.
+class RowTombstones {
+ public:
+  // `row_part` must outlive this object.
+  RowTombstones(Transaction& txn, const TableView& view, std::string_view row_part)
+      : txn_(txn), view_(view), row_part_(row_part) {}
+
+  void Add(const DeleteTarget& target, Timestamp timestamp, Timestamp revision);
+  // Whether one of them hides an insert.
+  bool Hide(const FamilyLayout& family, std::string_view qualifier, Timestamp timestamp);
+
+ private:
+  bool AnyActs(const KeyRange& keys);
+
+  Transaction& txn_;
+  const TableView& view_;
+  const std::string_view row_part_;
+  std::set<std::string> added_;
+  std::unique_ptr<Cursor> stored_;  // Opened at the first need.
+  bool any_stored_ = false;
+};
+
+}  // namespace colonnade
