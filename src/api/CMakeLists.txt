@@ -1,5 +1,6 @@
 colonnade_layer(api
   SOURCES
+    hypertable_writes.cc
     log.cc
     result_budget.cc
     table.cc

@@ -14,6 +14,6 @@ colonnade_layer(model
     schema.cc
     text.cc
     version.cc
-  PRIVATE PkgConfig::re2 PkgConfig::uuid)
+  PRIVATE absl::strings PkgConfig::re2 PkgConfig::uuid)
 set_source_files_properties(version.cc PROPERTIES
   COMPILE_DEFINITIONS COLONNADE_VERSION="${PROJECT_VERSION}")

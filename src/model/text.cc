@@ -1,5 +1,8 @@
 #include "model/text.h"
 
+#include <absl/strings/ascii.h>
+#include <absl/strings/match.h>
+#include <absl/strings/numbers.h>
 #include <fmt/format.h>
 
 #include <cstdlib>
@@ -18,6 +21,21 @@ std::optional<int64_t> ParseCInteger(std::string_view text) {
   const int64_t number = std::strtoll(terminated.c_str(), &end, 0);
   if (end != terminated.c_str() + terminated.size()) return std::nullopt;
   return number;
+}
+
+std::optional<int64_t> ParseInteger(std::string_view text) {
+  int64_t number = 0;
+  if (!absl::SimpleAtoi({text.data(), text.size()}, &number)) return std::nullopt;
+  return number;
+}
+
+std::string_view Trimmed(std::string_view text) {
+  const absl::string_view rest = absl::StripAsciiWhitespace({text.data(), text.size()});
+  return {rest.data(), rest.size()};
+}
+
+bool EqualsIgnoringCase(std::string_view a, std::string_view b) {
+  return absl::EqualsIgnoreCase({a.data(), a.size()}, {b.data(), b.size()});
 }
 
 }  // namespace colonnade

@@ -15,4 +15,18 @@ std::string Quoted(std::string_view bytes);
 // "0" for octal, saturating. An empty text is 0. Returns nullopt if anything is left over.
 std::optional<int64_t> ParseCInteger(std::string_view text);
 
+// Reads a whole text as a decimal integer, if it is one and fits.
+std::optional<int64_t> ParseInteger(std::string_view text);
+
+// These two know only ASCII, whatever the locale.
+std::string_view Trimmed(std::string_view text);
+bool EqualsIgnoringCase(std::string_view a, std::string_view b);
+
+// Removes the prefix if it is there, and returns whether it was.
+inline bool ConsumePrefix(std::string_view& text, std::string_view prefix) {
+  if (!text.starts_with(prefix)) return false;
+  text.remove_prefix(prefix.size());
+  return true;
+}
+
 }  // namespace colonnade

@@ -3,7 +3,7 @@
 namespace colonnade {
 
 void PutVersion(Transaction& txn, const FamilyLayout& family, std::string_view key,
-                const Version& version) {
+                const StoredVersion& version) {
   const bool has_revision = version.revision != version.timestamp;
   std::string head(1, static_cast<char>(has_revision ? kHasRevision : 0));
   if (family.timestamp_in_value) AppendInt64(head, version.timestamp);

@@ -24,7 +24,7 @@ inline constexpr size_t kMaxHeaderBytes = 1 + 2 * kTimestampBytes;
 inline constexpr uint8_t kHasRevision = 1;
 
 // A version as it is stored. The value of a counter is an encoded CounterState.
-struct Version {
+struct StoredVersion {
   Timestamp timestamp = 0;
   Timestamp revision = 0;
   std::string_view value = {};
@@ -64,7 +64,7 @@ inline std::string_view ColumnKeyOf(const FamilyLayout& family, std::string_view
   return family.timestamp_in_value ? key : key.substr(0, key.size() - kTimestampBytes);
 }
 
-inline Version DecodeVersion(const FamilyLayout& family, std::string_view key,
+inline StoredVersion DecodeVersion(const FamilyLayout& family, std::string_view key,
                              std::string_view value) {
   const uint8_t flags = ConsumeByte(value);
   key.remove_prefix(ColumnKeyOf(family, key).size());
@@ -77,7 +77,7 @@ inline Version DecodeVersion(const FamilyLayout& family, std::string_view key,
 // Stores a version, without its index entries. Unless it is a counter's, the version's
 // value must last until the transaction has ended.
 void PutVersion(Transaction& txn, const FamilyLayout& family, std::string_view key,
-                const Version& version);
+                const StoredVersion& version);
 
 struct CounterState {
   int64_t total = 0;
@@ -88,7 +88,7 @@ struct CounterState {
 };
 
 // Returns a version's value as users see it. A counter's total is written into `scratch`.
-inline std::string_view ValueAsRead(const FamilyLayout& family, const Version& version,
+inline std::string_view ValueAsRead(const FamilyLayout& family, const StoredVersion& version,
                                     std::string& scratch) {
   if (!family.is_counter) return version.value;
   scratch = std::to_string(CounterState::Decode(version.value).total);

@@ -2,7 +2,7 @@
 
 namespace colonnade {
 
-std::string IndexEntryKey(const TermIndex& index, std::string_view key, const Version& version) {
+std::string IndexEntryKey(const TermIndex& index, std::string_view key, const StoredVersion& version) {
   std::string row_scratch;
   std::string qualifier_scratch;
   CellView cell{.value = version.value, .timestamp = version.timestamp};
@@ -13,21 +13,21 @@ std::string IndexEntryKey(const TermIndex& index, std::string_view key, const Ve
 }
 
 void PutIndexEntries(Transaction& txn, const FamilyLayout& family, std::string_view key,
-                     const Version& version) {
+                     const StoredVersion& version) {
   for (const TermIndex& index : family.term_indexes) {
     txn.Put(index.space, IndexEntryKey(index, key, version), {});
   }
 }
 
 void EraseIndexEntries(Transaction& txn, const FamilyLayout& family, std::string_view key,
-                       const Version& version) {
+                       const StoredVersion& version) {
   for (const TermIndex& index : family.term_indexes) {
     txn.Erase(index.space, IndexEntryKey(index, key, version));
   }
 }
 
 void EraseVersion(Transaction& txn, const FamilyLayout& family, std::string_view key,
-                  const Version& version) {
+                  const StoredVersion& version) {
   txn.Erase(family.space, key);
   EraseIndexEntries(txn, family, key, version);
 }

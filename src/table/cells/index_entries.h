@@ -10,15 +10,15 @@
 namespace colonnade {
 
 // Returns the version's entry in one index. `key` is the version's.
-std::string IndexEntryKey(const TermIndex& index, std::string_view key, const Version& version);
+std::string IndexEntryKey(const TermIndex& index, std::string_view key, const StoredVersion& version);
 
 void PutIndexEntries(Transaction& txn, const FamilyLayout& family, std::string_view key,
-                     const Version& version);
+                     const StoredVersion& version);
 void EraseIndexEntries(Transaction& txn, const FamilyLayout& family, std::string_view key,
-                       const Version& version);
+                       const StoredVersion& version);
 
 // Erases a version together with its entries.
 void EraseVersion(Transaction& txn, const FamilyLayout& family, std::string_view key,
-                  const Version& version);
+                  const StoredVersion& version);
 
 }  // namespace colonnade

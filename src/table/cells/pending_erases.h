@@ -20,7 +20,7 @@ struct PendingErase {
   Timestamp up_to = 0;
   Timestamp revision = 0;  // Later writes are not covered.
 
-  bool Covers(const Version& version) const {
+  bool Covers(const StoredVersion& version) const {
     return version.timestamp <= up_to && version.revision <= revision;
   }
 
@@ -37,12 +37,12 @@ class PendingErases {
   void Add(const PendingErase& erase) { by_prefix_.emplace(erase.prefix, erase); }
   std::vector<PendingErase> All() const;
 
-  bool Cover(std::string_view column_key, const Version& version) const {
+  bool Cover(std::string_view column_key, const StoredVersion& version) const {
     return !by_prefix_.empty() && AnyCovers(column_key, version);
   }
 
  private:
-  bool AnyCovers(std::string_view column_key, const Version& version) const;
+  bool AnyCovers(std::string_view column_key, const StoredVersion& version) const;
 
   std::multimap<std::string, PendingErase, std::less<>> by_prefix_;
 };

@@ -46,7 +46,7 @@ std::optional<KeyRange> Step(Transaction& txn, const Layout& layout, const Space
   for (size_t keys = 0; cells->valid() && keys < kKeysPerStep && txn.staged_bytes() < kBytesPerStep;
        cells->Next(), ++keys) {
     if (const FamilyLayout* const family = layout.FindFamily(FamilyIdOf(cells->key()))) {
-      const Version version = DecodeVersion(*family, cells->key(), cells->value());
+      const StoredVersion version = DecodeVersion(*family, cells->key(), cells->value());
       if (!erase.Covers(version)) {
         run.Erase();
         continue;

@@ -13,7 +13,7 @@ class Copier {
  public:
   Copier(Core& core, uint32_t table) : core_(core), table_(table) {}
 
-  void Add(const FamilyLayout& family, std::string_view key, Version version) {
+  void Add(const FamilyLayout& family, std::string_view key, StoredVersion version) {
     version.value = arena_.Copy(version.value);
     copies_.push_back({&family, arena_.Copy(key), version});
     if (arena_.bytes() + copies_.size() * sizeof(Copy) >= core_.budget.writer_run()) Commit();
@@ -31,7 +31,7 @@ class Copier {
   struct Copy {
     const FamilyLayout* family;
     std::string_view key;
-    Version version;
+    StoredVersion version;
   };
 
   Core& core_;
@@ -52,7 +52,7 @@ void CopyGroup(const TableView& view, const Space& space, const Layout& target, 
     const FamilyLayout* const to = target.FindFamily(FamilyIdOf(cell->key()));
     if (to == nullptr) continue;
     const std::string_view column_key = ColumnKeyOf(*from, cell->key());
-    const Version version = DecodeVersion(*from, cell->key(), cell->value());
+    const StoredVersion version = DecodeVersion(*from, cell->key(), cell->value());
     if (before.Judge(*from, column_key, version) != Fate::kLive ||
         after.Judge(*to, column_key, version) != Fate::kLive ||
         (to->timestamp_in_value && key == column_key)) {

@@ -4,7 +4,7 @@
 
 namespace colonnade {
 
-std::optional<Version> RowDraft::Get(const FamilyLayout& family, std::string_view key) {
+std::optional<StoredVersion> RowDraft::Get(const FamilyLayout& family, std::string_view key) {
   if (const auto change = changes_.find(key); change != changes_.end()) {
     return change->second.version;
   }
@@ -13,15 +13,15 @@ std::optional<Version> RowDraft::Get(const FamilyLayout& family, std::string_vie
   return DecodeVersion(family, key, arena_.Copy(*stored));
 }
 
-std::optional<Version> RowDraft::Current(const FamilyLayout& family, std::string_view column_key) {
+std::optional<StoredVersion> RowDraft::Current(const FamilyLayout& family, std::string_view column_key) {
   Retention retention = view_.NewRetention();
-  std::optional<Version> current;
+  std::optional<StoredVersion> current;
   if (family.timestamp_in_value) {
     current = Get(family, column_key);
     if (current && retention.Judge(family, column_key, *current) != Fate::kLive) current.reset();
     return current;
   }
-  Visit(family.space, column_key, [&](auto& /*family*/, auto /*key*/, const Version& version) {
+  Visit(family.space, column_key, [&](auto& /*family*/, auto /*key*/, const StoredVersion& version) {
     const Fate fate = retention.Judge(family, column_key, version);
     if (fate == Fate::kLive) {
       current = {version.timestamp, version.revision, arena_.Copy(version.value)};
@@ -31,8 +31,8 @@ std::optional<Version> RowDraft::Current(const FamilyLayout& family, std::string
   return current;
 }
 
-void RowDraft::Put(const FamilyLayout& family, std::string_view key, Version version,
-                   const std::optional<Version>& replaced) {
+void RowDraft::Put(const FamilyLayout& family, std::string_view key, StoredVersion version,
+                   const std::optional<StoredVersion>& replaced) {
   if (replaced) EraseIndexEntries(txn_, family, key, *replaced);
   PutVersion(txn_, family, key, version);
   PutIndexEntries(txn_, family, key, version);

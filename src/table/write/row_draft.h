@@ -24,19 +24,19 @@ class RowDraft {
     bool stop = false;
   };
   using Visitor = absl::FunctionRef<Verdict(const FamilyLayout& family, std::string_view column_key,
-                                            const Version& version)>;
+                                            const StoredVersion& version)>;
 
   RowDraft(Transaction& txn, const TableView& view) : txn_(txn), view_(view) {}
 
   // Returns what a key holds, live or dead. Its value lasts as long as the draft.
-  std::optional<Version> Get(const FamilyLayout& family, std::string_view key);
+  std::optional<StoredVersion> Get(const FamilyLayout& family, std::string_view key);
   // Returns the first live version of a column, likewise.
-  std::optional<Version> Current(const FamilyLayout& family, std::string_view column_key);
+  std::optional<StoredVersion> Current(const FamilyLayout& family, std::string_view column_key);
 
   // `replaced` is what the key holds; it may be left out unless the family is indexed. The value
   // must last as PutVersion() says.
-  void Put(const FamilyLayout& family, std::string_view key, Version version,
-           const std::optional<Version>& replaced);
+  void Put(const FamilyLayout& family, std::string_view key, StoredVersion version,
+           const std::optional<StoredVersion>& replaced);
 
   // Shows `visit` the versions in a space whose keys have a prefix, in order. Returns false if it
   // gave up, after stepping over `max_keys` keys.
@@ -46,7 +46,7 @@ class RowDraft {
  private:
   struct Change {
     const FamilyLayout* family = nullptr;
-    std::optional<Version> version = {};  // Absent if erased.
+    std::optional<StoredVersion> version = {};  // Absent if erased.
   };
 
   Transaction& txn_;

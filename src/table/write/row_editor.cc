@@ -46,7 +46,7 @@ void RowEditor::Insert(const Edit& edit, bool is_newest) {
   const bool must_know_rival = family.is_indexed() || family.oldest_first;
   const bool reads = family.timestamp_in_value ? must_know_rival || !is_newest
                                                : must_know_rival && !is_newest;
-  const std::optional<Version> rival = reads ? draft_.Get(family, key) : std::nullopt;
+  const std::optional<StoredVersion> rival = reads ? draft_.Get(family, key) : std::nullopt;
   if (rival && view_.NewRetention().Judge(family, column_key, *rival) == Fate::kLive &&
       (family.oldest_first ? rival->timestamp <= timestamp : rival->timestamp > timestamp)) {
     return;
@@ -58,9 +58,9 @@ void RowEditor::Insert(const Edit& edit, bool is_newest) {
 void RowEditor::Count(const Edit& edit) {
   const std::string key = ColumnKey(row_part_, edit.family->id, edit.qualifier);
   const CounterChange change = ParseCounterChange(edit.version.value).value();
-  Version version = edit.version;
+  StoredVersion version = edit.version;
   CounterState state{.last_set = std::numeric_limits<Timestamp>::min()};
-  if (const std::optional<Version> current = draft_.Current(*edit.family, key)) {
+  if (const std::optional<StoredVersion> current = draft_.Current(*edit.family, key)) {
     state = CounterState::Decode(current->value);
     if (version.timestamp < (change.is_set ? current->timestamp : state.last_set)) return;
     version.timestamp = std::max(version.timestamp, current->timestamp);
@@ -74,7 +74,7 @@ void RowEditor::Count(const Edit& edit) {
 
 void RowEditor::Delete(const Edit& edit) {
   const DeleteTarget target{edit.kind, row_part_, edit.family, edit.qualifier};
-  const Version& when = edit.version;
+  const StoredVersion& when = edit.version;
   tombstones_.Add(target, when.timestamp, when.revision);
   if (edit.kind != CellKind::kDeleteVersion) {
     return EraseUpTo(target, when.timestamp, when.revision);
@@ -98,7 +98,7 @@ void RowEditor::EraseSurplus(const DeleteTarget& column, Timestamp revision) {
   Retention retention = view_.NewRetention();
   std::optional<Timestamp> first_dead;
   draft_.Visit(column.family->space, column.CellPrefix(),
-               [&](const FamilyLayout& family, auto column_key, const Version& version) {
+               [&](const FamilyLayout& family, auto column_key, const StoredVersion& version) {
                  if (EndsColumn(family, retention.Judge(family, column_key, version))) {
                    first_dead = version.timestamp;
                  }
@@ -117,7 +117,7 @@ void RowEditor::EraseOneVersion(const DeleteTarget& column, Timestamp timestamp)
 
 void RowEditor::EraseUpTo(const DeleteTarget& target, Timestamp up_to, Timestamp revision) {
   const PendingErase erase{target.CellPrefix(), up_to, revision};
-  const auto erase_covered = [up_to](auto& /*family*/, auto /*key*/, const Version& version) {
+  const auto erase_covered = [up_to](auto& /*family*/, auto /*key*/, const StoredVersion& version) {
     return Verdict{.erase = version.timestamp <= up_to};
   };
   bool finished = true;

@@ -16,7 +16,7 @@ struct Edit {
   CellKind kind = CellKind::kInsert;
   const FamilyLayout* family = nullptr;  // Null in the delete of a row.
   std::string_view qualifier = {};
-  Version version = {};
+  StoredVersion version = {};
 };
 
 // Applies any edits to one row, in order, reading what it must. The rules of deletes, counters

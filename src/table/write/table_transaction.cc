@@ -70,7 +70,7 @@ std::optional<std::string> TableTransaction::CurrentValue(std::string_view row,
                                                           std::string_view qualifier) {
   const FamilyLayout& layout = view_.layout.GetFamily(family, Code::kUnknownFamily);
   RowDraft draft(txn_, view_);
-  const std::optional<Version> current =
+  const std::optional<StoredVersion> current =
       draft.Current(layout, ColumnKey(EncodePart(row), layout.id, qualifier));
   if (!current) return std::nullopt;
   std::string scratch;

@@ -1,0 +1,59 @@
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <chrono>
+#include <fstream>
+
+#include "colonnade/database.h"
+#include "engine/rocksdb/rocksdb_engine.h"
+#include "model/text.h"
+#include "table/local_database.h"
+//#include "thrift/client/remote_database.h"
+
+namespace colonnade {
+namespace {
+
+size_t AvailableMemoryBytes() {
+  auto bytes = static_cast<size_t>(::sysconf(_SC_PHYS_PAGES) * ::sysconf(_SC_PAGESIZE));
+  for (const char* file :
+       {"/sys/fs/cgroup/memory.max", "/sys/fs/cgroup/memory/memory.limit_in_bytes"}) {
+    if (size_t limit = 0; std::ifstream(file) >> limit) bytes = std::min(bytes, limit);
+  }
+  return bytes;
+}
+
+Timestamp SystemTime() {
+  return std::chrono::nanoseconds(std::chrono::system_clock::now().time_since_epoch()).count();
+}
+
+Options Completed(Options options) {
+  if (options.memory_bytes == 0) {
+    options.memory_bytes = std::max(AvailableMemoryBytes() / 4, kMinMemoryBytes);
+  }
+  if (options.memory_bytes < kMinMemoryBytes) {
+    throw Error(Code::kInvalidArgument,
+                fmt::format("a memory budget of {} bytes is too small: the least is {}M",
+                            options.memory_bytes, kMinMemoryBytes >> 20));
+  }
+  if (!options.clock) options.clock = SystemTime;
+  return options;
+}
+
+}  // namespace
+
+std::shared_ptr<Database> Database::Open(const std::string& location, const Options& options) {
+  constexpr std::string_view kRemote = "thrift://";
+  const Options completed = Completed(options);
+  if (location.starts_with(kRemote)) {
+//    return thrift::OpenRemoteDatabase(location.substr(kRemote.size()), completed);
+  }
+  if (location.empty() || location.find("://") != std::string::npos) {
+    throw Error(Code::kInvalidArgument,
+                fmt::format("the location {} is neither a directory nor thrift://HOST:PORT",
+                            Quoted(location)));
+  }
+  return OpenLocalDatabase(OpenRocksDbEngine(location, completed), completed);
+}
+
+}  // namespace colonnade

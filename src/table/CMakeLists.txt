@@ -1,0 +1,46 @@
+colonnade_layer(table
+  SOURCES
+    catalog/catalog.cc
+    catalog/catalog_store.cc
+    catalog/gate.cc
+    catalog/layout.cc
+    catalog/schema_rules.cc
+    catalog/storage_hints.cc
+    catalog/storage_plan.cc
+    catalog/table_record.cc
+    catalog/table_state.cc
+    cells/cell_codec.cc
+    cells/index_entries.cc
+    cells/pending_erases.cc
+    cells/tombstone.cc
+    local_database.cc
+    local_snapshot.cc
+    local_table.cc
+    query_registry.cc
+    read/backward_cursor.cc
+    read/cell_filter.cc
+    read/group_source.cc
+    read/intervals.cc
+    read/marker_source.cc
+    read/merged_source.cc
+    read/page_reader.cc
+    read/row_count.cc
+    read/row_gate.cc
+    read/scan.cc
+    read/scan_plan.cc
+    upkeep/alter.cc
+    upkeep/caretaker.cc
+    upkeep/erase_steps.cc
+    upkeep/index_build.cc
+    upkeep/revisit.cc
+    upkeep/rewrite.cc
+    upkeep/sweep.cc
+    write/commit.cc
+    write/local_writer.cc
+    write/mutation.cc
+    write/row_draft.cc
+    write/row_editor.cc
+    write/row_tombstones.cc
+    write/table_transaction.cc
+  PUBLIC colonnade_api colonnade_index
+  PRIVATE nlohmann_json::nlohmann_json)

@@ -1,0 +1,89 @@
+#include "table/local_database.h"
+
+#include <chrono>
+
+#include "exec/node_stats.h"
+#include "table/catalog/schema_rules.h"
+#include "table/local_snapshot.h"
+#include "table/local_table.h"
+#include "table/query_registry.h"
+#include "table/upkeep/caretaker.h"
+
+namespace colonnade {
+namespace {
+
+// Returns a core whose caretaker runs for as long as anyone else holds it.
+std::shared_ptr<Core> StartCore(std::unique_ptr<Engine> engine, const Options& options) {
+  const auto core = std::make_shared<Core>(std::move(engine), options);
+  return {std::make_shared<Caretaker>(core, options.sweep_interval), core.get()};
+}
+
+class LocalDatabase final : public Database {
+ public:
+  explicit LocalDatabase(std::shared_ptr<Core> core) : core_(std::move(core)) {}
+
+  void CreateNamespace(std::string_view path) override { catalog().CreateNamespace(path); }
+  void DropNamespace(std::string_view path) override { catalog().DropNamespace(path); }
+  bool NamespaceExists(std::string_view path) override { return catalog().NamespaceExists(path); }
+  std::vector<NamespaceEntry> List(std::string_view path) override { return catalog().List(path); }
+
+  std::shared_ptr<Table> CreateTable(std::string_view path, const Schema& schema) override {
+    return NewLocalTable(core_, catalog().CreateTable(path, DefineSchema(schema, core_->clock())));
+  }
+  std::shared_ptr<Table> OpenTable(std::string_view path) override {
+    return NewLocalTable(core_, catalog().GetTable(path));
+  }
+  void DropTable(std::string_view path) override { catalog().DropTable(path); }
+  void RenameTable(std::string_view path, std::string_view new_path) override {
+    catalog().RenameTable(path, new_path);
+  }
+  bool TableExists(std::string_view path) override { return catalog().FindTable(path) != nullptr; }
+
+  std::shared_ptr<const Snapshot> TakeSnapshot() override {
+    return std::make_shared<LocalSnapshot>(core_);
+  }
+
+  void SetReadOnly(bool read_only) override { catalog().SetReadOnly(read_only); }
+
+  std::unique_ptr<TrackedQuery> TrackQuery(std::string text) override {
+    return queries_->Track(std::move(text));
+  }
+  std::vector<QueryStatus> Queries() override { return queries_->List(); }
+  void KillQuery(int64_t id) override { queries_->Kill(id); }
+
+  Stream<ServerStatus> Servers() override {
+    const ServerStatus known{std::string(kLocalServerName), LocalHostName()};
+    const auto ask = [known, core = core_, queries = queries_, start = start_](std::stop_token) {
+      const EngineUsage usage = core->engine->Usage();
+      ServerStatus status = known;
+      status.load = {
+          .version = std::string(Version()),
+          .uptime = Clock::now() - start,
+          .queries = std::ssize(queries->List()),
+          .snapshots = usage.snapshots,
+          .memory_budget_bytes = static_cast<int64_t>(core->budget.total),
+          .memory_used_bytes = usage.memory_bytes + static_cast<int64_t>(core->buffered_bytes),
+          .disk_bytes = usage.disk_bytes};
+      return status;
+    };
+    return Stream(stages::AskNodes<ServerStatus>({{known, ask}}));
+  }
+
+ private:
+  using Clock = std::chrono::steady_clock;
+
+  Catalog& catalog() const { return core_->catalog; }
+
+  const std::shared_ptr<Core> core_;
+  const std::shared_ptr<QueryRegistry> queries_ = std::make_shared<QueryRegistry>();
+  const Clock::time_point start_ = Clock::now();
+};
+
+}  // namespace
+
+std::shared_ptr<Database> OpenLocalDatabase(std::unique_ptr<Engine> engine,
+                                            const Options& options) {
+  return std::make_shared<LocalDatabase>(StartCore(std::move(engine), options));
+}
+
+}  // namespace colonnade

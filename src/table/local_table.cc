@@ -1,0 +1,112 @@
+#include "table/local_table.h"
+
+#include <unistd.h>
+
+#include <array>
+#include <climits>
+
+#include "table/read/page_reader.h"
+#include "table/read/row_count.h"
+#include "table/read/scan.h"
+#include "table/upkeep/alter.h"
+#include "table/upkeep/sweep.h"
+#include "table/write/commit.h"
+#include "table/write/local_writer.h"
+
+namespace colonnade {
+namespace {
+
+class LocalTable final : public Table {
+ public:
+  LocalTable(std::shared_ptr<Core> core, std::shared_ptr<TableState> state)
+      : core_(std::move(core)), state_(std::move(state)) {}
+
+  std::string Id() const override { return core_->catalog.PathId(*state_); }
+  Schema GetSchema() const override { return state_->layout()->record().schema; }
+
+  void Write(std::span<const CellView> cells) override {
+    const std::vector<Mutation> mutations = ToMutations(cells, *state_->layout());
+    Commit(mutations).Run(*core_, *state_, Durability::kDurable);
+  }
+
+  std::unique_ptr<Writer> NewWriter(const WriterOptions& options) override {
+    return NewLocalWriter(core_, state_, options);
+  }
+
+  bool CheckAndMutate(std::string_view row, const std::vector<Expectation>& expected,
+                      const std::vector<CellView>& mutations) override {
+    return CommitIfExpected(*core_, *state_, row, expected, mutations);
+  }
+
+  Stream<CellView> Scan(const ScanSpec& spec, const ReadOptions& options) override {
+    auto plan = std::make_shared<ScanPlan>(View(options), spec, core_->budget.read_workspace());
+    return Stream(StartScan(std::move(plan), spec.keys_only, options.stop));
+  }
+
+  int64_t CountRows(const ScanSpec& spec, const ReadOptions& options) override {
+    const ScanPlan plan(View(options), spec, core_->budget.read_workspace());
+    return colonnade::CountRows(plan, Shards(plan.view().layout), options.stop);
+  }
+
+  RowPage ReadPage(const RowSlice& slice, const std::optional<CellPosition>& after, PageSize size,
+                   const ReadOptions& options) override {
+    return ReadRowPage(View(options), slice, after, size, options.stop);
+  }
+
+  void Alter(const Schema& schema, std::stop_token stop) override {
+    AlterTable(core_, *state_, schema, stop);
+  }
+
+  void RebuildIndexes(IndexKinds kinds, std::stop_token stop) override {
+    colonnade::RebuildIndexes(core_, *state_, kinds, stop);
+  }
+
+  void Compact(Compaction kind, std::stop_token stop) override {
+    CompactTable(core_, *state_, kind, stop);
+  }
+
+  std::vector<Split> Splits() override {
+    std::vector<Split> splits;
+    for (Shard& shard : Shards(*state_->layout())) {
+      if (!splits.empty()) splits.back().end_row = shard.first_row;
+      const bool is_local = shard.server.empty();
+      splits.push_back({.start_row = std::move(shard.first_row),
+                        .server = is_local ? std::string(kLocalServerName) : shard.server,
+                        .host = is_local ? LocalHostName() : shard.host});
+    }
+    return splits;
+  }
+
+ private:
+  TableViewPtr View(const ReadOptions& options) const {
+    return LocalSnapshot::View(core_, *state_, options.snapshot);
+  }
+
+  // Returns the shards of the group that has the most.
+  std::vector<Shard> Shards(const Layout& layout) const {
+    std::vector<Shard> most(1);
+    for (const auto& [name, space] : layout.record().groups) {
+      std::vector<Shard> shards = core_->engine->Shards(space);
+      if (shards.size() >= most.size()) most = std::move(shards);
+    }
+    return most;
+  }
+
+  const std::shared_ptr<Core> core_;
+  const std::shared_ptr<TableState> state_;
+};
+
+}  // namespace
+
+std::string LocalHostName() {
+  std::array<char, HOST_NAME_MAX + 1> name = {};
+  ::gethostname(name.data(), HOST_NAME_MAX);
+  return name.data();
+}
+
+std::shared_ptr<Table> NewLocalTable(std::shared_ptr<Core> core,
+                                     std::shared_ptr<TableState> state) {
+  return std::make_shared<LocalTable>(std::move(core), std::move(state));
+}
+
+}  // namespace colonnade

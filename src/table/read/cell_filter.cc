@@ -1,0 +1,58 @@
+#include "table/read/cell_filter.h"
+
+#include <algorithm>
+
+#include "table/cells/cell_codec.h"
+
+namespace colonnade {
+namespace {
+
+// Returns the keys, without their row, among which are all of the column's.
+KeyRange KeysOf(const CellFilter::Column& column) {
+  std::string prefix = FamilyKey({}, column.family->id);
+  AppendEscaped(prefix, column.qualifier.RequiredPrefix());
+  if (column.qualifier.pattern().kind == Pattern::Kind::kExact) prefix += kPartEnd;
+  return KeyRange::Prefix(prefix);
+}
+
+bool IsRegex(const PatternMatcher& matcher) {
+  return matcher.pattern().kind == Pattern::Kind::kRegex;
+}
+
+}  // namespace
+
+CellFilter::CellFilter(const Layout& layout, const std::vector<Column>& columns,
+                       const std::vector<CellTest>& tests)
+    : families_(layout.families().empty() ? 0 : layout.families().back().id + 1) {
+  const auto group_of = [this](const FamilyLayout& family) {
+    return std::ranges::find(groups_, family.space, &GroupPart::space);
+  };
+  std::vector<bool> is_whole(families_.size());
+  for (const Column& column : columns) {
+    const FamilyLayout& family = *column.family;
+    families_[family.id].layout = &family;
+    if (group_of(family) == groups_.end()) groups_.push_back({family.space});
+    if (column.qualifier.matches_anything()) {
+      is_whole[family.id] = true;
+    } else {
+      families_[family.id].qualifiers.push_back(column.qualifier);
+    }
+  }
+  for (const CellTest& test : tests) families_[test.family->id].tests.push_back(test);
+
+  std::vector<bool> is_partial(groups_.size());
+  for (const FamilyLayout& family : layout.families()) {
+    const auto group = group_of(family);
+    if (group != groups_.end() && !is_whole[family.id]) is_partial[group - groups_.begin()] = true;
+    // The keys alone decide for every other kind of pattern.
+    std::vector<PatternMatcher>& qualifiers = families_[family.id].qualifiers;
+    if (is_whole[family.id] || std::ranges::none_of(qualifiers, IsRegex)) qualifiers.clear();
+  }
+  for (const Column& column : columns) {
+    const auto group = group_of(*column.family);
+    if (is_partial[group - groups_.begin()]) group->columns.push_back(KeysOf(column));
+  }
+  for (GroupPart& group : groups_) group.columns = Union(std::move(group.columns));
+}
+
+}  // namespace colonnade

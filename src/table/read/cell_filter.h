@@ -1,0 +1,70 @@
+#pragma once
+
+#include <cstdint>
+#include <limits>
+#include <optional>
+#include <vector>
+
+#include "colonnade/scan_spec.h"
+#include "engine/key_range.h"
+#include "model/pattern_matcher.h"
+#include "table/catalog/layout.h"
+
+namespace colonnade {
+
+// A ColumnPredicate ready for use.
+struct CellTest {
+  const FamilyLayout* family = nullptr;
+  PatternMatcher qualifier = {};
+  PatternMatcher value = {};
+};
+
+// Which live cells a scan wants, as far as one column can tell.
+class CellFilter {
+ public:
+  struct FamilyPart {
+    const FamilyLayout* layout = nullptr;
+    // A cell must pass one of each list, unless that list is empty.
+    std::vector<PatternMatcher> qualifiers = {};
+    std::vector<CellTest> tests = {};
+  };
+
+  // What is read from one access group.
+  struct GroupPart {
+    Space space = {};
+    // The stretches of a row that hold wanted cells, as keys without their row. None is all.
+    std::vector<KeyRange> columns = {};
+  };
+
+  struct Column {
+    const FamilyLayout* family = nullptr;
+    PatternMatcher qualifier = {};
+  };
+
+  // Takes the union of `columns`, and of their cells those that pass a test of their family if it
+  // has any.
+  CellFilter(const Layout& layout, const std::vector<Column>& columns,
+             const std::vector<CellTest>& tests);
+
+  // Null unless the family is wanted.
+  const FamilyPart* FindFamily(uint8_t id) const {
+    return id < families_.size() && families_[id].layout != nullptr ? &families_[id] : nullptr;
+  }
+  const std::vector<GroupPart>& groups() const { return groups_; }
+
+  bool IsTooOld(Timestamp timestamp) const { return timestamp < start_time; }
+  bool IsTooNew(Timestamp timestamp) const { return end_time && timestamp >= *end_time; }
+
+  // These are as in ScanSpec.
+  Timestamp start_time = std::numeric_limits<Timestamp>::min();
+  std::optional<Timestamp> end_time;
+  int32_t versions = 0;
+  PatternMatcher row;
+  PatternMatcher value;
+
+ private:
+  std::vector<FamilyPart> families_;  // By id.
+  std::vector<GroupPart> groups_;
+};
+
+}  // namespace colonnade

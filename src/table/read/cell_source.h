@@ -1,0 +1,57 @@
+#pragma once
+
+#include <memory>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "colonnade/cell.h"
+#include "engine/key_range.h"
+#include "table/catalog/layout.h"
+
+namespace colonnade {
+
+// Walks a table in the order of a scan, starting at its first entry. It also stops at what it
+// rejects, so that whoever drives it can bound the work and notice a kill. Not thread-safe.
+class CellSource {
+ public:
+  struct Entry {
+    // Null for a row's marker, and for what is left of a dropped family.
+    const FamilyLayout* family = nullptr;
+    std::string_view column_key = {};
+    bool visible = false;
+    // Of an entry that is not visible, only the timestamp is set.
+    CellView cell = {};
+  };
+
+  virtual ~CellSource() = default;
+
+  // Null at the end. It lasts until the next move.
+  const Entry* entry() const { return entry_; }
+
+  // Both moves require an entry.
+  virtual void Next() = 0;
+  // Goes to the first entry beyond a boundary between columns, unless it is there already.
+  virtual void SkipTo(std::string_view boundary) = 0;
+
+ protected:
+  void SetEntry(const Entry* entry) { entry_ = entry; }
+
+ private:
+  const Entry* entry_ = nullptr;
+};
+
+using CellSourcePtr = std::unique_ptr<CellSource>;
+
+// The boundaries at which a scan enters and leaves the keys of a row, a family or a column.
+inline std::string BoundaryInto(std::string_view prefix, bool reverse) {
+  return reverse ? KeyRange::Prefix(prefix).end : std::string(prefix);
+}
+inline std::string BoundaryOutOf(std::string_view prefix, bool reverse) {
+  return BoundaryInto(prefix, !reverse);
+}
+
+// Merges by column. Where several sources have a column, the earlier source comes first.
+CellSourcePtr Merge(std::vector<CellSourcePtr> sources, bool reverse);
+
+}  // namespace colonnade

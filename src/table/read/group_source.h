@@ -1,0 +1,14 @@
+#pragma once
+
+#include "table/cells/table_view.h"
+#include "table/read/cell_filter.h"
+#include "table/read/cell_source.h"
+
+namespace colonnade {
+
+// Returns the cells of a range that are live and pass the filter, from every group that it names.
+// The view and the filter must outlive the source.
+CellSourcePtr ReadGroups(const TableView& view, const CellFilter& filter, const KeyRange& range,
+                         CursorOptions options);
+
+}  // namespace colonnade

@@ -1,0 +1,16 @@
+#pragma once
+
+#include <cstdint>
+#include <stop_token>
+#include <vector>
+
+#include "engine/engine.h"
+#include "table/read/scan_plan.h"
+
+namespace colonnade {
+
+// As Table::CountRows(). The work is divided where the shards are.
+int64_t CountRows(const ScanPlan& plan, const std::vector<Shard>& shards,
+                  const std::stop_token& stop);
+
+}  // namespace colonnade

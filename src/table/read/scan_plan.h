@@ -1,0 +1,68 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <stop_token>
+#include <vector>
+
+#include "colonnade/scan_spec.h"
+#include "table/local_snapshot.h"
+#include "table/read/cell_filter.h"
+#include "table/read/cell_source.h"
+#include "table/read/intervals.h"
+#include "table/read/row_gate.h"
+
+namespace colonnade {
+
+// The limits and offsets of a ScanSpec, which start again in each leg.
+struct ScanLimits {
+  int64_t row_offset = 0;
+  int64_t cell_offset = 0;
+  int64_t rows = 0;
+  int64_t cells = 0;
+  int64_t cells_per_family = 0;
+
+  bool operator==(const ScanLimits&) const = default;
+};
+
+// A ScanSpec that has been checked against one view of a table. Thread-safe.
+class ScanPlan {
+ public:
+  // Throws all that can be wrong with the specification. `workspace_bytes` bounds what a source
+  // gathers from an index.
+  ScanPlan(TableViewPtr view, const ScanSpec& spec, size_t workspace_bytes);
+
+  const TableView& view() const { return *view_; }
+  const CellFilter& filter() const { return filter_; }
+  const ScanLimits& limits() const { return limits_; }
+  bool reverse() const { return cursor_options_.reverse; }
+  // At least one, in the order of reading, as are their ranges.
+  const std::vector<Leg>& legs() const { return legs_; }
+  // Whether a source may work for long between two entries.
+  bool is_gated() const { return !gate_.filters.empty(); }
+
+  // Returns the cells of the ranges, before limits and offsets. This plan and the leg must outlive
+  // the source, whose moves may throw kCancelled once it is stopped.
+  CellSourcePtr Read(const Leg& leg, const std::stop_token& stop) const;
+
+ private:
+  class LegSource;
+
+  CellSourcePtr ReadRange(const KeyRange& range, RowCandidates* candidates,
+                          const std::stop_token& stop) const;
+  RowCandidatesPtr Candidates(const Leg& leg, const std::stop_token& stop) const;
+
+  const TableViewPtr view_;
+  const size_t workspace_bytes_;
+  const CursorOptions cursor_options_;
+  const bool return_deletes_;
+  const ScanLimits limits_;
+  const std::vector<CellTest> tests_;
+  // The kind of index that serves every predicate. With one, predicates select rows, not cells.
+  const std::optional<TermKind> served_by_;
+  const CellFilter filter_;
+  RowGate gate_;
+  std::vector<Leg> legs_;
+};
+
+}  // namespace colonnade
