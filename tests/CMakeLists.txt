@@ -8,18 +8,6 @@ target_include_directories(colonnade_test_support PUBLIC . ${PROJECT_SOURCE_DIR}
 target_link_libraries(colonnade_test_support PUBLIC colonnade_model fmt::fmt GTest::gtest)
 
 # A real database at every location: support/database_test.h and support/test_database.h.
-if(TARGET colonnade::colonnade)
-  add_library(colonnade_test_database STATIC support/database_test.cc support/test_database.cc)
-  target_link_libraries(colonnade_test_database PUBLIC colonnade_test_support colonnade::colonnade)
-  if(TARGET colonnade_thrift_server AND TARGET colonnade_thrift_client)
-    target_link_libraries(colonnade_test_database PRIVATE colonnade_thrift_server)
-  else()
-    target_compile_definitions(colonnade_test_database PRIVATE COLONNADE_NO_SERVER)
-  endif()
-endif()
-
-file(GLOB suites CONFIGURE_DEPENDS */CMakeLists.txt)
-foreach(suite ${suites})
-  cmake_path(GET suite PARENT_PATH folder)
-  add_subdirectory(${folder})
-endforeach()
+add_library(colonnade_test_database STATIC support/database_test.cc support/test_database.cc)
+target_link_libraries(colonnade_test_database PUBLIC colonnade_test_support colonnade::colonnade
+                      PRIVATE colonnade_thrift_server)

@@ -10,8 +10,7 @@ namespace colonnade {
 
 inline constexpr size_t kMinMemoryBytes = size_t{16} << 20;
 
-// How to open a database. A server has options of its own, so a remote database uses only
-// `memory_bytes`, for its writers' buffers.
+// How to open a database. A server has options of its own, so a remote database uses none.
 struct Options {
   // Bounds caches and buffers together; at least kMinMemoryBytes. 0 takes a quarter of the memory
   // of the machine, or of its container.

@@ -44,7 +44,7 @@ struct CellPosition {
 };
 
 // A page ends at whichever limit comes first; a cell larger than `bytes` comes alone. Neither may
-// be 0. Bytes are counted as CellView::bytes() does.
+// be 0. Bytes are counted as CellView::bytes() does. No page passes kMaxResultBytes.
 struct PageSize {
   size_t cells = 10'000;
   size_t bytes = size_t{1} << 20;

@@ -72,6 +72,8 @@ class Table {
   // The numbers of the parts of the path, such as "2/7". They are never reused.
   virtual std::string Id() const = 0;
   virtual Schema GetSchema() const = 0;
+  // As Database::TakeSnapshot(), of the database that the table is in.
+  virtual std::shared_ptr<const Snapshot> TakeSnapshot() = 0;
 
   // Applies the mutations, and returns when they are durable and visible. Those of one row apply
   // atomically and in order. A bad one throws kBadKey, and nothing is written.

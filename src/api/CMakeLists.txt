@@ -1,8 +1,8 @@
 colonnade_layer(api
   SOURCES
-    hypertable_writes.cc
     log.cc
     result_budget.cc
+    row_cursor.cc
     table.cc
   PUBLIC colonnade_exec
   PRIVATE spdlog::spdlog)

@@ -7,6 +7,9 @@
 
 namespace colonnade {
 
+// About what a cell takes in memory beside its bytes, so that empty cells are bounded too.
+inline constexpr size_t kResultBytesPerCell = 128;
+
 // Holds a result that is returned in one piece to kMaxResultBytes.
 class ResultBudget {
  public:

@@ -1,9 +1,7 @@
 #pragma once
 
 #include <chrono>
-#include <condition_variable>
 #include <functional>
-#include <mutex>
 #include <stop_token>
 #include <thread>
 #include <utility>
@@ -42,9 +40,7 @@ class NodeStatsProducer final : public Producer<std::vector<Row>> {
     const std::stop_callback on_stop(stop, [&] { give_up.request_stop(); });
     // The timer has a thread of its own, since silent nodes may fill the pool.
     const std::jthread timer([&](const std::stop_token& all_answered) {
-      std::mutex mutex;
-      std::unique_lock lock(mutex);
-      std::condition_variable_any().wait_for(lock, all_answered, patience_, [] { return false; });
+      SleepFor(patience_, all_answered);
       give_up.request_stop();
     });
     RunInParallel(nodes_.size(), [&](size_t index) {

@@ -1,5 +1,8 @@
 #include "exec/task.h"
 
+#include <condition_variable>
+#include <mutex>
+
 #include <vector>
 
 #include "colonnade/error.h"
@@ -14,6 +17,13 @@ void RunInParallel(size_t count, const std::function<void(size_t)>& work) {
   }
   work(0);
   for (Task& task : others) task.Wait();
+}
+
+bool SleepFor(std::chrono::nanoseconds time, const std::stop_token& stop) {
+  std::mutex mutex;
+  std::unique_lock lock(mutex);
+  std::condition_variable_any().wait_for(lock, stop, time, [] { return false; });
+  return !stop.stop_requested();
 }
 
 void ThrowIfStopped(const std::stop_token& stop) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <chrono>
 #include <cstddef>
 #include <functional>
 #include <stop_token>
@@ -37,6 +38,9 @@ class Task {
 // Calls `work(0)` to `work(count - 1)` on this thread and on the pool. Once all have ended, throws
 // the failure of the first that failed.
 void RunInParallel(size_t count, const std::function<void(size_t)>& work);
+
+// Returns false, at once, if it is stopped.
+bool SleepFor(std::chrono::nanoseconds time, const std::stop_token& stop);
 
 // Throws kCancelled if a stop has been requested.
 void ThrowIfStopped(const std::stop_token& stop);

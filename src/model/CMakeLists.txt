@@ -13,7 +13,8 @@ colonnade_layer(model
     scan_spec.cc
     schema.cc
     text.cc
+    token.cc
     version.cc
-  PRIVATE absl::strings PkgConfig::re2 PkgConfig::uuid)
+  PRIVATE absl::strings PkgConfig::re2 PkgConfig::uuid ZLIB::ZLIB)
 set_source_files_properties(version.cc PROPERTIES
   COMPILE_DEFINITIONS COLONNADE_VERSION="${PROJECT_VERSION}")

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <optional>
+#include <span>
 #include <string_view>
 
 #include "colonnade/cell.h"
@@ -25,5 +26,18 @@ void CheckMutation(const CellView& cell, const Family* family);
 // Throws kBadKey for a key that Hypertable's methods and HQL cannot carry: a NUL in the row or
 // the qualifier, or a row that starts with FF FF. The library itself takes any bytes.
 void CheckHypertableKey(const CellView& cell);
+
+// Passes the cells to `write`. If one has such a key, passes those before it, and then throws.
+template <class Write>
+void WriteHypertableCells(std::span<const CellView> cells, Write write) {
+  size_t good = 0;
+  try {
+    for (; good < cells.size(); ++good) CheckHypertableKey(cells[good]);
+  } catch (...) {
+    write(cells.first(good));
+    throw;
+  }
+  write(cells);
+}
 
 }  // namespace colonnade

@@ -7,6 +7,9 @@
 
 namespace colonnade {
 
+// What some editors put at the start of a UTF-8 file.
+inline constexpr std::string_view kByteOrderMark = "\xef\xbb\xbf";
+
 // Returns a user's bytes fit for a message: in double quotes, with control characters escaped,
 // and cut short if they are long.
 std::string Quoted(std::string_view bytes);

@@ -1,5 +1,5 @@
 colonnade_layer(open
   SOURCES open.cc
-  PUBLIC colonnade_api
-  PRIVATE colonnade_table colonnade_rocksdb_engine)
+  PUBLIC colonnade_api colonnade_hql
+  PRIVATE colonnade_table colonnade_rocksdb_engine colonnade_thrift_client)
 add_library(colonnade::colonnade ALIAS colonnade_open)

@@ -9,7 +9,7 @@
 #include "engine/rocksdb/rocksdb_engine.h"
 #include "model/text.h"
 #include "table/local_database.h"
-//#include "thrift/client/remote_database.h"
+#include "thrift/client/remote_database.h"
 
 namespace colonnade {
 namespace {
@@ -46,7 +46,7 @@ std::shared_ptr<Database> Database::Open(const std::string& location, const Opti
   constexpr std::string_view kRemote = "thrift://";
   const Options completed = Completed(options);
   if (location.starts_with(kRemote)) {
-//    return thrift::OpenRemoteDatabase(location.substr(kRemote.size()), completed);
+    return thrift::OpenRemoteDatabase(location.substr(kRemote.size()));
   }
   if (location.empty() || location.find("://") != std::string::npos) {
     throw Error(Code::kInvalidArgument,

@@ -24,6 +24,10 @@ class LocalTable final : public Table {
   std::string Id() const override { return core_->catalog.PathId(*state_); }
   Schema GetSchema() const override { return state_->layout()->record().schema; }
 
+  std::shared_ptr<const Snapshot> TakeSnapshot() override {
+    return std::make_shared<LocalSnapshot>(core_);
+  }
+
   void Write(std::span<const CellView> cells) override {
     const std::vector<Mutation> mutations = ToMutations(cells, *state_->layout());
     Commit(mutations).Run(*core_, *state_, Durability::kDurable);

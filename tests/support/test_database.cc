@@ -28,12 +28,11 @@ class Directory final : public Location::Site {
   TempDirectory directory_;
 };
 
-#ifndef COLONNADE_NO_SERVER
 class LoopbackServer final : public Location::Site {
  public:
   std::string Start(const Options& options) override {
     server_.reset();
-    server_.emplace(thrift::Listener("127.0.0.1:0"),
+    server_.emplace(thrift::Socket::Listen("127.0.0.1:0"),
                     Database::Open(directory_.Start(options), options));
     return "thrift://" + server_->address();
   }
@@ -42,7 +41,6 @@ class LoopbackServer final : public Location::Site {
   Directory directory_;
   std::optional<thrift::Server> server_;
 };
-#endif
 
 template <class Kind>
 std::unique_ptr<Location::Site> NewSite() {
@@ -54,9 +52,7 @@ std::unique_ptr<Location::Site> NewSite() {
 const std::vector<Location>& EveryLocation() {
   static const std::vector<Location> locations = {
       {"local", NewSite<Directory>},
-#ifndef COLONNADE_NO_SERVER
       {"remote", NewSite<LoopbackServer>},
-#endif
   };
   return locations;
 }

@@ -1,5 +1,6 @@
 #include "table/read/page_reader.h"
 
+#include "api/result_budget.h"
 #include "exec/task.h"
 #include "table/read/group_source.h"
 #include "table/read/scan_plan.h"
@@ -56,7 +57,9 @@ class PageBuilder {
       return;
     }
     bytes_ += entry.cell.bytes();
-    if (page_.cells.empty() || (page_.cells.size() < size_.cells && bytes_ <= size_.bytes)) {
+    const size_t cells = page_.cells.size() + 1;
+    if (cells == 1 || (cells <= size_.cells && bytes_ <= size_.bytes &&
+                       bytes_ + cells * kResultBytesPerCell <= kMaxResultBytes)) {
       return page_.cells.push_back(entry.cell);
     }
     const CellView& last = page_.cells.back();

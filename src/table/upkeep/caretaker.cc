@@ -3,8 +3,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <condition_variable>
-#include <mutex>
 
 #include "api/log.h"
 #include "exec/task.h"
@@ -44,21 +42,13 @@ void ForEachTable(const std::shared_ptr<Core>& core, Chore chore, const std::sto
   }
 }
 
-// Returns false if it is stopped.
-bool Sleep(Clock::duration time, const std::stop_token& stop) {
-  std::mutex mutex;
-  std::unique_lock lock(mutex);
-  std::condition_variable_any().wait_for(lock, stop, time, [] { return false; });
-  return !stop.stop_requested();
-}
-
 }  // namespace
 
 Caretaker::Caretaker(std::shared_ptr<Core> core, std::chrono::milliseconds interval)
     : thread_([core = std::move(core), interval](const std::stop_token& stop) {
         constexpr int kRestPerWork = 19;
         ForEachTable(core, Preload, stop);
-        for (Clock::duration rest = interval; interval.count() != 0 && Sleep(rest, stop);) {
+        for (Clock::duration rest = interval; interval.count() != 0 && SleepFor(rest, stop);) {
           ForEachTable(core, FinishIndexes, stop);
           const Clock::time_point start = Clock::now();
           ForEachTable(core, Sweep, stop);

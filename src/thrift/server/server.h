@@ -7,29 +7,11 @@
 #include <string_view>
 
 #include "colonnade/database.h"
+#include "thrift/wire/socket.h"
 
 namespace colonnade::thrift {
 
 inline constexpr std::string_view kDefaultAddress = "127.0.0.1:15867";
-
-// A bound port. Clients that connect wait until a Server takes it over, so a program can claim
-// its port before it touches its data.
-class Listener {
- public:
-  // `address` is "HOST:PORT" or "[IPv6]:PORT"; port 0 takes a free one. Throws kInUse if the port
-  // is taken, kInvalidArgument if the address is malformed or not this machine's.
-  explicit Listener(std::string_view address);
-  Listener(Listener&& other) noexcept;
-  ~Listener();
-
-  // "HOST:PORT", with the port that was bound.
-  const std::string& address() const { return address_; }
-  int descriptor() const { return descriptor_; }
-
- private:
-  int descriptor_ = -1;
-  std::string address_;
-};
 
 struct ServerOptions {
   // HQL reads and writes files only beneath this directory, and none if it is empty.
@@ -45,12 +27,14 @@ struct ServerOptions {
 // destroyed.
 class Server {
  public:
-  Server(Listener listener, std::shared_ptr<Database> database, ServerOptions options = {});
+  // `listener` comes from Socket::Listen(), so a program can claim its port before it touches its
+  // data.
+  Server(Socket listener, std::shared_ptr<Database> database, ServerOptions options = {});
   // Closes the port and the connections, ends their work, and flushes every open mutator.
   ~Server();
 
-  // As Listener::address().
-  const std::string& address() const;
+  // "HOST:PORT", with the port that was bound.
+  std::string address() const;
 
  private:
   class Impl;

@@ -1,0 +1,122 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <optional>
+#include <span>
+#include <stop_token>
+#include <string>
+#include <string_view>
+
+#include "colonnade/database.h"
+
+// HQL, the query language (docs/hql.md), on any Database.
+namespace colonnade::hql {
+
+inline constexpr size_t kMaxStatementBytes = size_t{64} << 20;
+
+// Which files a statement may read and write. A refusal is kNotPermitted.
+struct FileAccess {
+  enum class Kind : uint8_t { kNone, kBeneathRoot, kUnrestricted };
+
+  Kind kind = Kind::kNone;
+  std::string root = {};
+
+  static FileAccess None() { return {}; }
+  // Relative names start at `root`, and no name or symbolic link leads out of it.
+  static FileAccess Beneath(std::string root) { return {Kind::kBeneathRoot, std::move(root)}; }
+  static FileAccess Unrestricted() { return {Kind::kUnrestricted}; }
+};
+
+struct SessionOptions {
+  // Where table names start. It is not checked until a statement uses it.
+  std::string current_namespace = "/";
+  // If false, USE fails with kBadNamespace.
+  bool allow_use = true;
+  FileAccess files = FileAccess::Unrestricted();
+  // What LOAD DATA INFILE "-" reads: fills the buffer and returns the count, or 0 at the end. It
+  // is called on another thread. Without it that statement is refused.
+  std::function<size_t(std::span<char> buffer, std::stop_token stop)> standard_input = {};
+  // SELECT writes times into files as integers rather than as local dates.
+  bool nanosecond_timestamps = false;
+};
+
+// How far a statement has come.
+struct Progress {
+  int64_t cells = 0;       // Written to a table or a file.
+  int64_t cell_bytes = 0;  // Their keys and values.
+  int64_t input_bytes = 0;
+  int64_t input_size = 0;  // Of the file being loaded, or 0 if it is not known.
+};
+
+// The callbacks may run on any thread, one at a time, until Execute() returns.
+struct ExecuteOptions {
+  // Ends the statement, and its result's cells, with kCancelled.
+  std::stop_token stop = {};
+  // If false, INSERT, DELETE and LOAD DATA hand back their writer, still holding the cells.
+  bool flush = true;
+  std::function<void(const Progress&)> on_progress = {};
+  // Told of each line that a load skips.
+  std::function<void(std::string_view)> on_warning = {};
+  // Told of each cell of an INSERT or a DELETE that a read-only database refuses.
+  std::function<void(const CellView&, Code)> on_refusal = {};
+};
+
+// How a statement asks for its cells to be shown, one a line.
+struct CellFormat {
+  char separator = '\t';
+  bool escape = true;
+  bool keys_only = false;
+  bool timestamps = false;
+  bool revisions = false;
+  bool nanoseconds = false;  // Times are integers rather than local dates.
+
+  // Appends the cell's line and a newline.
+  void Append(const CellView& cell, std::string& out) const;
+};
+
+// At most one of `lines`, `cells` and `writer` is set. A result may outlive its session.
+struct Result {
+  // Of a statement that prints text. A schema is one string, with newlines inside.
+  std::optional<Stream<std::string>> lines = {};
+  // Of SELECT and DUMP TABLE without a file. SHOW QUERIES lists the statement until this is gone.
+  std::optional<Stream<CellView>> cells = {};
+  CellFormat format = {};
+  // See ExecuteOptions::flush.
+  std::unique_ptr<Writer> writer = {};
+
+  // The totals of a statement that wrote cells to a table or a file.
+  std::optional<Progress> written = {};
+  // Not empty if a load skipped bad lines: says how many, and why the first was bad.
+  std::string warning = {};
+};
+
+// Runs statements one after another, and remembers the current namespace. Cheap to make. Not
+// thread-safe.
+//
+//   hql::Session session(Database::Open("data"));
+//   session.Execute("CREATE TABLE pages (title)");
+//   session.Execute("INSERT INTO pages VALUES ('/home', 'title', 'Welcome')");
+//   hql::Result result = session.Execute("SELECT title FROM pages");
+//   for (const CellView& cell : *result.cells) std::cout << cell.value << '\n';
+class Session {
+ public:
+  explicit Session(std::shared_ptr<Database> database, SessionOptions options = {});
+
+  // Runs one statement, which may end in ";". A syntax error is kHqlParseError, says where it is,
+  // and leaves all as it was.
+  Result Execute(std::string_view statement, const ExecuteOptions& options = {});
+
+  // As the statement USE.
+  void Use(std::string_view name);
+  // An absolute path.
+  const std::string& current_namespace() const { return options_.current_namespace; }
+
+ private:
+  std::shared_ptr<Database> database_;
+  SessionOptions options_;
+};
+
+}  // namespace colonnade::hql

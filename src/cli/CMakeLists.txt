@@ -1,0 +1,22 @@
+colonnade_layer(shell
+  SOURCES
+    shell/interrupts.cc
+    shell/line_source.cc
+    shell/progress_display.cc
+    shell/script_reader.cc
+    shell/shell.cc
+  PUBLIC colonnade::colonnade
+  PRIVATE PkgConfig::edit)
+
+add_executable(colonnade_program main.cc serve_command.cc shell_command.cc)
+set_target_properties(colonnade_program PROPERTIES OUTPUT_NAME colonnade)
+target_include_directories(colonnade_program PRIVATE ${PROJECT_SOURCE_DIR}/src)
+target_link_libraries(colonnade_program PRIVATE colonnade_shell colonnade_thrift_server CLI11::CLI11
+                                                fmt::fmt)
+if(NOT COLONNADE_SANITIZE)
+  target_link_libraries(colonnade_program PRIVATE PkgConfig::jemalloc)
+endif()
+# CLI11 is slow to optimise, and runs once.
+set_source_files_properties(main.cc PROPERTIES COMPILE_OPTIONS -O0)
+
+configure_file(ht.sh ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/ht COPYONLY)

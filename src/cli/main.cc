@@ -1,0 +1,132 @@
+#include <fmt/core.h>
+#include <sys/resource.h>
+
+#include <CLI/CLI.hpp>
+#include <algorithm>
+
+#include "cli/commands.h"
+
+namespace colonnade::cli {
+namespace {
+
+CLI::Option* AddData(CLI::App& command, Location& location) {
+  return command.add_option("--data", location.data, "The database's directory, made if need be")
+      ->type_name("DIR");
+}
+
+void AddMemory(CLI::App& command, Location& location) {
+  command
+      .add_option("--memory", location.memory_bytes,
+                  "Bounds caches and buffers, such as 256M [a quarter of the machine's]")
+      ->transform(CLI::AsSizeValue(/*kb_is_1000=*/false).description(""))
+      ->type_name("SIZE");
+}
+
+void AddLocation(CLI::App& command, Location& location) {
+  CLI::App& where = *command.add_option_group("Location")->require_option(1);
+  AddData(where, location);
+  where.add_option("--connect", location.connect, "A server")->type_name("HOST:PORT");
+  AddMemory(command, location);
+}
+
+CLI::App& AddShell(CLI::App& program, ShellCommand& shell) {
+  CLI::App& command = *program.add_subcommand("shell", "Run HQL, by hand or from a script");
+  AddLocation(command, shell.location);
+  ShellOptions& options = shell.options;
+  command.add_option("-e,--execute", options.execute, "Run this text, as a batch")->type_name("HQL");
+  command.add_option("--command-file", options.command_file, "Run this file, as a batch")
+      ->type_name("FILE");
+  command.add_flag("--batch", options.batch, "No greeting or prompt; stop at the first error");
+  command.add_flag("--test-mode", options.test_mode, "A batch that echoes, and goes on after errors");
+  command.add_flag("--no-prompt", options.no_prompt, "Read plain lines");
+  command.add_flag("--silent", options.silent, "Print results only, not even errors");
+  command.add_option("--namespace", options.start_namespace, "Start here")->type_name("PATH");
+  command
+      .add_option_function<std::string>(
+          "--timestamp-format",
+          [&options](const std::string& format) { options.nanoseconds = format != "default"; },
+          "default (local time) or nanoseconds")
+      ->check(CLI::IsMember({"default", "nanoseconds", "nanos", "usecs"}).description(""))
+      ->type_name("FORMAT");
+  command.add_flag("-v,--verbose", options.verbose, "Report errors on stderr, with their codes");
+  command.add_flag("--profile", options.profile, "Report the size and time of each SELECT");
+  command.add_flag("--output-only", shell.output_only, "Exit with 0 if the server is not there");
+  // Hypertable's scripts pass these, which mean nothing here.
+  for (const char* name : {"--config", "-t,--timeout", "--no-log-sync", "--notification-address"}) {
+    command.add_option(name)->group("");
+  }
+  for (const char* name : {"--silent-startup", "--quiet"}) command.add_flag(name)->group("");
+  return command;
+}
+
+void AddServe(CLI::App& program, ServeCommand& serve) {
+  CLI::App& command = *program.add_subcommand("serve", "Serve Thrift clients until SIGTERM");
+  AddData(command, serve.location)->required();
+  AddMemory(command, serve.location);
+  command.add_option("--listen", serve.listen, "Where to listen")
+      ->type_name("HOST:PORT")
+      ->capture_default_str();
+  command.add_option("--file-root", serve.options.file_root, "Let HQL use the files beneath this")
+      ->check(CLI::Validator(CLI::ExistingDirectory).description(""))
+      ->type_name("DIR");
+  command.add_flag("--allow-shutdown", serve.allow_shutdown, "Let a client stop the server");
+  command.add_option("--max-connections", serve.options.max_connections, "Refuse any more")
+      ->check(CLI::Range(1, 1'000'000).description(""))
+      ->type_name("N")
+      ->capture_default_str();
+}
+
+// Hypertable's shell takes any unique prefix of a long option, and settings such as
+// --Hypertable.X.Y=value, which are dropped here.
+void AdaptShellArguments(const CLI::App& shell, std::vector<std::string>& arguments) {
+  std::erase_if(arguments, [](const std::string& argument) {
+    return argument.starts_with("--") && argument.find('.') < argument.find('=');
+  });
+  for (std::string& argument : arguments) {
+    if (!argument.starts_with("--")) continue;
+    const std::string prefix = argument.substr(2, argument.find('=') - 2);
+    const std::vector<const CLI::Option*> matches = shell.get_options([&](const CLI::Option* option) {
+      return option->get_lnames().front().starts_with(prefix);
+    });
+    if (matches.size() == 1) argument.replace(2, prefix.size(), matches[0]->get_lnames().front());
+  }
+}
+
+// RocksDB keeps its files open, and each connection takes a descriptor.
+void RaiseDescriptorLimit() {
+  rlimit limit = {};
+  if (getrlimit(RLIMIT_NOFILE, &limit) != 0) return;
+  limit.rlim_cur = limit.rlim_max;
+  setrlimit(RLIMIT_NOFILE, &limit);
+}
+
+int Main(std::vector<std::string> arguments) {
+  CLI::App program("Colonnade, a wide-column database.", "colonnade");
+  program.set_version_flag("--version", fmt::format("colonnade {}", Version()));
+  program.require_subcommand(1);
+  ShellCommand shell;
+  ServeCommand serve;
+  const CLI::App& shell_options = AddShell(program, shell);
+  AddServe(program, serve);
+  if (!arguments.empty() && arguments[0] == "shell") AdaptShellArguments(shell_options, arguments);
+  try {
+    std::ranges::reverse(arguments);  // As CLI11 wants them.
+    program.parse(arguments);
+  } catch (const CLI::ParseError& error) {
+    return program.exit(error) == 0 ? 0 : kFailureStatus;
+  }
+  RaiseDescriptorLimit();
+  return shell_options.parsed() ? shell.Run() : serve.Run();
+}
+
+}  // namespace
+}  // namespace colonnade::cli
+
+int main(int argc, char** argv) {
+  try {
+    return colonnade::cli::Main({argv + 1, argv + argc});
+  } catch (const std::exception& error) {
+    fmt::print(stderr, "colonnade: {}\n", error.what());
+    return colonnade::cli::kFailureStatus;
+  }
+}

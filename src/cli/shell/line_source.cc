@@ -1,0 +1,118 @@
+#include "cli/shell/line_source.h"
+
+#include <fmt/core.h>
+#include <histedit.h>
+#include <poll.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <clocale>
+#include <cstring>
+
+#include "cli/shell/interrupts.h"
+#include "colonnade/hql.h"
+#include "exec/task.h"
+#include "model/text.h"
+
+namespace colonnade::cli {
+namespace {
+
+size_t ReadSome(std::span<char> buffer) {
+  const ssize_t count = TEMP_FAILURE_RETRY(read(STDIN_FILENO, buffer.data(), buffer.size()));
+  if (count >= 0) return count;
+  throw Error(Code::kIoError, fmt::format("cannot read standard input: {}", std::strerror(errno)));
+}
+
+class LineEditor final : public LineSource {
+ public:
+  LineEditor() {
+    constexpr int kHistoryLines = 2000;
+    std::setlocale(LC_CTYPE, "");
+    editor_.reset(el_init("colonnade", stdin, stdout, stderr));
+    if (const char* const home = std::getenv("HOME")) {
+      history_file_ = std::string(home) + "/.hypertable_history";
+    }
+    history(history_.get(), &event_, H_SETSIZE, kHistoryLines);
+    history(history_.get(), &event_, H_SETUNIQUE, 1);
+    history(history_.get(), &event_, H_LOAD, history_file_.c_str());
+    el_set(editor_.get(), EL_CLIENTDATA, this);
+    el_set(editor_.get(), EL_PROMPT, &Prompt);
+    el_set(editor_.get(), EL_EDITOR, "emacs");
+    el_set(editor_.get(), EL_SIGNAL, 1);
+    el_set(editor_.get(), EL_HIST, history, history_.get());
+    el_set(editor_.get(), EL_BIND, "^R", "em-inc-search-prev", nullptr);
+    el_source(editor_.get(), nullptr);
+  }
+
+  std::optional<Line> Read(std::string_view prompt) override {
+    prompt_ = prompt;
+    const InterruptHandler handler([](int) {}, /*restarts=*/false);
+    int count = 0;
+    const char* const text = el_gets(editor_.get(), &count);
+    if (text == nullptr) {
+      const bool abandoned = count < 0 && errno == EINTR;
+      fmt::print("\n");
+      return abandoned ? std::optional(Line{.abandoned = true}) : std::nullopt;
+    }
+    Line line{std::string(Trimmed(text))};
+    if (!line.text.empty()) {
+      history(history_.get(), &event_, H_ENTER, line.text.c_str());
+      history(history_.get(), &event_, H_SAVE, history_file_.c_str());
+    }
+    return line;
+  }
+
+ private:
+  static char* Prompt(EditLine* editor) {
+    LineEditor* self = nullptr;
+    el_get(editor, EL_CLIENTDATA, &self);
+    return self->prompt_.data();
+  }
+
+  const std::unique_ptr<History, decltype(&history_end)> history_{history_init(), history_end};
+  std::unique_ptr<EditLine, decltype(&el_end)> editor_{nullptr, el_end};
+  HistEvent event_ = {};
+  std::string history_file_;
+  std::string prompt_;
+};
+
+}  // namespace
+
+std::optional<LineSource::Line> StandardInput::Read(std::string_view prompt) {
+  constexpr size_t kBlockBytes = 64 << 10;
+  fmt::print("{}", prompt);
+  size_t end = buffer_.find('\n', taken_);
+  while (end == std::string::npos) {
+    std::fflush(stdout);
+    buffer_.erase(0, std::exchange(taken_, 0));
+    const size_t kept = buffer_.size();
+    if (kept > hql::kMaxStatementBytes) {
+      throw Error(Code::kLimitExceeded,
+                  fmt::format("a line has over {} bytes", hql::kMaxStatementBytes));
+    }
+    buffer_.resize(kept + kBlockBytes);
+    buffer_.resize(kept + ReadSome(std::span(buffer_).subspan(kept)));
+    if (buffer_.empty()) return std::nullopt;
+    if (buffer_.size() == kept) buffer_ += '\n';
+    end = buffer_.find('\n', kept);
+  }
+  const size_t start = std::exchange(taken_, end + 1);
+  return Line{buffer_.substr(start, end - start)};
+}
+
+size_t StandardInput::ReadBytes(std::span<char> buffer, const std::stop_token& stop) {
+  constexpr int kPatienceMilliseconds = 100;
+  if (taken_ < buffer_.size()) {
+    const size_t count = buffer_.copy(buffer.data(), buffer.size(), taken_);
+    taken_ += count;
+    return count;
+  }
+  for (pollfd input{STDIN_FILENO, POLLIN, 0}; poll(&input, 1, kPatienceMilliseconds) <= 0;) {
+    ThrowIfStopped(stop);
+  }
+  return ReadSome(buffer);
+}
+
+std::unique_ptr<LineSource> NewLineEditor() { return std::make_unique<LineEditor>(); }
+
+}  // namespace colonnade::cli

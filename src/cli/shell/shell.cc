@@ -1,0 +1,257 @@
+#include "cli/shell/shell.h"
+
+#include <fmt/core.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <cstring>
+
+#include "cli/shell/interrupts.h"
+#include "cli/shell/line_source.h"
+#include "cli/shell/progress_display.h"
+#include "cli/shell/script_reader.h"
+#include "colonnade/hql.h"
+#include "exec/task.h"
+#include "hql/formats/data_file.h"
+#include "model/text.h"
+
+namespace colonnade::cli {
+namespace {
+
+constexpr int kMaxSourceDepth = 32;
+
+constexpr std::string_view kCommandHelp = R"(The shell's own commands need no ';'.
+  quit, \q, exit [n]   end the shell
+  source FILE, . FILE  run the statements of a file
+  system CMD, \! CMD   run a command with /bin/sh
+  pause n;             sleep for n seconds
+  print, \p            show the unfinished statement
+  clear, \c            discard it
+  help [topic], \h, ?  show help
+Ctrl-C ends the running statement.
+)";
+
+void Print(std::string_view text) {
+  if (std::fwrite(text.data(), 1, text.size(), stdout) == text.size()) return;
+  throw Error(Code::kIoError, fmt::format("cannot write the output: {}", std::strerror(errno)));
+}
+
+int WholeNumber(const std::string& text, std::string_view command) {
+  const int64_t number = ParseInteger(text).value_or(-1);
+  if (number >= 0 && number <= INT32_MAX) return static_cast<int>(number);
+  throw Error(Code::kSyntaxError,
+              fmt::format("{} takes a whole number, not {}", command, Quoted(text)));
+}
+
+class Shell {
+ public:
+  Shell(std::shared_ptr<Database> database, const ShellOptions& options)
+      : options_(options),
+        session_(std::move(database),
+                 {.standard_input = std::bind_front(&StandardInput::ReadBytes, &standard_input_),
+                  .nanosecond_timestamps = options.nanoseconds}) {}
+
+  int Run() {
+    if (const std::optional<std::string>& path = options_.start_namespace) {
+      Try([&] { session_.Use(*path); });
+    }
+    if (options_.execute) {
+      Try([&] { RunScript(*options_.execute); });
+    } else if (options_.command_file) {
+      Try([&] { RunFile(*options_.command_file); });
+    } else {
+      RunInput();
+    }
+    return std::fflush(stdout) == 0 ? status_ : kFailureStatus;
+  }
+
+ private:
+  void RunInput() {
+    const bool is_quiet = options_.is_batch() || options_.silent;
+    const bool prompts = !is_quiet && !options_.no_prompt;
+    if (!is_quiet) {
+      Print(fmt::format("Colonnade {}. End a statement with ';'. Try 'help', or 'quit'.\n", Version()));
+    }
+    std::optional<InterruptHandler> keep_session;
+    if (!options_.is_batch()) keep_session.emplace([](int) {}, /*restarts=*/true);
+    const std::unique_ptr<LineSource> editor =
+        prompts && isatty(STDIN_FILENO) != 0 && isatty(STDOUT_FILENO) != 0 ? NewLineEditor() : nullptr;
+    LineSource& input = editor ? *editor : standard_input_;
+
+    ScriptReader reader;
+    for (bool is_first = true; !has_ended_; is_first = false) {
+      const char* const prompt = reader.is_inside_statement() ? "         -> " : "hypertable> ";
+      const std::optional<LineSource::Line> line = input.Read(prompts ? prompt : "");
+      if (!line) return FinishInput(reader);
+      std::string_view text = line->text;
+      if (is_first) ConsumePrefix(text, kByteOrderMark);
+      text = Trimmed(text);
+      if (options_.test_mode && !text.starts_with("quit")) Print(fmt::format("{}\n", text));
+      if (line->abandoned || !Try([&] { RunSteps(reader.Feed(text)); })) reader.Clear();
+    }
+  }
+
+  void FinishInput(ScriptReader& reader) {
+    const std::optional<Step> last = reader.Finish();
+    if (!last) return;
+    Try([&] {
+      if (!options_.is_batch()) throw Error(Code::kHqlParseError, "the last statement lacks its ';'");
+      RunStep(*last);
+    });
+  }
+
+  // A script counts as one line: an error ends it.
+  void RunScript(std::string_view script) {
+    ConsumePrefix(script, kByteOrderMark);
+    ScriptReader reader;
+    for (size_t start = 0; start < script.size() && !has_ended_;) {
+      const size_t end = std::min(script.find('\n', start), script.size());
+      RunSteps(reader.Feed(script.substr(start, end - start)));
+      start = end + 1;
+    }
+    if (const std::optional<Step> last = reader.Finish()) RunSteps({*last});
+  }
+
+  void RunFile(std::string_view name) {
+    if (name.size() > 1 && (name.front() == '"' || name.front() == '\'') && name.back() == name.front()) {
+      name = name.substr(1, name.size() - 2);
+    }
+    if (source_depth_ == kMaxSourceDepth) {
+      throw Error(Code::kLimitExceeded, fmt::format("{} sources itself", Quoted(name)));
+    }
+    const std::string script =
+        hql::InputFile(hql::ResolveFile(name, hql::FileAccess::Unrestricted())).ReadAll(SIZE_MAX);
+    ++source_depth_;
+    RunScript(script);
+    --source_depth_;
+  }
+
+  void RunSteps(const std::vector<Step>& steps) {
+    for (const Step& step : steps) {
+      if (!has_ended_) RunStep(step);
+    }
+  }
+
+  void RunStep(const Step& step) {
+    switch (step.kind) {
+      case Step::Kind::kStatement:
+        return RunStatement(step.text);
+      case Step::Kind::kExit:
+        if (!step.text.empty()) status_ = WholeNumber(step.text, "exit");
+        has_ended_ = true;
+        return;
+      case Step::Kind::kSource:
+        return RunFile(step.text);
+      case Step::Kind::kSystem:
+        return RunSystem(step.text);
+      case Step::Kind::kPause:
+        return Pause(std::chrono::seconds(WholeNumber(step.text, "pause")));
+      case Step::Kind::kPrint:
+        return Print(step.text + "\n");
+      case Step::Kind::kHelp:
+        if (!EqualsIgnoringCase(step.text, "shell")) RunStatement("HELP " + step.text);
+        if (EqualsIgnoringCase(step.text, "shell") || step.text.empty()) Print(kCommandHelp);
+        return;
+    }
+  }
+
+  void RunSystem(const std::string& command) {
+    std::fflush(stdout);
+    const int outcome = std::system(command.c_str());
+    if (outcome == 0) return;
+    throw Error(Code::kExternal,
+                fmt::format("{} ended with status {}", Quoted(command),
+                            WIFEXITED(outcome) ? WEXITSTATUS(outcome) : 128 + WTERMSIG(outcome)));
+  }
+
+  void Pause(std::chrono::seconds time) {
+    std::fflush(stdout);
+    interrupts_.During([time](const std::stop_token& stop) {
+      SleepFor(time, stop);
+      ThrowIfStopped(stop);
+    });
+  }
+
+  void RunStatement(const std::string& statement) {
+    interrupts_.During([&](const std::stop_token& stop) {
+      ProgressDisplay display(options_.shows_progress());
+      hql::Result result = session_.Execute(
+          statement,
+          {.stop = stop,
+           .on_progress = [&](const hql::Progress& progress) { display.Update(progress); },
+           .on_warning = [&](std::string_view line) { display.Note(fmt::format("warning: {}", line)); },
+           .on_refusal = std::bind_front(&Shell::ReportRefusal, this)});
+      if (result.cells) PrintCells(*result.cells, result.format, display);
+      display.Hide();
+      if (result.lines) {
+        for (const std::string& line : *result.lines) Print(line + "\n");
+      }
+      if (!result.warning.empty()) display.Note("warning: " + result.warning);
+      if (result.written && options_.shows_progress()) {
+        display.Note("Wrote " + display.Summary(*result.written));
+      }
+    });
+    std::fflush(stdout);
+    status_ = 0;
+  }
+
+  void PrintCells(Stream<CellView>& cells, const hql::CellFormat& format,
+                  ProgressDisplay& display) const {
+    hql::Progress read;
+    std::string line;
+    for (const CellView& cell : cells) {
+      if (++read.cells == 1) display.Hide();
+      read.cell_bytes += static_cast<int64_t>(cell.bytes());
+      line.clear();
+      format.Append(cell, line);
+      Print(line);
+    }
+    if (options_.profile) display.Note("Read " + display.Summary(read));
+  }
+
+  // Unless the shell has ended, runs `work` and reports its failure. Returns false after one.
+  template <class Work>
+  bool Try(Work work) {
+    try {
+      if (!has_ended_) work();
+      return true;
+    } catch (const Error& error) {
+      if (!options_.silent) Report(error);
+    }
+    source_depth_ = 0;
+    status_ = kFailureStatus;
+    has_ended_ = options_.is_batch() && !options_.test_mode;
+    return false;
+  }
+
+  void Report(const Error& error) const {
+    if (options_.verbose || error.code() == Code::kBadNamespace) {
+      std::fflush(stdout);
+      fmt::print(stderr, "ERROR: {} (code {})\n", error.what(), static_cast<int>(error.code()));
+    } else {
+      Print(fmt::format("Hypertable CRITICAL - {} ({})\n", CodeText(error.code()), error.detail()));
+    }
+  }
+
+  void ReportRefusal(const CellView& cell, Code code) const {
+    if (options_.silent) return;
+    Print(fmt::format("Failed: ({},{}{}{},{}) - {}\n", cell.row, cell.family,
+                      cell.qualifier.empty() ? "" : ":", cell.qualifier, cell.timestamp, CodeText(code)));
+  }
+
+  const ShellOptions& options_;
+  StandardInput standard_input_;
+  hql::Session session_;
+  Interrupts interrupts_;
+  int source_depth_ = 0;
+  int status_ = 0;
+  bool has_ended_ = false;
+};
+
+}  // namespace
+
+int RunShell(std::shared_ptr<Database> database, const ShellOptions& options) {
+  return Shell(std::move(database), options).Run();
+}
+
+}  // namespace colonnade::cli

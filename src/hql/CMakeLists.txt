@@ -1,0 +1,31 @@
+colonnade_layer(hql
+  SOURCES
+    formats/cell_file.cc
+    formats/cell_format.cc
+    formats/column_text.cc
+    formats/data_file.cc
+    formats/escapes.cc
+    formats/line_reader.cc
+    formats/load_format.cc
+    formats/schema_text.cc
+    formats/schema_xml.cc
+    formats/time_text.cc
+    parse/lexer.cc
+    parse/parser.cc
+    parse/schema_clauses.cc
+    parse/select_clauses.cc
+    parse/token_stream.cc
+    parse/where_clause.cc
+    parse/write_clauses.cc
+    run/execution.cc
+    run/help.cc
+    run/namespace_statements.cc
+    run/operator_statements.cc
+    run/scan_of_select.cc
+    run/schema_edits.cc
+    run/select_statement.cc
+    run/table_statements.cc
+    run/write_statements.cc
+    session.cc
+  PUBLIC colonnade_api
+  PRIVATE absl::random_random absl::strings absl::time PkgConfig::re2 pugixml::pugixml ZLIB::ZLIB)

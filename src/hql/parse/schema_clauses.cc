@@ -1,0 +1,200 @@
+#include <absl/strings/ascii.h>
+#include <absl/strings/numbers.h>
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <chrono>
+
+#include "hql/parse/clauses.h"
+
+namespace colonnade::hql {
+namespace {
+
+std::string ParseFamilyName(TokenStream& in) { return in.Name("a column family"); }
+
+std::string ParseNewFamilyName(TokenStream& in) {
+  const Token token = in.Peek();
+  std::string name = ParseFamilyName(in);
+  const auto is_allowed = [](char c) { return absl::ascii_isalnum(c) || c == '_' || c == '-'; };
+  if (name.empty() || !std::ranges::all_of(name, is_allowed)) {
+    in.Fail(token, "a family's name is made of letters, digits, '_' and '-'");
+  }
+  return name;
+}
+
+int32_t ParseAssignedNumber(TokenStream& in) {
+  in.Accept("=");
+  return static_cast<int32_t>(in.Unsigned());
+}
+
+std::string ParseAssignedHint(TokenStream& in) {
+  in.Accept("=");
+  return absl::AsciiStrToLower(in.String("a value in quotes"));
+}
+
+std::chrono::seconds ParseUnit(TokenStream& in) {
+  using std::chrono::days;
+  constexpr std::pair<std::string_view, std::chrono::seconds> kUnits[] = {
+      {"SECOND", std::chrono::seconds(1)},
+      {"MINUTE", std::chrono::minutes(1)},
+      {"HOUR", std::chrono::hours(1)},
+      {"DAY", days(1)},
+      {"WEEK", days(7)},
+      {"MONTH", days(30)}};
+  for (const auto& [name, length] : kUnits) {
+    if (in.Accept(name) || in.Accept(fmt::format("{}S", name))) return length;
+  }
+  return std::chrono::seconds(1);
+}
+
+int32_t ParseTtl(TokenStream& in) {
+  // Keeps "0.7 MINUTES" from falling a hair short of 42 seconds.
+  constexpr double kRoundingSlack = 1e-6;
+  in.Accept("=");
+  const Token token = in.Take();
+  double count = 0;
+  if (token.kind != Token::Kind::kNumber || !absl::SimpleAtod(std::string(token.text), &count) || count < 0) {
+    in.Fail(token, "expected a length of time");
+  }
+  const double seconds = count * static_cast<double>(ParseUnit(in).count()) + kRoundingSlack;
+  if (seconds >= INT32_MAX + 1.0) in.Fail(token, "a TTL is at most 2147483647 seconds");
+  return static_cast<int32_t>(seconds);
+}
+
+bool AcceptFamilyOption(TokenStream& in, FamilyOptions& options) {
+  const Token name = in.Peek();
+  if (in.Accept("MAX_VERSIONS") || in.Accept("REVS")) {
+    in.SetOnce(options.max_versions, name, ParseAssignedNumber(in));
+  } else if (in.Accept("TTL")) {
+    in.SetOnce(options.ttl_seconds, name, ParseTtl(in));
+  } else if (in.Accept("TIME_ORDER")) {
+    const bool descending = in.Accept("DESC");
+    if (!descending && !in.Accept("ASC")) in.FailExpecting("ASC or DESC");
+    in.SetOnce(options.oldest_first, name, descending);
+  } else if (in.Accept("COUNTER")) {
+    in.SetOnce(options.counter, name, in.AcceptBool().value_or(true));
+  } else {
+    return false;
+  }
+  return true;
+}
+
+bool AcceptGroupOption(TokenStream& in, GroupOptions& options) {
+  if (in.Accept("IN_MEMORY")) {
+    options.in_memory = in.AcceptBool().value_or(true);
+  } else if (in.Accept("BLOCKSIZE")) {
+    options.block_size = ParseAssignedNumber(in);
+  } else if (in.Accept("REPLICATION")) {
+    const int32_t copies = ParseAssignedNumber(in);
+    if (copies > INT16_MAX) throw Error(Code::kBadCommand, "REPLICATION is at most 32767");
+    options.replication = static_cast<int16_t>(copies);
+  } else if (in.Accept("COMPRESSOR")) {
+    options.compressor = ParseAssignedHint(in);
+  } else if (in.Accept("BLOOMFILTER")) {
+    options.bloom_filter = ParseAssignedHint(in);
+  } else {
+    return false;
+  }
+  return true;
+}
+
+std::vector<std::string> ParseFamilyNames(TokenStream& in) {
+  std::vector<std::string> names;
+  in.Expect("(");
+  do {
+    names.push_back(ParseFamilyName(in));
+  } while (in.Accept(","));
+  in.Expect(")");
+  return names;
+}
+
+Definition ParseDefinition(TokenStream& in) {
+  if (in.Accept("ACCESS GROUP")) {
+    GroupDefinition definition{{in.Name("an access group")}};
+    if (!in.Accept("( )")) definition.families = ParseFamilyNames(in);
+    AccessGroup& group = definition.group;
+    while (AcceptGroupOption(in, group.options) || AcceptFamilyOption(in, group.defaults)) continue;
+    return definition;
+  }
+  if (in.Accept("QUALIFIER INDEX")) return TermIndexDefinition{ParseFamilyName(in), true};
+  if (in.SeesName(1) && in.Accept("INDEX")) return TermIndexDefinition{ParseFamilyName(in), false};
+  FamilyDefinition family{ParseNewFamilyName(in)};
+  while (AcceptFamilyOption(in, family.options)) continue;
+  return family;
+}
+
+std::vector<Definition> ParseDefinitions(TokenStream& in) {
+  std::vector<Definition> definitions;
+  in.Expect("(");
+  do {
+    definitions.push_back(ParseDefinition(in));
+  } while (in.Accept(","));
+  if (!in.Accept(")")) in.FailExpecting("an option, ',' or ')'");
+  return definitions;
+}
+
+Schema ParseTableOptions(TokenStream& in) {
+  Schema schema;
+  std::optional<int32_t> interval;
+  for (;;) {
+    const Token name = in.Peek();
+    if (in.Accept("GROUP_COMMIT_INTERVAL")) {
+      in.SetOnce(interval, name, ParseAssignedNumber(in));
+    } else if (!AcceptGroupOption(in, schema.group_defaults) &&
+               !AcceptFamilyOption(in, schema.family_defaults)) {
+      schema.group_commit_interval_ms = interval.value_or(0);
+      return schema;
+    }
+  }
+}
+
+bool AcceptChanges(TokenStream& in, std::vector<SchemaChange>& changes) {
+  const auto drop_indexes = [&](bool of_qualifiers) {
+    for (std::string& family : ParseFamilyNames(in)) {
+      changes.emplace_back(DropTermIndex{{std::move(family), of_qualifiers}});
+    }
+  };
+  if (in.Accept("ADD")) {
+    changes.emplace_back(AddDefinitions{ParseDefinitions(in)});
+  } else if (in.Accept("MODIFY")) {
+    changes.emplace_back(ModifyDefinitions{ParseDefinitions(in)});
+  } else if (in.Accept("DROP INDEX") || in.Accept("DROP VALUE INDEX")) {
+    drop_indexes(false);
+  } else if (in.Accept("DROP QUALIFIER INDEX")) {
+    drop_indexes(true);
+  } else if (in.Accept("DROP")) {
+    for (std::string& name : ParseFamilyNames(in)) changes.emplace_back(DropFamily{std::move(name)});
+  } else if (in.Accept("RENAME")) {
+    in.Expect("COLUMN FAMILY (");
+    RenameFamily rename{ParseFamilyName(in)};
+    in.Expect(",");
+    rename.new_name = ParseNewFamilyName(in);
+    in.Expect(")");
+    changes.emplace_back(std::move(rename));
+  } else {
+    return false;
+  }
+  return true;
+}
+
+SchemaFile ParseSchemaFile(TokenStream& in) { return {in.String("a file name in quotes")}; }
+
+}  // namespace
+
+Statement ParseCreateTable(TokenStream& in) {
+  std::string table = ParseTableName(in);
+  if (in.Accept("LIKE")) return CreateTable{std::move(table), LikeTable{ParseTableName(in)}};
+  if (in.Accept("WITH")) return CreateTable{std::move(table), ParseSchemaFile(in)};
+  return CreateTable{std::move(table), DefinedSchema{ParseDefinitions(in), ParseTableOptions(in)}};
+}
+
+Statement ParseAlterTable(TokenStream& in) {
+  std::string table = ParseTableName(in);
+  if (in.Accept("WITH")) return AlterTable{std::move(table), ParseSchemaFile(in)};
+  std::vector<SchemaChange> changes;
+  while (AcceptChanges(in, changes)) continue;
+  if (changes.empty()) in.FailExpecting("ADD, MODIFY, DROP, RENAME or WITH");
+  return AlterTable{std::move(table), std::move(changes)};
+}
+
+}  // namespace colonnade::hql

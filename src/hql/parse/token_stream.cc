@@ -1,0 +1,92 @@
+#include "hql/parse/token_stream.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "hql/formats/time_text.h"
+#include "model/text.h"
+
+namespace colonnade::hql {
+
+Token TokenStream::Peek(size_t ahead) {
+  while (ahead_.size() <= ahead) ahead_.push_back(lexer_.Next());
+  return ahead_[ahead];
+}
+
+Token TokenStream::Take() {
+  const Token token = Peek();
+  ahead_.pop_front();
+  return token;
+}
+
+bool TokenStream::Sees(std::string_view phrase, size_t ahead) {
+  const size_t space = phrase.find(' ');
+  return EqualsIgnoringCase(Peek(ahead).text, phrase.substr(0, space)) &&
+         (space == std::string_view::npos || Sees(phrase.substr(space + 1), ahead + 1));
+}
+
+bool TokenStream::Accept(std::string_view phrase) {
+  if (!Sees(phrase)) return false;
+  ahead_.erase(ahead_.begin(), ahead_.begin() + std::ranges::count(phrase, ' ') + 1);
+  return true;
+}
+
+void TokenStream::Expect(std::string_view phrase) {
+  if (!Accept(phrase)) FailExpecting(fmt::format("'{}'", phrase));
+}
+
+std::string TokenStream::Name(std::string_view what) {
+  return Sees(Token::Kind::kWord) ? std::string(Take().text) : String(what);
+}
+
+std::string TokenStream::String(std::string_view what) {
+  if (!Sees(Token::Kind::kString)) FailExpecting(what);
+  return std::string(Take().inside());
+}
+
+std::string TokenStream::Regex() {
+  if (!Sees(Token::Kind::kRegex)) FailExpecting("a regular expression between slashes");
+  const std::string_view written = Take().inside();
+  std::string regex;
+  for (size_t at = 0; at < written.size(); ++at) {
+    if (written[at] == '\\' && written[++at] != '/') regex += '\\';
+    regex += written[at];
+  }
+  return regex;
+}
+
+int64_t TokenStream::Unsigned(int64_t max) {
+  const int64_t number = ParseInteger(Peek().text).value_or(-1);
+  if (number < 0 || number > max) {
+    FailExpecting(fmt::format("a whole number from 0 to {}", max));
+  }
+  Take();
+  return number;
+}
+
+std::optional<bool> TokenStream::AcceptBool() {
+  if (Accept("TRUE")) return true;
+  if (Accept("FALSE")) return false;
+  return std::nullopt;
+}
+
+Timestamp TokenStream::Time() {
+  constexpr std::string_view kWhat =
+      "a time from 1678 to 2261 in quotes, as YYYY-MM-DD [HH:MM[:SS[.fraction]]]";
+  const Token token = Peek();
+  const std::optional<Timestamp> time = ParseTimeLiteral(String(kWhat));
+  if (!time) Fail(token, fmt::format("expected {}", kWhat));
+  return *time;
+}
+
+char TokenStream::Separator() {
+  Expect("=");
+  const std::string_view text = Peek().text;
+  if (text.size() != 3 || text.front() != '\'') FailExpecting("one character in single quotes");
+  return Take().text[1];
+}
+
+void TokenStream::FailExpecting(std::string_view what) { Fail(fmt::format("expected {}", what)); }
+
+}  // namespace colonnade::hql

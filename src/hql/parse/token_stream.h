@@ -1,0 +1,61 @@
+#pragma once
+
+#include <cstdint>
+#include <deque>
+#include <limits>
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "colonnade/cell.h"
+#include "hql/parse/lexer.h"
+
+namespace colonnade::hql {
+
+// What the parsers read from. A *phrase* is keywords, in upper case, and symbols, with one space
+// between them: "IF NOT EXISTS", "COUNT (". What is expected and missing is kHqlParseError.
+class TokenStream {
+ public:
+  explicit TokenStream(std::string_view statement) : lexer_(statement) {}
+
+  Token Peek(size_t ahead = 0);
+  Token Take();
+
+  bool Sees(std::string_view phrase, size_t ahead = 0);
+  bool Sees(Token::Kind kind, size_t ahead = 0) { return Peek(ahead).kind == kind; }
+  bool SeesName(size_t ahead = 0) {
+    return Sees(Token::Kind::kWord, ahead) || Sees(Token::Kind::kString, ahead);
+  }
+  // Takes the phrase if it comes next.
+  bool Accept(std::string_view phrase);
+  void Expect(std::string_view phrase);
+
+  // `what` names the thing in an error: "a table name".
+  std::string Name(std::string_view what);
+  std::string String(std::string_view what);
+  std::string Regex();
+  int64_t Unsigned(int64_t max = std::numeric_limits<int32_t>::max());
+  std::optional<bool> AcceptBool();
+  // A string that holds a local date and time.
+  Timestamp Time();
+  // What follows FS.
+  char Separator();
+
+  // These two point at the next token.
+  [[noreturn]] void Fail(std::string_view problem) { Fail(Peek(), problem); }
+  [[noreturn]] void FailExpecting(std::string_view what);
+  [[noreturn]] void Fail(const Token& at, std::string_view problem) { lexer_.Fail(at, problem); }
+
+  // Sets an option that may be given only once.
+  template <class Value>
+  void SetOnce(std::optional<Value>& option, const Token& name, Value value) {
+    if (option) Fail(name, "this option is given twice");
+    option = std::move(value);
+  }
+
+ private:
+  Lexer lexer_;
+  std::deque<Token> ahead_;
+};
+
+}  // namespace colonnade::hql

@@ -1,0 +1,32 @@
+#include "hql/run/execution.h"
+
+#include "colonnade/stages/rows.h"
+#include "model/path.h"
+
+namespace colonnade::hql {
+
+std::string Execution::TablePath(std::string_view name) const {
+  return JoinPath(session.current_namespace, name);
+}
+
+std::shared_ptr<Table> Execution::OpenTable(std::string_view name) const {
+  return database.OpenTable(TablePath(name));
+}
+
+std::shared_ptr<RunningQuery> Execution::Track() const {
+  constexpr size_t kListedBytes = 1000;
+  return std::make_shared<RunningQuery>(
+      database.TrackQuery(std::string(text.substr(0, kListedBytes))), options.stop);
+}
+
+void ProgressMeter::Add(const CellView& cell) {
+  constexpr int64_t kCellsPerReport = 1024;
+  progress.cell_bytes += static_cast<int64_t>(cell.bytes());
+  if (++progress.cells % kCellsPerReport == 0 && report_) report_(progress);
+}
+
+Result Lines(std::vector<std::string> lines) {
+  return {.lines = Stream(stages::FromRows(std::move(lines)))};
+}
+
+}  // namespace colonnade::hql

@@ -1,0 +1,84 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <stop_token>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "hql/syntax.h"
+
+namespace colonnade::hql {
+
+// A statement that SHOW QUERIES lists for as long as this object lives.
+class RunningQuery {
+ public:
+  // A request to `stop` kills it.
+  RunningQuery(std::unique_ptr<TrackedQuery> tracked, const std::stop_token& stop)
+      : tracked_(std::move(tracked)), kill_on_stop_(stop, [this] { tracked_->Kill(); }) {}
+
+  std::stop_token stop() const { return tracked_->stop_token(); }
+  void AddRows(int64_t rows) const { tracked_->AddRows(rows); }
+
+ private:
+  const std::unique_ptr<TrackedQuery> tracked_;
+  const std::stop_callback<std::function<void()>> kill_on_stop_;
+};
+
+// What one statement runs with.
+struct Execution {
+  Database& database;
+  SessionOptions& session;
+  const ExecuteOptions& options;
+  std::string_view text;
+
+  std::string TablePath(std::string_view name) const;
+  std::shared_ptr<Table> OpenTable(std::string_view name) const;
+  std::shared_ptr<RunningQuery> Track() const;
+};
+
+// Adds up what a statement writes, and reports it now and then.
+class ProgressMeter {
+ public:
+  explicit ProgressMeter(const ExecuteOptions& options) : report_(options.on_progress) {}
+
+  void Add(const CellView& cell);
+
+  Progress progress;
+
+ private:
+  const std::function<void(const Progress&)>& report_;
+};
+
+Result Lines(std::vector<std::string> lines);
+
+Result Run(const CreateNamespace& statement, const Execution& run);
+Result Run(const DropNamespace& statement, const Execution& run);
+Result Run(const Use& statement, const Execution& run);
+Result Run(const ShowListing& statement, const Execution& run);
+Result Run(const ExistsTable& statement, const Execution& run);
+
+Result Run(const CreateTable& statement, const Execution& run);
+Result Run(const AlterTable& statement, const Execution& run);
+Result Run(const RenameTable& statement, const Execution& run);
+Result Run(const DropTable& statement, const Execution& run);
+Result Run(const DescribeTable& statement, const Execution& run);
+Result Run(const ShowCreateTable& statement, const Execution& run);
+Result Run(const RebuildIndices& statement, const Execution& run);
+Result Run(const Compact& statement, const Execution& run);
+
+Result Run(const Mutate& statement, const Execution& run);
+Result Run(const LoadData& statement, const Execution& run);
+Result Run(const Select& statement, const Execution& run);
+
+Result Run(const Help& statement, const Execution& run);
+Result Run(const Status& statement, const Execution& run);
+Result Run(const SetReadOnly& statement, const Execution& run);
+Result Run(const ShowQueries& statement, const Execution& run);
+Result Run(const KillQuery& statement, const Execution& run);
+Result Run(const ShowServers& statement, const Execution& run);
+Result Run(const StopServer& statement, const Execution& run);
+Result Run(const DoNothing& statement, const Execution& run);
+
+}  // namespace colonnade::hql

@@ -1,0 +1,101 @@
+#include <absl/strings/str_split.h>
+#include <fmt/core.h>
+
+#include "hql/run/execution.h"
+
+namespace colonnade::hql {
+namespace {
+
+struct Topic {
+  std::string_view name;
+  std::string_view summary;
+  const char* text;
+};
+
+constexpr Topic kTopics[] = {
+    {"CREATE NAMESPACE", "makes a namespace", "CREATE NAMESPACE name [IF NOT EXISTS]"},
+    {"DROP NAMESPACE", "removes an empty namespace", "DROP NAMESPACE [IF EXISTS] name"},
+    {"USE", "changes the current namespace", "USE name\n\nA name that starts with / is absolute."},
+    {"GET LISTING", "lists the current namespace", "GET LISTING"},
+    {"SHOW TABLES", "lists its tables", "SHOW TABLES"},
+    {"EXISTS TABLE", "prints true or false", "EXISTS TABLE name"},
+    {"CREATE TABLE", "makes a table", R"(CREATE TABLE name (definition, ...) [option ...]
+CREATE TABLE name LIKE other
+CREATE TABLE name WITH "schema.xml"
+
+definition     family [family-option ...]
+               ACCESS GROUP name (family, ...) [option ...]
+               [QUALIFIER] INDEX family
+family-option  MAX_VERSIONS n | TTL n [DAYS ...] | TIME_ORDER ASC|DESC | COUNTER
+option         family-option | IN_MEMORY | BLOCKSIZE n | COMPRESSOR "c" | BLOOMFILTER "b"
+
+CREATE TABLE pages (title MAX_VERSIONS 1, views COUNTER, INDEX title);)"},
+    {"ALTER TABLE", "changes a schema", R"(ALTER TABLE name change ...
+ALTER TABLE name WITH "schema.xml"
+
+change  ADD (definition, ...) | MODIFY (definition, ...) | DROP (family, ...)
+        DROP [VALUE | QUALIFIER] INDEX (family, ...) | RENAME COLUMN FAMILY (old, new))"},
+    {"RENAME TABLE", "renames or moves a table", "RENAME TABLE name TO new_name"},
+    {"DROP TABLE", "removes a table and its data", "DROP TABLE [IF EXISTS] name"},
+    {"DESCRIBE TABLE", "prints a schema as XML", "DESCRIBE TABLE [WITH IDS] name"},
+    {"SHOW CREATE TABLE", "prints a schema as HQL", "SHOW CREATE TABLE name"},
+    {"INSERT", "writes cells", R"(INSERT INTO name VALUES ([time,] row, "family[:qualifier]", value), ...
+
+INSERT INTO pages VALUES ("/home", "title", "Welcome"), ("/home", "views", "+1");)"},
+    {"DELETE", "deletes a row, families or columns",
+     R"(DELETE * FROM name WHERE ROW = "row" [TIMESTAMP time]
+DELETE column, ... FROM name WHERE ROW = "row" [TIMESTAMP time | VERSION time])"},
+    {"SELECT", "reads cells",
+     R"(SELECT (* | column, ... | COUNT(*)) FROM name [WHERE test AND ...] [option ...]
+
+column  family | family:qualifier | family:^prefix | family:/regexp/
+test    ["a" <=] ROW < "b" | ROW = "a" | ROW =^ "prefix" | (ROW = "a" OR ROW = "b")
+        CELL = "row","column" | TIMESTAMP >= "2020-01-31 12:00"
+        ROW REGEXP "r" | VALUE REGEXP "r"
+        column = "v" | column =^ "prefix" | column =~ /regexp/ | EXISTS(family:qualifier)
+option  MAX_VERSIONS n | LIMIT n | OFFSET n | CELL_LIMIT n | CELL_OFFSET n
+        CELL_LIMIT_PER_FAMILY n | KEYS_ONLY | RETURN_DELETES | SCAN_AND_FILTER_ROWS | NO_CACHE
+        DISPLAY_TIMESTAMPS | DISPLAY_REVISIONS | NO_ESCAPE | FS = ',' | INTO FILE "name")"},
+    {"DUMP TABLE", "writes a table in the form that LOAD DATA reads",
+     R"(DUMP TABLE name [COLUMNS column, ...] [WHERE test AND ...] [option ...]
+
+test    TIMESTAMP >= "2020-01-31" | ROW REGEXP "r" | VALUE REGEXP "r"
+option  MAX_VERSIONS n | NO_TIMESTAMPS | FS = ',' | INTO FILE "name[.gz]")"},
+    {"LOAD DATA INFILE", "loads a file of tab-separated text",
+     R"(LOAD DATA INFILE [option ...] "file" INTO (TABLE name | FILE "name")
+
+A line is a cell, "[timestamp] row column value", or a row beneath a header such as
+"#id title author:name". The file may be gzip, and "-" is standard input.
+
+option  ROW_KEY_COLUMN = field [+ field ...] | TIMESTAMP_COLUMN = field | HEADER_FILE = "file"
+        ROW_UNIQUIFY_CHARS = n | DUPLICATE_KEY_COLUMNS | IGNORE_UNKNOWN_COLUMNS
+        SINGLE_CELL_FORMAT | NO_ESCAPE | FS = ',')"},
+    {"REBUILD INDICES", "refills a table's indexes", "REBUILD [VALUE | QUALIFIER] INDICES name"},
+    {"COMPACT", "frees the space of dead data",
+     "COMPACT [TYPE = MINOR | MERGING | MAJOR] (TABLE name | RANGES ALL)"},
+    {"SHOW QUERIES", "lists running statements and scanners",
+     "SHOW QUERIES\n\nPrints the id, age, rows so far and text of each."},
+    {"KILL QUERY", "stops one of them", "KILL QUERY id"},
+    {"SHOW SERVERS", "prints each server's load", "SHOW SERVERS"},
+    {"STATUS", "checks that the database answers", "STATUS"},
+    {"SET", "refuses or allows writes of cells", "SET READONLY = TRUE | FALSE"},
+};
+
+}  // namespace
+
+Result Run(const Help& statement, const Execution& /*run*/) {
+  std::vector<std::string> lines;
+  for (const Topic& topic : kTopics) {
+    if (statement.topic.empty() || !topic.name.starts_with(statement.topic)) continue;
+    if (!lines.empty()) lines.emplace_back();
+    for (const absl::string_view line : absl::StrSplit(topic.text, '\n')) lines.emplace_back(line);
+  }
+  if (!lines.empty()) return Lines(std::move(lines));
+  lines.emplace_back("HELP and a statement's name shows its form. The statements are:");
+  for (const Topic& topic : kTopics) {
+    lines.push_back(fmt::format("  {:<19}{}", topic.name, topic.summary));
+  }
+  return Lines(std::move(lines));
+}
+
+}  // namespace colonnade::hql

@@ -1,0 +1,62 @@
+#include <fmt/core.h>
+
+#include <chrono>
+
+#include "colonnade/stages/transforming.h"
+#include "hql/formats/escapes.h"
+#include "hql/run/execution.h"
+#include "model/text.h"
+
+namespace colonnade::hql {
+namespace {
+
+double Seconds(std::chrono::nanoseconds time) { return std::chrono::duration<double>(time).count(); }
+
+std::string Describe(const ServerStatus& server) {
+  if (!server.load) return fmt::format("{}\t{}\tno answer", server.name, server.host);
+  const ServerLoad& load = *server.load;
+  return fmt::format(
+      "{}\t{}\tversion={}\tuptime={:.0f}s\tqueries={}\tsnapshots={}\tmemory={}M/{}M\tdisk={}M",
+      server.name, server.host, load.version, Seconds(load.uptime), load.queries, load.snapshots,
+      load.memory_used_bytes >> 20, load.memory_budget_bytes >> 20, load.disk_bytes >> 20);
+}
+
+}  // namespace
+
+Result Run(const Status& /*statement*/, const Execution& run) {
+  run.database.NamespaceExists("/");  // Throws if a server does not answer.
+  return Lines({"Hypertable OK"});
+}
+
+Result Run(const SetReadOnly& statement, const Execution& run) {
+  run.database.SetReadOnly(statement.read_only);
+  return {};
+}
+
+Result Run(const ShowQueries& /*statement*/, const Execution& run) {
+  std::vector<std::string> lines;
+  for (const QueryStatus& query : run.database.Queries()) {
+    lines.push_back(fmt::format("{}\t{:.1f}s\t{} rows\t", query.id, Seconds(query.age), query.rows));
+    AppendEscapedField(lines.back(), query.text, '\t');
+  }
+  return Lines(std::move(lines));
+}
+
+Result Run(const KillQuery& statement, const Execution& run) {
+  run.database.KillQuery(statement.id);
+  return {};
+}
+
+Result Run(const ShowServers& /*statement*/, const Execution& run) {
+  return {.lines = Stream(stages::Transform(run.database.Servers().Release(), &Describe))};
+}
+
+Result Run(const StopServer& statement, const Execution& /*run*/) {
+  throw Error(Code::kNotImplemented,
+              fmt::format("there is no range server {} to stop: send the server SIGTERM",
+                          Quoted(statement.name)));
+}
+
+Result Run(const DoNothing& /*statement*/, const Execution& /*run*/) { return {}; }
+
+}  // namespace colonnade::hql

@@ -1,0 +1,121 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "hql/formats/data_file.h"
+#include "hql/formats/schema_text.h"
+#include "hql/formats/schema_xml.h"
+#include "hql/run/execution.h"
+#include "hql/run/schema_edits.h"
+#include "model/ignoring.h"
+#include "model/path.h"
+#include "model/text.h"
+
+namespace colonnade::hql {
+namespace {
+
+// The path of a table that is to be created, altered, renamed or dropped.
+std::string ChangedPath(std::string_view name, const Execution& run) {
+  std::string path = run.TablePath(name);
+  CheckTableName(path);
+  return path;
+}
+
+Schema SchemaOf(const DefinedSchema& defined, const Execution& /*run*/) {
+  return BuildSchema(defined);
+}
+
+Schema SchemaOf(const LikeTable& like, const Execution& run) {
+  return run.OpenTable(like.name)->GetSchema();
+}
+
+Schema SchemaOf(const SchemaFile& file, const Execution& run) {
+  constexpr size_t kMaxSchemaBytes = size_t{16} << 20;
+  if (IsClusterFile(file.name)) {
+    throw Error(Code::kSyntaxError, fmt::format("the schema {} must be local", Quoted(file.name)));
+  }
+  return SchemaFromXml(InputFile(ResolveFile(file.name, run.session.files)).ReadAll(kMaxSchemaBytes));
+}
+
+// DESCRIBE prints no ids unless it is asked to, and a family must not lose its data for that.
+Schema Replacing(const Schema& current, Schema schema) {
+  schema.generation = current.generation;
+  for (Family& family : schema.families) {
+    const auto same = std::ranges::find(current.families, family.name, &Family::name);
+    if (family.id == 0 && same != current.families.end() &&
+        std::ranges::count(schema.families, same->id, &Family::id) == 0) {
+      family.id = same->id;
+    }
+  }
+  return schema;
+}
+
+void CompactBeneath(Database& database, const std::string& parent, Compaction kind,
+                    const std::stop_token& stop) {
+  for (const NamespaceEntry& entry : database.List(parent)) {
+    const std::string path = JoinPath(parent, entry.name);
+    if (entry.is_namespace) {
+      CompactBeneath(database, path, kind, stop);
+    } else {
+      database.OpenTable(path)->Compact(kind, stop);
+    }
+  }
+}
+
+}  // namespace
+
+Result Run(const CreateTable& statement, const Execution& run) {
+  const std::string path = ChangedPath(statement.table, run);
+  run.database.CreateTable(
+      path, std::visit([&](const auto& source) { return SchemaOf(source, run); }, statement.schema));
+  return {};
+}
+
+Result Run(const AlterTable& statement, const Execution& run) {
+  const std::shared_ptr<Table> table = run.database.OpenTable(ChangedPath(statement.table, run));
+  const std::shared_ptr<RunningQuery> query = run.Track();
+  if (const auto* file = std::get_if<SchemaFile>(&statement.change)) {
+    table->Alter(Replacing(table->GetSchema(), SchemaOf(*file, run)), query->stop());
+    return {};
+  }
+  try {
+    table->Alter(EditSchema(table->GetSchema(), std::get<0>(statement.change)), query->stop());
+  } catch (const Error& error) {
+    if (error.code() != Code::kInvalidOperation) throw;
+    throw Error(Code::kBadCommand, error.detail());  // Hypertable's code for it in HQL.
+  }
+  return {};
+}
+
+Result Run(const RenameTable& statement, const Execution& run) {
+  run.database.RenameTable(ChangedPath(statement.table, run), ChangedPath(statement.new_name, run));
+  return {};
+}
+
+Result Run(const DropTable& statement, const Execution& run) {
+  IgnoringIf(statement.if_exists, Code::kTableNotFound,
+             [&] { run.database.DropTable(ChangedPath(statement.table, run)); });
+  return {};
+}
+
+Result Run(const DescribeTable& statement, const Execution& run) {
+  return Lines({SchemaToXml(run.OpenTable(statement.table)->GetSchema(), statement.with_ids)});
+}
+
+Result Run(const ShowCreateTable& statement, const Execution& run) {
+  return Lines({SchemaToHql(statement.table, run.OpenTable(statement.table)->GetSchema())});
+}
+
+Result Run(const RebuildIndices& statement, const Execution& run) {
+  run.OpenTable(statement.table)->RebuildIndexes(statement.kinds, run.Track()->stop());
+  return {};
+}
+
+Result Run(const Compact& statement, const Execution& run) {
+  const std::shared_ptr<RunningQuery> query = run.Track();
+  if (statement.table) run.OpenTable(*statement.table)->Compact(statement.kind, query->stop());
+  if (statement.every_table) CompactBeneath(run.database, "/", statement.kind, query->stop());
+  return {};
+}
+
+}  // namespace colonnade::hql

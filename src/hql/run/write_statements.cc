@@ -1,0 +1,182 @@
+#include <fmt/core.h>
+
+#include <atomic>
+
+#include "exec/writer_count.h"
+#include "hql/formats/cell_file.h"
+#include "hql/formats/line_reader.h"
+#include "hql/formats/load_format.h"
+#include "hql/run/execution.h"
+#include "model/mutation_rules.h"
+#include "model/text.h"
+
+namespace colonnade::hql {
+namespace {
+
+// Reads the file of a LOAD DATA, and hands on its cells line by line.
+class Loader {
+ public:
+  Loader(const LoadData& statement, const Execution& run)
+      : options_(statement.options), run_(run), meter_(run.options) {
+    if (options_.header_file) format_ = LoadFormat::Detect(ReadHeaderFile(), options_);
+    if (statement.file != "-") {
+      path_ = ResolveFile(statement.file, run.session.files);
+      meter_.progress.input_size = file_.emplace(path_).size();
+    } else if (!run.session.standard_input) {
+      throw Error(Code::kNotPermitted, "there is no standard input to load from here");
+    }
+  }
+
+  // Empty for standard input.
+  const std::filesystem::path& path() const { return path_; }
+  // Known once a line has been read.
+  bool has_timestamps() const { return format_ && format_->has_timestamps(); }
+
+  Result Run(const std::function<void(std::span<const CellView>)>& write,
+             const std::function<void()>& finish) {
+    const std::shared_ptr<RunningQuery> query = run_.Track();
+    const auto load_line = [&](const Line& line) {
+      if (!Parse(line)) return false;
+      try {
+        write(cells_);
+      } catch (const Error& error) {
+        if (error.code() != Code::kBadKey && error.code() != Code::kLimitExceeded) throw;
+        throw Error(error.code(), fmt::format("line {}: {}", line.number, error.detail()));
+      }
+      meter_.progress.input_bytes = input_bytes_;
+      for (const CellView& cell : cells_) meter_.Add(cell);
+      query->AddRows(1);
+      return true;
+    };
+    Stream(stages::WriteAll(ReadLines(Input(), query->stop()), load_line, finish)).Next();
+    Result result{.written = meter_.progress};
+    if (skipped_ != 0) {
+      result.warning = fmt::format("{} bad {} skipped; the first was {}", skipped_,
+                                   skipped_ == 1 ? "line was" : "lines were", first_skipped_);
+    }
+    return result;
+  }
+
+ private:
+  std::string ReadHeaderFile() const {
+    const std::string& name = *options_.header_file;
+    if (IsClusterFile(name)) {
+      throw Error(Code::kHqlParseError, fmt::format("HEADER_FILE {} must be local", Quoted(name)));
+    }
+    InputFile file(ResolveFile(name, run_.session.files));
+    Stream lines(ReadLines([&file](auto buffer, auto /*stop*/) { return file.Read(buffer); }, {}));
+    const Line* const first = lines.Next();
+    return first == nullptr ? "" : std::string(first->text);
+  }
+
+  ByteReader Input() {
+    if (!file_) return run_.session.standard_input;
+    return [this](std::span<char> buffer, const std::stop_token& /*stop*/) {
+      const size_t count = file_->Read(buffer);
+      input_bytes_ = file_->offset();
+      return count;
+    };
+  }
+
+  // Returns whether the line is data, which is then in `cells_`.
+  bool Parse(const Line& line) {
+    if (!format_) {
+      format_ = LoadFormat::Detect(line.text, options_);
+      if (LoadFormat::IsHeader(line.text, options_)) return false;
+    }
+    cells_.clear();
+    const std::optional<std::string> problem = format_->Parse(line.text, cells_);
+    if (!problem) return true;
+    const std::string report = fmt::format("line {}: {}", line.number, *problem);
+    if (++skipped_ == 1) first_skipped_ = report;
+    if (run_.options.on_warning) run_.options.on_warning("skipped " + report);
+    return false;
+  }
+
+  const LoadOptions& options_;
+  const Execution& run_;
+  ProgressMeter meter_;
+  std::filesystem::path path_;
+  std::optional<InputFile> file_;
+  std::atomic<int64_t> input_bytes_ = 0;  // The file is read ahead, on another thread.
+  std::unique_ptr<LoadFormat> format_;
+  std::vector<CellView> cells_;
+  int64_t skipped_ = 0;
+  std::string first_skipped_;
+};
+
+Result LoadIntoTable(const LoadData& statement, const Execution& run) {
+  std::unique_ptr<Writer> writer =
+      run.OpenTable(statement.destination)
+          ->NewWriter({.ignore_unknown_families = statement.options.ignore_unknown_columns,
+                       .sync_automatic_flushes = false});
+  const auto write = [&](std::span<const CellView> cells) {
+ WriteHypertableCells(cells, [&](auto good) { writer->Write(good); }); };
+  const auto finish = [&] {
+    if (run.options.flush) writer->Flush();
+  };
+  try {
+    Result result = Loader(statement, run).Run(write, finish);
+    if (!run.options.flush) result.writer = std::move(writer);
+    return result;
+  } catch (const Error& error) {
+    if (error.code() == Code::kCancelled || error.code() == Code::kReadOnly) writer->Discard();
+    writer->Flush();  // The cells before a bad one are kept.
+    throw;
+  }
+}
+
+Result LoadIntoFile(const LoadData& statement, const Execution& run) {
+  Loader loader(statement, run);
+  const std::filesystem::path path = ResolveFile(statement.destination, run.session.files);
+  if (std::error_code missing; std::filesystem::equivalent(path, loader.path(), missing)) {
+    throw Error(Code::kInvalidArgument,
+                fmt::format("{} cannot be converted into itself", Quoted(statement.file)));
+  }
+  std::optional<CellFile> output;
+  const auto file = [&]() -> CellFile& {
+    if (output) return *output;
+    const CellFormat format{.separator = statement.options.separator,
+                            .timestamps = loader.has_timestamps(),
+                            .nanoseconds = true};
+    return output.emplace(path, format, "");
+  };
+  return loader.Run(
+      [&](std::span<const CellView> cells) {
+        for (const CellView& cell : cells) file().Write(cell);
+      },
+      [&] { file().Close(); });
+}
+
+}  // namespace
+
+Result Run(const Mutate& statement, const Execution& run) {
+  const std::shared_ptr<Table> table = run.OpenTable(statement.table);
+  ProgressMeter meter(run.options);
+  std::vector<CellView> cells;
+  for (const Cell& cell : statement.cells) {
+    CheckHypertableKey(cells.emplace_back(cell.view()));
+    meter.Add(cells.back());
+  }
+  Result result{.written = meter.progress};
+  if (!run.options.flush) {
+    result.writer = table->NewWriter();
+    result.writer->Write(cells);
+    return result;
+  }
+  try {
+    table->Write(cells);
+  } catch (const Error& error) {
+    if (error.code() == Code::kReadOnly && run.options.on_refusal) {
+      for (const CellView& cell : cells) run.options.on_refusal(cell, error.code());
+    }
+    throw;
+  }
+  return result;
+}
+
+Result Run(const LoadData& statement, const Execution& run) {
+  return statement.into_file ? LoadIntoFile(statement, run) : LoadIntoTable(statement, run);
+}
+
+}  // namespace colonnade::hql

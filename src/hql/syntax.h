@@ -1,0 +1,202 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "colonnade/hql.h"
+
+// The syntax tree. Names are as they were typed, less their quotes.
+namespace colonnade::hql {
+
+// Namespaces
+
+struct CreateNamespace {
+  std::string name = {};
+  bool if_not_exists = false;
+};
+struct DropNamespace {
+  std::string name = {};
+  bool if_exists = false;
+};
+struct Use {
+  std::string name = {};
+};
+struct ShowListing {
+  bool tables_only = false;
+};
+struct ExistsTable {
+  std::string table = {};
+};
+
+// Tables
+
+struct FamilyDefinition {
+  std::string name = {};
+  FamilyOptions options = {};
+};
+struct GroupDefinition {
+  AccessGroup group = {};
+  std::vector<std::string> families = {};
+};
+struct TermIndexDefinition {
+  std::string family = {};
+  bool of_qualifiers = false;
+};
+using Definition = std::variant<FamilyDefinition, GroupDefinition, TermIndexDefinition>;
+
+struct SchemaFile {
+  std::string name = {};
+};
+struct LikeTable {
+  std::string name = {};
+};
+struct DefinedSchema {
+  std::vector<Definition> definitions = {};
+  Schema table_options = {};  // It has no families and no groups.
+};
+struct CreateTable {
+  std::string table = {};
+  std::variant<DefinedSchema, LikeTable, SchemaFile> schema = {};
+};
+
+struct AddDefinitions {
+  std::vector<Definition> definitions = {};
+};
+struct ModifyDefinitions {
+  std::vector<Definition> definitions = {};
+};
+struct DropFamily {
+  std::string name = {};
+};
+struct DropTermIndex {
+  TermIndexDefinition index = {};
+};
+struct RenameFamily {
+  std::string name = {};
+  std::string new_name = {};
+};
+using SchemaChange =
+    std::variant<AddDefinitions, ModifyDefinitions, DropFamily, DropTermIndex, RenameFamily>;
+struct AlterTable {
+  std::string table = {};
+  std::variant<std::vector<SchemaChange>, SchemaFile> change = {};
+};
+
+struct RenameTable {
+  std::string table = {};
+  std::string new_name = {};
+};
+struct DropTable {
+  std::string table = {};
+  bool if_exists = false;
+};
+struct DescribeTable {
+  std::string table = {};
+  bool with_ids = false;
+};
+struct ShowCreateTable {
+  std::string table = {};
+};
+struct RebuildIndices {
+  std::string table = {};
+  IndexKinds kinds = IndexKinds::kBoth;
+};
+struct Compact {
+  Compaction kind = Compaction::kMajor;
+  std::optional<std::string> table = {};
+  bool every_table = false;
+};
+
+// Writing
+
+// INSERT and DELETE.
+struct Mutate {
+  std::string table = {};
+  std::vector<Cell> cells = {};
+};
+
+struct LoadOptions {
+  std::vector<std::string> key_columns = {};
+  std::optional<std::string> timestamp_column = {};
+  std::optional<std::string> header_file = {};
+  int64_t uniquify_chars = 0;
+  bool duplicate_key_columns = false;
+  bool ignore_unknown_columns = false;
+  bool single_cell_format = false;
+  bool escape = true;
+  char separator = '\t';
+};
+struct LoadData {
+  LoadOptions options = {};
+  std::string file = {};
+  std::string destination = {};
+  bool into_file = false;  // Otherwise the destination is a table.
+};
+
+// Reading
+
+// A node of a WHERE clause.
+struct Test {
+  enum class Kind : uint8_t {
+    kAnd,
+    kOr,
+    kRows,
+    kCells,
+    kTimes,
+    kRowRegexp,
+    kValueRegexp,
+    kMatch,
+  };
+
+  Kind kind = Kind::kAnd;
+  std::vector<Test> operands = {};
+  bool parenthesized = false;
+  // The kind says which of these counts.
+  RowInterval rows = {};
+  CellInterval cells = {};
+  std::optional<Timestamp> start_time = {};
+  std::optional<Timestamp> end_time = {};
+  std::string regexp = {};
+  ColumnPredicate match = {};
+};
+
+// SELECT and DUMP TABLE.
+struct Select {
+  std::string table = {};
+  bool counts_rows = false;
+  Test where = {};
+  ScanSpec scan = {};  // The columns and the options; nothing of `where`.
+  CellFormat format = {};
+  std::optional<std::string> file = {};
+};
+
+// Operating
+
+struct Help {
+  std::string topic = {};
+};
+struct Status {};
+struct SetReadOnly {
+  bool read_only = false;
+};
+struct ShowQueries {};
+struct KillQuery {
+  int64_t id = 0;
+};
+struct ShowServers {};
+struct StopServer {
+  std::string name = {};
+};
+// BALANCE and CLOSE.
+struct DoNothing {};
+
+using Statement =
+    std::variant<CreateNamespace, DropNamespace, Use, ShowListing, ExistsTable, CreateTable,
+                 AlterTable, RenameTable, DropTable, DescribeTable, ShowCreateTable, RebuildIndices,
+                 Compact, Mutate, LoadData, Select, Help, Status, SetReadOnly, ShowQueries,
+                 KillQuery, ShowServers, StopServer, DoNothing>;
+
+}  // namespace colonnade::hql

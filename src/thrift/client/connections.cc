@@ -1,0 +1,91 @@
+#include "thrift/client/connections.h"
+
+#include <fmt/core.h>
+#include <thrift/TApplicationException.h>
+
+#include "ColonnadeService.h"
+#include "exec/task.h"
+#include "model/guid.h"
+#include "model/text.h"
+
+namespace colonnade::thrift {
+namespace {
+
+constexpr size_t kMaxIdleConnections = 16;
+constexpr std::chrono::seconds kGreetingTimeout(10);
+
+}  // namespace
+
+Connections::Connections(std::string address)
+    : address_(std::move(address)), session_(NewGuid()), anchor_(Connect()) {}
+
+void Connections::AwaitReply(Channel& channel) {
+  MessageHeader reply;
+  channel.Receive(reply);
+  if (reply.type == MessageType::kReply) return;
+  apache::thrift::TApplicationException exception;
+  exception.read(channel.protocol());
+  throw Error(Code::kProtocolError, fmt::format("the server answered: {}", exception.what()));
+}
+
+void Connections::Throw(const ht::ClientException& exception) {
+  const Code code{exception.code};
+  std::string_view detail = exception.message;
+  ConsumePrefix(detail, Error(code, "").what());
+  throw Error(code, detail);
+}
+
+void Connections::Use(absl::FunctionRef<void(Channel&)> exchange, const std::stop_token& stop) {
+  ThrowIfStopped(stop);
+  std::unique_ptr<Channel> channel = Acquire();
+  try {
+    const std::stop_callback hang_up(stop, [&channel] { channel->socket().HangUp(); });
+    exchange(*channel);
+  } catch (const Error& error) {
+    ThrowIfStopped(stop);
+    throw Error(error.code(), fmt::format("{} (server {})", error.detail(), address_));
+  } catch (const apache::thrift::TException& error) {
+    throw Error(Code::kProtocolError, fmt::format("{} (server {})", error.what(), address_));
+  }
+  const std::lock_guard lock(mutex_);
+  if (idle_.size() < kMaxIdleConnections) idle_.push_back(std::move(channel));
+}
+
+std::unique_ptr<Channel> Connections::Acquire() {
+  std::unique_lock lock(mutex_);
+  while (!idle_.empty()) {
+    std::unique_ptr<Channel> channel = std::move(idle_.back());
+    idle_.pop_back();
+    if (!channel->socket().IsHungUp()) return channel;
+  }
+  if (anchor_->socket().IsHungUp()) anchor_ = Connect();
+  lock.unlock();
+  return Connect();
+}
+
+std::unique_ptr<Channel> Connections::Connect() const {
+  auto channel = std::make_unique<Channel>(Socket::Connect(address_));
+  rpc::ColonnadeService_session_join_args arguments;
+  arguments.name = session_;
+  rpc::ColonnadeService_session_join_result result;
+  channel->socket().SetReceiveTimeout(kGreetingTimeout);
+  try {
+    Exchange(*channel, "session_join", arguments, result);
+  } catch (const std::exception& error) {
+    throw Error(Code::kUnavailable,
+                fmt::format("{} does not answer as a Colonnade server: {}", address_, error.what()));
+  }
+  if (result.__isset.e) Throw(result.e);
+  channel->socket().SetReceiveTimeout({});
+  return channel;
+}
+
+RemoteHandle::~RemoteHandle() {
+  if (id_ == 0) return;
+  try {
+    server_->Call(COLONNADE_METHOD(handle_close), [this](auto& in) { in.handle = id_; });
+  } catch (const Error&) {  // NOLINT(bugprone-empty-catch): it ends with the connections anyway.
+  }
+}
+
+}  // namespace colonnade::thrift

@@ -1,0 +1,121 @@
+#include "ClientService.h"
+#include "model/mutation_rules.h"
+#include "thrift/server/async_handles.h"
+#include "thrift/server/scan_specs.h"
+#include "thrift/server/service.h"
+#include "thrift/server/set_cells.h"
+
+namespace colonnade::thrift {
+namespace {
+
+constexpr int32_t kDefaultCapacityBytes = 50'000'000;
+
+template <class Reply, class Encoder>
+constexpr auto kGetResult = [](Call& call, const auto& in) {
+  const std::optional<AsyncResult> result =
+      call.handles->Get<Future>(in.ff)->Take(std::chrono::milliseconds(in.timeout_millis), call.stop);
+  Reply reply;
+  reply.is_empty = !result;
+  if (!result) return reply;
+  reply.id = result->id;
+  reply.is_scan = result->is_scan;
+  reply.is_error = result->error.has_value();
+  if (result->error) {
+    reply.__set_error(static_cast<int32_t>(result->error->code()));
+    reply.__set_error_msg(result->error->what());
+  } else if (result->is_scan) {
+    Encoder encoder(kAnySize);
+    for (const CellView& cell : result->cells) encoder.Add(cell);
+    reply.cells = std::move(encoder).Finish(/*scan_has_ended=*/true);  // As Hypertable says of all.
+    reply.__isset.cells = true;
+  }
+  return reply;
+};
+
+template <auto kAsk>
+constexpr auto kOfFuture =
+    [](Call& call, const auto& in) { return std::invoke(kAsk, call.handles->Get<Future>(in.ff)); };
+
+void AddFutureMethods(Service& service) {
+  service.Add(CLIENT_METHOD(future_open), [](Call& call, const auto& in) {
+    return call.handles->Add(
+        std::make_shared<Future>(in.capacity > 0 ? in.capacity : kDefaultCapacityBytes));
+  });
+  service.Add(CLIENT_METHOD(future_get_result), kGetResult<ht::Result, StructEncoder>);
+  service.Add(CLIENT_METHOD(future_get_result_as_arrays),
+              kGetResult<ht::ResultAsArrays, ArrayEncoder>);
+  service.Add(CLIENT_METHOD(future_get_result_serialized),
+              kGetResult<ht::ResultSerialized, SerializedEncoder>);
+  service.Add(CLIENT_METHOD(future_is_empty), kOfFuture<&Future::IsEmpty>);
+  service.Add(CLIENT_METHOD(future_is_full), kOfFuture<&Future::IsFull>);
+  service.Add(CLIENT_METHOD(future_has_outstanding), kOfFuture<&Future::HasOutstanding>);
+  service.Add(CLIENT_METHOD(future_cancel), kOfFuture<&Future::Cancel>);
+  service.Add(CLIENT_METHOD(future_is_cancelled), [](Call& call, const auto& in) {
+    return call.handles->Get<Future>(in.ff)->cancellation().stop_requested();
+  });
+  service.Add(CLIENT_METHOD(future_close),
+              [](Call& call, const auto& in) { call.handles->Close<Future>(in.ff); });
+}
+
+std::shared_ptr<Future> UsableFuture(const Call& call, int64_t id) {
+  std::shared_ptr<Future> future = call.handles->Get<Future>(id);
+  if (future->cancellation().stop_requested()) {
+    throw Error(Code::kCancelled, "the future has been cancelled");
+  }
+  return future;
+}
+
+void AddScannerMethods(Service& service) {
+  service.Add(CLIENT_METHOD(async_scanner_open), [](Call& call, const auto& in) {
+    std::shared_ptr<Scanner> scanner = OpenScanner(call, in.ns, in.table_name, in.scan_spec);
+    const int64_t id = HandleTable::NewId();
+    return call.handles->Add(
+        AsyncScanner::Start(id, std::move(scanner), UsableFuture(call, in.future)), id);
+  });
+  service.Add(CLIENT_METHOD(async_scanner_cancel), [](Call& call, const auto& in) {
+    call.handles->Get<AsyncScanner>(in.scanner)->Cancel();
+  });
+  service.Add(CLIENT_METHOD(async_scanner_close),
+              [](Call& call, const auto& in) { call.handles->Close<AsyncScanner>(in.scanner); });
+}
+
+constexpr auto kSet = [](Call& call, const auto& in) {
+  const std::shared_ptr<AsyncMutator> mutator = call.handles->Get<AsyncMutator>(in.mutator);
+  const DecodedCells decoded = CellsToSet(in);
+  WriteHypertableCells(decoded.cells, [&](auto good) { mutator->Write(good); });
+  if (decoded.asks_for_flush) mutator->Flush();
+};
+
+void AddMutatorMethods(Service& service) {
+  service.Add(CLIENT_METHOD(async_mutator_open), [](Call& call, const auto& in) {
+    std::shared_ptr<Table> table = call.OpenTable(in.ns, in.table_name);
+    const int64_t id = HandleTable::NewId();
+    return call.handles->Add(
+        std::make_shared<AsyncMutator>(id, std::move(table), WriterOptionsOf(in.flags),
+                                       UsableFuture(call, in.future)),
+        id);
+  });
+  service.Add(CLIENT_METHOD(async_mutator_set_cell), kSet);
+  service.Add(CLIENT_METHOD(async_mutator_set_cell_as_array), kSet);
+  service.Add(CLIENT_METHOD(async_mutator_set_cells), kSet);
+  service.Add(CLIENT_METHOD(async_mutator_set_cells_as_arrays), kSet);
+  service.Add(CLIENT_METHOD(async_mutator_set_cells_serialized), kSet);
+  service.Add(CLIENT_METHOD(async_mutator_flush), [](Call& call, const auto& in) {
+    call.handles->Get<AsyncMutator>(in.mutator)->Flush();
+  });
+  service.Add(CLIENT_METHOD(async_mutator_cancel), [](Call& call, const auto& in) {
+    call.handles->Get<AsyncMutator>(in.mutator)->Cancel();
+  });
+  service.Add(CLIENT_METHOD(async_mutator_close),
+              [](Call& call, const auto& in) { call.handles->Close<AsyncMutator>(in.mutator); });
+}
+
+}  // namespace
+
+void AddAsyncMethods(Service& service) {
+  AddFutureMethods(service);
+  AddScannerMethods(service);
+  AddMutatorMethods(service);
+}
+
+}  // namespace colonnade::thrift

@@ -1,0 +1,63 @@
+#include "thrift/server/scanner.h"
+
+#include "colonnade/stages/rows.h"
+
+namespace colonnade::thrift {
+
+Scanner::Scanner(Stream<CellView> cells, std::unique_ptr<TrackedQuery> listed, bool will_rewind)
+    : listed_(std::move(listed)), cells_(std::move(cells)), will_rewind_(will_rewind) {}
+
+Scanner::Scanner(std::exception_ptr failure)
+    : cells_(stages::FromRows<CellView>({})), failure_(std::move(failure)), has_ended_(true) {}
+
+bool Scanner::Fetch(Sink sink, const std::stop_token& stop) {
+  const std::stop_callback kill(stop, [this] { Kill(); });
+  return Feed(sink, /*may_wait=*/true);
+}
+
+bool Scanner::FetchLoaded(Sink sink) { return Feed(sink, /*may_wait=*/false); }
+
+void Scanner::Rewind() {
+  const std::lock_guard lock(mutex_);
+  cells_.source().MoveToStart();
+  is_on_cell_ = has_ended_ = false;
+}
+
+bool Scanner::Feed(Sink sink, bool may_wait) {
+  const std::lock_guard lock(mutex_);
+  if (failure_) std::rethrow_exception(has_ended_ ? std::exchange(failure_, nullptr) : failure_);
+  if (has_ended_) return true;
+  BatchIterator<CellView>& cells = cells_.source();
+  const CellView& cell = cells.Current();
+  int64_t rows = listed_rows_;
+  try {
+    for (; is_on_cell_ || (may_wait ? WaitForNext(cells) : cells.MoveNext()); is_on_cell_ = false) {
+      is_on_cell_ = true;
+      if (!sink(cell)) break;
+      if (listed_) rows = row_number_(cell);
+    }
+    has_ended_ = !is_on_cell_ && cells.AllLoaded();
+  } catch (...) {
+    // Cells that the sink had taken are lost, so the scan cannot go on.
+    failure_ = std::current_exception();
+    Finish();
+    throw;
+  }
+  if (listed_) listed_->AddRows(rows - std::exchange(listed_rows_, rows));
+  if (has_ended_ && !will_rewind_) Finish();
+  return has_ended_;
+}
+
+void Scanner::Finish() {
+  cells_.source().Close();
+  listed_.reset();
+}
+
+std::shared_ptr<Scanner> OpenListedScanner(Database& database, Table& table, std::string_view path,
+                                           const ScanSpec& spec, ReadOptions options) {
+  std::unique_ptr<TrackedQuery> listed = database.TrackQuery("scan of " + std::string(path));
+  options.stop = listed->stop_token();
+  return std::make_shared<Scanner>(table.Scan(spec, options), std::move(listed), options.will_rewind);
+}
+
+}  // namespace colonnade::thrift

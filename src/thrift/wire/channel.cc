@@ -1,0 +1,94 @@
+#include "thrift/wire/channel.h"
+
+#include <fmt/core.h>
+#include <thrift/protocol/TBinaryProtocol.h>
+
+#include "Client_types.h"
+#include "thrift/wire/frames.h"
+#include "thrift/wire/limits.h"
+
+namespace colonnade::thrift {
+namespace {
+
+using apache::thrift::protocol::TMessageType;
+using apache::thrift::protocol::TType;
+
+// Generated code sizes a list before it reads the entries, and the stock protocol lets a list of
+// structs claim any number of them.
+class BoundedProtocol final : public apache::thrift::protocol::TBinaryProtocolT<Frames> {
+ public:
+  using TBinaryProtocolT::TBinaryProtocolT;
+
+  uint32_t readListBegin_virt(TType& type, uint32_t& size) override {
+    const uint32_t bytes = readListBegin(type, size);
+    CheckEntries(size);
+    return bytes;
+  }
+
+  uint32_t readMapBegin_virt(TType& key_type, TType& value_type, uint32_t& size) override {
+    const uint32_t bytes = readMapBegin(key_type, value_type, size);
+    CheckEntries(size);
+    return bytes;
+  }
+
+ private:
+  void CheckEntries(uint32_t size) const {
+    trans_->checkReadBytesAvailable(size);
+    if (size <= kMaxListSize) return;
+    throw Error(Code::kLimitExceeded,
+                fmt::format("a list of {} entries is past the limit of {}: send it in parts", size,
+                            kMaxListSize));
+  }
+};
+
+}  // namespace
+
+Channel::Channel(Socket socket)
+    : socket_(std::move(socket)),
+      frames_(std::make_shared<Frames>(socket_)),
+      protocol_(std::make_unique<BoundedProtocol>(frames_)) {}
+
+Channel::~Channel() = default;
+
+void Channel::Receive(MessageHeader& header) {
+  frames_->Receive();
+  ReadHeader(header);
+}
+
+void Channel::ReadHeader(MessageHeader& header) {
+  TMessageType type = {};
+  protocol_->readMessageBegin(header.method, type, header.sequence);
+  header.type = static_cast<MessageType>(type);
+}
+
+void Channel::Begin(const MessageHeader& header, MessageType type) {
+  frames_->Begin();
+  protocol_->writeMessageBegin(header.method, static_cast<TMessageType>(type), header.sequence);
+}
+
+void Channel::End() { frames_->Send(); }
+
+void Channel::SendError(const MessageHeader& call, const Error& error) {
+  Hypertable::ThriftGen::ClientException exception;
+  exception.code = static_cast<int32_t>(error.code());
+  exception.message = error.what();
+  // Every method declares the exception as field 1 of its result.
+  Begin(call, MessageType::kReply);
+  protocol_->writeFieldBegin("e", TType::T_STRUCT, 1);
+  exception.write(protocol());
+  protocol_->writeFieldStop();
+  End();
+}
+
+void Channel::Refuse(const Error& error) {
+  socket_.SetReceiveTimeout(std::chrono::seconds(1));
+  frames_->ReceiveStart();
+  MessageHeader call;
+  ReadHeader(call);
+  SendError(call, error);
+  socket_.EndSending();
+  // Closing with bytes unread would reset the connection, and the peer would never see the error.
+  frames_->Drain();
+}
+
+}  // namespace colonnade::thrift

@@ -1,0 +1,67 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <string>
+
+#include "colonnade/error.h"
+#include "thrift/wire/socket.h"
+
+namespace apache::thrift::protocol {
+class TProtocol;
+}
+
+namespace colonnade::thrift {
+
+class Frames;
+using Protocol = apache::thrift::protocol::TProtocol;
+
+// The numbers are Thrift's.
+enum class MessageType : uint8_t { kCall = 1, kReply = 2, kException = 3 };
+
+struct MessageHeader {
+  std::string method;
+  MessageType type = MessageType::kCall;
+  int32_t sequence = 0;
+};
+
+// One connection that carries framed messages of Thrift's binary protocol. A lost connection
+// throws kUnavailable, a malformed message kProtocolError or a TException, and one past the limits
+// of limits.h kLimitExceeded. One thread at a time, apart from socket().
+class Channel {
+ public:
+  explicit Channel(Socket socket);
+  ~Channel();
+
+  const Socket& socket() const { return socket_; }
+
+  // Waits for a message, whose body is then read from protocol().
+  void Receive(MessageHeader& header);
+  Protocol* protocol() const { return protocol_.get(); }
+
+  // Sends a generated struct as the body of a message.
+  template <class Body>
+  void Send(const MessageHeader& header, MessageType type, const Body& body) {
+    Begin(header, type);
+    body.write(protocol());
+    End();
+  }
+
+  // Answers a call of any method with a ClientException.
+  void SendError(const MessageHeader& call, const Error& error);
+
+  // Answers the call that is arriving with an error, without keeping its body, and ends the
+  // connection. It waits only while the peer keeps sending.
+  void Refuse(const Error& error);
+
+ private:
+  void ReadHeader(MessageHeader& header);
+  void Begin(const MessageHeader& header, MessageType type);
+  void End();
+
+  Socket socket_;
+  std::shared_ptr<Frames> frames_;
+  std::unique_ptr<Protocol> protocol_;
+};
+
+}  // namespace colonnade::thrift
