@@ -70,7 +70,7 @@ Result Run(const Compact& statement, const Execution& run);
 
 Result Run(const Mutate& statement, const Execution& run);
 Result Run(const LoadData& statement, const Execution& run);
-Result Run(const Select& statement, const Execution& run);
+Result Run(Select statement, const Execution& run);
 
 Result Run(const Help& statement, const Execution& run);
 Result Run(const Status& statement, const Execution& run);

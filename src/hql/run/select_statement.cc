@@ -6,6 +6,8 @@
 #include "hql/formats/cell_file.h"
 #include "hql/run/execution.h"
 #include "hql/run/scan_of_select.h"
+#include "model/path.h"
+#include "model/text.h"
 
 namespace colonnade::hql {
 namespace {
@@ -35,10 +37,29 @@ Result CountRows(Table& table, const ScanSpec& scan, const RunningQuery& query) 
   return Lines({std::to_string(table.CountRows(scan, {.stop = query.stop()}))});
 }
 
+// Hypertable shows the indexes of "t" as the tables "^t" (values) and "^^t" (qualifiers), and
+// scripts dump them. Here those names stand for the cells of "t" that the indexes cover.
+std::shared_ptr<Table> OpenIndexTable(const std::string& path, Database& database,
+                                      std::vector<ColumnSelector>& columns) {
+  std::string_view name = BaseName(path);
+  const bool of_qualifiers = ConsumePrefix(name, "^^");
+  if (!of_qualifiers) name.remove_prefix(1);
+  std::shared_ptr<Table> table = database.OpenTable(JoinPath(ParentPath(path), name));
+  if (!columns.empty()) throw Error(Code::kUnknownFamily, "an index table is read with '*'");
+  for (const Family& family : table->GetSchema().families) {
+    if (of_qualifiers ? family.qualifier_index : family.value_index) columns.push_back({family.name});
+  }
+  if (columns.empty()) throw Error(Code::kTableNotFound, Quoted(path) + " names no index");
+  return table;
+}
+
 }  // namespace
 
-Result Run(const Select& statement, const Execution& run) {
-  const std::shared_ptr<Table> table = run.OpenTable(statement.table);
+Result Run(Select statement, const Execution& run) {
+  const std::string path = run.TablePath(statement.table);
+  const std::shared_ptr<Table> table =
+      BaseName(path).starts_with('^') ? OpenIndexTable(path, run.database, statement.scan.columns)
+                                      : run.database.OpenTable(path);
   const ScanSpec scan = ScanOf(statement, *table);
   const std::shared_ptr<RunningQuery> query = run.Track();
   if (statement.counts_rows) return CountRows(*table, scan, *query);

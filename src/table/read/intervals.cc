@@ -59,7 +59,11 @@ KeyRange KeysOf(const CellInterval& interval, const Layout& layout) {
   CheckRowOrder(start.row, end.row);
   if (!start.row.empty() && start == end && !start.inclusive) ThrowOpenPoint(start.row);
   KeyRange keys{BoundaryOf(start, true, layout), BoundaryOf(end, false, layout)};
-  if (!keys.end.empty() && keys.begin > keys.end) {
+  // A family starts where the one before it ends, so boundaries alone cannot tell their order.
+  const auto id_of = [&](const CellBound& bound) { return layout.FindFamily(bound.family)->id; };
+  const bool has_two_families =
+      !start.row.empty() && start.row == end.row && !start.family.empty() && !end.family.empty();
+  if ((!keys.end.empty() && keys.begin > keys.end) || (has_two_families && id_of(start) > id_of(end))) {
     throw Error(Code::kBadCellInterval,
                 fmt::format("in the row {}, the start column comes after the end column",
                             Quoted(start.row)));
