@@ -11,3 +11,7 @@ target_link_libraries(colonnade_test_support PUBLIC colonnade_model fmt::fmt GTe
 add_library(colonnade_test_database STATIC support/database_test.cc support/test_database.cc)
 target_link_libraries(colonnade_test_database PUBLIC colonnade_test_support colonnade::colonnade
                       PRIVATE colonnade_thrift_server)
+
+foreach(suite streams table)
+  add_subdirectory(${suite})
+endforeach()

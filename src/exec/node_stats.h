@@ -17,7 +17,7 @@ struct Node {
   // What is known without asking, such as the name.
   Row known = {};
   // Returns the full row, and throws soon after a request to stop. If empty, nothing is asked.
-  std::function<Row(std::stop_token)> ask = {};
+  std::function<Row(std::stop_token)> ask;
 };
 
 template <class Row>

@@ -10,6 +10,7 @@
 #include "colonnade/database.h"
 #include "support/cells.h"
 #include "support/errors.h"
+#include "support/eventually.h"
 #include "support/test_database.h"
 
 namespace colonnade::test {
@@ -30,6 +31,7 @@ class DatabaseTest : public testing::TestWithParam<Location> {
   Database& db() { return *shared_db(); }
   const std::shared_ptr<Database>& shared_db() { return opened().get(); }
   ManualClock& clock() { return opened().clock(); }
+  int64_t OpenSnapshots() { return db().Servers().Next()->load->snapshots; }
 
   // As in TestDatabase, but table() may have been used. The second form also serves to choose the
   // options before the first use.

@@ -1,0 +1,243 @@
+#include "table/model_table.h"
+
+#include <algorithm>
+#include <functional>
+
+#include "model/pattern_matcher.h"
+
+namespace colonnade::test {
+namespace {
+
+using Cells = std::vector<Cell>;
+
+bool Covers(const Cell& marker, const Cell& cell) {
+  return marker.row == cell.row &&
+         (marker.kind == CellKind::kDeleteRow || marker.family == cell.family) &&
+         (marker.kind < CellKind::kDeleteColumn || marker.qualifier == cell.qualifier) &&
+         (marker.kind == CellKind::kDeleteVersion ? cell.timestamp == marker.timestamp
+                                                  : cell.timestamp <= marker.timestamp);
+}
+
+bool HasExpired(const Cell& cell, const FamilyOptions& options, Timestamp now) {
+  const int64_t ttl = options.ttl_seconds.value_or(0);
+  return ttl != 0 && cell.timestamp < now - ttl * 1'000'000'000;
+}
+
+bool Matches(const Pattern& pattern, const std::string& text) {
+  return PatternMatcher(pattern).Matches(text);
+}
+
+bool Meets(const Cell& cell, const ColumnPredicate& predicate) {
+  return cell.family == predicate.family && Matches(predicate.qualifier, cell.qualifier) &&
+         Matches(predicate.value, cell.value);
+}
+
+bool RowMeets(const Cells& cells, const std::string& row, const ScanSpec& spec) {
+  const auto met = std::ranges::count_if(spec.predicates, [&](const ColumnPredicate& predicate) {
+    return std::ranges::any_of(cells, [&](auto& cell) { return cell.row == row && Meets(cell, predicate); });
+  });
+  return spec.and_predicates ? met == std::ssize(spec.predicates) : met > 0;
+}
+
+bool Holds(const RowInterval& rows, const Cell& cell) {
+  return (rows.start.empty() || (rows.start_inclusive ? cell.row >= rows.start : cell.row > rows.start)) &&
+         (rows.end.empty() || (rows.end_inclusive ? cell.row <= rows.end : cell.row < rows.end));
+}
+
+Cells Limited(const Cells& cells, const ScanSpec& spec) {
+  Cells kept;
+  std::map<std::string, int64_t> row_numbers;
+  std::map<std::string, int64_t> kept_rows;
+  std::map<std::pair<std::string, std::string>, int64_t> family_sizes;
+  int64_t seen = 0;
+  const auto passes = [](int64_t count, int64_t limit) { return limit != 0 && count > limit; };
+  for (const Cell& cell : cells) {
+    if (row_numbers.emplace(cell.row, row_numbers.size()).first->second < spec.row_offset ||
+        passes(++family_sizes[{cell.row, cell.family}], spec.cell_limit_per_family) ||
+        ++seen <= spec.cell_offset) {
+      continue;
+    }
+    ++kept_rows[cell.row];
+    if (passes(std::ssize(kept_rows), spec.row_limit) || passes(std::ssize(kept) + 1, spec.cell_limit)) break;
+    kept.push_back(cell);
+    if (spec.keys_only) kept.back().value.clear();
+  }
+  return kept;
+}
+
+}  // namespace
+
+void ModelTable::SetSchema(Schema schema, Timestamp now) {
+  DropDead(now);
+  schema_ = std::move(schema);
+}
+
+void ModelTable::Write(const Cells& cells, Timestamp now) {
+  Timestamp revision = now;
+  for (Cell cell : cells) {
+    DropDead(now);
+    cell.revision = revision++;
+    if (cell.timestamp == kAutoTimestamp) cell.timestamp = cell.revision;
+    if (cell.kind == CellKind::kInsert) {
+      // A TTL acts on a counter as a whole, so an old increment still adds to a live total.
+      if (OptionsOf(cell).counter == true || !HasExpired(cell, OptionsOf(cell), now)) Insert(cell);
+      continue;
+    }
+    for (auto& [column, versions] : columns_) std::erase_if(versions, std::bind_front(Covers, cell));
+    std::erase_if(markers_, [&](const Cell& marker) {
+      return marker.kind == cell.kind && marker.timestamp == cell.timestamp && Covers(marker, cell);
+    });
+    markers_.push_back(cell);
+  }
+  DropDead(now);
+}
+
+Cells ModelTable::Scan(const ScanSpec& spec, Timestamp now) {
+  DropDead(now);
+  std::vector<std::function<bool(const Cell&)>> legs;
+  for (const RowInterval& rows : spec.row_intervals) legs.emplace_back(std::bind_front(test::Holds, rows));
+  for (const CellInterval& cells : spec.cell_intervals) {
+    legs.emplace_back([this, cells](const Cell& cell) { return Holds(cells, cell); });
+  }
+  if (legs.empty() || IsIndexed(spec)) {
+    legs = {[legs](const Cell& cell) {
+      return legs.empty() || std::ranges::any_of(legs, [&](auto& holds) { return holds(cell); });
+    }};
+  }
+  Cells wanted = Wanted(spec, now);
+  if (spec.reverse) {
+    std::ranges::reverse(legs);
+    std::ranges::stable_sort(wanted, std::greater(), std::bind_front(&ModelTable::ColumnOf, this));
+  }
+  Cells result;
+  for (const auto& holds : legs) {
+    Cells cells;
+    std::ranges::copy_if(wanted, std::back_inserter(cells), holds);
+    std::ranges::copy(Limited(cells, spec), std::back_inserter(result));
+  }
+  return result;
+}
+
+const FamilyOptions& ModelTable::OptionsOf(const Cell& cell) const {
+  static const FamilyOptions kOfRowMarkers;
+  return cell.family.empty() ? kOfRowMarkers : schema_.FindFamily(cell.family)->options;
+}
+
+ModelTable::Column ModelTable::ColumnOf(const Cell& cell) const {
+  return {cell.row, cell.family.empty() ? 0 : schema_.FindFamily(cell.family)->id, cell.qualifier};
+}
+
+void ModelTable::Insert(Cell cell) {
+  if (std::ranges::any_of(markers_, [&](const Cell& marker) { return Covers(marker, cell); })) return;
+  Cells& versions = columns_[ColumnOf(cell)];
+  if (OptionsOf(cell).counter == true) return Count(cell, versions);
+  const bool oldest_first = OptionsOf(cell).oldest_first == true;
+  const auto same = std::ranges::find(versions, cell.timestamp, &Cell::timestamp);
+  if (same == versions.end()) {
+    versions.push_back(cell);
+  } else if (!oldest_first) {
+    *same = cell;
+  }
+  std::ranges::sort(versions, {}, [=](const Cell& v) { return oldest_first ? v.timestamp : -v.timestamp; });
+}
+
+void ModelTable::Count(Cell cell, Cells& versions) {
+  const bool is_set = cell.value.starts_with('=');
+  int64_t total = std::stoll(cell.value.substr(is_set ? 1 : 0));
+  Timestamp& last_set = last_sets_[ColumnOf(cell)];
+  if (versions.empty()) {
+    last_set = INT64_MIN;
+  } else if (cell.timestamp < (is_set ? versions[0].timestamp : last_set)) {
+    return;
+  } else if (!is_set) {
+    total += std::stoll(versions[0].value);
+    cell.timestamp = std::max(cell.timestamp, versions[0].timestamp);
+  }
+  if (is_set) last_set = cell.timestamp;
+  cell.value = std::to_string(total);
+  versions = {cell};
+}
+
+void ModelTable::DropDead(Timestamp now) {
+  for (auto& [column, versions] : columns_) {
+    if (versions.empty()) continue;
+    const FamilyOptions& options = OptionsOf(versions.front());
+    std::erase_if(versions, [&](const Cell& cell) { return HasExpired(cell, options, now); });
+    const size_t most = options.max_versions.value_or(0);
+    if (most != 0 && versions.size() > most) versions.resize(most);
+  }
+}
+
+bool ModelTable::IsIndexed(const ScanSpec& spec) const {
+  const auto by_value = [this](const ColumnPredicate& predicate) {
+    return predicate.value.kind != Pattern::Kind::kAny && schema_.FindFamily(predicate.family)->value_index;
+  };
+  const auto by_qualifier = [this](const ColumnPredicate& predicate) {
+    return predicate.value.kind == Pattern::Kind::kAny && predicate.qualifier.kind != Pattern::Kind::kAny &&
+           schema_.FindFamily(predicate.family)->qualifier_index;
+  };
+  return !spec.predicates.empty() && (std::ranges::all_of(spec.predicates, by_value) ||
+                                      std::ranges::all_of(spec.predicates, by_qualifier));
+}
+
+// Returns the versions that the time range and the version limit leave.
+Cells ModelTable::Versions(const ScanSpec& spec) const {
+  Cells cells;
+  for (const auto& [column, versions] : columns_) {
+    int32_t count = 0;
+    for (const Cell& cell : versions) {
+      if (cell.timestamp >= spec.start_time.value_or(INT64_MIN) &&
+          cell.timestamp < spec.end_time.value_or(INT64_MAX) &&
+          (spec.versions == 0 || ++count <= spec.versions)) {
+        cells.push_back(cell);
+      }
+    }
+  }
+  return cells;
+}
+
+Cells ModelTable::Wanted(const ScanSpec& spec, Timestamp now) const {
+  const bool is_indexed = IsIndexed(spec);
+  const Cells witnesses = Versions(is_indexed ? ScanSpec() : spec);
+  const auto is_selected = [&](const Cell& cell) {
+    return spec.columns.empty() || cell.kind == CellKind::kDeleteRow ||
+           std::ranges::any_of(spec.columns, [&](const ColumnSelector& column) {
+             return column.family == cell.family &&
+                    (cell.kind != CellKind::kInsert || Matches(column.qualifier, cell.qualifier));
+           });
+  };
+  Cells cells = Versions(spec);
+  std::erase_if(cells, [&](const Cell& cell) {
+    return !is_selected(cell) || !Matches(Pattern::Regex(spec.row_regexp), cell.row) ||
+           (OptionsOf(cell).counter != true && !Matches(Pattern::Regex(spec.value_regexp), cell.value)) ||
+           (!spec.predicates.empty() &&
+            (!RowMeets(witnesses, cell.row, spec) ||
+             (!is_indexed && std::ranges::none_of(spec.predicates, std::bind_front(Meets, cell)))));
+  });
+  if (!spec.return_deletes) return cells;
+  std::ranges::copy_if(markers_, std::back_inserter(cells), [&](const Cell& marker) {
+    return is_selected(marker) && marker.timestamp >= spec.start_time.value_or(INT64_MIN) &&
+           !HasExpired(marker, OptionsOf(marker), now);
+  });
+  std::ranges::sort(cells, {}, [this](const Cell& cell) {
+    const bool oldest_first = OptionsOf(cell).oldest_first == true;
+    return std::tuple(ColumnOf(cell), cell.kind, oldest_first ? cell.timestamp : -cell.timestamp);
+  });
+  return cells;
+}
+
+bool ModelTable::Holds(const CellInterval& interval, const Cell& cell) const {
+  // How the cell compares with what a bound names.
+  const auto order = [&](const CellBound& bound) {
+    const Cell named{bound.row, bound.family.empty() ? cell.family : bound.family,
+                     bound.family.empty() ? cell.qualifier : bound.qualifier.value_or(cell.qualifier)};
+    return ColumnOf(cell) <=> ColumnOf(named);
+  };
+  const auto meets = [&](const CellBound& bound) {
+    return bound.row.empty() || (order(bound) == 0 && (bound.inclusive || bound.family.empty()));
+  };
+  return (meets(interval.start) || order(interval.start) > 0) &&
+         (meets(interval.end) || order(interval.end) < 0);
+}
+
+}  // namespace colonnade::test
