@@ -33,11 +33,13 @@ CLI::App& AddShell(CLI::App& program, ShellCommand& shell) {
   CLI::App& command = *program.add_subcommand("shell", "Run HQL, by hand or from a script");
   AddLocation(command, shell.location);
   ShellOptions& options = shell.options;
-  command.add_option("-e,--execute", options.execute, "Run this text, as a batch")->type_name("HQL");
+  command.add_option("-e,--execute", options.execute, "Run this text, as a batch")
+      ->type_name("HQL");
   command.add_option("--command-file", options.command_file, "Run this file, as a batch")
       ->type_name("FILE");
   command.add_flag("--batch", options.batch, "No greeting or prompt; stop at the first error");
-  command.add_flag("--test-mode", options.test_mode, "A batch that echoes, and goes on after errors");
+  command.add_flag("--test-mode", options.test_mode,
+                   "A batch that echoes, and goes on after errors");
   command.add_flag("--no-prompt", options.no_prompt, "Read plain lines");
   command.add_flag("--silent", options.silent, "Print results only, not even errors");
   command.add_option("--namespace", options.start_namespace, "Start here")->type_name("PATH");
@@ -85,9 +87,10 @@ void AdaptShellArguments(const CLI::App& shell, std::vector<std::string>& argume
   for (std::string& argument : arguments) {
     if (!argument.starts_with("--")) continue;
     const std::string prefix = argument.substr(2, argument.find('=') - 2);
-    const std::vector<const CLI::Option*> matches = shell.get_options([&](const CLI::Option* option) {
-      return option->get_lnames().front().starts_with(prefix);
-    });
+    const std::vector<const CLI::Option*> matches =
+        shell.get_options([&](const CLI::Option* option) {
+          return option->get_lnames().front().starts_with(prefix);
+        });
     if (matches.size() == 1) argument.replace(2, prefix.size(), matches[0]->get_lnames().front());
   }
 }

@@ -10,7 +10,9 @@ namespace {
 struct PinnedView {
   PinnedView(std::shared_ptr<const Snapshot> pinned, std::shared_ptr<const Layout> current,
              const SpaceReader& reader, const TableState& table, Timestamp now)
-      : snapshot(std::move(pinned)), layout(std::move(current)), view(reader, table, *layout, now) {}
+      : snapshot(std::move(pinned)),
+        layout(std::move(current)),
+        view(reader, table, *layout, now) {}
 
   std::shared_ptr<const Snapshot> snapshot;
   std::shared_ptr<const Layout> layout;

@@ -54,7 +54,8 @@ class Checker {
   explicit Checker(const Contract& contract) : contract_(contract) {}
 
   // Runs a check on a fresh iterator, then closes it twice.
-  void Run(const char* name, const Rig::Setup& setup, void (Checker::*check)(Subject&, Rig&) const) {
+  void Run(const char* name, const Rig::Setup& setup,
+           void (Checker::*check)(Subject&, Rig&) const) {
     SCOPED_TRACE(name);
     Rig rig(setup);
     {

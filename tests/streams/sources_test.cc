@@ -30,7 +30,8 @@ TEST_P(SourceContract, Scan) {
 }
 
 TEST_P(SourceContract, ScanThatRewinds) {
-  Check({"e", "d", "c", "b", "a"}, [&] { return table().Scan({.reverse = true}, {.will_rewind = true}); });
+  Check({"e", "d", "c", "b", "a"},
+        [&] { return table().Scan({.reverse = true}, {.will_rewind = true}); });
 }
 
 TEST_P(SourceContract, ScanOfIntervalsWithLimits) {
@@ -39,19 +40,22 @@ TEST_P(SourceContract, ScanOfIntervalsWithLimits) {
 }
 
 TEST_P(SourceContract, Select) {
-  Check({"d", "e"},
-        [&] { return *hql::Session(shared_db()).Execute("SELECT * FROM t WHERE ROW > 'c'").cells; });
+  Check({"d", "e"}, [&] {
+    return *hql::Session(shared_db()).Execute("SELECT * FROM t WHERE ROW > 'c'").cells;
+  });
 }
 
 TEST(Contract, LinesOfAFile) {
   const auto make = [](Rig&) {
-    auto read = [text = std::string_view("one\n\nthree\nfour")](std::span<char> buffer, auto) mutable {
+    auto read = [text = std::string_view("one\n\nthree\nfour")](std::span<char> buffer,
+                                                                auto) mutable {
       const size_t count = text.copy(buffer.data(), 3);
       text.remove_prefix(count);
       return count;
     };
-    return AsSubject(hql::ReadLines(read, {}),
-                     [](const hql::Line& line) { return fmt::format("{} {}", line.number, line.text); });
+    return AsSubject(hql::ReadLines(read, {}), [](const hql::Line& line) {
+      return fmt::format("{} {}", line.number, line.text);
+    });
   };
   CheckContract({make, {"1 one", "3 three", "4 four"}});
 }

@@ -38,7 +38,8 @@ Numbers UpTo(int count) {
 template <class Make>
 void Check(const Numbers& expected, Make make, bool any_order = false) {
   const auto show = [](int64_t number) { return std::to_string(number); };
-  test::Contract contract{[&](Rig& rig) { return test::AsSubject(make(rig), show); }, {}, any_order};
+  test::Contract contract{
+      [&](Rig& rig) { return test::AsSubject(make(rig), show); }, {}, any_order};
   for (const int number : expected) contract.expected.push_back(show(number));
   test::CheckContract(contract);
 }
@@ -56,7 +57,8 @@ TEST(Contract, FromRows) {
 }
 
 TEST(Contract, Forwarding) {
-  Check(UpTo(5), [](Rig& rig) { return Ints(std::make_unique<Forwarding<int>>(rig.Source(UpTo(5)))); });
+  Check(UpTo(5),
+        [](Rig& rig) { return Ints(std::make_unique<Forwarding<int>>(rig.Source(UpTo(5)))); });
 }
 
 TEST(Contract, Guard) {
@@ -93,7 +95,8 @@ TEST(Contract, Transform) {
 
 TEST(Contract, Concatenate) {
   Check({1, 2, 3, 1}, [](Rig& rig) {
-    return Concatenate<int>(3, [&rig](size_t at) { return rig.Source(UpTo(Numbers{3, 0, 1}[at])); });
+    return Concatenate<int>(3,
+                            [&rig](size_t at) { return rig.Source(UpTo(Numbers{3, 0, 1}[at])); });
   });
 }
 
@@ -204,7 +207,8 @@ TEST(Contract, RandomStacks) {
 TEST(Stages, AListenerHearsTheOutcomeOnce) {
   std::vector<Code> heard;
   const auto listen = [&](const std::exception_ptr& outcome) {
-    heard.push_back(outcome ? test::ErrorOf([&] { std::rethrow_exception(outcome); }).code() : Code::kOk);
+    heard.push_back(outcome ? test::ErrorOf([&] { std::rethrow_exception(outcome); }).code()
+                            : Code::kOk);
   };
   OnClose(FromRows(UpTo(2)), listen)->Close();
   OnClose(FromRows(UpTo(2)), listen)->Kill(nullptr);

@@ -67,16 +67,22 @@ TEST_P(Catalog, OptionsAreInheritedAndIdsGoGroupByGroup) {
 }
 
 TEST_P(Catalog, ABadSchemaIsRefusedByItsCode) {
-  const auto create = [&](const Schema& schema) { return ErrorOf([&] { CreateTable(schema); }).code(); };
+  const auto create = [&](const Schema& schema) {
+    return ErrorOf([&] { CreateTable(schema); }).code();
+  };
   EXPECT_EQ(create({.families = {{"f"}, {"f"}}}), Code::kBadSchema);
   EXPECT_EQ(create({.families = {{"f", {}, "nowhere"}}}), Code::kBadSchema);
-  EXPECT_EQ(create({.families = {{.name = "f", .id = 1}, {.name = "g", .id = 1}}}), Code::kBadSchema);
+  EXPECT_EQ(create({.families = {{.name = "f", .id = 1}, {.name = "g", .id = 1}}}),
+            Code::kBadSchema);
   EXPECT_EQ(create({.families = {{.name = "f", .generation = 5}}}), Code::kBadSchema);
   EXPECT_EQ(create({.families = {{"f", {.ttl_seconds = -1}}}}), Code::kBadValue);
-  EXPECT_EQ(create({.families = {{"f", {.max_versions = 1, .counter = true}}}}), Code::kIncompatibleOptions);
+  EXPECT_EQ(create({.families = {{"f", {.max_versions = 1, .counter = true}}}}),
+            Code::kIncompatibleOptions);
   EXPECT_EQ(create({.families = {{"f", {.counter = true}, "", true}}}), Code::kIncompatibleOptions);
-  EXPECT_EQ(create({.families = {{"f"}}, .group_defaults = {.compressor = "rar"}}), Code::kSchemaParseError);
-  EXPECT_EQ(create({.families = {{"f"}}, .group_defaults = {.bloom_filter = "x"}}), Code::kSchemaParseError);
+  EXPECT_EQ(create({.families = {{"f"}}, .group_defaults = {.compressor = "rar"}}),
+            Code::kSchemaParseError);
+  EXPECT_EQ(create({.families = {{"f"}}, .group_defaults = {.bloom_filter = "x"}}),
+            Code::kSchemaParseError);
   EXPECT_FALSE(db().TableExists("/t"));
 }
 
@@ -113,12 +119,14 @@ TEST_P(Catalog, EveryChangeAndNoOtherGetsANewGeneration) {
   EXPECT_EQ(table().GetSchema().version, 7);
   EXPECT_GT(table().GetSchema().generation, first.generation);
   EXPECT_ERROR(Code::kSchemaGenerationMismatch, table().Alter(first));
-  EXPECT_ERROR(Code::kInvalidOperation, Alter([](Schema& s) { s.families[0].options.counter = true; }));
+  EXPECT_ERROR(Code::kInvalidOperation,
+               Alter([](Schema& s) { s.families[0].options.counter = true; }));
 }
 
 TEST_P(Catalog, RelaxingALimitRevivesNothing) {
   CreateTable({.families = {{"few", {.max_versions = 2}}, {"brief", {.ttl_seconds = 10}}}});
-  table().Write({{"r", "few", "", "1"}, {"r", "few", "", "2"}, {"r", "few", "", "3"}, {"r", "brief"}});
+  table().Write(
+      {{"r", "few", "", "1"}, {"r", "few", "", "2"}, {"r", "few", "", "3"}, {"r", "brief"}});
   clock().Advance(11s);
   Alter([](Schema& schema) {
     for (Family& family : schema.families) family.options = {};

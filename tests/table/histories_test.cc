@@ -20,15 +20,16 @@ const std::vector kValues = {""s, "x"s, "xy"s, "y\0"s, "z"s};
 
 Schema SchemaWith(const GroupOptions& storage, bool has_groups) {
   const std::string second = has_groups ? "second" : "";
-  Schema schema{.families = {{"all"},
-                             {"one", {.max_versions = 1}, second},
-                             {"two", {.max_versions = 2, .ttl_seconds = 40}},
-                             {"first", {.max_versions = 1, .ttl_seconds = 40, .oldest_first = true}},
-                             {"old", {.max_versions = 2, .ttl_seconds = 60, .oldest_first = true}, second},
-                             {"tag", {.max_versions = 2}, second, true, true},
-                             {"key", {.max_versions = 1, .ttl_seconds = 60}, "", true},
-                             {"sum", {.ttl_seconds = 60, .counter = true}}},
-                .group_defaults = storage};
+  Schema schema{
+      .families = {{"all"},
+                   {"one", {.max_versions = 1}, second},
+                   {"two", {.max_versions = 2, .ttl_seconds = 40}},
+                   {"first", {.max_versions = 1, .ttl_seconds = 40, .oldest_first = true}},
+                   {"old", {.max_versions = 2, .ttl_seconds = 60, .oldest_first = true}, second},
+                   {"tag", {.max_versions = 2}, second, true, true},
+                   {"key", {.max_versions = 1, .ttl_seconds = 60}, "", true},
+                   {"sum", {.ttl_seconds = 60, .counter = true}}},
+      .group_defaults = storage};
   if (has_groups) schema.groups = {{second}};
   return schema;
 }
@@ -70,7 +71,8 @@ class Histories : public DatabaseTest {
   Timestamp AnyTime() { return clock().now() + (3 - Below(OneIn(4) ? 70 : 12)) * 1'000'000'000LL; }
 
   Cell RandomMutation() {
-    Cell cell{Any(kRows), AnyFamily(), Any(kQualifiers), Any(kValues), OneIn(2) ? AnyTime() : kAutoTimestamp};
+    Cell cell{Any(kRows), AnyFamily(), Any(kQualifiers), Any(kValues),
+              OneIn(2) ? AnyTime() : kAutoTimestamp};
     if (cell.family == "sum") cell.value = (OneIn(4) ? "=" : "") + std::to_string(Below(9) - 3);
     switch (Below(40)) {
       case 0:
@@ -118,7 +120,8 @@ class Histories : public DatabaseTest {
         return Reopen();
       default:
         Alter([this](Schema& schema) {
-          Family& family = *schema.FindFamily(Any<std::string>({"all", "one", "two", "old", "tag"}));
+          Family& family =
+              *schema.FindFamily(Any<std::string>({"all", "one", "two", "old", "tag"}));
           family.options.max_versions = Below(4);
           family.options.ttl_seconds = Below(3) * 30;
           family.value_index = OneIn(2);
@@ -129,7 +132,9 @@ class Histories : public DatabaseTest {
   }
 
   Pattern RandomPattern(const std::vector<std::string>& texts) {
-    return Any<Pattern>({{}, Pattern::Exact(Any(texts)), Pattern::Prefix(Any(texts)),
+    return Any<Pattern>({{},
+                         Pattern::Exact(Any(texts)),
+                         Pattern::Prefix(Any(texts)),
                          Pattern::Regex(Any<std::string>({"^q.", "^xy?$", "^qr|z"}))});
   }
 
@@ -178,7 +183,8 @@ class Histories : public DatabaseTest {
     const std::vector<Cell> expected = model_.Scan(spec, clock().now());
     cells_compared_ += expected.size();
     EXPECT_EQ(Lines(Collect(table().Scan(spec))), Lines(expected));
-    spec.row_offset = spec.cell_offset = spec.row_limit = spec.cell_limit = spec.cell_limit_per_family = 0;
+    spec.row_offset = spec.cell_offset = spec.row_limit = spec.cell_limit =
+        spec.cell_limit_per_family = 0;
     std::set<std::string> rows;
     for (const Cell& cell : model_.Scan(spec, clock().now())) rows.insert(cell.row);
     EXPECT_EQ(table().CountRows(spec), std::ssize(rows));
@@ -200,7 +206,8 @@ class Histories : public DatabaseTest {
   }
 
   static uint64_t SeedOfTest() {
-    return TestSeed() + std::hash<std::string>()(testing::UnitTest::GetInstance()->current_test_info()->name());
+    return TestSeed() +
+           std::hash<std::string>()(testing::UnitTest::GetInstance()->current_test_info()->name());
   }
 
   std::mt19937_64 random_{SeedOfTest()};
@@ -222,7 +229,8 @@ TEST_P(Histories, MatchTheModelInMemoryWithoutFilters) {
 }
 
 TEST_P(Histories, MatchTheModelInSmallCompressedBlocks) {
-  Run(SchemaWith({.block_size = 1024, .compressor = "zlib", .bloom_filter = "rows+cols"}, false), kAsFiles);
+  Run(SchemaWith({.block_size = 1024, .compressor = "zlib", .bloom_filter = "rows+cols"}, false),
+      kAsFiles);
 }
 
 }  // namespace

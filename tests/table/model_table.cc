@@ -34,13 +34,15 @@ bool Meets(const Cell& cell, const ColumnPredicate& predicate) {
 
 bool RowMeets(const Cells& cells, const std::string& row, const ScanSpec& spec) {
   const auto met = std::ranges::count_if(spec.predicates, [&](const ColumnPredicate& predicate) {
-    return std::ranges::any_of(cells, [&](auto& cell) { return cell.row == row && Meets(cell, predicate); });
+    return std::ranges::any_of(
+        cells, [&](auto& cell) { return cell.row == row && Meets(cell, predicate); });
   });
   return spec.and_predicates ? met == std::ssize(spec.predicates) : met > 0;
 }
 
 bool Holds(const RowInterval& rows, const Cell& cell) {
-  return (rows.start.empty() || (rows.start_inclusive ? cell.row >= rows.start : cell.row > rows.start)) &&
+  return (rows.start.empty() ||
+          (rows.start_inclusive ? cell.row >= rows.start : cell.row > rows.start)) &&
          (rows.end.empty() || (rows.end_inclusive ? cell.row <= rows.end : cell.row < rows.end));
 }
 
@@ -58,7 +60,9 @@ Cells Limited(const Cells& cells, const ScanSpec& spec) {
       continue;
     }
     ++kept_rows[cell.row];
-    if (passes(std::ssize(kept_rows), spec.row_limit) || passes(std::ssize(kept) + 1, spec.cell_limit)) break;
+    if (passes(std::ssize(kept_rows), spec.row_limit) ||
+        passes(std::ssize(kept) + 1, spec.cell_limit))
+      break;
     kept.push_back(cell);
     if (spec.keys_only) kept.back().value.clear();
   }
@@ -83,7 +87,8 @@ void ModelTable::Write(const Cells& cells, Timestamp now) {
       if (OptionsOf(cell).counter == true || !HasExpired(cell, OptionsOf(cell), now)) Insert(cell);
       continue;
     }
-    for (auto& [column, versions] : columns_) std::erase_if(versions, std::bind_front(Covers, cell));
+    for (auto& [column, versions] : columns_)
+      std::erase_if(versions, std::bind_front(Covers, cell));
     std::erase_if(markers_, [&](const Cell& marker) {
       return marker.kind == cell.kind && marker.timestamp == cell.timestamp && Covers(marker, cell);
     });
@@ -95,7 +100,8 @@ void ModelTable::Write(const Cells& cells, Timestamp now) {
 Cells ModelTable::Scan(const ScanSpec& spec, Timestamp now) {
   DropDead(now);
   std::vector<std::function<bool(const Cell&)>> legs;
-  for (const RowInterval& rows : spec.row_intervals) legs.emplace_back(std::bind_front(test::Holds, rows));
+  for (const RowInterval& rows : spec.row_intervals)
+    legs.emplace_back(std::bind_front(test::Holds, rows));
   for (const CellInterval& cells : spec.cell_intervals) {
     legs.emplace_back([this, cells](const Cell& cell) { return Holds(cells, cell); });
   }
@@ -128,7 +134,8 @@ ModelTable::Column ModelTable::ColumnOf(const Cell& cell) const {
 }
 
 void ModelTable::Insert(Cell cell) {
-  if (std::ranges::any_of(markers_, [&](const Cell& marker) { return Covers(marker, cell); })) return;
+  if (std::ranges::any_of(markers_, [&](const Cell& marker) { return Covers(marker, cell); }))
+    return;
   Cells& versions = columns_[ColumnOf(cell)];
   if (OptionsOf(cell).counter == true) return Count(cell, versions);
   const bool oldest_first = OptionsOf(cell).oldest_first == true;
@@ -138,7 +145,8 @@ void ModelTable::Insert(Cell cell) {
   } else if (!oldest_first) {
     *same = cell;
   }
-  std::ranges::sort(versions, {}, [=](const Cell& v) { return oldest_first ? v.timestamp : -v.timestamp; });
+  std::ranges::sort(versions, {},
+                    [=](const Cell& v) { return oldest_first ? v.timestamp : -v.timestamp; });
 }
 
 void ModelTable::Count(Cell cell, Cells& versions) {
@@ -170,10 +178,12 @@ void ModelTable::DropDead(Timestamp now) {
 
 bool ModelTable::IsIndexed(const ScanSpec& spec) const {
   const auto by_value = [this](const ColumnPredicate& predicate) {
-    return predicate.value.kind != Pattern::Kind::kAny && schema_.FindFamily(predicate.family)->value_index;
+    return predicate.value.kind != Pattern::Kind::kAny &&
+           schema_.FindFamily(predicate.family)->value_index;
   };
   const auto by_qualifier = [this](const ColumnPredicate& predicate) {
-    return predicate.value.kind == Pattern::Kind::kAny && predicate.qualifier.kind != Pattern::Kind::kAny &&
+    return predicate.value.kind == Pattern::Kind::kAny &&
+           predicate.qualifier.kind != Pattern::Kind::kAny &&
            schema_.FindFamily(predicate.family)->qualifier_index;
   };
   return !spec.predicates.empty() && (std::ranges::all_of(spec.predicates, by_value) ||
@@ -209,7 +219,8 @@ Cells ModelTable::Wanted(const ScanSpec& spec, Timestamp now) const {
   Cells cells = Versions(spec);
   std::erase_if(cells, [&](const Cell& cell) {
     return !is_selected(cell) || !Matches(Pattern::Regex(spec.row_regexp), cell.row) ||
-           (OptionsOf(cell).counter != true && !Matches(Pattern::Regex(spec.value_regexp), cell.value)) ||
+           (OptionsOf(cell).counter != true &&
+            !Matches(Pattern::Regex(spec.value_regexp), cell.value)) ||
            (!spec.predicates.empty() &&
             (!RowMeets(witnesses, cell.row, spec) ||
              (!is_indexed && std::ranges::none_of(spec.predicates, std::bind_front(Meets, cell)))));
@@ -229,8 +240,9 @@ Cells ModelTable::Wanted(const ScanSpec& spec, Timestamp now) const {
 bool ModelTable::Holds(const CellInterval& interval, const Cell& cell) const {
   // How the cell compares with what a bound names.
   const auto order = [&](const CellBound& bound) {
-    const Cell named{bound.row, bound.family.empty() ? cell.family : bound.family,
-                     bound.family.empty() ? cell.qualifier : bound.qualifier.value_or(cell.qualifier)};
+    const Cell named{
+        bound.row, bound.family.empty() ? cell.family : bound.family,
+        bound.family.empty() ? cell.qualifier : bound.qualifier.value_or(cell.qualifier)};
     return ColumnOf(cell) <=> ColumnOf(named);
   };
   const auto meets = [&](const CellBound& bound) {

@@ -28,7 +28,8 @@ class RowCursors : public DatabaseTest {
   static std::string Rest(RowCursor&& cursor) { return Rest(cursor); }
   static std::string Rest(RowCursor& cursor) {
     std::string text;
-    for (const CellView& cell : cursor) text += " " + Escaped(cell.qualifier) + std::string(cell.value);
+    for (const CellView& cell : cursor)
+      text += " " + Escaped(cell.qualifier) + std::string(cell.value);
     return text;
   }
 
@@ -69,7 +70,8 @@ TEST_P(RowCursors, RowsOfEveryWidthComeWholeBothWays) {
 }
 
 TEST_P(RowCursors, BoundsAndPrefixesHoldInBothDirections) {
-  table().Write({{"r", "f", ""}, {"r", "f", "a"}, {"r", "f", "ab"}, {"r", "f", "b"}, {"r", "v", "z"}});
+  table().Write(
+      {{"r", "f", ""}, {"r", "f", "a"}, {"r", "f", "ab"}, {"r", "f", "b"}, {"r", "v", "z"}});
   Expect({"r", ColumnBound{"f", "", false}, ColumnBound{"f", "b", false}}, " a ab");
   Expect({"r", ColumnBound{"f", "a"}, ColumnBound{"f"}, {}, 0, true}, " b ab a");
   Expect({"r", std::nullopt, ColumnBound{"f", ""}}, " ");
@@ -78,7 +80,8 @@ TEST_P(RowCursors, BoundsAndPrefixesHoldInBothDirections) {
 }
 
 TEST_P(RowCursors, APageMayEndBetweenVersions) {
-  for (const char* value : {"1", "2", "3"}) table().Write({{"r", "v", "a", value}, {"r", "v", "b", value}});
+  for (const char* value : {"1", "2", "3"})
+    table().Write({{"r", "v", "a", value}, {"r", "v", "b", value}});
   Expect({"r"}, " a3 a2 a1 b3 b2 b1");
   Expect({.row = "r", .versions = 2, .reverse = true}, " b3 b2 a3 a2");
 }
@@ -124,7 +127,8 @@ TEST_P(RowCursors, ATokenOutlastsARestartAndFitsOnlyItsRead) {
   EXPECT_ERROR(Code::kBadToken, Open({"q"}, {.token = token}));
   EXPECT_ERROR(Code::kBadToken, Open({.row = "r", .reverse = true}, {.token = token}));
   EXPECT_ERROR(Code::kBadToken, Open({"r", ColumnBound{"f"}}, {.token = token}));
-  EXPECT_ERROR(Code::kBadToken, RowCursor(db().CreateTable("u", {{{"f"}}}), {"r"}, {.token = token}));
+  EXPECT_ERROR(Code::kBadToken,
+               RowCursor(db().CreateTable("u", {{{"f"}}}), {"r"}, {.token = token}));
   for (size_t at = 0; at < token.size(); ++at) {
     std::string damaged = token;
     damaged[at] = damaged[at] == 'A' ? 'B' : 'A';
@@ -148,7 +152,8 @@ TEST_P(RowCursors, AnErrorIsNeverTheEnd) {
 TEST_P(RowCursors, ALongRunOfDeadCellsGivesEmptyPagesThatAdvance) {
   {
     const std::unique_ptr<Writer> writer = table().NewWriter();
-    for (int column = 0; column < 250'000; ++column) writer->Write({{"r", "brief", std::to_string(column)}});
+    for (int column = 0; column < 250'000; ++column)
+      writer->Write({{"r", "brief", std::to_string(column)}});
   }
   clock().Advance(2s);
   table().Write({{"r", "brief", "last"}});
@@ -163,7 +168,8 @@ TEST_P(RowCursors, ReadARowThatIsTooWideForOneReply) {
   {
     const std::unique_ptr<Writer> writer = table().NewWriter();
     for (int column = 0; column < kColumns; ++column) {
-      writer->Write({{"r", "f", fmt::format("{:06}", column), "a value of some forty bytes, more or less"}});
+      writer->Write(
+          {{"r", "f", fmt::format("{:06}", column), "a value of some forty bytes, more or less"}});
     }
   }
   const Error error = ErrorOf([&] { table().GetRow("r"); });

@@ -12,13 +12,15 @@ using namespace std::chrono_literals;
 class Scans : public DatabaseTest {
  protected:
   void SetUp() override {
-    CreateTable({.families = {{"sum", {.counter = true}}, {"f"}, {"g", {.ttl_seconds = 60}, "other"}},
-                 .groups = {{"default"}, {"other"}}});
+    CreateTable(
+        {.families = {{"sum", {.counter = true}}, {"f"}, {"g", {.ttl_seconds = 60}, "other"}},
+         .groups = {{"default"}, {"other"}}});
   }
 
   void WriteRows(int count, const std::string& family, const std::string& value) {
     const std::unique_ptr<Writer> writer = table().NewWriter();
-    for (int row = 0; row < count; ++row) writer->Write({{fmt::format("{:07}", row), family, "", value}});
+    for (int row = 0; row < count; ++row)
+      writer->Write({{fmt::format("{:07}", row), family, "", value}});
     writer->Flush();
   }
 };
@@ -26,11 +28,14 @@ AT_EVERY_LOCATION(Scans);
 
 TEST_P(Scans, ABadSpecificationFailsBeforeAnyCell) {
   table().Write({{"a", "f"}});
-  const auto code = [&](const ScanSpec& spec) { return ErrorOf([&] { table().Scan(spec); }).code(); };
+  const auto code = [&](const ScanSpec& spec) {
+    return ErrorOf([&] { table().Scan(spec); }).code();
+  };
   const Pattern bad = Pattern::Regex("(");
   EXPECT_EQ(code({.row_intervals = {{"a", "b"}, {"b", "a"}}}), Code::kBadScanSpec);
   EXPECT_EQ(code({.row_intervals = {{"a", "a", false, false}}}), Code::kBadScanSpec);
-  EXPECT_EQ(code({.cell_intervals = {{}, {{"a", "f", "y"}, {"a", "f", "x"}}}}), Code::kBadCellInterval);
+  EXPECT_EQ(code({.cell_intervals = {{}, {{"a", "f", "y"}, {"a", "f", "x"}}}}),
+            Code::kBadCellInterval);
   EXPECT_EQ(code({.cell_intervals = {{{"a", "g"}, {"a", "f"}}}}), Code::kBadCellInterval);
   EXPECT_EQ(code({.columns = {{"nope"}}}), Code::kUnknownFamily);
   EXPECT_EQ(code({.columns = {{"f", bad}}}), Code::kBadScanSpec);
@@ -51,7 +56,10 @@ TEST_P(Scans, CellIntervalsWithinOneRowRunToTheEdgeThatTheyName) {
 }
 
 TEST_P(Scans, ACellIntervalReturnsTheMarkersThatCoverItsStart) {
-  table().Write({DeleteRow("r", 1), DeleteFamily("r", "f", 2), DeleteColumn("r", "f", "a", 3), {"r", "f", "q"}});
+  table().Write({DeleteRow("r", 1),
+                 DeleteFamily("r", "f", 2),
+                 DeleteColumn("r", "f", "a", 3),
+                 {"r", "f", "q"}});
   EXPECT_EQ(Read({.cell_intervals = {{{"r", "f", "q"}, {"r"}}}, .return_deletes = true}),
             "r!row r/f!family r/f:q=");
 }
@@ -65,7 +73,8 @@ TEST_P(Scans, GatheredRowsComeLastInOrderFromEveryGroup) {
 }
 
 TEST_P(Scans, StepsRunInTheirOrder) {
-  table().Write({{"a", "sum", "", "5"}, {"a", "f", "", "old"}, {"a", "f", "", "new"}, {"b", "f", "", "x"}});
+  table().Write(
+      {{"a", "sum", "", "5"}, {"a", "f", "", "old"}, {"a", "f", "", "new"}, {"b", "f", "", "x"}});
   EXPECT_EQ(Read({.versions = 1, .value_regexp = "old"}), "a/sum=5");
   EXPECT_EQ(Read({.predicates = {{"f", {}, Pattern::Exact("x")}}, .keys_only = true}), "b/f=");
   EXPECT_EQ(Read({.cell_offset = 2, .row_limit = 1, .cell_limit_per_family = 1}), "b/f=x");
@@ -73,7 +82,9 @@ TEST_P(Scans, StepsRunInTheirOrder) {
 }
 
 TEST_P(Scans, UnindexedPredicatesSelectCells) {
-  table().Write({{"a", "f", "p", std::string_view("x\0y", 3)}, {"a", "f", "q", "1"}, {"a", "g", "", "2"},
+  table().Write({{"a", "f", "p", std::string_view("x\0y", 3)},
+                 {"a", "f", "q", "1"},
+                 {"a", "g", "", "2"},
                  {"b", "f", "p", "1"}});
   const ColumnPredicate f{"f", {}, Pattern::Exact("1")};
   EXPECT_EQ(Read({.predicates = {f, {"g"}}}), "a/f:q=1 a/g=2 b/f:p=1");
@@ -119,7 +130,8 @@ TEST_P(Scans, DeletedRowsUseUpNoLimit) {
 TEST_P(Scans, AKillEndsAFilterThatMatchesNothing) {
   WriteRows(2000, "f", std::string(1000, 'v'));
   // It would take hours to finish.
-  const ScanSpec endless{.row_intervals = std::vector<RowInterval>(500'000), .value_regexp = "[a-u]"};
+  const ScanSpec endless{.row_intervals = std::vector<RowInterval>(500'000),
+                         .value_regexp = "[a-u]"};
   const std::unique_ptr<TrackedQuery> query = db().TrackQuery("endless");
   query->AddRows(3);
   Stream<CellView> cells = table().Scan(endless, {.stop = query->stop_token()});
@@ -145,9 +157,11 @@ TEST_P(Scans, ALargeTableHasSplitsAndIsCountedAcrossThem) {
   const std::vector<Split> splits = table().Splits();
   ASSERT_GT(splits.size(), 1);
   EXPECT_EQ(splits.front().start_row + splits.back().end_row, "");
-  for (size_t at = 1; at < splits.size(); ++at) EXPECT_EQ(splits[at].start_row, splits[at - 1].end_row);
+  for (size_t at = 1; at < splits.size(); ++at)
+    EXPECT_EQ(splits[at].start_row, splits[at - 1].end_row);
   EXPECT_EQ(table().CountRows(), 100'000);
-  EXPECT_EQ(table().CountRows({.row_intervals = {{"0000010", ""}, {"0000005", "0099000"}}}), 99'995);
+  EXPECT_EQ(table().CountRows({.row_intervals = {{"0000010", ""}, {"0000005", "0099000"}}}),
+            99'995);
   EXPECT_ERROR(Code::kBadScanSpec, table().CountRows({.row_limit = 1}));
 }
 

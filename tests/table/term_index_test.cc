@@ -27,13 +27,20 @@ AT_EVERY_LOCATION(TermIndexes);
 TEST_P(TermIndexes, OnlyALiveVersionQualifiesItsRow) {
   table().Write({{"expired", "b", "", "x"}});
   clock().Advance(61s);
-  table().Write({{"expired", "note"}, {"deleted", "a", "", "x"}, DeleteRow("deleted"),
-                 {"replaced", "a", "", "x"}, {"replaced", "a", "", "y"},
-                 {"surplus", "b", "", "x"}, {"surplus", "b", "", "y"}, {"surplus", "b", "", "z"},
-                 {"older", "b", "", "x"}, {"older", "b", "", "y"}});
+  table().Write({{"expired", "note"},
+                 {"deleted", "a", "", "x"},
+                 DeleteRow("deleted"),
+                 {"replaced", "a", "", "x"},
+                 {"replaced", "a", "", "y"},
+                 {"surplus", "b", "", "x"},
+                 {"surplus", "b", "", "y"},
+                 {"surplus", "b", "", "z"},
+                 {"older", "b", "", "x"},
+                 {"older", "b", "", "y"}});
   AtEveryStage([&] {
-    EXPECT_EQ(Read({.versions = 1, .predicates = {Is("a", "x"), Is("b", "x")}, .return_deletes = true}),
-              "older/b=y");
+    EXPECT_EQ(
+        Read({.versions = 1, .predicates = {Is("a", "x"), Is("b", "x")}, .return_deletes = true}),
+        "older/b=y");
   });
 }
 
@@ -52,8 +59,11 @@ TEST_P(TermIndexes, EveryOtherStepStillApplies) {
 
 TEST_P(TermIndexes, FindEveryMatchOfARegexpAndOfALongValue) {
   const std::string long_value(1000, 'v');
-  table().Write({{"1", "a", "", "ab"}, {"2", "a", "", "xc"}, {"3", "a", "", long_value + "1"},
-                 {"4", "a", "", long_value + "2"}, {"5", "a", "size"}});
+  table().Write({{"1", "a", "", "ab"},
+                 {"2", "a", "", "xc"},
+                 {"3", "a", "", long_value + "1"},
+                 {"4", "a", "", long_value + "2"},
+                 {"5", "a", "size"}});
   EXPECT_EQ(ReadRows({.predicates = {{"a", {}, Pattern::Regex("^ab|c")}}}), "1 2");
   EXPECT_EQ(ReadRows({.predicates = {Is("a", long_value + "2")}}), "4");
   EXPECT_EQ(ReadRows({.predicates = {{"a", Pattern::Prefix("si")}}}), "5");
@@ -79,7 +89,8 @@ TEST_P(TermIndexes, PagesCutBySizeLoseNoHit) {
   }
   AtEveryStage([&] {
     std::multiset<std::string> rows;
-    for (const CellView& cell : table().Scan({.columns = {{"note"}}, .predicates = {Is("a", "x")}})) {
+    for (const CellView& cell :
+         table().Scan({.columns = {{"note"}}, .predicates = {Is("a", "x")}})) {
       rows.emplace(cell.row);
     }
     EXPECT_EQ(rows.size(), 300);
@@ -90,7 +101,8 @@ TEST_P(TermIndexes, PagesCutBySizeLoseNoHit) {
 TEST_P(TermIndexes, ALimitDoesNotEndAnIntersection) {
   {
     const std::unique_ptr<Writer> writer = table().NewWriter();
-    for (int row = 1; row <= 1000; ++row) writer->Write({{fmt::format("{:04}", row), "a", "", "1"}});
+    for (int row = 1; row <= 1000; ++row)
+      writer->Write({{fmt::format("{:04}", row), "a", "", "1"}});
     for (const char* row : {"0999", "1000", "2000"}) writer->Write({{row, "b", "", "1"}});
   }
   AtEveryStage([&] {

@@ -46,7 +46,8 @@ TEST_P(Writes, ABadCellIsRefusedAndNothingIsWritten) {
 }
 
 TEST_P(Writes, TimestampsAreSignedAndNeverGoBack) {
-  table().Write({{"r", "f", "", "", -5}, {"r", "f", "", "", 0}, {"r", "f", "", "", 5}, {"s", "f", "", "1"}});
+  table().Write(
+      {{"r", "f", "", "", -5}, {"r", "f", "", "", 0}, {"r", "f", "", "", 5}, {"s", "f", "", "1"}});
   clock().Advance(-1h);
   Reopen();
   table().Write({{"s", "f", "", "2"}});
@@ -56,11 +57,13 @@ TEST_P(Writes, TimestampsAreSignedAndNeverGoBack) {
 
 TEST_P(Writes, ABatchAppliesInOrderInIndexedFamiliesToo) {
   table().Write({DeleteRow("a"), {"a", "tag", "", "x"}, {"b", "tag", "", "x"}, DeleteRow("b")});
-  AtEveryStage([&] { EXPECT_EQ(Read({.predicates = {{"tag", {}, Pattern::Exact("x")}}}), "a/tag=x"); });
+  AtEveryStage(
+      [&] { EXPECT_EQ(Read({.predicates = {{"tag", {}, Pattern::Exact("x")}}}), "a/tag=x"); });
 }
 
 TEST_P(Writes, TheSameTimestampReplacesFully) {
-  table().Write({{"r", "two", "", "kept", 1}, {"r", "two", "", "replaced", 2}, {"r", "old", "", "first", 2}});
+  table().Write(
+      {{"r", "two", "", "kept", 1}, {"r", "two", "", "replaced", 2}, {"r", "old", "", "first", 2}});
   table().Write({{"r", "two", "", "new", 2}, {"r", "old", "", "second", 2}});
   AtEveryStage([&] {
     EXPECT_EQ(Read(), "r/two=new r/two=kept r/old=first");
@@ -74,10 +77,16 @@ TEST_P(Writes, OldestFirstGoesByTimestampHoweverItWasAssigned) {
 }
 
 TEST_P(Writes, ADeleteReachesExactlyWhatItNames) {
-  table().Write({{"a", "f", "p", "", 5}, {"a", "f", "q", "", 5}, {"b", "f", "p", "", 5}, {"b", "f", "q", "", 5},
-                 {"c", "f", "", "", 5}, {"c", "far", "", "", 9}});
-  table().Write({{"a", "f", "q", "", 5, CellKind::kDeleteFamily}, DeleteVersion("b", "f", "p", 5),
-                 DeleteVersion("b", "f", "q", 4), DeleteRow("c", 8)});
+  table().Write({{"a", "f", "p", "", 5},
+                 {"a", "f", "q", "", 5},
+                 {"b", "f", "p", "", 5},
+                 {"b", "f", "q", "", 5},
+                 {"c", "f", "", "", 5},
+                 {"c", "far", "", "", 9}});
+  table().Write({{"a", "f", "q", "", 5, CellKind::kDeleteFamily},
+                 DeleteVersion("b", "f", "p", 5),
+                 DeleteVersion("b", "f", "q", 4),
+                 DeleteRow("c", 8)});
   AtEveryStage([&] {
     EXPECT_EQ(Read(), "b/f:q= c/far=");
     EXPECT_EQ(Read({.end_time = 6}), "b/f:q=");
@@ -115,7 +124,8 @@ TEST_P(Writes, ASurplusVersionNeverComesBack) {
 
 TEST_P(Writes, ADeleteOfMoreThanOneCommitHoldsIsExact) {
   CellBatch cells;
-  for (int column = 0; column < 10'000; ++column) cells.push_back({"r", "tag", std::to_string(column), "x"});
+  for (int column = 0; column < 10'000; ++column)
+    cells.push_back({"r", "tag", std::to_string(column), "x"});
   table().Write(cells);
   table().Write({DeleteRow("r"), {"r", "tag", "9999", "y"}});
   AtEveryStage([&] {
@@ -125,7 +135,8 @@ TEST_P(Writes, ADeleteOfMoreThanOneCommitHoldsIsExact) {
 }
 
 TEST_P(Writes, CountersReadCNumbersAndWrap) {
-  for (const char* change : {"0x10", "010", " -4", "+", ""}) table().Write({{"a", "sum", "", change}});
+  for (const char* change : {"0x10", "010", " -4", "+", ""})
+    table().Write({{"a", "sum", "", change}});
   table().Write({{"b", "sum", "", "=99999999999999999999"}, {"b", "sum", "", "1"}});
   EXPECT_EQ(Read(), "a/sum=20 b/sum=-9223372036854775808");
 }
@@ -133,7 +144,9 @@ TEST_P(Writes, CountersReadCNumbersAndWrap) {
 TEST_P(Writes, ACounterIsOneFoldedTotal) {
   table().Write({{"r", "sum", "", "=5", 10}, {"r", "sum", "", "1", 30}});
   table().Compact();
-  table().Write({{"r", "sum", "", "1", 20}, {"r", "sum", "", "100", 9}, {"r", "sum", "", "=0", 25},
+  table().Write({{"r", "sum", "", "1", 20},
+                 {"r", "sum", "", "100", 9},
+                 {"r", "sum", "", "=0", 25},
                  DeleteColumn("r", "sum", "", 29)});
   AtEveryStage([&] {
     EXPECT_EQ(ReadTimed(), "r/sum@30=7");
@@ -219,7 +232,8 @@ TEST_P(Writes, AWriterTakesMoreThanTheMemoryBudget) {
   const std::string value(1000, 'v');
   {
     const std::unique_ptr<Writer> writer = table().NewWriter({.sync_automatic_flushes = false});
-    for (int row = 0; row < 40'000; ++row) writer->Write({{fmt::format("{}", row * 7919 % 40'000), "f", "", value}});
+    for (int row = 0; row < 40'000; ++row)
+      writer->Write({{fmt::format("{}", row * 7919 % 40'000), "f", "", value}});
     EXPECT_GT(table().CountRows(), 0);
   }
   Reopen();

@@ -33,14 +33,16 @@ void ProgressDisplay::Hide() {
 
 std::string ProgressDisplay::Summary(const hql::Progress& progress) const {
   const double seconds = std::chrono::duration<double>(Clock::now() - start_).count();
-  return fmt::format("{} {}, {:.1f} MB, in {:.2f} s ({} cells/s)", fmt::group_digits(progress.cells),
-                     progress.cells == 1 ? "cell" : "cells",
-                     static_cast<double>(progress.cell_bytes) / 1e6, seconds,
-                     fmt::group_digits(static_cast<int64_t>(static_cast<double>(progress.cells) / seconds)));
+  return fmt::format(
+      "{} {}, {:.1f} MB, in {:.2f} s ({} cells/s)", fmt::group_digits(progress.cells),
+      progress.cells == 1 ? "cell" : "cells", static_cast<double>(progress.cell_bytes) / 1e6,
+      seconds,
+      fmt::group_digits(static_cast<int64_t>(static_cast<double>(progress.cells) / seconds)));
 }
 
 void ProgressDisplay::Run(const std::stop_token& stop) {
-  for (auto wait = on_terminal_ ? 500ms : 2000ms; SleepFor(wait, stop); wait = on_terminal_ ? 200ms : 5000ms) {
+  for (auto wait = on_terminal_ ? 500ms : 2000ms; SleepFor(wait, stop);
+       wait = on_terminal_ ? 200ms : 5000ms) {
     const std::lock_guard lock(mutex_);
     std::string line = progress_.cells != 0
                            ? Summary(progress_)

@@ -17,11 +17,14 @@ struct Command {
 };
 
 constexpr Command kCommands[] = {
-    {"quit", Kind::kExit, true},    {"\\q", Kind::kExit, true},    {"exit", Kind::kExit, false},
-    {"source", Kind::kSource, false}, {".", Kind::kSource, false}, {"system", Kind::kSystem, false},
-    {"\\!", Kind::kSystem, false},  {"pause", Kind::kPause, false}, {"print", Kind::kPrint, true},
-    {"\\p", Kind::kPrint, true},    {"clear", std::nullopt, true}, {"\\c", std::nullopt, true},
-    {"help", Kind::kHelp, false},   {"\\h", Kind::kHelp, false},   {"?", Kind::kHelp, false},
+    {"quit", Kind::kExit, true},   {"\\q", Kind::kExit, true},
+    {"exit", Kind::kExit, false},  {"source", Kind::kSource, false},
+    {".", Kind::kSource, false},   {"system", Kind::kSystem, false},
+    {"\\!", Kind::kSystem, false}, {"pause", Kind::kPause, false},
+    {"print", Kind::kPrint, true}, {"\\p", Kind::kPrint, true},
+    {"clear", std::nullopt, true}, {"\\c", std::nullopt, true},
+    {"help", Kind::kHelp, false},  {"\\h", Kind::kHelp, false},
+    {"?", Kind::kHelp, false},
 };
 
 }  // namespace

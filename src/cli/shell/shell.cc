@@ -70,12 +70,14 @@ class Shell {
     const bool is_quiet = options_.is_batch() || options_.silent;
     const bool prompts = !is_quiet && !options_.no_prompt;
     if (!is_quiet) {
-      Print(fmt::format("Colonnade {}. End a statement with ';'. Try 'help', or 'quit'.\n", Version()));
+      Print(fmt::format("Colonnade {}. End a statement with ';'. Try 'help', or 'quit'.\n",
+                        Version()));
     }
     std::optional<InterruptHandler> keep_session;
     if (!options_.is_batch()) keep_session.emplace([](int) {}, /*restarts=*/true);
     const std::unique_ptr<LineSource> editor =
-        prompts && isatty(STDIN_FILENO) != 0 && isatty(STDOUT_FILENO) != 0 ? NewLineEditor() : nullptr;
+        prompts && isatty(STDIN_FILENO) != 0 && isatty(STDOUT_FILENO) != 0 ? NewLineEditor()
+                                                                           : nullptr;
     LineSource& input = editor ? *editor : standard_input_;
 
     ScriptReader reader;
@@ -95,7 +97,8 @@ class Shell {
     const std::optional<Step> last = reader.Finish();
     if (!last) return;
     Try([&] {
-      if (!options_.is_batch()) throw Error(Code::kHqlParseError, "the last statement lacks its ';'");
+      if (!options_.is_batch())
+        throw Error(Code::kHqlParseError, "the last statement lacks its ';'");
       RunStep(*last);
     });
   }
@@ -113,7 +116,8 @@ class Shell {
   }
 
   void RunFile(std::string_view name) {
-    if (name.size() > 1 && (name.front() == '"' || name.front() == '\'') && name.back() == name.front()) {
+    if (name.size() > 1 && (name.front() == '"' || name.front() == '\'') &&
+        name.back() == name.front()) {
       name = name.substr(1, name.size() - 2);
     }
     if (source_depth_ == kMaxSourceDepth) {
@@ -179,7 +183,8 @@ class Shell {
           statement,
           {.stop = stop,
            .on_progress = [&](const hql::Progress& progress) { display.Update(progress); },
-           .on_warning = [&](std::string_view line) { display.Note(fmt::format("warning: {}", line)); },
+           .on_warning =
+               [&](std::string_view line) { display.Note(fmt::format("warning: {}", line)); },
            .on_refusal = std::bind_front(&Shell::ReportRefusal, this)});
       if (result.cells) PrintCells(*result.cells, result.format, display);
       display.Hide();
@@ -236,7 +241,8 @@ class Shell {
   void ReportRefusal(const CellView& cell, Code code) const {
     if (options_.silent) return;
     Print(fmt::format("Failed: ({},{}{}{},{}) - {}\n", cell.row, cell.family,
-                      cell.qualifier.empty() ? "" : ":", cell.qualifier, cell.timestamp, CodeText(code)));
+                      cell.qualifier.empty() ? "" : ":", cell.qualifier, cell.timestamp,
+                      CodeText(code)));
   }
 
   const ShellOptions& options_;

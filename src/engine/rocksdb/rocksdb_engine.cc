@@ -114,7 +114,8 @@ class RocksDbEngine final : public Engine {
     if (staged.bytes() < bulk_commit_bytes_ || !staged.erased_ranges().empty()) {
       CommitAsBatch(store_, staged, durability);
     } else {
-      CommitAsFiles(store_, staged, fmt::format("{}/{}", directory_.scratch_path(), ++bulk_commits_));
+      CommitAsFiles(store_, staged,
+                    fmt::format("{}/{}", directory_.scratch_path(), ++bulk_commits_));
     }
   }
 

@@ -40,8 +40,8 @@ class RowPrefix final : public rocksdb::SliceTransform {
 // options before anything stored in it can be read.
 std::string FamilyName(const SpaceOptions& options) {
   if (options == SpaceOptions{}) return rocksdb::kDefaultColumnFamilyName;
-  return fmt::format("c{}-b{}-f{}-m{:d}", static_cast<int>(options.compression),
-                     options.block_bits, static_cast<int>(options.bloom_filter), options.in_memory);
+  return fmt::format("c{}-b{}-f{}-m{:d}", static_cast<int>(options.compression), options.block_bits,
+                     static_cast<int>(options.bloom_filter), options.in_memory);
 }
 
 SpaceOptions OptionsNamed(const std::string& name) {
@@ -143,8 +143,8 @@ void Store::Prepare(const Space& space) {
   auto& slot = families_.at(SlotOf(space.options));
   if (slot != nullptr) return;
   rocksdb::ColumnFamilyHandle* handle = nullptr;
-  Check(db_->CreateColumnFamily(FamilyOptionsFor(space.options), FamilyName(space.options),
-                                &handle));
+  Check(
+      db_->CreateColumnFamily(FamilyOptionsFor(space.options), FamilyName(space.options), &handle));
   slot = handle;
 }
 

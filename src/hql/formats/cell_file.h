@@ -13,7 +13,8 @@ namespace colonnade::hql {
 class CellFile {
  public:
   // `header_mark` goes in front of the header.
-  CellFile(const std::filesystem::path& path, const CellFormat& format, std::string_view header_mark);
+  CellFile(const std::filesystem::path& path, const CellFormat& format,
+           std::string_view header_mark);
 
   void Write(const CellView& cell);
   // As OutputFile::Close().

@@ -31,7 +31,8 @@ ColumnSelector ParseColumnSelector(std::string_view text) {
 
 CellBound ParseCellBound(std::string row, std::string_view column, bool inclusive) {
   const CellView named = SplitColumn(column);
-  CellBound bound{.row = std::move(row), .family = std::string(named.family), .inclusive = inclusive};
+  CellBound bound{
+      .row = std::move(row), .family = std::string(named.family), .inclusive = inclusive};
   if (named.family.size() != column.size()) bound.qualifier = named.qualifier;
   return bound;
 }

@@ -30,7 +30,9 @@ std::string_view ErrorOf(gzFile file) {
 fs::path Beneath(const fs::path& root, const fs::path& path) {
   std::error_code error;
   const fs::path top = fs::canonical(root, error);
-  const fs::path real = error ? fs::path() : fs::weakly_canonical(top / path, error);
+  fs::path real = top / path;
+  // The first round stops resolving links at a missing part, which a later ".." may cancel.
+  for (int round = 0; round < 2 && !error; ++round) real = fs::weakly_canonical(real, error);
   // A link that is left after that leads to nothing yet, and writing would follow it.
   if (error || std::ranges::mismatch(top, real).in1 != top.end() ||
       fs::is_symlink(fs::symlink_status(real, error))) {
@@ -48,9 +50,10 @@ bool IsClusterFile(std::string_view name) {
 
 fs::path ResolveFile(std::string_view name, const FileAccess& access) {
   if (access.kind == FileAccess::Kind::kNone) {
-    throw Error(Code::kNotPermitted,
-                fmt::format("the server touches no files, such as {}: start it with --file-root DIR",
-                            Quoted(name)));
+    throw Error(
+        Code::kNotPermitted,
+        fmt::format("the server touches no files, such as {}: start it with --file-root DIR",
+                    Quoted(name)));
   }
   if (name.find('\0') != std::string_view::npos) {
     throw Error(Code::kInvalidArgument, fmt::format("the file name {} has a NUL", Quoted(name)));

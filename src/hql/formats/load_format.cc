@@ -125,8 +125,8 @@ class RowLayout final : public FieldFormat {
     for (const std::string_view field : header) {
       const CellView named = SplitColumn(field);
       std::string scratch;
-      columns_.push_back({std::string(Trimmed(named.family)),
-                          std::string(Decoded(named.qualifier, scratch))});
+      columns_.push_back(
+          {std::string(Trimmed(named.family)), std::string(Decoded(named.qualifier, scratch))});
     }
     for (const std::string& name : options.key_columns) key_.push_back(KeyPartOf(name));
     if (key_.empty()) key_.emplace_back();

@@ -12,7 +12,8 @@ namespace colonnade::hql {
 class LoadFormat {
  public:
   // `first_line` is the file's, or the header file's. Throws kBadLoadFile or kTooManyFamilies.
-  static std::unique_ptr<LoadFormat> Detect(std::string_view first_line, const LoadOptions& options);
+  static std::unique_ptr<LoadFormat> Detect(std::string_view first_line,
+                                            const LoadOptions& options);
   // Whether the first line of a file is a header and not data.
   static bool IsHeader(std::string_view first_line, const LoadOptions& options);
 

@@ -12,13 +12,13 @@ namespace colonnade::hql {
 namespace {
 
 std::string Spelled(std::string_view name) {
-  constexpr std::string_view kReserved[] = {"access", "cells",       "for",       "from",
-                                            "group",  "index",       "into",      "maintenance",
-                                            "namespace", "qualifier", "regexp",   "table",
-                                            "value",  "wait"};
+  constexpr std::string_view kReserved[] = {
+      "access",      "cells",     "for",       "from",   "group", "index", "into",
+      "maintenance", "namespace", "qualifier", "regexp", "table", "value", "wait"};
   if (!name.empty() && absl::ascii_isalpha(name.front()) &&
       std::ranges::all_of(name, absl::ascii_isalnum) &&
-      std::ranges::none_of(kReserved, [name](auto word) { return EqualsIgnoringCase(word, name); })) {
+      std::ranges::none_of(kReserved,
+                           [name](auto word) { return EqualsIgnoringCase(word, name); })) {
     return std::string(name);
   }
   return fmt::format("{0}{1}{0}", name.find('\'') == std::string_view::npos ? '\'' : '"', name);

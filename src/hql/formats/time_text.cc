@@ -43,8 +43,9 @@ std::optional<Timestamp> ToTimestamp(TimeParts parts) {
 }  // namespace
 
 std::optional<Timestamp> ParseTimeLiteral(std::string_view text) {
-  static const re2::RE2 form(R"(0*(\d{1,4})-0*(\d\d?)-0*(\d\d?))"
-                             R"((?: +0*(\d\d?):0*(\d\d?)(?::0*(\d\d?)(?:\.(\d+)|:0*(\d{1,9}))?)?)?)");
+  static const re2::RE2 form(
+      R"(0*(\d{1,4})-0*(\d\d?)-0*(\d\d?))"
+      R"((?: +0*(\d\d?):0*(\d\d?)(?::0*(\d\d?)(?:\.(\d+)|:0*(\d{1,9}))?)?)?)");
   TimeParts parts;
   return parts.Match(text, form) ? ToTimestamp(parts) : std::nullopt;
 }

@@ -53,7 +53,8 @@ int32_t ParseTtl(TokenStream& in) {
   in.Accept("=");
   const Token token = in.Take();
   double count = 0;
-  if (token.kind != Token::Kind::kNumber || !absl::SimpleAtod(std::string(token.text), &count) || count < 0) {
+  if (token.kind != Token::Kind::kNumber || !absl::SimpleAtod(std::string(token.text), &count) ||
+      count < 0) {
     in.Fail(token, "expected a length of time");
   }
   const double seconds = count * static_cast<double>(ParseUnit(in).count()) + kRoundingSlack;
@@ -163,7 +164,8 @@ bool AcceptChanges(TokenStream& in, std::vector<SchemaChange>& changes) {
   } else if (in.Accept("DROP QUALIFIER INDEX")) {
     drop_indexes(true);
   } else if (in.Accept("DROP")) {
-    for (std::string& name : ParseFamilyNames(in)) changes.emplace_back(DropFamily{std::move(name)});
+    for (std::string& name : ParseFamilyNames(in))
+      changes.emplace_back(DropFamily{std::move(name)});
   } else if (in.Accept("RENAME")) {
     in.Expect("COLUMN FAMILY (");
     RenameFamily rename{ParseFamilyName(in)};

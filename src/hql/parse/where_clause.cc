@@ -19,12 +19,9 @@ struct RelationSymbol {
 };
 
 constexpr RelationSymbol kRelations[] = {
-    {"=", Relation::kEqual, Relation::kEqual},
-    {"=^", Relation::kStartsWith, Relation::kStartsWith},
-    {"<", Relation::kBelow, Relation::kAbove},
-    {"<=", Relation::kAtMost, Relation::kAtLeast},
-    {">", Relation::kAbove, Relation::kBelow},
-    {">=", Relation::kAtLeast, Relation::kAtMost},
+    {"=", Relation::kEqual, Relation::kEqual}, {"=^", Relation::kStartsWith, Relation::kStartsWith},
+    {"<", Relation::kBelow, Relation::kAbove}, {"<=", Relation::kAtMost, Relation::kAtLeast},
+    {">", Relation::kAbove, Relation::kBelow}, {">=", Relation::kAtLeast, Relation::kAtMost},
 };
 
 const RelationSymbol* FindRelation(TokenStream& in, size_t ahead) {

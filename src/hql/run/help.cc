@@ -39,7 +39,8 @@ change  ADD (definition, ...) | MODIFY (definition, ...) | DROP (family, ...)
     {"DROP TABLE", "removes a table and its data", "DROP TABLE [IF EXISTS] name"},
     {"DESCRIBE TABLE", "prints a schema as XML", "DESCRIBE TABLE [WITH IDS] name"},
     {"SHOW CREATE TABLE", "prints a schema as HQL", "SHOW CREATE TABLE name"},
-    {"INSERT", "writes cells", R"(INSERT INTO name VALUES ([time,] row, "family[:qualifier]", value), ...
+    {"INSERT", "writes cells",
+     R"(INSERT INTO name VALUES ([time,] row, "family[:qualifier]", value), ...
 
 INSERT INTO pages VALUES ("/home", "title", "Welcome"), ("/home", "views", "+1");)"},
     {"DELETE", "deletes a row, families or columns",

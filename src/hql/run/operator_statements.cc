@@ -10,7 +10,9 @@
 namespace colonnade::hql {
 namespace {
 
-double Seconds(std::chrono::nanoseconds time) { return std::chrono::duration<double>(time).count(); }
+double Seconds(std::chrono::nanoseconds time) {
+  return std::chrono::duration<double>(time).count();
+}
 
 std::string Describe(const ServerStatus& server) {
   if (!server.load) return fmt::format("{}\t{}\tno answer", server.name, server.host);
@@ -36,7 +38,8 @@ Result Run(const SetReadOnly& statement, const Execution& run) {
 Result Run(const ShowQueries& /*statement*/, const Execution& run) {
   std::vector<std::string> lines;
   for (const QueryStatus& query : run.database.Queries()) {
-    lines.push_back(fmt::format("{}\t{:.1f}s\t{} rows\t", query.id, Seconds(query.age), query.rows));
+    lines.push_back(
+        fmt::format("{}\t{:.1f}s\t{} rows\t", query.id, Seconds(query.age), query.rows));
     AppendEscapedField(lines.back(), query.text, '\t');
   }
   return Lines(std::move(lines));

@@ -14,15 +14,16 @@ namespace {
 
 // Keeps the query listed, with its rows so far, until the cells are closed.
 BatchIteratorPtr<CellView> Listed(Stream<CellView> cells, std::shared_ptr<RunningQuery> query) {
-  auto counted = stages::Filter(std::move(cells).Release(),
-                                [listed = query.get(), row_number = stages::GroupCounter(&CellView::row),
-                                 rows = int64_t{0}](const CellView& cell) mutable {
-                                  if (row_number(cell) != rows) {
-                                    ++rows;
-                                    listed->AddRows(1);
-                                  }
-                                  return true;
-                                });
+  auto counted =
+      stages::Filter(std::move(cells).Release(),
+                     [listed = query.get(), row_number = stages::GroupCounter(&CellView::row),
+                      rows = int64_t{0}](const CellView& cell) mutable {
+                       if (row_number(cell) != rows) {
+                         ++rows;
+                         listed->AddRows(1);
+                       }
+                       return true;
+                     });
   const std::stop_token stop = query->stop();
   return stages::Guard(
       stages::OnClose(std::move(counted), [query = std::move(query)](const auto& /*outcome*/) {}),
@@ -47,7 +48,8 @@ std::shared_ptr<Table> OpenIndexTable(const std::string& path, Database& databas
   std::shared_ptr<Table> table = database.OpenTable(JoinPath(ParentPath(path), name));
   if (!columns.empty()) throw Error(Code::kUnknownFamily, "an index table is read with '*'");
   for (const Family& family : table->GetSchema().families) {
-    if (of_qualifiers ? family.qualifier_index : family.value_index) columns.push_back({family.name});
+    if (of_qualifiers ? family.qualifier_index : family.value_index)
+      columns.push_back({family.name});
   }
   if (columns.empty()) throw Error(Code::kTableNotFound, Quoted(path) + " names no index");
   return table;

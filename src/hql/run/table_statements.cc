@@ -34,7 +34,8 @@ Schema SchemaOf(const SchemaFile& file, const Execution& run) {
   if (IsClusterFile(file.name)) {
     throw Error(Code::kSyntaxError, fmt::format("the schema {} must be local", Quoted(file.name)));
   }
-  return SchemaFromXml(InputFile(ResolveFile(file.name, run.session.files)).ReadAll(kMaxSchemaBytes));
+  return SchemaFromXml(
+      InputFile(ResolveFile(file.name, run.session.files)).ReadAll(kMaxSchemaBytes));
 }
 
 // DESCRIBE prints no ids unless it is asked to, and a family must not lose its data for that.
@@ -67,7 +68,8 @@ void CompactBeneath(Database& database, const std::string& parent, Compaction ki
 Result Run(const CreateTable& statement, const Execution& run) {
   const std::string path = ChangedPath(statement.table, run);
   run.database.CreateTable(
-      path, std::visit([&](const auto& source) { return SchemaOf(source, run); }, statement.schema));
+      path,
+      std::visit([&](const auto& source) { return SchemaOf(source, run); }, statement.schema));
   return {};
 }
 

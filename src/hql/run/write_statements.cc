@@ -111,7 +111,8 @@ Result LoadIntoTable(const LoadData& statement, const Execution& run) {
           ->NewWriter({.ignore_unknown_families = statement.options.ignore_unknown_columns,
                        .sync_automatic_flushes = false});
   const auto write = [&](std::span<const CellView> cells) {
- WriteHypertableCells(cells, [&](auto good) { writer->Write(good); }); };
+    WriteHypertableCells(cells, [&](auto good) { writer->Write(good); });
+  };
   const auto finish = [&] {
     if (run.options.flush) writer->Flush();
   };

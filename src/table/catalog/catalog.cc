@@ -121,7 +121,8 @@ void Catalog::DropTable(std::string_view path) {
   const std::shared_ptr<TableState> table = GetTable(name);
   const Gate::Exclusive fenced(table->fence);
   const std::lock_guard changing(change_mutex_);
-  if (FindTable(name) != table) Refuse(Code::kTableNotFound, name, "has just been dropped or moved");
+  if (FindTable(name) != table)
+    Refuse(Code::kTableNotFound, name, "has just been dropped or moved");
   const std::vector<Space> spaces = table->layout()->record().Spaces();
   CatalogChange change;
   change.EraseName(name);

@@ -67,16 +67,17 @@ void CatalogChange::EraseLooseSpace(const Space& space) {
 
 void CatalogChange::Commit(Engine& engine, const DatabaseRecord& database) const {
   // The id 0 is that of the namespace /sys, so no table has it.
-  engine.Transact({.table = 0, .rows = {&kDatabase, 1}}, Durability::kDurable, [&](Transaction& txn) {
-    txn.Put(kCatalogSpace, EncodePart(kDatabase), EncodeRecord(database));
-    for (const auto& [key, value] : writes_) {
-      if (value) {
-        txn.Put(kCatalogSpace, key, {}, *value);
-      } else {
-        txn.Erase(kCatalogSpace, key);
-      }
-    }
-  });
+  engine.Transact({.table = 0, .rows = {&kDatabase, 1}}, Durability::kDurable,
+                  [&](Transaction& txn) {
+                    txn.Put(kCatalogSpace, EncodePart(kDatabase), EncodeRecord(database));
+                    for (const auto& [key, value] : writes_) {
+                      if (value) {
+                        txn.Put(kCatalogSpace, key, {}, *value);
+                      } else {
+                        txn.Erase(kCatalogSpace, key);
+                      }
+                    }
+                  });
 }
 
 }  // namespace colonnade

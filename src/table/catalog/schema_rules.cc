@@ -21,9 +21,9 @@ namespace {
 }
 
 [[noreturn]] void RefuseTooManyFamilies() {
-  throw Error(Code::kTooManyFamilies,
-              fmt::format("a table has at most {} column families, dropped ones included",
-                          kMaxFamilies));
+  throw Error(
+      Code::kTooManyFamilies,
+      fmt::format("a table has at most {} column families, dropped ones included", kMaxFamilies));
 }
 
 const Family* FindById(const Schema& schema, int32_t id) {
@@ -155,7 +155,8 @@ void ResolveFamilies(const Schema& current, Schema& schema) {
       family.value_index = family.qualifier_index = false;
       continue;
     }
-    if (!IsGoodName(family.name)) Refuse(Code::kBadSchema, family, "needs a name, without NUL bytes");
+    if (!IsGoodName(family.name))
+      Refuse(Code::kBadSchema, family, "needs a name, without NUL bytes");
     if (!names.insert(family.name).second) Refuse(Code::kBadSchema, family, "is defined twice");
     const Family* const before = FindById(current, family.id);
     if (before == nullptr || before->options != family.options) {

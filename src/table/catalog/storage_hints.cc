@@ -54,8 +54,8 @@ Value Lookup(std::span<const Named<Value>> known, std::string_view name, std::st
 template <class Value>
 Value ParseHint(const std::optional<std::string>& hint, std::span<const Named<Value>> names,
                 std::span<const Flag> flags, std::string_view what, Value otherwise) {
-  const std::vector<std::string> words = absl::StrSplit(
-      absl::AsciiStrToLower(hint.value_or("")), absl::ByAnyChar(" \t="), absl::SkipEmpty());
+  const std::vector<std::string> words = absl::StrSplit(absl::AsciiStrToLower(hint.value_or("")),
+                                                        absl::ByAnyChar(" \t="), absl::SkipEmpty());
   if (words.empty()) return otherwise;
   const Value value = Lookup(names, words.front(), what);
   for (size_t next = 1; next < words.size();) {
@@ -63,7 +63,8 @@ Value ParseHint(const std::optional<std::string>& hint, std::span<const Named<Va
     if (!Lookup(flags, flag, fmt::format("{} flag", what))) continue;
     double number = 0;
     if (next == words.size() || !absl::SimpleAtod(words[next++], &number)) {
-      throw Error(Code::kSchemaParseError, fmt::format("the {} flag {} needs a number", what, flag));
+      throw Error(Code::kSchemaParseError,
+                  fmt::format("the {} flag {} needs a number", what, flag));
     }
   }
   return value;
@@ -83,8 +84,9 @@ SpaceOptions SpaceOptionsFor(const GroupOptions& options) {
   }
   // Few distinct sizes let many groups share their storage.
   if (block_size > 0) {
-    space.block_bits = static_cast<uint8_t>(std::clamp<int64_t>(
-        std::lround(std::log2(block_size)), SpaceOptions::kMinBlockBits, SpaceOptions::kMaxBlockBits));
+    space.block_bits = static_cast<uint8_t>(std::clamp<int64_t>(std::lround(std::log2(block_size)),
+                                                                SpaceOptions::kMinBlockBits,
+                                                                SpaceOptions::kMaxBlockBits));
   }
   space.in_memory = options.in_memory.value_or(false);
   if (space.in_memory) space.compression = Compression::kNone;

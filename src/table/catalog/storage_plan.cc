@@ -44,7 +44,8 @@ TermIndex PlanIndex(const Family& family, TermKind kind, const TableRecord& curr
       if (index.family == family.id && index.kind == kind) return index;
     }
   }
-  const bool is_new_family = std::ranges::count(current.schema.families, family.id, &Family::id) == 0;
+  const bool is_new_family =
+      std::ranges::count(current.schema.families, family.id, &Family::id) == 0;
   return {family.id, kind, catalog.NewSpace(), /*ready=*/is_new_family};
 }
 

@@ -27,8 +27,8 @@ STORED(FamilyOptions, max_versions, ttl_seconds, oldest_first, counter)
 STORED(GroupOptions, replication, block_size, compressor, bloom_filter, in_memory)
 STORED(Family, name, options, group, value_index, qualifier_index, dropped, id, generation)
 STORED(AccessGroup, name, options, defaults, generation)
-STORED(Schema, families, groups, family_defaults, group_defaults, version,
-       group_commit_interval_ms, generation)
+STORED(Schema, families, groups, family_defaults, group_defaults, version, group_commit_interval_ms,
+       generation)
 STORED(SpaceOptions, compression, block_bits, bloom_filter, in_memory)
 STORED(Space, id, options)
 STORED(TermIndex, family, kind, space, ready)

@@ -7,7 +7,9 @@
 namespace colonnade {
 
 TableState::TableState(std::string path, TableRecord record)
-    : id_(record.id), path_(std::move(path)), layout_(std::make_shared<Layout>(std::move(record))) {}
+    : id_(record.id),
+      path_(std::move(path)),
+      layout_(std::make_shared<Layout>(std::move(record))) {}
 
 std::string TableState::path() const {
   const std::lock_guard lock(mutex_);

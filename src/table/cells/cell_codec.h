@@ -34,7 +34,8 @@ struct StoredVersion {
 inline std::string FamilyKey(std::string_view row_part, uint8_t family) {
   return std::string(row_part) + static_cast<char>(family);
 }
-inline std::string ColumnKey(std::string_view row_part, uint8_t family, std::string_view qualifier) {
+inline std::string ColumnKey(std::string_view row_part, uint8_t family,
+                             std::string_view qualifier) {
   std::string key = FamilyKey(row_part, family);
   AppendPart(key, qualifier);
   return key;
@@ -65,7 +66,7 @@ inline std::string_view ColumnKeyOf(const FamilyLayout& family, std::string_view
 }
 
 inline StoredVersion DecodeVersion(const FamilyLayout& family, std::string_view key,
-                             std::string_view value) {
+                                   std::string_view value) {
   const uint8_t flags = ConsumeByte(value);
   key.remove_prefix(ColumnKeyOf(family, key).size());
   const Timestamp timestamp =

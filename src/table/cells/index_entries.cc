@@ -2,7 +2,8 @@
 
 namespace colonnade {
 
-std::string IndexEntryKey(const TermIndex& index, std::string_view key, const StoredVersion& version) {
+std::string IndexEntryKey(const TermIndex& index, std::string_view key,
+                          const StoredVersion& version) {
   std::string row_scratch;
   std::string qualifier_scratch;
   CellView cell{.value = version.value, .timestamp = version.timestamp};

@@ -10,7 +10,8 @@
 namespace colonnade {
 
 // Returns the version's entry in one index. `key` is the version's.
-std::string IndexEntryKey(const TermIndex& index, std::string_view key, const StoredVersion& version);
+std::string IndexEntryKey(const TermIndex& index, std::string_view key,
+                          const StoredVersion& version);
 
 void PutIndexEntries(Transaction& txn, const FamilyLayout& family, std::string_view key,
                      const StoredVersion& version);

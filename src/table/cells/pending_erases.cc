@@ -35,7 +35,8 @@ std::vector<PendingErase> PendingErases::All() const {
 bool PendingErases::AnyCovers(std::string_view column_key, const StoredVersion& version) const {
   const size_t row_size = PartSize(column_key);
   for (const size_t size : {row_size, row_size + 1, column_key.size()}) {
-    for (auto [next, end] = by_prefix_.equal_range(column_key.substr(0, size)); next != end; ++next) {
+    for (auto [next, end] = by_prefix_.equal_range(column_key.substr(0, size)); next != end;
+         ++next) {
       if (next->second.Covers(version)) return true;
     }
   }

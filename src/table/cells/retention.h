@@ -28,7 +28,8 @@ class Retention {
   Retention(Timestamp now, const PendingErases& pending) : now_(now), pending_(pending) {}
 
   // REQUIRES: a column's versions come together and in their order, from the first on.
-  Fate Judge(const FamilyLayout& family, std::string_view column_key, const StoredVersion& version) {
+  Fate Judge(const FamilyLayout& family, std::string_view column_key,
+             const StoredVersion& version) {
     if (pending_.Cover(column_key, version)) return Fate::kErased;
     if (family.HasExpired(version.timestamp, now_)) return Fate::kExpired;
     if (family.max_versions <= 1) return Fate::kLive;

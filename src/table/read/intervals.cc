@@ -12,8 +12,8 @@ namespace {
 
 void CheckRowOrder(const std::string& start, const std::string& end) {
   if (end.empty() || start <= end) return;
-  throw Error(Code::kBadScanSpec, fmt::format("the start row {} is after the end row {}",
-                                              Quoted(start), Quoted(end)));
+  throw Error(Code::kBadScanSpec,
+              fmt::format("the start row {} is after the end row {}", Quoted(start), Quoted(end)));
 }
 
 [[noreturn]] void ThrowOpenPoint(const std::string& row) {
@@ -63,7 +63,8 @@ KeyRange KeysOf(const CellInterval& interval, const Layout& layout) {
   const auto id_of = [&](const CellBound& bound) { return layout.FindFamily(bound.family)->id; };
   const bool has_two_families =
       !start.row.empty() && start.row == end.row && !start.family.empty() && !end.family.empty();
-  if ((!keys.end.empty() && keys.begin > keys.end) || (has_two_families && id_of(start) > id_of(end))) {
+  if ((!keys.end.empty() && keys.begin > keys.end) ||
+      (has_two_families && id_of(start) > id_of(end))) {
     throw Error(Code::kBadCellInterval,
                 fmt::format("in the row {}, the start column comes after the end column",
                             Quoted(start.row)));

@@ -63,7 +63,8 @@ int64_t CountRows(const ScanPlan& plan, const std::vector<Shard>& shards,
     }
     if (leg.empty()) continue;
     if (plan.reverse()) std::ranges::reverse(leg);
-    counts.push_back(MakeSource(std::make_unique<RowCounter>(plan, std::move(leg)), {.stop = stop}));
+    counts.push_back(
+        MakeSource(std::make_unique<RowCounter>(plan, std::move(leg)), {.stop = stop}));
   }
   return *Stream(stages::Sum(stages::Interleave(std::move(counts)), std::identity())).Next();
 }

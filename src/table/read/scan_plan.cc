@@ -27,10 +27,11 @@ std::vector<CellTest> TestsOf(const ScanSpec& spec, const Layout& layout) {
     }
     const FamilyLayout& family = layout.GetFamily(predicate.family, Code::kUnknownFamily);
     if (family.is_counter) {
-      throw Error(Code::kBadScanSpec,
-                  fmt::format("a column predicate cannot test the counter {}", Quoted(family.name)));
+      throw Error(Code::kBadScanSpec, fmt::format("a column predicate cannot test the counter {}",
+                                                  Quoted(family.name)));
     }
-    tests.push_back({&family, PatternMatcher(predicate.qualifier), PatternMatcher(predicate.value)});
+    tests.push_back(
+        {&family, PatternMatcher(predicate.qualifier), PatternMatcher(predicate.value)});
   }
   return tests;
 }
@@ -93,7 +94,8 @@ void RestrictVersions(CellFilter& filter, const ScanSpec& spec) {
   filter.versions = spec.versions;
 }
 
-CellFilter FilterOf(const ScanSpec& spec, const Layout& layout, const std::vector<CellTest>& tests) {
+CellFilter FilterOf(const ScanSpec& spec, const Layout& layout,
+                    const std::vector<CellTest>& tests) {
   CellFilter filter(layout, ColumnsOf(spec, layout, tests), tests);
   RestrictVersions(filter, spec);
   if (!spec.row_regexp.empty()) filter.row = PatternMatcher(Pattern::Regex(spec.row_regexp));

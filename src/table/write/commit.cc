@@ -16,14 +16,13 @@ void Commit::Run(Core& core, TableState& table, Durability durability) {
   const size_t max_bytes = core.engine->limits().commit_bytes;
   while (committed_rows_ < rows.size()) {
     size_t next = 0;
-    TableTransaction::Run(
-        core, table, rows.subspan(committed_rows_), durability, mutations_,
-        [&](TableTransaction& txn) {
-          for (next = committed_rows_; next < rows.size() && txn.staged_bytes() < max_bytes;
-               ++next) {
-            txn.ApplyRow(rows[next], order_->PositionsOf(next));
-          }
-        });
+    TableTransaction::Run(core, table, rows.subspan(committed_rows_), durability, mutations_,
+                          [&](TableTransaction& txn) {
+                            for (next = committed_rows_;
+                                 next < rows.size() && txn.staged_bytes() < max_bytes; ++next) {
+                              txn.ApplyRow(rows[next], order_->PositionsOf(next));
+                            }
+                          });
     committed_rows_ = next;
   }
 }

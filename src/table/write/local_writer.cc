@@ -70,7 +70,8 @@ class LocalWriter final : public Writer {
     if (!filling_) filling_ = std::make_unique<Buffer>(*core_);
     const FamilyLayout* family = nullptr;
     for (const CellView& cell : cells) {
-      if (family == nullptr || family->name != cell.family) family = layout->FindFamily(cell.family);
+      if (family == nullptr || family->name != cell.family)
+        family = layout->FindFamily(cell.family);
       if (family == nullptr && options_.ignore_unknown_families &&
           cell.kind != CellKind::kDeleteRow) {
         continue;
@@ -108,7 +109,8 @@ class LocalWriter final : public Writer {
     sealed_ = std::move(filling_);
     const bool sync = options_.sync_automatic_flushes;
     owes_sync_ |= !sync;
-    flush_.Start([this, sync] { CommitSealed(sync ? Durability::kDurable : Durability::kDeferred); });
+    flush_.Start(
+        [this, sync] { CommitSealed(sync ? Durability::kDurable : Durability::kDeferred); });
   }
 
   // Throws the failure of the flush under way, or tries again one that was reported.

@@ -44,8 +44,8 @@ void RowEditor::Insert(const Edit& edit, bool is_newest) {
   AppendVersion(key, family, timestamp);
 
   const bool must_know_rival = family.is_indexed() || family.oldest_first;
-  const bool reads = family.timestamp_in_value ? must_know_rival || !is_newest
-                                               : must_know_rival && !is_newest;
+  const bool reads =
+      family.timestamp_in_value ? must_know_rival || !is_newest : must_know_rival && !is_newest;
   const std::optional<StoredVersion> rival = reads ? draft_.Get(family, key) : std::nullopt;
   if (rival && view_.NewRetention().Judge(family, column_key, *rival) == Fate::kLive &&
       (family.oldest_first ? rival->timestamp <= timestamp : rival->timestamp > timestamp)) {

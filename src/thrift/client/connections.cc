@@ -72,8 +72,8 @@ std::unique_ptr<Channel> Connections::Connect() const {
   try {
     Exchange(*channel, "session_join", arguments, result);
   } catch (const std::exception& error) {
-    throw Error(Code::kUnavailable,
-                fmt::format("{} does not answer as a Colonnade server: {}", address_, error.what()));
+    throw Error(Code::kUnavailable, fmt::format("{} does not answer as a Colonnade server: {}",
+                                                address_, error.what()));
   }
   if (result.__isset.e) Throw(result.e);
   channel->socket().SetReceiveTimeout({});

@@ -67,9 +67,7 @@ class RemoteDatabase final : public Database {
     return server_->Call(COLONNADE_METHOD(db_table_exists), WithPath(path));
   }
 
-  std::shared_ptr<const Snapshot> TakeSnapshot() override {
-    return TakeRemoteSnapshot(server_);
-  }
+  std::shared_ptr<const Snapshot> TakeSnapshot() override { return TakeRemoteSnapshot(server_); }
 
   void SetReadOnly(bool read_only) override {
     server_->Call(COLONNADE_METHOD(db_set_read_only), [&](auto& in) { in.read_only = read_only; });
@@ -90,7 +88,8 @@ class RemoteDatabase final : public Database {
   }
 
   Stream<ServerStatus> Servers() override {
-    return Stream(stages::FromRows(FromWire(server_->Call(COLONNADE_METHOD(db_servers), kNoArguments))));
+    return Stream(
+        stages::FromRows(FromWire(server_->Call(COLONNADE_METHOD(db_servers), kNoArguments))));
   }
 
  private:

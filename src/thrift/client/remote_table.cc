@@ -40,7 +40,8 @@ class RemoteWriter final : public Writer {
 
   void Flush() override {
     Send();
-    handle_.server()->Call(COLONNADE_METHOD(writer_flush), [this](auto& in) { in.writer = handle_.id(); });
+    handle_.server()->Call(COLONNADE_METHOD(writer_flush),
+                           [this](auto& in) { in.writer = handle_.id(); });
   }
 
   void Discard() override {
@@ -56,7 +57,8 @@ class RemoteWriter final : public Writer {
       in.cells = PackCells(pending_.cells());
       in.generation = pending_.generation();
     };
-    while (!pending_.cells().empty() && !handle_.server()->Call(COLONNADE_METHOD(writer_write), fill)) {
+    while (!pending_.cells().empty() &&
+           !handle_.server()->Call(COLONNADE_METHOD(writer_write), fill)) {
       pending_.FollowSchema();
     }
     pending_.Take();
@@ -77,7 +79,8 @@ class PageFetcher {
   PageFetcher(std::shared_ptr<Connections> server, rpc::ScanPage first)
       : scan_(std::move(server), first.scan), first_(std::move(first)) {}
 
-  std::optional<int64_t> operator()(int64_t number, ReceivedCells& cells, const std::stop_token& stop) {
+  std::optional<int64_t> operator()(int64_t number, ReceivedCells& cells,
+                                    const std::stop_token& stop) {
     const auto fill = [this](auto& in) { in.scan = scan_.id(); };
     if (number == 0 && !first_) scan_.server()->Call(COLONNADE_METHOD(scan_rewind), fill, stop);
     rpc::ScanPage page = first_ ? *std::exchange(first_, std::nullopt)
@@ -127,7 +130,8 @@ class RemoteTable final : public Table, public std::enable_shared_from_this<Remo
     const int64_t writer = Call(COLONNADE_METHOD(tbl_new_writer), [&](auto& in) {
       in.sync_automatic_flushes = options.sync_automatic_flushes;
     });
-    return std::make_unique<RemoteWriter>(std::move(pending), RemoteHandle(handle_.server(), writer));
+    return std::make_unique<RemoteWriter>(std::move(pending),
+                                          RemoteHandle(handle_.server(), writer));
   }
 
   bool CheckAndMutate(std::string_view row, const std::vector<Expectation>& expected,
@@ -145,7 +149,8 @@ class RemoteTable final : public Table, public std::enable_shared_from_this<Remo
       in.scan = ToWire(spec);
       in.snapshot = SnapshotOf(options);
       in.will_rewind = options.will_rewind;
-      in.listed = !options.stop.stop_possible();  // Otherwise the caller has its own way to kill it.
+      in.listed =
+          !options.stop.stop_possible();  // Otherwise the caller has its own way to kill it.
     });
     return Stream(stages::Page<ReceivedCells>(
         int64_t{0}, PageFetcher(handle_.server(), std::move(first)), options.will_rewind,

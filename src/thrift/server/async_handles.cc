@@ -118,8 +118,9 @@ void AsyncMutator::StartFlush() {
   if (is_cancelled_ || future_->cancellation().stop_requested()) return;
   future_->Begin(id_);
   task_.Start([this, cells, table_error] {
-    future_->Offer(
-        {.id = id_, .error = table_error ? table_error : FailureOf([&] { table_->Write(*cells); })});
+    future_->Offer({.id = id_, .error = table_error ? table_error : FailureOf([&] {
+                                 table_->Write(*cells);
+                               })});
   });
 }
 

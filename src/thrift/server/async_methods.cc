@@ -12,8 +12,8 @@ constexpr int32_t kDefaultCapacityBytes = 50'000'000;
 
 template <class Reply, class Encoder>
 constexpr auto kGetResult = [](Call& call, const auto& in) {
-  const std::optional<AsyncResult> result =
-      call.handles->Get<Future>(in.ff)->Take(std::chrono::milliseconds(in.timeout_millis), call.stop);
+  const std::optional<AsyncResult> result = call.handles->Get<Future>(in.ff)->Take(
+      std::chrono::milliseconds(in.timeout_millis), call.stop);
   Reply reply;
   reply.is_empty = !result;
   if (!result) return reply;

@@ -24,7 +24,8 @@ void AddNamespaceMethods(Service& service) {
   service.Add(CLIENT_METHOD(namespace_exists),
               [](Call& call, const auto& in) { return call.database().NamespaceExists(in.ns); });
   service.Add(CLIENT_METHOD(namespace_drop), [](Call& call, const auto& in) {
-    IgnoringIf(in.if_exists, Code::kNamespaceNotFound, [&] { call.database().DropNamespace(in.ns); });
+    IgnoringIf(in.if_exists, Code::kNamespaceNotFound,
+               [&] { call.database().DropNamespace(in.ns); });
   });
   service.Add(CLIENT_METHOD(namespace_open), [](Call& call, const auto& in) {
     const std::string path = CanonicalPath(in.ns);
@@ -72,8 +73,9 @@ void AddTableMethods(Service& service) {
     IgnoringIf(in.if_exists, Code::kTableNotFound,
                [&] { call.database().DropTable(ChangedPath(call, in.ns, in.name)); });
   });
-  service.Add(CLIENT_METHOD(table_get_id),
-              [](Call& call, const auto& in) { return call.OpenTable(in.ns, in.table_name)->Id(); });
+  service.Add(CLIENT_METHOD(table_get_id), [](Call& call, const auto& in) {
+    return call.OpenTable(in.ns, in.table_name)->Id();
+  });
   service.Add(CLIENT_METHOD(table_get_schema), [](Call& call, const auto& in) {
     return ToHypertable(call.OpenTable(in.ns, in.table_name)->GetSchema());
   });

@@ -11,7 +11,8 @@ namespace colonnade::thrift {
 namespace {
 
 CellKind KindOf(int64_t flag) {
-  if (flag < 0 || flag > UINT8_MAX) throw Error(Code::kBadKey, fmt::format("unknown key flag {}", flag));
+  if (flag < 0 || flag > UINT8_MAX)
+    throw Error(Code::kBadKey, fmt::format("unknown key flag {}", flag));
   return static_cast<CellKind>(flag);
 }
 
@@ -60,7 +61,8 @@ void Encode(const CellView& cell, ht::Cell& wire) {
 
 void Encode(const CellView& cell, ht::CellAsArray& wire) {
   wire.reserve(5);
-  for (const auto field : {cell.row, cell.family, cell.qualifier, cell.value}) wire.emplace_back(field);
+  for (const auto field : {cell.row, cell.family, cell.qualifier, cell.value})
+    wire.emplace_back(field);
   wire.push_back(std::to_string(cell.timestamp));
 }
 
@@ -87,8 +89,8 @@ DecodedCells Decode(const ht::CellsSerialized& cells) try {
   Hypertable::SerializedCellsReader reader(cells);
   while (reader.next()) {
     decoded.cells.push_back({reader.row_view(), reader.column_family_view(),
-                             reader.column_qualifier_view(), reader.value_view(), reader.timestamp(),
-                             CellKind{reader.cell_flag()}});
+                             reader.column_qualifier_view(), reader.value_view(),
+                             reader.timestamp(), CellKind{reader.cell_flag()}});
   }
   decoded.asks_for_flush = reader.flush();
   return decoded;

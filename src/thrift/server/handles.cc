@@ -10,7 +10,8 @@ namespace {
 
 int64_t RandomStart(int bits) {
   std::random_device random;
-  return std::uniform_int_distribution<int64_t>(int64_t{1} << (bits - 1), int64_t{1} << bits)(random);
+  return std::uniform_int_distribution<int64_t>(int64_t{1} << (bits - 1),
+                                                int64_t{1} << bits)(random);
 }
 
 }  // namespace

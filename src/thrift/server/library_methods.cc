@@ -56,7 +56,8 @@ std::shared_ptr<Table> TableOf(const Call& call, const rpc::TableRef& ref) {
 }
 
 ReadOptions ReadOptionsOf(const Call& call, int64_t snapshot) {
-  return {snapshot == 0 ? nullptr : call.handles->Get<SnapshotHandle>(snapshot)->snapshot, call.stop};
+  return {snapshot == 0 ? nullptr : call.handles->Get<SnapshotHandle>(snapshot)->snapshot,
+          call.stop};
 }
 
 void AddDatabaseMethods(Service& service) {
@@ -75,8 +76,9 @@ void AddDatabaseMethods(Service& service) {
   });
   service.Add(COLONNADE_METHOD(db_drop_table),
               [](Call& call, const auto& in) { call.database().DropTable(in.path); });
-  service.Add(COLONNADE_METHOD(db_rename_table),
-              [](Call& call, const auto& in) { call.database().RenameTable(in.path, in.new_path); });
+  service.Add(COLONNADE_METHOD(db_rename_table), [](Call& call, const auto& in) {
+    call.database().RenameTable(in.path, in.new_path);
+  });
   service.Add(COLONNADE_METHOD(db_table_exists),
               [](Call& call, const auto& in) { return call.database().TableExists(in.path); });
   service.Add(COLONNADE_METHOD(db_take_snapshot), [](Call& call, const auto&) {
@@ -140,7 +142,8 @@ void AddWriterMethods(Service& service) {
   });
   service.Add(COLONNADE_METHOD(tbl_new_writer), [](Call& call, const auto& in) {
     return call.handles->Add(std::make_shared<WriterHandle>(
-        TableOf(call, in.table), WriterOptions{.sync_automatic_flushes = in.sync_automatic_flushes}));
+        TableOf(call, in.table),
+        WriterOptions{.sync_automatic_flushes = in.sync_automatic_flushes}));
   });
   service.Add(COLONNADE_METHOD(writer_write), [](Call& call, const auto& in) {
     const std::shared_ptr<WriterHandle> writer = call.handles->Get<WriterHandle>(in.writer);
@@ -198,8 +201,9 @@ void AddReaderMethods(Service& service) {
     if (request.__isset.after) after = FromWire(request.after);
     const PageSize size{static_cast<size_t>(request.max_cells),
                         static_cast<size_t>(request.max_bytes)};
-    return ToWire(TableOf(call, in.table)
-                      ->ReadPage(FromWire(request.slice), after, size, ReadOptionsOf(call, in.snapshot)));
+    return ToWire(
+        TableOf(call, in.table)
+            ->ReadPage(FromWire(request.slice), after, size, ReadOptionsOf(call, in.snapshot)));
   });
 }
 

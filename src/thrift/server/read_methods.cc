@@ -52,8 +52,9 @@ constexpr auto kGetCells = [](Call& call, const auto& in) {
 template <class Encoder>
 constexpr auto kNextCells = [](Call& call, const auto& in) {
   Encoder encoder(kScanBatchBytes);
-  const bool has_ended = call.handles->Get<Scanner>(in.scanner)
-                             ->Fetch([&](const CellView& cell) { return encoder.Add(cell); }, call.stop);
+  const bool has_ended =
+      call.handles->Get<Scanner>(in.scanner)
+          ->Fetch([&](const CellView& cell) { return encoder.Add(cell); }, call.stop);
   return std::move(encoder).Finish(has_ended);
 };
 

@@ -57,7 +57,8 @@ std::shared_ptr<Scanner> OpenListedScanner(Database& database, Table& table, std
                                            const ScanSpec& spec, ReadOptions options) {
   std::unique_ptr<TrackedQuery> listed = database.TrackQuery("scan of " + std::string(path));
   options.stop = listed->stop_token();
-  return std::make_shared<Scanner>(table.Scan(spec, options), std::move(listed), options.will_rewind);
+  return std::make_shared<Scanner>(table.Scan(spec, options), std::move(listed),
+                                   options.will_rewind);
 }
 
 }  // namespace colonnade::thrift

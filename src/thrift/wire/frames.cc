@@ -41,7 +41,8 @@ void SendAll(const Socket& socket, std::span<iovec> parts) {
     for (; !parts.empty() && sent >= parts[0].iov_len; parts = parts.subspan(1)) {
       sent -= parts[0].iov_len;
     }
-    if (sent > 0) parts[0] = {static_cast<char*>(parts[0].iov_base) + sent, parts[0].iov_len - sent};
+    if (sent > 0)
+      parts[0] = {static_cast<char*>(parts[0].iov_base) + sent, parts[0].iov_len - sent};
   }
 }
 

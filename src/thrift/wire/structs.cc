@@ -24,7 +24,8 @@ rpc::Pattern PatternToWire(const Pattern& pattern) {
 }
 
 Pattern PatternFromWire(const rpc::Pattern& wire) {
-  return {EnumFromWire(wire.kind, Pattern::Kind::kAny, Pattern::Kind::kRegex, "pattern"), wire.text};
+  return {EnumFromWire(wire.kind, Pattern::Kind::kAny, Pattern::Kind::kRegex, "pattern"),
+          wire.text};
 }
 
 rpc::ColumnMatch PredicateToWire(const ColumnPredicate& predicate) {

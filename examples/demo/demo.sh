@@ -1,0 +1,37 @@
+#!/usr/bin/env bash
+# Walks through a made-up set of river gauges. Usage: demo.sh PROGRAM
+set -euo pipefail
+program=$(realpath "$1")
+cd "$(dirname "$0")"
+data=$(mktemp -d)
+trap 'rm -rf "$data"' EXIT
+
+# step TITLE STATEMENT...: each statement runs in a new process, on the same directory.
+step() {
+  printf '\n== %s\n' "$1"
+  local statement
+  for statement in "${@:2}"; do
+    printf '> %s;\n' "$statement"
+    "$program" shell --data "$data" --test-mode -e "$statement"
+  done
+}
+
+step "A table has families of columns, each with its own rules" \
+  "CREATE TABLE stations (name MAX_VERSIONS 1, river, reading MAX_VERSIONS 3, visits COUNTER, INDEX river)"
+step "Load a file with a row on each line" \
+  "LOAD DATA INFILE 'stations.tsv' INTO TABLE stations" \
+  "SELECT COUNT(*) FROM stations" \
+  "SELECT * FROM stations WHERE ROW = 'st-04'"
+step "A column keeps its versions, newest first" \
+  "INSERT INTO stations VALUES ('st-01', 'reading:level', '1.58'), ('st-01', 'reading:level', '1.71')" \
+  "SELECT reading:level FROM stations WHERE ROW = 'st-01' DISPLAY_TIMESTAMPS"
+step "Counters add up" \
+  "INSERT INTO stations VALUES ('st-03', 'visits', '+2'), ('st-03', 'visits', '+3')" \
+  "SELECT visits FROM stations"
+step "An index finds rows by value" \
+  "SELECT name FROM stations WHERE river = 'Lyde'"
+step "Delete a row" \
+  "DELETE * FROM stations WHERE ROW = 'st-05'" \
+  "SELECT name FROM stations WHERE ROW >= 'st-04'"
+
+printf '\nTry it yourself: %s shell --data DIRECTORY\n' "$1"

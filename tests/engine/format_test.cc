@@ -1,0 +1,79 @@
+#include <gtest/gtest.h>
+
+#include <filesystem>
+
+#include "colonnade/database.h"
+#include "engine/rocksdb/rocksdb_engine.h"
+#include "support/cells.h"
+#include "support/errors.h"
+#include "support/temp_directory.h"
+
+namespace colonnade::test {
+namespace {
+
+TEST(Directory, ThatIsInUseIsRefusedUntilItsLastHandleIsGone) {
+  const TempDirectory directory;
+  auto table = Database::Open(directory.path())->CreateTable("t", {.families = {{"f"}}});
+  EXPECT_ERROR(Code::kInUse, Database::Open(directory.path()));
+  table->Write({{"r", "f", "", "v"}});
+  table.reset();
+  EXPECT_EQ(Database::Open(directory.path())->OpenTable("t")->Get("r", "f"), "v");
+}
+
+TEST(Directory, ThatHoldsSomethingElseIsLeftAsItWas) {
+  const TempDirectory directory;
+  WriteFile(directory / "notes.txt", "mine");
+  EXPECT_ERROR(Code::kNotADatabase, Database::Open(directory.path()));
+  EXPECT_ERROR(Code::kNotADatabase, Database::Open(directory / "notes.txt"));
+  EXPECT_EQ(std::ranges::distance(std::filesystem::directory_iterator(directory.path())), 1);
+  EXPECT_EQ(ReadFile(directory / "notes.txt"), "mine");
+}
+
+TEST(Directory, OfANewerFormatIsRefusedByName) {
+  const TempDirectory directory;
+  WriteFile(directory / "COLONNADE", "Colonnade format 99\n");
+  const Error error = ErrorOf([&] { Database::Open(directory.path()); });
+  EXPECT_EQ(error.code(), Code::kNewerFormat);
+  EXPECT_NE(error.detail().find("99"), std::string::npos);
+}
+
+TEST(Location, ThatCannotWorkIsRefused) {
+  const TempDirectory directory;
+  EXPECT_ERROR(Code::kInvalidArgument, Database::Open(""));
+  EXPECT_ERROR(Code::kInvalidArgument, Database::Open("gopher://x"));
+  EXPECT_ERROR(Code::kInvalidArgument, Database::Open("thrift://no-port"));
+  EXPECT_ERROR(Code::kInvalidArgument, Database::Open(directory.path(), {.memory_bytes = 256}));
+}
+
+// If this fails, the format has changed: it needs a new version, and a migration.
+TEST(Format, Version1StoresTheBytesThatItsManualGives) {
+  const TempDirectory directory;
+  const Options options{.memory_bytes = kMinMemoryBytes, .clock = [] { return 9; }};
+  Database::Open(directory.path(), options)
+      ->CreateTable("t", {.families = {{"all", {}, "", true},
+                                       {"one", {.max_versions = 1}},
+                                       {"sum", {.counter = true}}}})
+      ->Write({{"r", "all", "q", "x", 5},
+               {"r", "one", {"\0", 1}, "y"},
+               {"r", "sum", "", "=7"},
+               DeleteRow("s")});
+  EXPECT_EQ(ReadFile(directory / "COLONNADE"), "Colonnade format 1\n");
+
+  const std::unique_ptr<Engine> engine = OpenRocksDbEngine(directory.path(), options);
+  const std::unique_ptr<SpaceReader> reader = engine->TakeSnapshot();
+  std::string stored;
+  for (uint32_t space = kFirstFreeSpaceId; space < 6; ++space) {
+    for (auto entry = reader->NewCursor({space}, {}); entry->valid(); entry->Next()) {
+      stored += std::to_string(space) + " " + Escaped(entry->key()) + "=" + Escaped(entry->value()) + "\n";
+    }
+  }
+  EXPECT_EQ(stored, R"(2 s\x00\x00\x00\x00\x7f\xff\xff\xff\xff\xff\xff\xf3=\x80\x00\x00\x00\x00\x00\x00\x0c
+3 r\x00\x01q\x00\x7f\xff\xff\xff\xff\xff\xff\xfa=\x01\x80\x00\x00\x00\x00\x00\x00\x09x
+3 r\x00\x02\x01\x01\x00=\x00\x80\x00\x00\x00\x00\x00\x00\x0ay
+3 r\x00\x03\x00=\x00\x80\x00\x00\x00\x00\x00\x00\x0b\x80\x00\x00\x00\x00\x00\x00\x07\x80\x00\x00\x00\x00\x00\x00\x0b
+4 x\x00r\x00q\x00\x80\x00\x00\x00\x00\x00\x00\x05=
+)");
+}
+
+}  // namespace
+}  // namespace colonnade::test

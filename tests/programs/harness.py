@@ -1,0 +1,100 @@
+"""Runs the built programs, and makes the stubs and the client helpers importable."""
+
+import atexit
+import importlib
+import os
+import re
+import shutil
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+from thrift.protocol.TBinaryProtocol import TBinaryProtocolAccelerated
+from thrift.transport.TSocket import TSocket
+from thrift.transport.TTransport import TFramedTransport
+
+ROOT = Path(__file__).resolve().parents[2]
+BIN = Path(os.environ.get("COLONNADE_BIN", ROOT / "build/release/bin"))
+COLONNADE = BIN / "colonnade"
+IDL = ROOT / "src/thrift/idl/Hql.thrift"
+PATIENCE = 60  # Seconds. It only keeps a fault from hanging the suite.
+
+STUBS = tempfile.mkdtemp()
+atexit.register(shutil.rmtree, STUBS)
+subprocess.run(["thrift", "-r", "--gen", "py", "-out", STUBS, IDL], check=True)
+PYTHON_PATH = [STUBS, str(ROOT / "clients/python")]
+sys.path += PYTHON_PATH
+ht = importlib.import_module("hyperthrift.gen.ttypes")
+HqlService = importlib.import_module("hyperthrift.gen2.HqlService")
+serialized = importlib.import_module("serialized_cells")
+
+
+def run(*command, stdin="", **options):
+    return subprocess.run(
+        command, input=stdin, capture_output=True, text=True, timeout=PATIENCE * 5, **options
+    )
+
+
+def eventually(condition):
+    deadline = time.monotonic() + PATIENCE
+    while not (outcome := condition()) and time.monotonic() < deadline:
+        time.sleep(0.01)
+    return outcome
+
+
+def failure(call, *arguments):
+    """Return the ClientException that the call raises."""
+    try:
+        call(*arguments)
+    except ht.ClientException as error:
+        return error
+    raise AssertionError(f"{call.__name__} succeeded")
+
+
+class Client(HqlService.Client):
+    def __init__(self, port):
+        self.transport = TFramedTransport(TSocket("127.0.0.1", port))
+        self.transport.open()
+        super().__init__(TBinaryProtocolAccelerated(self.transport))
+        self.ns = self.namespace_open("/")
+
+    def hql(self, statement):
+        return self.hql_query(self.ns, statement).results or []
+
+    def read(self, table="t", **spec):
+        return [cell[:4] for cell in self.get_cells_as_arrays(self.ns, table, ht.ScanSpec(**spec))]
+
+    def snapshots(self):
+        return int(re.search(r"snapshots=(\d+)", self.hql("SHOW SERVERS")[0])[1])
+
+
+class Server:
+    def __init__(self, data, *flags):
+        self.data = data
+        self.process = subprocess.Popen(
+            [
+                COLONNADE,
+                "serve",
+                "--data",
+                data,
+                "--listen",
+                "127.0.0.1:0",
+                "--memory",
+                "256M",
+                *flags,
+            ],
+            stderr=subprocess.PIPE,
+            text=True,
+        )
+        self.address = self.process.stderr.readline().split()[-1]
+        self.port = int(self.address.rpartition(":")[2])
+
+    def connect(self):
+        return Client(self.port)
+
+    def stop(self):
+        self.process.terminate()
+        self.process.communicate(timeout=PATIENCE)
+        return self.process.returncode

@@ -1,0 +1,118 @@
+"""The life of a server and of its connections."""
+
+import socket
+import struct
+import threading
+
+import pytest
+from harness import COLONNADE, PATIENCE, eventually, failure, ht, run
+from thrift.transport.TTransport import TTransportException
+
+# It would take hours, and matches nothing.
+ENDLESS = ht.ScanSpec(row_intervals=[ht.RowInterval()] * 200_000, value_regexp="[a-u]")
+
+
+def fill(client):
+    client.set_cells_as_arrays(client.ns, "t", [[str(n), "f", "", "v" * 1000] for n in range(2000)])
+
+
+def test_sigterm_flushes_open_mutators(serve, server, client):
+    client.mutator_set_cell_as_array(client.mutator_open(client.ns, "t", 0, 0), ["a", "f"])
+    client.shared_mutator_set_cell_as_array(client.ns, "t", ht.MutateSpec("", 10**7, 0), ["b", "f"])
+    assert server.stop() == 0
+    assert [cell[0] for cell in serve().connect().read()] == ["a", "b"]
+
+
+def test_acknowledged_writes_outlast_sigkill(serve, server, client):
+    client.set_cell_as_array(client.ns, "t", ["small", "f", "", "1"])
+    client.set_cells_as_arrays(
+        client.ns, "t", [["bulk", "f", str(n), "v" * 10**6] for n in range(20)]
+    )
+    server.process.kill()
+    server.process.communicate()
+    assert len(serve().connect().read(keys_only=True)) == 21
+
+
+def test_what_is_in_use_is_named_and_left_alone(server, client, tmp_path):
+    port = run(COLONNADE, "serve", "--data", tmp_path / "new", "--listen", server.address)
+    assert port.returncode == 2 and server.address in port.stderr
+    assert not (tmp_path / "new").exists()
+    directory = run(COLONNADE, "serve", "--data", server.data, "--listen", "127.0.0.1:0")
+    assert directory.returncode == 2 and "in use" in directory.stderr
+    assert client.read() == []
+
+
+def test_files_and_shutdown_need_their_flags(serve, server, client, tmp_path):
+    assert "--file-root" in failure(client.hql, "DUMP TABLE t INTO FILE 'out'").message
+    assert "--allow-shutdown" in failure(client.shutdown).message
+    server.stop()
+    (tmp_path / "in").write_text("r\tf\tv\nbad\n")
+    lenient = serve("--file-root", tmp_path, "--allow-shutdown")
+    client = lenient.connect()
+    assert "1 bad line" in client.hql("LOAD DATA INFILE 'in' INTO TABLE t")[0]
+    client.send_shutdown()
+    assert lenient.process.wait(PATIENCE) == 0
+
+
+def test_a_disconnect_ends_scanners_and_flushes_mutators(server, client):
+    fill(client)
+    scanners = [client.scanner_open(client.ns, "t", ht.ScanSpec()) for _ in range(5000)]
+    for scanner in scanners[:100]:
+        client.scanner_get_cells_serialized(scanner)
+    client.mutator_set_cell_as_array(client.mutator_open(client.ns, "t", 0, 0), ["late", "g"])
+    assert client.snapshots() == 5000
+    client.transport.close()
+    shell = [COLONNADE, "shell", "--connect", server.address, "-e"]
+    assert eventually(lambda: "snapshots=0" in run(*shell, "SHOW SERVERS").stdout)
+    assert eventually(lambda: run(*shell, "SELECT g FROM t").stdout == "late\tg\t\n")
+    assert failure(server.connect().scanner_get_cells, scanners[0]).code == 589825
+
+
+def test_a_disconnect_ends_a_running_call(server, client):
+    fill(client)
+    leaver = server.connect()
+    leaver.send_get_cells(leaver.ns, "t", ENDLESS)
+    assert eventually(lambda: client.hql("SHOW QUERIES"))
+    leaver.transport.close()
+    assert eventually(lambda: not client.hql("SHOW QUERIES") and client.snapshots() == 0)
+
+
+def test_a_killed_scanner_never_reads_as_finished(server, client):
+    fill(client)
+    scanner = client.scanner_open(client.ns, "t", ENDLESS)
+    query = client.hql("SHOW QUERIES")[0].split()[0]
+    threading.Timer(0.1, server.connect().hql, [f"KILL QUERY {query}"]).start()
+    assert failure(client.scanner_get_cells, scanner).code == 33
+    assert failure(client.scanner_get_cells, scanner).code == 33
+
+
+def test_a_connection_carries_a_gigabyte_each_way(client):
+    client.hql("CREATE TABLE big (f MAX_VERSIONS 1)")
+    value = bytes(range(256)) * 16384
+    for _ in range(2**30 // len(value)):
+        client.set_cell(client.ns, "big", ht.Cell(ht.Key("r", "f", ""), value))
+        assert client.get_cell(client.ns, "big", "r", "f") == value
+
+
+@pytest.mark.parametrize(
+    "request_bytes",
+    [
+        b"GET / HTTP/1.1\r\n\r\n",
+        struct.pack(">I", 4) + b"\xff" * 4,
+        struct.pack(">II", 8, 2**30) + b"name",
+    ],
+)
+def test_what_is_not_thrift_ends_only_its_own_connection(server, client, request_bytes):
+    with socket.create_connection(("127.0.0.1", server.port), timeout=PATIENCE) as stranger:
+        stranger.sendall(request_bytes)
+        assert stranger.recv(100) == b""
+    assert client.read() == []
+
+
+def test_connections_past_the_limit_are_told_so(serve):
+    server = serve("--max-connections", "1")
+    first = server.connect()
+    assert "--max-connections" in failure(server.connect).message
+    server.stop()
+    with pytest.raises(TTransportException):
+        first.status()
