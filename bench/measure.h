@@ -1,6 +1,7 @@
 #pragma once
 
 #include <fmt/core.h>
+#include <sys/resource.h>
 
 #include <algorithm>
 #include <chrono>
@@ -21,6 +22,12 @@ double Seconds(Work work) {
 inline double Median(std::vector<double> figures) {
   std::ranges::sort(figures);
   return figures[figures.size() / 2];
+}
+
+inline double PeakResidentMb() {
+  rusage usage = {};
+  getrusage(RUSAGE_SELF, &usage);
+  return static_cast<double>(usage.ru_maxrss) * 1024 / 1e6;
 }
 
 // A figure is worth nothing if the answer was wrong.

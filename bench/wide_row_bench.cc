@@ -2,7 +2,6 @@
 // Usage: wide_row_bench [COLUMNS]
 
 #include <fmt/format.h>
-#include <sys/resource.h>
 
 #include <ranges>
 
@@ -73,10 +72,7 @@ bool Run(int64_t columns) {
   step("delete", [&] { table->Write({DeleteRow(kRow)}); });
   Require(table->CountRows() == 0, "no row after the delete");
 
-  rusage usage = {};
-  getrusage(RUSAGE_SELF, &usage);
-  const bool is_flat = ReportAtMost("peak resident memory, MB",
-                                    static_cast<double>(usage.ru_maxrss) * 1024 / 1e6, 512);
+  const bool is_flat = ReportAtMost("peak resident memory, MB", PeakResidentMb(), 512);
   return ReportAtMost("time of last page / first", page_ratio, 2) && is_flat;
 }
 

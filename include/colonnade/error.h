@@ -68,6 +68,7 @@ enum class Code : int32_t {
   kBadIteratorState = 1000010,  // A batch iterator was used against its contract.
   kQueryNotFound = 1000011,
   kNothingToDo = 1000012,
+  kIndexNotFound = 1000013,
 };
 
 // Returns the fixed text of a code, or "ERROR NOT REGISTERED" for a number that is no code.

@@ -9,6 +9,7 @@
 #include <stop_token>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "colonnade/database.h"
 
@@ -16,6 +17,19 @@
 namespace colonnade::hql {
 
 inline constexpr size_t kMaxStatementBytes = size_t{64} << 20;
+
+// A kHqlParseError that knows its place.
+class SyntaxError : public Error {
+ public:
+  SyntaxError(std::string_view detail, size_t offset)
+      : Error(Code::kHqlParseError, detail), offset_(offset) {}
+
+  // In bytes from the start of the statement.
+  size_t offset() const noexcept { return offset_; }
+
+ private:
+  size_t offset_;
+};
 
 // Which files a statement may read and write. A refusal is kNotPermitted.
 struct FileAccess {
@@ -41,6 +55,9 @@ struct SessionOptions {
   std::function<size_t(std::span<char> buffer, std::stop_token stop)> standard_input = {};
   // SELECT writes times into files as integers rather than as local dates.
   bool nanosecond_timestamps = false;
+  // Every SELECT is a row query unless it says CELLS. Otherwise one that Hypertable accepts keeps
+  // Hypertable's meaning.
+  bool select_rows = false;
 };
 
 // How far a statement has come.
@@ -53,6 +70,9 @@ struct Progress {
 
 // The callbacks may run on any thread, one at a time, until Execute() returns.
 struct ExecuteOptions {
+  // One for each "?" of the statement, in order. They may hold any bytes, and are never read as
+  // HQL.
+  std::vector<Literal> parameters = {};
   // Ends the statement, and its result's cells, with kCancelled.
   std::stop_token stop = {};
   // If false, INSERT, DELETE and LOAD DATA hand back their writer, still holding the cells.
@@ -71,19 +91,36 @@ struct CellFormat {
   bool keys_only = false;
   bool timestamps = false;
   bool revisions = false;
+  bool markers = false;      // Delete markers may be among the cells.
   bool nanoseconds = false;  // Times are integers rather than local dates.
 
   // Appends the cell's line and a newline.
   void Append(const CellView& cell, std::string& out) const;
+  // The same for a line of fields, where a missing one is empty.
+  void Append(const ResultLine& line, std::string& out) const;
 };
 
-// At most one of `lines`, `cells` and `writer` is set. A result may outlive its session.
+// Names a field of a result's `records`, or some selected columns of its `cells`.
+struct Heading {
+  std::string name = {};
+  bool is_number = false;       // A counter or a total.
+  ColumnSelector columns = {};  // Only for `cells`.
+};
+
+// At most one of `lines`, `cells`, `records` and `writer` is set. A result may outlive its session.
 struct Result {
   // Of a statement that prints text. A schema is one string, with newlines inside.
   std::optional<Stream<std::string>> lines = {};
   // Of SELECT and DUMP TABLE without a file. SHOW QUERIES lists the statement until this is gone.
   std::optional<Stream<CellView>> cells = {};
+  // Likewise, of a SELECT with totals, GROUP BY or a join.
+  std::optional<Stream<ResultLine>> records = {};
   CellFormat format = {};
+  // Of `records`; and of `cells` if they can be shown a row a line, which is so in a row query that
+  // asks for neither CELLS, times nor several versions.
+  std::optional<std::vector<Heading>> headings = {};
+  // Of a row query, once it has been read to its end.
+  std::shared_ptr<const QuerySummary> summary = {};
   // See ExecuteOptions::flush.
   std::unique_ptr<Writer> writer = {};
 

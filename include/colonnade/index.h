@@ -37,7 +37,8 @@ struct IndexDefinition {
   std::vector<IndexedColumn> columns = {};
   // The order among equal values; the row key comes last, in the direction of the last key.
   std::vector<SortKey> order_by = {};
-  // Copied into the entry, with all the columns above, so that a query need not read the table.
+  // If there are any, they and the columns above are copied into the entry, so that a query of
+  // their current values need not read the table.
   std::vector<ColumnName> include = {};
   // It serves "ends with" and equality on its one column, and has no order and no copies.
   bool suffix = false;

@@ -61,6 +61,7 @@ struct SortKey {
   Term term = {};
   bool numeric = false;
   bool descending = false;
+  bool from_end = false;  // Bytes are compared from the last to the first, as in a suffix index.
 
   bool operator==(const SortKey&) const = default;
 };
@@ -130,13 +131,17 @@ struct ReadCounters {
   int64_t entries = 0;       // Of indexes, looked at.
   int64_t rows_fetched = 0;  // Of tables, scanned or looked up.
 
+  ReadCounters& operator+=(const ReadCounters& more) {
+    return *this = {seeks + more.seeks, entries + more.entries, rows_fetched + more.rows_fetched};
+  }
   bool operator==(const ReadCounters&) const = default;
 };
 
 struct QuerySummary {
   // Tokens for RowQuery::after and RowQuery::before, each absent if the page is the last in that
-  // direction. A token is printable, holds no state in the database, and stays valid when its row
-  // is deleted, an index comes or goes, or the database is reopened.
+  // direction, is empty, or has a `cell_limit`. A token is printable, holds no state in the
+  // database, and stays valid when its row is deleted, an index comes or goes, or the database is
+  // reopened.
   std::optional<std::string> next_page = {};
   std::optional<std::string> previous_page = {};
   ReadCounters counters = {};

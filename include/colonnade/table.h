@@ -11,6 +11,8 @@
 #include <vector>
 
 #include "colonnade/cell.h"
+#include "colonnade/index.h"
+#include "colonnade/query.h"
 #include "colonnade/row_page.h"
 #include "colonnade/scan_spec.h"
 #include "colonnade/schema.h"
@@ -60,7 +62,8 @@ enum class Compaction : uint8_t {
   kMajor,    // Also removes the delete markers, so that they hide no later insert.
 };
 
-enum class IndexKinds : uint8_t { kValue = 1, kQualifier = 2, kBoth = 3 };
+// All includes the declared ones.
+enum class IndexKinds : uint8_t { kValue = 1, kQualifier = 2, kAll = 3 };
 
 // A handle on one table. It follows the table through a rename, and once the table is dropped
 // its calls throw kTableNotFound. It keeps its database open, as do its writers and scans.
@@ -100,6 +103,15 @@ class Table {
   virtual RowPage ReadPage(const RowSlice& slice, const std::optional<CellPosition>& after,
                            PageSize size, const ReadOptions& options = {}) = 0;
 
+  // These two run a row query on one snapshot, in bounded memory. A bad one throws here. The first
+  // gives the selected cells of each row, and the second its `fields`, or those of totals or joins.
+  virtual Selection<CellView> Select(const RowQuery& query, const ReadOptions& options = {}) = 0;
+  virtual Selection<ResultLine> SelectLines(const RowQuery& query,
+                                            const ReadOptions& options = {}) = 0;
+  // Returns the stages that would run it, one a line, each above those that it reads.
+  virtual std::vector<std::string> Explain(const RowQuery& query,
+                                           const ReadOptions& options = {}) = 0;
+
   // Returns the first version of each column of a row: kLimitExceeded past kMaxResultBytes.
   std::vector<Cell> GetRow(std::string_view row, const ReadOptions& options = {});
   // Returns the value of the first version of a column.
@@ -112,8 +124,24 @@ class Table {
   // `oldest_first` or `in_memory` is kInvalidOperation.
   virtual void Alter(const Schema& schema, std::stop_token stop = {}) = 0;
 
+  // Builds an index while writes go on. If it is stopped, there is no index. Throws kNameInUse,
+  // kUnknownFamily, kIncompatibleOptions for a TTL, or kInvalidArgument. An index follows a family
+  // that is renamed, and goes with one that is dropped.
+  virtual void CreateIndex(const IndexDefinition& index, std::stop_token stop = {}) = 0;
+  // Throws kIndexNotFound.
+  virtual void DropIndex(std::string_view name) = 0;
+  // The declared ones, oldest first.
+  virtual std::vector<IndexDefinition> Indexes() const = 0;
+  // Returns the entries of a declared index that meet `where`, which is an AND of tests that the
+  // index serves exactly (else kInvalidArgument). Leading columns that are tested for equality are
+  // no part of the reader's order.
+  virtual IndexReaderPtr OpenIndex(std::string_view name, const Condition& where = {},
+                                   const ReadOptions& options = {}) = 0;
+  // Compares every index with the table, on one snapshot.
+  virtual IndexReport VerifyIndexes(std::stop_token stop = {}) = 0;
+
   // Refills indexes from the table: kNothingToDo if it has none of those kinds.
-  virtual void RebuildIndexes(IndexKinds kinds = IndexKinds::kBoth, std::stop_token stop = {}) = 0;
+  virtual void RebuildIndexes(IndexKinds kinds = IndexKinds::kAll, std::stop_token stop = {}) = 0;
 
   virtual void Compact(Compaction kind = Compaction::kMajor, std::stop_token stop = {}) = 0;
 

@@ -1,5 +1,7 @@
 colonnade_layer(api
   SOURCES
+    index_reader.cc
+    integrator.cc
     log.cc
     result_budget.cc
     row_cursor.cc

@@ -1,12 +1,19 @@
 colonnade_layer(shell
   SOURCES
+    output/csv_sheet.cc
+    output/json_sheet.cc
+    output/output.cc
+    output/result_printer.cc
+    output/sheet.cc
+    output/table_sheet.cc
+    shell/completion.cc
     shell/interrupts.cc
     shell/line_source.cc
     shell/progress_display.cc
     shell/script_reader.cc
     shell/shell.cc
   PUBLIC colonnade::colonnade
-  PRIVATE PkgConfig::edit)
+  PRIVATE absl::strings nlohmann_json::nlohmann_json PkgConfig::edit)
 
 add_executable(colonnade_program main.cc serve_command.cc shell_command.cc)
 set_target_properties(colonnade_program PROPERTIES OUTPUT_NAME colonnade)

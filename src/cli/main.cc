@@ -3,6 +3,7 @@
 
 #include <CLI/CLI.hpp>
 #include <algorithm>
+#include <map>
 
 #include "cli/commands.h"
 
@@ -37,6 +38,18 @@ CLI::App& AddShell(CLI::App& program, ShellCommand& shell) {
       ->type_name("HQL");
   command.add_option("--command-file", options.command_file, "Run this file, as a batch")
       ->type_name("FILE");
+  static const std::map<std::string, Format> formats = {{"table", Format::kTable},
+                                                        {"csv", Format::kCsv},
+                                                        {"jsonl", Format::kJsonl},
+                                                        {"tsv", Format::kTsv}};
+  command
+      .add_option_function<std::string>(
+          "--format", [&options](const std::string& name) { options.format = formats.at(name); },
+          "table, csv, jsonl, or Hypertable's tsv [table when typing, else tsv]")
+      ->check(CLI::IsMember(formats).description(""))
+      ->type_name("FORMAT");
+  command.add_flag("--raw", options.raw,
+                   "Exact bytes, even if a terminal or a spreadsheet would act on them");
   command.add_flag("--batch", options.batch, "No greeting or prompt; stop at the first error");
   command.add_flag("--test-mode", options.test_mode,
                    "A batch that echoes, and goes on after errors");

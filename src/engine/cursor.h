@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <memory>
 #include <optional>
 #include <string>
@@ -55,6 +56,8 @@ class SpaceReader {
   virtual std::unique_ptr<Cursor> NewCursor(const Space& space, const KeyRange& range,
                                             CursorOptions options = {}) const = 0;
   virtual std::optional<std::string> Get(const Space& space, std::string_view key) const = 0;
+  // Returns about how much the entries of a range take where they are kept, without reading them.
+  virtual uint64_t EstimateBytes(const Space& space, const KeyRange& range) const = 0;
 };
 
 // Has the effect of Seek() for a boundary that is not behind the cursor, and is cheaper if only a

@@ -100,6 +100,8 @@ class Engine {
 
   // Returns at least one shard, in order. The first has an empty `first_row`.
   virtual std::vector<Shard> Shards(const Space& space) = 0;
+  // Where this process may keep files that need not outlast it.
+  virtual std::string scratch_directory() const = 0;
   virtual EngineLimits limits() const = 0;
   virtual EngineUsage Usage() = 0;
 };

@@ -37,4 +37,14 @@ std::vector<KeyRange> Union(std::vector<KeyRange> ranges) {
   return merged;
 }
 
+std::vector<KeyRange> Intersection(const std::vector<KeyRange>& a, const std::vector<KeyRange>& b) {
+  std::vector<KeyRange> shared;
+  for (auto left = a.begin(), right = b.begin(); left != a.end() && right != b.end();) {
+    KeyRange both = left->Intersect(*right);
+    ++(both.end == left->end ? left : right);
+    if (!both.empty()) shared.push_back(std::move(both));
+  }
+  return shared;
+}
+
 }  // namespace colonnade

@@ -27,6 +27,9 @@ struct KeyRange {
 // Returns the same keys as ranges that are ascending, apart and not empty.
 std::vector<KeyRange> Union(std::vector<KeyRange> ranges);
 
+// Returns the keys that two such lists share, likewise.
+std::vector<KeyRange> Intersection(const std::vector<KeyRange>& a, const std::vector<KeyRange>& b);
+
 // Returns the smallest key above `key`.
 inline std::string KeyAfter(std::string_view key) { return std::string(key) + '\0'; }
 

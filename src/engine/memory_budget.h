@@ -19,6 +19,8 @@ struct MemoryBudget {
   size_t writer_run() const { return std::min<size_t>(writers() / 2, size_t{128} << 20); }
   // What one read may gather, such as the rows that an index names.
   size_t read_workspace() const { return total / 32; }
+  // What one sort or grouping may hold before it spills to disk.
+  size_t sort_workspace() const { return std::min<size_t>(total / 8, size_t{256} << 20); }
 };
 
 }  // namespace colonnade

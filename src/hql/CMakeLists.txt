@@ -10,17 +10,21 @@ colonnade_layer(hql
     formats/schema_text.cc
     formats/schema_xml.cc
     formats/time_text.cc
+    parse/index_clauses.cc
     parse/lexer.cc
     parse/parser.cc
     parse/schema_clauses.cc
     parse/select_clauses.cc
+    parse/subjects.cc
     parse/token_stream.cc
     parse/where_clause.cc
     parse/write_clauses.cc
     run/execution.cc
     run/help.cc
+    run/index_statements.cc
     run/namespace_statements.cc
     run/operator_statements.cc
+    run/query_of_select.cc
     run/scan_of_select.cc
     run/schema_edits.cc
     run/select_statement.cc

@@ -100,9 +100,23 @@ struct DescribeTable {
 struct ShowCreateTable {
   std::string table = {};
 };
+struct CreateIndex {
+  std::string table = {};
+  IndexDefinition index = {};
+};
+struct DropIndex {
+  std::string name = {};
+  std::string table = {};
+};
+struct ShowIndices {
+  std::string table = {};
+};
+struct VerifyIndices {
+  std::string table = {};
+};
 struct RebuildIndices {
   std::string table = {};
-  IndexKinds kinds = IndexKinds::kBoth;
+  IndexKinds kinds = IndexKinds::kAll;
 };
 struct Compact {
   Compaction kind = Compaction::kMajor;
@@ -138,6 +152,18 @@ struct LoadData {
 
 // Reading
 
+// "[table.]column", "[table.]ROW", or a total of one.
+struct Subject {
+  Term::Kind kind = Term::Kind::kValue;
+  std::optional<std::string> table = {};
+  // A bare family has the pattern kAny, and "family:*" the empty prefix. For kRow the family is the
+  // word as typed, since a list of columns may mean a family by it.
+  ColumnSelector column = {};
+
+  // Whether Hypertable can read it as a column.
+  bool is_plain() const { return !table && kind <= Term::Kind::kRow; }
+};
+
 // A node of a WHERE clause.
 struct Test {
   enum class Kind : uint8_t {
@@ -149,6 +175,9 @@ struct Test {
     kRowRegexp,
     kValueRegexp,
     kMatch,
+    // Hypertable lacks these two.
+    kNot,
+    kComparison,
   };
 
   Kind kind = Kind::kAnd;
@@ -160,15 +189,44 @@ struct Test {
   std::optional<Timestamp> start_time = {};
   std::optional<Timestamp> end_time = {};
   std::string regexp = {};
-  ColumnPredicate match = {};
+  Pattern value = {};  // Of kMatch.
+
+  // What a row query makes of a test of a column or of the row key: the subject must meet them all.
+  Subject subject = {};
+  std::vector<std::pair<Comparison, std::vector<Literal>>> comparisons = {};
+};
+
+struct TableSource {
+  std::string name = {};
+  std::optional<std::string> alias = {};
+};
+struct Join {
+  TableJoin::Kind kind = TableJoin::Kind::kInner;
+  TableSource table = {};
+  std::vector<Subject> equal = {};  // Two, unless the kind is kCross.
+};
+struct OrderKey {
+  Subject subject = {};
+  bool numeric = false;
+  bool descending = false;
 };
 
 // SELECT and DUMP TABLE.
 struct Select {
-  std::string table = {};
-  bool counts_rows = false;
+  enum class Says : uint8_t { kNothing, kCells, kRows };
+  enum class Explain : uint8_t { kNo, kPlan, kAnalyze };
+
+  TableSource table = {};
+  Says says = Says::kNothing;
+  Explain explain = Explain::kNo;
+  std::vector<Subject> list = {};  // Empty for "*".
+  std::optional<Join> join = {};
   Test where = {};
-  ScanSpec scan = {};  // The columns and the options; nothing of `where`.
+  std::vector<Subject> group_by = {};
+  std::vector<OrderKey> order_by = {};
+  std::optional<std::string> after = {};
+  std::optional<std::string> before = {};
+  ScanSpec scan = {};  // The options alone.
   CellFormat format = {};
   std::optional<std::string> file = {};
 };
@@ -195,8 +253,9 @@ struct DoNothing {};
 
 using Statement =
     std::variant<CreateNamespace, DropNamespace, Use, ShowListing, ExistsTable, CreateTable,
-                 AlterTable, RenameTable, DropTable, DescribeTable, ShowCreateTable, RebuildIndices,
-                 Compact, Mutate, LoadData, Select, Help, Status, SetReadOnly, ShowQueries,
-                 KillQuery, ShowServers, StopServer, DoNothing>;
+                 AlterTable, RenameTable, DropTable, DescribeTable, ShowCreateTable, CreateIndex,
+                 DropIndex, ShowIndices, VerifyIndices, RebuildIndices, Compact, Mutate, LoadData,
+                 Select, Help, Status, SetReadOnly, ShowQueries, KillQuery, ShowServers, StopServer,
+                 DoNothing>;
 
 }  // namespace colonnade::hql

@@ -8,8 +8,11 @@ colonnade_layer(model
     mutation_rules.cc
     number.cc
     ordered_bytes.cc
+    packed_fields.cc
     path.cc
     pattern_matcher.cc
+    query_rules.cc
+    query_text.cc
     scan_spec.cc
     schema.cc
     text.cc

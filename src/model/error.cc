@@ -65,6 +65,7 @@ constexpr std::pair<Code, std::string_view> kTexts[] = {
     {Code::kBadToken, "COLONNADE bad token"},
     {Code::kBadSnapshot, "COLONNADE bad snapshot"},
     {Code::kBadIteratorState, "COLONNADE bad iterator state"},
+    {Code::kIndexNotFound, "COLONNADE index does not exist"},
     {Code::kQueryNotFound, "COLONNADE query does not exist"},
 };
 

@@ -38,4 +38,9 @@ bool EqualsIgnoringCase(std::string_view a, std::string_view b) {
   return absl::EqualsIgnoreCase({a.data(), a.size()}, {b.data(), b.size()});
 }
 
+bool IsWord(std::string_view text) {
+  return !text.empty() && absl::ascii_isalpha(text.front()) &&
+         std::ranges::all_of(text, [](char c) { return absl::ascii_isalnum(c) || c == '_'; });
+}
+
 }  // namespace colonnade

@@ -21,9 +21,11 @@ std::optional<int64_t> ParseCInteger(std::string_view text);
 // Reads a whole text as a decimal integer, if it is one and fits.
 std::optional<int64_t> ParseInteger(std::string_view text);
 
-// These two know only ASCII, whatever the locale.
+// These three know only ASCII, whatever the locale.
 std::string_view Trimmed(std::string_view text);
 bool EqualsIgnoringCase(std::string_view a, std::string_view b);
+// A letter, and then letters, digits and underscores.
+bool IsWord(std::string_view text);
 
 // Removes the prefix if it is there, and returns whether it was.
 inline bool ConsumePrefix(std::string_view& text, std::string_view prefix) {

@@ -10,12 +10,30 @@ colonnade_layer(table
     catalog/table_record.cc
     catalog/table_state.cc
     cells/cell_codec.cc
+    cells/declared_entries.cc
     cells/index_entries.cc
     cells/pending_erases.cc
+    cells/row_contents.cc
     cells/tombstone.cc
     local_database.cc
     local_snapshot.cc
     local_table.cc
+    query/access.cc
+    query/cell_fetch.cc
+    query/entry_reader.cc
+    query/estimate.cc
+    query/grouping.cc
+    query/index_match.cc
+    query/join_plan.cc
+    query/join_stages.cc
+    query/page.cc
+    query/pipeline.cc
+    query/planner.cc
+    query/row_reader.cc
+    query/row_shape.cc
+    query/row_walk.cc
+    query/sorter.cc
+    query/total.cc
     query_registry.cc
     read/backward_cursor.cc
     read/cell_filter.cc
@@ -35,7 +53,9 @@ colonnade_layer(table
     upkeep/revisit.cc
     upkeep/rewrite.cc
     upkeep/sweep.cc
+    upkeep/verify.cc
     write/commit.cc
+    write/index_update.cc
     write/local_writer.cc
     write/mutation.cc
     write/row_draft.cc

@@ -5,11 +5,14 @@
 #include <array>
 #include <climits>
 
+#include "model/query_rules.h"
+#include "table/query/planner.h"
 #include "table/read/page_reader.h"
 #include "table/read/row_count.h"
 #include "table/read/scan.h"
 #include "table/upkeep/alter.h"
 #include "table/upkeep/sweep.h"
+#include "table/upkeep/verify.h"
 #include "table/write/commit.h"
 #include "table/write/local_writer.h"
 
@@ -49,7 +52,8 @@ class LocalTable final : public Table {
 
   int64_t CountRows(const ScanSpec& spec, const ReadOptions& options) override {
     const ScanPlan plan(View(options), spec, core_->budget.read_workspace());
-    return colonnade::CountRows(plan, Shards(plan.view().layout), options.stop);
+    return colonnade::CountRows(plan, Union(plan.legs().front()), Shards(plan.view().layout),
+                                options.stop);
   }
 
   RowPage ReadPage(const RowSlice& slice, const std::optional<CellPosition>& after, PageSize size,
@@ -57,8 +61,45 @@ class LocalTable final : public Table {
     return ReadRowPage(View(options), slice, after, size, options.stop);
   }
 
+  Selection<CellView> Select(const RowQuery& query, const ReadOptions& options) override {
+    return PlanCells(InputOf(query, options), query).selection;
+  }
+
+  Selection<ResultLine> SelectLines(const RowQuery& query, const ReadOptions& options) override {
+    return PlanLines(InputOf(query, options), query).selection;
+  }
+
+  std::vector<std::string> Explain(const RowQuery& query, const ReadOptions& options) override {
+    const QueryInput input = InputOf(query, options);
+    return query.fields.empty() ? PlanCells(input, query).text : PlanLines(input, query).text;
+  }
+
   void Alter(const Schema& schema, std::stop_token stop) override {
     AlterTable(core_, *state_, schema, stop);
+  }
+
+  void CreateIndex(const IndexDefinition& index, std::stop_token stop) override {
+    colonnade::CreateIndex(core_, *state_, index, stop);
+  }
+
+  void DropIndex(std::string_view name) override { colonnade::DropIndex(core_, *state_, name); }
+
+  std::vector<IndexDefinition> Indexes() const override {
+    const std::shared_ptr<const Layout> layout = state_->layout();
+    std::vector<IndexDefinition> definitions;
+    for (const IndexLayout& index : layout->indexes()) definitions.push_back(index.definition());
+    return definitions;
+  }
+
+  IndexReaderPtr OpenIndex(std::string_view name, const Condition& where,
+                           const ReadOptions& options) override {
+    CheckCondition(where);
+    const auto snapshot = options.snapshot ? options.snapshot : TakeSnapshot();
+    return OpenDeclaredIndex({View({snapshot}), snapshot, options.stop}, name, where);
+  }
+
+  IndexReport VerifyIndexes(std::stop_token stop) override {
+    return colonnade::VerifyIndexes(*View({}), stop);
   }
 
   void RebuildIndexes(IndexKinds kinds, std::stop_token stop) override {
@@ -84,6 +125,21 @@ class LocalTable final : public Table {
  private:
   TableViewPtr View(const ReadOptions& options) const {
     return LocalSnapshot::View(core_, *state_, options.snapshot);
+  }
+
+  QueryInput InputOf(const RowQuery& query, ReadOptions options) {
+    const auto* const joined =
+        query.join ? dynamic_cast<const LocalTable*>(query.join->table.get()) : nullptr;
+    if (query.join && (joined == nullptr || joined->core_ != core_)) {
+      throw Error(Code::kInvalidArgument, "a join needs a table of the same database");
+    }
+    if (joined != nullptr && !options.snapshot) options.snapshot = TakeSnapshot();
+    const TableViewPtr view = View(options);
+    return {view,
+            joined != nullptr ? joined->View(options) : nullptr,
+            {core_->budget.sort_workspace(), core_->engine->scratch_directory()},
+            [this, view] { return Shards(view->layout); },
+            options.stop};
   }
 
   // Returns the shards of the group that has the most.

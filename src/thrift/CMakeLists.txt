@@ -26,6 +26,7 @@ colonnade_layer(thrift_wire
     wire/frames.cc
     wire/packed_cells.cc
     wire/pending_cells.cc
+    wire/query_structs.cc
     wire/schema_structs.cc
     wire/socket.cc
     wire/structs.cc
@@ -35,6 +36,7 @@ colonnade_layer(thrift_client
   SOURCES
     client/connections.cc
     client/remote_database.cc
+    client/remote_index.cc
     client/remote_queries.cc
     client/remote_table.cc
   PUBLIC colonnade_api
@@ -49,9 +51,11 @@ colonnade_layer(thrift_server
     server/future.cc
     server/handles.cc
     server/hql_methods.cc
+    server/library_handles.cc
     server/library_methods.cc
     server/mutators.cc
     server/old_names.cc
+    server/query_methods.cc
     server/read_methods.cc
     server/scan_specs.cc
     server/scanner.cc

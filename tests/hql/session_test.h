@@ -22,20 +22,25 @@ class SessionTest : public DatabaseTest {
   }
 
   // Returns what a statement prints, with "|" for a tab and " " between lines, or "error CODE".
-  std::string Run(std::string_view statement) {
+  std::string Run(std::string_view statement, const std::vector<Literal>& parameters = {}) {
     std::string text;
     error_ = ErrorOf([&] {
-      hql::Result result = session().Execute(statement);
+      hql::Result result = session().Execute(statement, {.parameters = parameters});
+      summary_ = result.summary;
       warning_ = result.warning;
       if (result.lines) {
         for (const std::string& line : *result.lines) text += line + "\n";
+      }
+      if (result.records) {
+        for (const ResultLine& line : *result.records) result.format.Append(line, text);
       }
       if (result.cells) {
         for (const CellView& cell : *result.cells) result.format.Append(cell, text);
       }
     });
-    if (error_.code() != Code::kOk)
+    if (error_.code() != Code::kOk) {
       return "error " + std::to_string(static_cast<int>(error_.code()));
+    }
     while (text.ends_with('\n')) text.pop_back();
     for (char& c : text) c = c == '\t' ? '|' : c == '\n' ? ' ' : c;
     return text;
@@ -52,6 +57,7 @@ class SessionTest : public DatabaseTest {
   // Of the last statement.
   Error error_{Code::kOk, ""};
   std::string warning_;
+  std::shared_ptr<const QuerySummary> summary_;
 
  private:
   std::optional<hql::Session> session_;

@@ -6,6 +6,7 @@ import threading
 
 import pytest
 from harness import COLONNADE, PATIENCE, eventually, failure, ht, run
+
 from thrift.transport.TTransport import TTransportException
 
 # It would take hours, and matches nothing.

@@ -4,6 +4,7 @@ import inspect
 
 import pytest
 from harness import HqlService, eventually, failure, ht, serialized
+
 from thrift.Thrift import TApplicationException
 
 

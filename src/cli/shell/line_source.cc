@@ -1,14 +1,16 @@
 #include "cli/shell/line_source.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <histedit.h>
 #include <poll.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <cerrno>
 #include <clocale>
 #include <cstring>
 
+#include "cli/shell/completion.h"
 #include "cli/shell/interrupts.h"
 #include "colonnade/hql.h"
 #include "exec/task.h"
@@ -25,7 +27,7 @@ size_t ReadSome(std::span<char> buffer) {
 
 class LineEditor final : public LineSource {
  public:
-  LineEditor() {
+  explicit LineEditor(Completer complete) : complete_(std::move(complete)) {
     constexpr int kHistoryLines = 2000;
     std::setlocale(LC_CTYPE, "");
     editor_.reset(el_init("colonnade", stdin, stdout, stderr));
@@ -41,6 +43,8 @@ class LineEditor final : public LineSource {
     el_set(editor_.get(), EL_SIGNAL, 1);
     el_set(editor_.get(), EL_HIST, history, history_.get());
     el_set(editor_.get(), EL_BIND, "^R", "em-inc-search-prev", nullptr);
+    el_set(editor_.get(), EL_ADDFN, "complete", "Complete a word", &Complete);
+    el_set(editor_.get(), EL_BIND, "^I", "complete", nullptr);
     el_source(editor_.get(), nullptr);
   }
 
@@ -63,12 +67,38 @@ class LineEditor final : public LineSource {
   }
 
  private:
-  static char* Prompt(EditLine* editor) {
+  static LineEditor& Of(EditLine* editor) {
     LineEditor* self = nullptr;
     el_get(editor, EL_CLIENTDATA, &self);
-    return self->prompt_.data();
+    return *self;
   }
 
+  static char* Prompt(EditLine* editor) { return Of(editor).prompt_.data(); }
+
+  // Extends the word as far as its completions agree, and if that is no further lists them.
+  static unsigned char Complete(EditLine* editor, int /*key*/) {
+    const LineInfo& line = *el_line(editor);
+    const std::string before(line.buffer, line.cursor);
+    const size_t typed = LastWord(before).size();
+    std::vector<std::string> words;
+    try {
+      words = Of(editor).complete_(before, {line.cursor, line.lastchar});
+    } catch (const Error&) {
+      return CC_ERROR;  // The next statement will say what is wrong with the database.
+    }
+    if (words.empty()) return typed == 0 && el_insertstr(editor, "\t") == 0 ? CC_REFRESH : CC_ERROR;
+    const std::string& first = words.front();
+    const std::string shared(first.begin(), std::ranges::mismatch(first, words.back()).in1);
+    if (words.size() > 1 && shared.size() <= typed) {
+      fmt::print("\n{}\n", fmt::join(words, "  "));
+      return CC_REDISPLAY;
+    }
+    el_deletestr(editor, static_cast<int>(typed));
+    el_insertstr(editor, (words.size() == 1 ? shared + " " : shared).c_str());
+    return CC_REFRESH;
+  }
+
+  const Completer complete_;
   const std::unique_ptr<History, decltype(&history_end)> history_{history_init(), history_end};
   std::unique_ptr<EditLine, decltype(&el_end)> editor_{nullptr, el_end};
   HistEvent event_ = {};
@@ -113,6 +143,8 @@ size_t StandardInput::ReadBytes(std::span<char> buffer, const std::stop_token& s
   return ReadSome(buffer);
 }
 
-std::unique_ptr<LineSource> NewLineEditor() { return std::make_unique<LineEditor>(); }
+std::unique_ptr<LineSource> NewLineEditor(Completer complete) {
+  return std::make_unique<LineEditor>(std::move(complete));
+}
 
 }  // namespace colonnade::cli

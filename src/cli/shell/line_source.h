@@ -1,12 +1,14 @@
 #pragma once
 
 #include <cstddef>
+#include <functional>
 #include <memory>
 #include <optional>
 #include <span>
 #include <stop_token>
 #include <string>
 #include <string_view>
+#include <vector>
 
 namespace colonnade::cli {
 
@@ -36,7 +38,11 @@ class StandardInput final : public LineSource {
   size_t taken_ = 0;
 };
 
-// A terminal, with editing and the history in ~/.hypertable_history.
-std::unique_ptr<LineSource> NewLineEditor();
+// Returns what the word before the cursor could become, sorted, given the line on each side of it.
+using Completer =
+    std::function<std::vector<std::string>(std::string_view before, std::string_view after)>;
+
+// A terminal, with editing, completion by Tab, and the history in ~/.hypertable_history.
+std::unique_ptr<LineSource> NewLineEditor(Completer complete);
 
 }  // namespace colonnade::cli

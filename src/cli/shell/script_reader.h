@@ -27,6 +27,7 @@ class ScriptReader {
   // At the end of a script: returns the statement that lacks its ";", if there is one.
   std::optional<Step> Finish();
 
+  const std::string& unfinished() const { return unfinished_; }
   bool is_inside_statement() const { return !unfinished_.empty(); }
   void Clear() { *this = {}; }
 

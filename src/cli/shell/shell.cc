@@ -4,8 +4,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include <cstring>
-
+#include "cli/shell/completion.h"
 #include "cli/shell/interrupts.h"
 #include "cli/shell/line_source.h"
 #include "cli/shell/progress_display.h"
@@ -31,9 +30,20 @@ constexpr std::string_view kCommandHelp = R"(The shell's own commands need no ';
 Ctrl-C ends the running statement.
 )";
 
-void Print(std::string_view text) {
-  if (std::fwrite(text.data(), 1, text.size(), stdout) == text.size()) return;
-  throw Error(Code::kIoError, fmt::format("cannot write the output: {}", std::strerror(errno)));
+bool IsTyped(const ShellOptions& options) {
+  return !options.is_batch() && !options.silent && !options.no_prompt &&
+         isatty(STDIN_FILENO) != 0 && isatty(STDOUT_FILENO) != 0;
+}
+
+// Returns the statement around a place, and beneath it a line that points there.
+std::string PointAt(std::string_view statement, size_t offset) {
+  constexpr size_t kContextBytes = 38;
+  size_t start = offset - std::min(offset, kContextBytes);
+  while (start < offset && (statement[start] & 0xc0) == 0x80) ++start;  // Inside a character.
+  const VisibleText before = VisibleText::Of(statement.substr(start, offset - start));
+  return fmt::format("  {}{}\n  {:{}}^\n", before.text,
+                     VisibleText::Of(statement.substr(offset), kContextBytes).text, "",
+                     before.width);
 }
 
 int WholeNumber(const std::string& text, std::string_view command) {
@@ -47,9 +57,13 @@ class Shell {
  public:
   Shell(std::shared_ptr<Database> database, const ShellOptions& options)
       : options_(options),
-        session_(std::move(database),
+        format_(options.format.value_or(IsTyped(options) ? Format::kTable : Format::kTsv)),
+        output_(options.raw),
+        database_(std::move(database)),
+        session_(database_,
                  {.standard_input = std::bind_front(&StandardInput::ReadBytes, &standard_input_),
-                  .nanosecond_timestamps = options.nanoseconds}) {}
+                  .nanosecond_timestamps = options.nanoseconds,
+                  .select_rows = format_ != Format::kTsv}) {}
 
   int Run() {
     if (const std::optional<std::string>& path = options_.start_namespace) {
@@ -75,12 +89,15 @@ class Shell {
     }
     std::optional<InterruptHandler> keep_session;
     if (!options_.is_batch()) keep_session.emplace([](int) {}, /*restarts=*/true);
+    ScriptReader reader;
+    const auto complete = [&](std::string_view before, std::string_view after) {
+      return Completions(*database_, session_.current_namespace(),
+                         fmt::format("{} {}", reader.unfinished(), before), after);
+    };
     const std::unique_ptr<LineSource> editor =
-        prompts && isatty(STDIN_FILENO) != 0 && isatty(STDOUT_FILENO) != 0 ? NewLineEditor()
-                                                                           : nullptr;
+        IsTyped(options_) ? NewLineEditor(complete) : nullptr;
     LineSource& input = editor ? *editor : standard_input_;
 
-    ScriptReader reader;
     for (bool is_first = true; !has_ended_; is_first = false) {
       const char* const prompt = reader.is_inside_statement() ? "         -> " : "hypertable> ";
       const std::optional<LineSource::Line> line = input.Read(prompts ? prompt : "");
@@ -97,8 +114,9 @@ class Shell {
     const std::optional<Step> last = reader.Finish();
     if (!last) return;
     Try([&] {
-      if (!options_.is_batch())
+      if (!options_.is_batch()) {
         throw Error(Code::kHqlParseError, "the last statement lacks its ';'");
+      }
       RunStep(*last);
     });
   }
@@ -177,6 +195,7 @@ class Shell {
   }
 
   void RunStatement(const std::string& statement) {
+    statement_ = statement;
     interrupts_.During([&](const std::stop_token& stop) {
       ProgressDisplay display(options_.shows_progress());
       hql::Result result = session_.Execute(
@@ -186,33 +205,34 @@ class Shell {
            .on_warning =
                [&](std::string_view line) { display.Note(fmt::format("warning: {}", line)); },
            .on_refusal = std::bind_front(&Shell::ReportRefusal, this)});
-      if (result.cells) PrintCells(*result.cells, result.format, display);
-      display.Hide();
-      if (result.lines) {
-        for (const std::string& line : *result.lines) Print(line + "\n");
-      }
-      if (!result.warning.empty()) display.Note("warning: " + result.warning);
-      if (result.written && options_.shows_progress()) {
-        display.Note("Wrote " + display.Summary(*result.written));
-      }
+      PrintResult(result, display);
     });
     std::fflush(stdout);
     status_ = 0;
   }
 
-  void PrintCells(Stream<CellView>& cells, const hql::CellFormat& format,
-                  ProgressDisplay& display) const {
-    hql::Progress read;
-    std::string line;
-    for (const CellView& cell : cells) {
-      if (++read.cells == 1) display.Hide();
-      read.cell_bytes += static_cast<int64_t>(cell.bytes());
-      line.clear();
-      format.Append(cell, line);
-      Print(line);
+  void PrintResult(hql::Result& result, ProgressDisplay& display) const {
+    if (result.cells || result.records) {
+      const Printed printed = PrintRows(result, format_, output_, [&display] { display.Hide(); });
+      std::fflush(stdout);
+      if (!printed.note.empty() && options_.shows_progress()) display.Note(printed.note);
+      if (options_.profile) display.Note("Read " + display.Summary(printed.read));
     }
-    if (options_.profile) display.Note("Read " + display.Summary(read));
+    display.Hide();
+    if (result.lines) {
+      for (const std::string& line : *result.lines) Print(line + "\n");
+    }
+    if (!result.warning.empty()) display.Note("warning: " + result.warning);
+    if (!options_.shows_progress()) return;
+    if (result.written) display.Note("Wrote " + display.Summary(*result.written));
+    if (!result.summary) return;
+    if (const auto& token = result.summary->previous_page)
+      display.Note(fmt::format("Previous page: BEFORE '{}'", *token));
+    if (const auto& token = result.summary->next_page)
+      display.Note(fmt::format("Next page: AFTER '{}'", *token));
   }
+
+  void Print(std::string_view text) const { output_.Print(text); }
 
   // Unless the shell has ended, runs `work` and reports its failure. Returns false after one.
   template <class Work>
@@ -230,9 +250,13 @@ class Shell {
   }
 
   void Report(const Error& error) const {
-    if (options_.verbose || error.code() == Code::kBadNamespace) {
+    if (options_.verbose || format_ != Format::kTsv || error.code() == Code::kBadNamespace) {
       std::fflush(stdout);
-      fmt::print(stderr, "ERROR: {} (code {})\n", error.what(), static_cast<int>(error.code()));
+      fmt::print(stderr, "ERROR: {} (code {})\n", VisibleText::Of(error.what()).text,
+                 static_cast<int>(error.code()));
+      if (const auto* const syntax = dynamic_cast<const hql::SyntaxError*>(&error)) {
+        fmt::print(stderr, "{}", PointAt(statement_, syntax->offset()));
+      }
     } else {
       Print(fmt::format("Hypertable CRITICAL - {} ({})\n", CodeText(error.code()), error.detail()));
     }
@@ -246,9 +270,13 @@ class Shell {
   }
 
   const ShellOptions& options_;
+  const Format format_;
+  const Output output_;
+  const std::shared_ptr<Database> database_;
   StandardInput standard_input_;
   hql::Session session_;
   Interrupts interrupts_;
+  std::string statement_;  // The last one.
   int source_depth_ = 0;
   int status_ = 0;
   bool has_ended_ = false;

@@ -4,6 +4,7 @@
 #include <optional>
 #include <string>
 
+#include "cli/output/result_printer.h"
 #include "colonnade/database.h"
 
 namespace colonnade::cli {
@@ -15,6 +16,8 @@ struct ShellOptions {
   std::optional<std::string> execute = {};
   std::optional<std::string> command_file = {};
   std::optional<std::string> start_namespace = {};
+  std::optional<Format> format = {};
+  bool raw = false;
   bool batch = false;
   bool test_mode = false;
   bool no_prompt = false;

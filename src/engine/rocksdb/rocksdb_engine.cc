@@ -39,6 +39,9 @@ class StoreTransaction final : public Transaction {
   std::optional<std::string> Get(const Space& space, std::string_view key) const override {
     return reader_.Get(space, key);
   }
+  uint64_t EstimateBytes(const Space& space, const KeyRange& range) const override {
+    return reader_.EstimateBytes(space, range);
+  }
 
   void Put(const Space& space, std::string_view key, std::string_view head,
            std::string_view tail) override {
@@ -95,7 +98,7 @@ class RocksDbEngine final : public Engine {
     const rocksdb::Slice begin = range.begin;
     const rocksdb::Slice end = range.end;
     Check(store_.db().DeleteRange({}, store_.FamilyOf(space), begin, end));
-    if (StoredBytes(space) < kBytesWorthReclaimingAtOnce) return;
+    if (StoreReader(store_).EstimateBytes(space, {}) < kBytesWorthReclaimingAtOnce) return;
     Flush(space);
     Check(rocksdb::experimental::SuggestCompactRange(&store_.db(), store_.FamilyOf(space), &begin,
                                                      &end));
@@ -171,6 +174,8 @@ class RocksDbEngine final : public Engine {
     return shards;
   }
 
+  std::string scratch_directory() const override { return directory_.scratch_path(); }
+
   EngineLimits limits() const override { return {.commit_bytes = 2 * budget_.writer_run()}; }
 
   EngineUsage Usage() override {
@@ -192,14 +197,6 @@ class RocksDbEngine final : public Engine {
   RowLocks& LocksOf(uint32_t table) {
     const std::lock_guard lock(locks_mutex_);
     return locks_[table];
-  }
-
-  uint64_t StoredBytes(const Space& space) const {
-    const KeyRange range = StoredRange(space);
-    const rocksdb::Range keys(range.begin, range.end);
-    uint64_t bytes = 0;
-    Check(store_.db().GetApproximateSizes(store_.FamilyOf(space), &keys, 1, &bytes));
-    return bytes;
   }
 
   const MemoryBudget budget_;

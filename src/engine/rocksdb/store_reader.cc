@@ -95,4 +95,14 @@ std::optional<std::string> StoreReader::Get(const Space& space, std::string_view
   return value;
 }
 
+uint64_t StoreReader::EstimateBytes(const Space& space, const KeyRange& range) const {
+  const KeyRange stored = StoredRange(space, range);
+  const rocksdb::Range keys(stored.begin, stored.end);
+  rocksdb::SizeApproximationOptions options;
+  options.include_memtables = true;
+  uint64_t bytes = 0;
+  Check(store_.db().GetApproximateSizes(options, store_.FamilyOf(space), &keys, 1, &bytes));
+  return bytes;
+}
+
 }  // namespace colonnade::rocks

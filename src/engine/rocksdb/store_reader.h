@@ -23,6 +23,7 @@ class StoreReader final : public SpaceReader {
   std::unique_ptr<Cursor> NewCursor(const Space& space, const KeyRange& range,
                                     CursorOptions options = {}) const override;
   std::optional<std::string> Get(const Space& space, std::string_view key) const override;
+  uint64_t EstimateBytes(const Space& space, const KeyRange& range) const override;
 
  private:
   const Store& store_;

@@ -11,6 +11,10 @@
 namespace colonnade::hql {
 namespace {
 
+std::string InQuotes(std::string_view name) {
+  return fmt::format("{0}{1}{0}", name.find('\'') == std::string_view::npos ? '\'' : '"', name);
+}
+
 std::string Spelled(std::string_view name) {
   constexpr std::string_view kReserved[] = {
       "access",      "cells",     "for",       "from",   "group", "index", "into",
@@ -21,7 +25,34 @@ std::string Spelled(std::string_view name) {
                            [name](auto word) { return EqualsIgnoringCase(word, name); })) {
     return std::string(name);
   }
-  return fmt::format("{0}{1}{0}", name.find('\'') == std::string_view::npos ? '\'' : '"', name);
+  return InQuotes(name);
+}
+
+// Hypertable quotes more names than the grammar needs. It has no statements of indexes to match.
+std::string WordOrQuoted(std::string_view name) {
+  return IsWord(name) && !EqualsIgnoringCase(name, "ROW") ? std::string(name) : InQuotes(name);
+}
+
+std::string Spelled(const ColumnName& column) {
+  return WordOrQuoted(column.family) +
+         (column.qualifier.empty() ? "" : ":" + WordOrQuoted(column.qualifier));
+}
+
+std::string Spelled(const IndexedColumn& indexed) {
+  return Spelled(indexed.column) + (indexed.numeric ? " NUMERIC" : "");
+}
+
+std::string Spelled(const SortKey& key) {
+  return (key.term.kind == Term::Kind::kRow
+              ? "ROW"
+              : Spelled(IndexedColumn{key.term.column, key.numeric})) +
+         (key.descending ? " DESC" : "");
+}
+
+template <class Part>
+std::string Listed(const std::vector<Part>& parts) {
+  return absl::StrJoin(parts, ", ",
+                       [](std::string* text, const Part& part) { *text += Spelled(part); });
 }
 
 std::string Spelled(const FamilyOptions& options) {
@@ -67,6 +98,15 @@ std::string SchemaToHql(std::string_view table, const Schema& schema) {
                      absl::StrJoin(lines, ",\n  "),
                      interval == 0 ? "" : fmt::format(" GROUP_COMMIT_INTERVAL {}", interval),
                      Spelled(schema.group_defaults), Spelled(schema.family_defaults));
+}
+
+std::string IndexToHql(std::string_view table, const IndexDefinition& index) {
+  std::string text =
+      fmt::format("CREATE {}INDEX {} ON {} ({})", index.suffix ? "SUFFIX " : "",
+                  WordOrQuoted(index.name), WordOrQuoted(table), Listed(index.columns));
+  if (!index.order_by.empty()) text += " ORDER BY " + Listed(index.order_by);
+  if (!index.include.empty()) text += fmt::format(" INCLUDE ({})", Listed(index.include));
+  return text;
 }
 
 }  // namespace colonnade::hql

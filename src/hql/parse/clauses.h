@@ -9,17 +9,37 @@ namespace colonnade::hql {
 Statement ParseCreateTable(TokenStream& in);
 Statement ParseAlterTable(TokenStream& in);
 
+Statement ParseCreateIndex(TokenStream& in);
+Statement ParseCreateSuffixIndex(TokenStream& in);
+Statement ParseDropIndex(TokenStream& in);
+
 Statement ParseInsert(TokenStream& in);
 Statement ParseDelete(TokenStream& in);
 Statement ParseLoadData(TokenStream& in);
 
 Statement ParseSelect(TokenStream& in);
+Statement ParseExplain(TokenStream& in);
 Statement ParseDumpTable(TokenStream& in);
 
 // What follows WHERE.
 Test ParseWhere(TokenStream& in);
-// What follows the ":" of a column.
-Pattern ParseQualifier(TokenStream& in);
+
+// "[table.]column", where the qualifier may be a pattern, or "[table.]ROW".
+Subject ParseSubject(TokenStream& in, std::string_view what);
+// The same, or a total.
+Subject ParseField(TokenStream& in, std::string_view what);
+// What follows ORDER BY.
+std::vector<OrderKey> ParseOrderKeys(TokenStream& in);
+
+// One or more items, with commas between them.
+template <class Parse>
+auto ParseList(TokenStream& in, Parse parse) {
+  std::vector<decltype(parse())> items;
+  do {
+    items.push_back(parse());
+  } while (in.Accept(","));
+  return items;
+}
 
 inline std::string ParseTableName(TokenStream& in) { return in.Name("a table name"); }
 

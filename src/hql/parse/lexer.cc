@@ -5,7 +5,7 @@
 
 #include <algorithm>
 
-#include "colonnade/error.h"
+#include "colonnade/hql.h"
 #include "model/text.h"
 
 namespace colonnade::hql {
@@ -45,6 +45,8 @@ Token Lexer::Next() {
   if (IsDigitAt(rest_, first == '-' ? 1 : 0)) return Take(Token::Kind::kNumber, NumberSize(rest_));
   if (first == '\'' || first == '"') return TakeDelimited(Token::Kind::kString);
   if (first == '/') return TakeDelimited(Token::Kind::kRegex);
+  if (first == '?')
+    return {Token::Kind::kParameter, Take(Token::Kind::kSymbol, 1).text, parameters_++};
   for (const std::string_view pair : {"<=", ">=", "=^", "=~", "=$", "!="}) {
     if (rest_.starts_with(pair)) return Take(Token::Kind::kSymbol, pair.size());
   }
@@ -54,16 +56,16 @@ Token Lexer::Next() {
 void Lexer::Fail(const Token& at, std::string_view problem) const {
   constexpr size_t kShownBytes = 30;
   if (at.kind == Token::Kind::kEnd) {
-    throw Error(Code::kHqlParseError, fmt::format("{}, at the end of the statement", problem));
+    throw SyntaxError(fmt::format("{}, at the end of the statement", problem), statement_.size());
   }
   const size_t offset = at.text.data() - statement_.data();
   const std::string_view before = statement_.substr(0, offset);
   const auto line = std::ranges::count(before, '\n') + 1;
   const size_t column = offset - before.rfind('\n');
-  throw Error(Code::kHqlParseError,
-              fmt::format("{}, at {}column {}: {}", problem,
-                          line == 1 ? "" : fmt::format("line {}, ", line), column,
-                          Quoted(statement_.substr(offset, kShownBytes))));
+  throw SyntaxError(fmt::format("{}, at {}column {}: {}", problem,
+                                line == 1 ? "" : fmt::format("line {}, ", line), column,
+                                Quoted(statement_.substr(offset, kShownBytes))),
+                    offset);
 }
 
 Token Lexer::Take(Token::Kind kind, size_t size) {

@@ -35,7 +35,7 @@ Statement ParseDescribeTable(TokenStream& in) {
 }
 
 Statement ParseRebuild(TokenStream& in) {
-  IndexKinds kinds = IndexKinds::kBoth;
+  IndexKinds kinds = IndexKinds::kAll;
   if (in.Accept("VALUE")) {
     kinds = IndexKinds::kValue;
   } else if (in.Accept("QUALIFIER")) {
@@ -111,6 +111,7 @@ struct Opening {
 
 constexpr Opening kOpenings[] = {
     {"SELECT", ParseSelect},
+    {"EXPLAIN", ParseExplain},
     {"INSERT INTO", ParseInsert},
     {"DELETE", ParseDelete},
     {"LOAD DATA INFILE", ParseLoadData},
@@ -123,6 +124,11 @@ constexpr Opening kOpenings[] = {
     {"SHOW CREATE TABLE",
      [](auto& in) -> Statement { return ShowCreateTable{ParseTableName(in)}; }},
     {"EXISTS TABLE", [](auto& in) -> Statement { return ExistsTable{ParseTableName(in)}; }},
+    {"CREATE INDEX", ParseCreateIndex},
+    {"CREATE SUFFIX INDEX", ParseCreateSuffixIndex},
+    {"DROP INDEX", ParseDropIndex},
+    {"SHOW INDICES", [](auto& in) -> Statement { return ShowIndices{ParseTableName(in)}; }},
+    {"VERIFY INDICES", [](auto& in) -> Statement { return VerifyIndices{ParseTableName(in)}; }},
     {"REBUILD", ParseRebuild},
     {"COMPACT", ParseCompact},
     {"CREATE NAMESPACE", ParseCreateNamespace},
@@ -157,15 +163,15 @@ Statement ParseStatement(TokenStream& in) {
 
 }  // namespace
 
-Statement Parse(std::string_view text) {
+Statement Parse(std::string_view text, std::span<const Literal> parameters) {
   if (text.size() > kMaxStatementBytes) {
     throw Error(Code::kLimitExceeded, fmt::format("a statement has at most {} bytes, not {}",
                                                   kMaxStatementBytes, text.size()));
   }
-  TokenStream in(text);
+  TokenStream in(text, parameters);
   Statement statement = ParseStatement(in);
   in.Accept(";");
-  if (!in.Sees(Token::Kind::kEnd)) in.FailExpecting("the end of the statement");
+  in.ExpectEnd();
   return statement;
 }
 

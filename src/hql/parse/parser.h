@@ -1,12 +1,13 @@
 #pragma once
 
+#include <span>
 #include <string_view>
 
 #include "hql/syntax.h"
 
 namespace colonnade::hql {
 
-// Reads one statement, which may end in ";". Throws kHqlParseError, which says where.
-Statement Parse(std::string_view text);
+// Reads one statement, which may end in ";". Throws a SyntaxError.
+Statement Parse(std::string_view text, std::span<const Literal> parameters);
 
 }  // namespace colonnade::hql

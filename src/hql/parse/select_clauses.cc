@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <set>
 
 #include "hql/parse/clauses.h"
@@ -5,15 +6,39 @@
 namespace colonnade::hql {
 namespace {
 
-std::vector<ColumnSelector> ParseColumns(TokenStream& in) {
-  std::vector<ColumnSelector> columns;
-  if (in.Accept("*")) return columns;
-  do {
-    if (in.Sees("FROM")) in.FailExpecting("'*' or a column");
-    ColumnSelector& column = columns.emplace_back(ColumnSelector{in.Name("'*' or a column")});
-    if (in.Accept(":")) column.qualifier = ParseQualifier(in);
-  } while (in.Accept(","));
-  return columns;
+std::vector<Subject> ParseSelectList(TokenStream& in) {
+  constexpr std::string_view kWhat = "'*' or a column";
+  if (in.Accept("*")) return {};
+  return ParseList(in, [&] {
+    if (in.Sees("FROM")) in.FailExpecting(kWhat);
+    return ParseField(in, kWhat);
+  });
+}
+
+TableSource ParseTableSource(TokenStream& in) {
+  TableSource source{ParseTableName(in)};
+  if (in.Accept("AS")) source.alias = in.Name("a name for the table");
+  return source;
+}
+
+std::optional<Join> ParseJoin(TokenStream& in) {
+  using enum TableJoin::Kind;
+  constexpr std::string_view kWhat = "a column, or table.ROW";
+  constexpr std::pair<std::string_view, TableJoin::Kind> kPhrases[] = {
+      {"JOIN", kInner},           {"INNER JOIN", kInner},     {"LEFT JOIN", kLeft},
+      {"LEFT OUTER JOIN", kLeft}, {"RIGHT JOIN", kRight},     {"RIGHT OUTER JOIN", kRight},
+      {"FULL JOIN", kFull},       {"FULL OUTER JOIN", kFull}, {"CROSS JOIN", kCross}};
+  for (const auto& [phrase, kind] : kPhrases) {
+    if (!in.Accept(phrase)) continue;
+    Join join{kind, ParseTableSource(in)};
+    if (kind == kCross) return join;
+    in.Expect("ON");
+    join.equal.push_back(ParseSubject(in, kWhat));
+    in.Expect("=");
+    join.equal.push_back(ParseSubject(in, kWhat));
+    return join;
+  }
+  return std::nullopt;
 }
 
 // Reads the options of a SELECT or a DUMP TABLE.
@@ -28,6 +53,11 @@ class OptionParser {
       format.keys_only = true;
     } else if (in_.Accept("NO_ESCAPE") || in_.Accept("NOESCAPE")) {
       format.escape = false;
+    } else if (in_.Sees("AFTER") || in_.Sees("BEFORE")) {
+      if (select_.after || select_.before) in_.Fail("a query takes one page token");
+      std::optional<std::string>& token = in_.Sees("AFTER") ? select_.after : select_.before;
+      in_.Take();
+      token = in_.String("a page token in quotes");
     } else {
       return AcceptSharedOption() || AcceptNumber("LIMIT", scan.row_limit) ||
              AcceptNumber("CELL_LIMIT", scan.cell_limit) ||
@@ -98,8 +128,8 @@ class OptionParser {
 
 void CheckDumpTest(TokenStream& in, const Token& where, const Test& test) {
   using enum Test::Kind;
-  if (test.kind != kAnd && test.kind != kTimes && test.kind != kRowRegexp &&
-      test.kind != kValueRegexp) {
+  if (test.parenthesized || (test.kind != kAnd && test.kind != kTimes && test.kind != kRowRegexp &&
+                             test.kind != kValueRegexp)) {
     in.Fail(where, "DUMP TABLE tests only TIMESTAMP, ROW REGEXP and VALUE REGEXP");
   }
   for (const Test& operand : test.operands) CheckDumpTest(in, where, operand);
@@ -109,23 +139,43 @@ void CheckDumpTest(TokenStream& in, const Token& where, const Test& test) {
 
 Statement ParseSelect(TokenStream& in) {
   Select select;
-  // A family may be called "cells".
-  if (!in.Sees("FROM", 1) && !in.Sees(",", 1) && !in.Sees(":", 1)) in.Accept("CELLS");
-  select.counts_rows = in.Accept("COUNT ( * )");
-  if (!select.counts_rows) select.scan.columns = ParseColumns(in);
+  // A family may be called "cells" or "rows".
+  if (!in.Sees("FROM", 1) && !in.Sees(",", 1) && !in.Sees(":", 1) && !in.Sees(".", 1)) {
+    select.says = in.Accept("CELLS")  ? Select::Says::kCells
+                  : in.Accept("ROWS") ? Select::Says::kRows
+                                      : Select::Says::kNothing;
+  }
+  select.list = ParseSelectList(in);
   in.Expect("FROM");
-  select.table = ParseTableName(in);
+  select.table = ParseTableSource(in);
+  select.join = ParseJoin(in);
   if (in.Accept("WHERE")) select.where = ParseWhere(in);
-  if (select.counts_rows) return select;
+  if (in.Accept("GROUP BY"))
+    select.group_by = ParseList(in, [&in] { return ParseSubject(in, "a column"); });
+  if (in.Accept("ORDER BY")) select.order_by = ParseOrderKeys(in);
   for (OptionParser options(in, select); options.AcceptSelectOption();) continue;
   return select;
 }
 
+Statement ParseExplain(TokenStream& in) {
+  const bool analyzes = in.Accept("ANALYZE");
+  in.Expect("SELECT");
+  Statement statement = ParseSelect(in);
+  std::get<Select>(statement).explain =
+      analyzes ? Select::Explain::kAnalyze : Select::Explain::kPlan;
+  return statement;
+}
+
 Statement ParseDumpTable(TokenStream& in) {
-  Select dump{.table = ParseTableName(in),
+  Select dump{.table = {ParseTableName(in)},
+              .says = Select::Says::kCells,
               .scan = {.do_not_cache = true},
               .format = {.timestamps = true, .nanoseconds = true}};
-  if (in.Accept("COLUMNS")) dump.scan.columns = ParseColumns(in);
+  if (const Token columns = in.Peek(); in.Accept("COLUMNS")) {
+    dump.list = ParseSelectList(in);
+    if (!std::ranges::all_of(dump.list, &Subject::is_plain))
+      in.Fail(columns, "DUMP TABLE lists only columns");
+  }
   if (const Token where = in.Peek(); in.Accept("WHERE")) {
     dump.where = ParseWhere(in);
     CheckDumpTest(in, where, dump.where);

@@ -36,16 +36,36 @@ void TokenStream::Expect(std::string_view phrase) {
   if (!Accept(phrase)) FailExpecting(fmt::format("'{}'", phrase));
 }
 
+void TokenStream::ExpectEnd() {
+  if (!Sees(Token::Kind::kEnd)) FailExpecting("the end of the statement");
+  if (lexer_.parameters() >= parameters_.size()) return;
+  Fail(fmt::format("{} parameters are given for {} '?'", parameters_.size(), lexer_.parameters()));
+}
+
+const Literal& TokenStream::Bound(const Token& parameter) {
+  if (parameter.parameter >= parameters_.size())
+    Fail(parameter, "no parameter is given for this '?'");
+  return parameters_[parameter.parameter];
+}
+
 std::string TokenStream::Name(std::string_view what) {
+  if (!SeesName()) FailExpecting(what);
   return Sees(Token::Kind::kWord) ? std::string(Take().text) : String(what);
 }
 
 std::string TokenStream::String(std::string_view what) {
-  if (!Sees(Token::Kind::kString)) FailExpecting(what);
-  return std::string(Take().inside());
+  if (!SeesString()) FailExpecting(what);
+  return Sees(Token::Kind::kParameter) ? Bound(Take()).text : std::string(Take().inside());
+}
+
+Literal TokenStream::StringOrNumber() {
+  if (Sees(Token::Kind::kParameter)) return Bound(Take());
+  if (Sees(Token::Kind::kNumber)) return Literal::Number(std::string(Take().text));
+  return String("a value in quotes, or a number");
 }
 
 std::string TokenStream::Regex() {
+  if (Sees(Token::Kind::kParameter)) return Bound(Take()).text;
   if (!Sees(Token::Kind::kRegex)) FailExpecting("a regular expression between slashes");
   const std::string_view written = Take().inside();
   std::string regex;
@@ -57,7 +77,8 @@ std::string TokenStream::Regex() {
 }
 
 int64_t TokenStream::Unsigned(int64_t max) {
-  const int64_t number = ParseInteger(Peek().text).value_or(-1);
+  const int64_t number =
+      ParseInteger(Sees(Token::Kind::kParameter) ? Bound(Peek()).text : Peek().text).value_or(-1);
   if (number < 0 || number > max) {
     FailExpecting(fmt::format("a whole number from 0 to {}", max));
   }

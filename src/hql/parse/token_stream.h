@@ -4,10 +4,12 @@
 #include <deque>
 #include <limits>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 
 #include "colonnade/cell.h"
+#include "colonnade/condition.h"
 #include "hql/parse/lexer.h"
 
 namespace colonnade::hql {
@@ -16,7 +18,8 @@ namespace colonnade::hql {
 // between them: "IF NOT EXISTS", "COUNT (". What is expected and missing is kHqlParseError.
 class TokenStream {
  public:
-  explicit TokenStream(std::string_view statement) : lexer_(statement) {}
+  TokenStream(std::string_view statement, std::span<const Literal> parameters)
+      : lexer_(statement), parameters_(parameters) {}
 
   Token Peek(size_t ahead = 0);
   Token Take();
@@ -26,13 +29,21 @@ class TokenStream {
   bool SeesName(size_t ahead = 0) {
     return Sees(Token::Kind::kWord, ahead) || Sees(Token::Kind::kString, ahead);
   }
+  bool SeesString(size_t ahead = 0) {
+    return Sees(Token::Kind::kString, ahead) || Sees(Token::Kind::kParameter, ahead);
+  }
   // Takes the phrase if it comes next.
   bool Accept(std::string_view phrase);
   void Expect(std::string_view phrase);
 
-  // `what` names the thing in an error: "a table name".
+  // Also checks that every parameter has been used.
+  void ExpectEnd();
+
+  // `what` names the thing in an error: "a table name". A parameter may stand for anything but a
+  // name.
   std::string Name(std::string_view what);
   std::string String(std::string_view what);
+  Literal StringOrNumber();
   std::string Regex();
   int64_t Unsigned(int64_t max = std::numeric_limits<int32_t>::max());
   std::optional<bool> AcceptBool();
@@ -54,7 +65,10 @@ class TokenStream {
   }
 
  private:
+  const Literal& Bound(const Token& parameter);
+
   Lexer lexer_;
+  const std::span<const Literal> parameters_;
   std::deque<Token> ahead_;
 };
 

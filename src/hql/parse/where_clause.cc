@@ -7,7 +7,15 @@
 namespace colonnade::hql {
 namespace {
 
-constexpr int kMaxNesting = 100;
+// The whole clause and a test with two bounds each add a level to the condition.
+constexpr int kMaxNesting = kMaxConditionDepth - 2;
+
+constexpr std::pair<std::string_view, Comparison> kComparisons[] = {
+    {"=", Comparison::kIn},          {"!=", Comparison::kNotEqual},
+    {"<", Comparison::kLess},        {"<=", Comparison::kLessOrEqual},
+    {">", Comparison::kGreater},     {">=", Comparison::kGreaterOrEqual},
+    {"=^", Comparison::kStartsWith}, {"=$", Comparison::kEndsWith},
+    {"=~", Comparison::kMatches}};
 
 // How a subject relates to a value.
 enum class Relation : uint8_t { kEqual, kStartsWith, kBelow, kAtMost, kAbove, kAtLeast };
@@ -70,9 +78,13 @@ void ParseRange(TokenStream& in, std::string_view subject, Value (*parse_value)(
 std::string ParseRowKey(TokenStream& in) { return in.String("a row key in quotes"); }
 
 Test ParseRows(TokenStream& in) {
-  Test test{.kind = Test::Kind::kRows};
+  using enum Comparison;
+  constexpr Comparison kOfRelation[] = {kIn,          kStartsWith, kLess,
+                                        kLessOrEqual, kGreater,    kGreaterOrEqual};
+  Test test{.kind = Test::Kind::kRows, .subject = {Term::Kind::kRow}};
   RowInterval& rows = test.rows;
-  ParseRange(in, "ROW", ParseRowKey, [&rows](Relation relation, const std::string& row) {
+  ParseRange(in, "ROW", ParseRowKey, [&](Relation relation, const std::string& row) {
+    test.comparisons.push_back({kOfRelation[static_cast<size_t>(relation)], {row}});
     if (!IsOneSided(relation)) {
       rows = relation == Relation::kEqual ? RowInterval::Single(row) : RowInterval::Prefix(row);
     } else {
@@ -119,50 +131,78 @@ Test ParseTimes(TokenStream& in) {
   return test;
 }
 
-Test ParseTarget(TokenStream& in) {
-  Test test{.kind = Test::Kind::kMatch, .match = {in.Name("a condition")}};
-  if (in.Accept(":")) test.match.qualifier = ParseQualifier(in);
+// Marks a test as one of Hypertable's column predicates, if its subject allows.
+void SetMatch(Test& test, Pattern value) {
+  if (test.subject.table || test.subject.kind == Term::Kind::kRow) return;
+  test.kind = Test::Kind::kMatch;
+  test.value = std::move(value);
+}
+
+Test ParseExists(TokenStream& in) {
+  Test test{.kind = Test::Kind::kComparison,
+            .subject = ParseSubject(in, "a column"),
+            .comparisons = {{Comparison::kExists, {}}}};
+  in.Expect(")");
+  if (test.subject.column.qualifier.kind != Pattern::Kind::kAny) SetMatch(test, {});
   return test;
 }
 
-Test ParseMatch(TokenStream& in) {
-  constexpr std::string_view kValue = "a value in quotes";
-  if (in.Accept("EXISTS (")) {
-    Test test = ParseTarget(in);
-    if (test.match.qualifier.kind == Pattern::Kind::kAny) in.FailExpecting("':' and a qualifier");
+Test ParseRegexpCall(TokenStream& in) {
+  Test test{.kind = Test::Kind::kComparison, .subject = ParseSubject(in, "a column")};
+  in.Expect(",");
+  const std::string regex = in.String("a regular expression in quotes");
+  in.Expect(")");
+  test.comparisons = {{Comparison::kMatches, {regex}}};
+  SetMatch(test, Pattern::Regex(regex));
+  return test;
+}
+
+Test ParseComparison(TokenStream& in) {
+  using enum Comparison;
+  Test test{.kind = Test::Kind::kComparison, .subject = ParseSubject(in, "a condition")};
+  if (in.Accept("IN (")) {
+    test.comparisons = {{kIn, ParseList(in, [&in] { return in.StringOrNumber(); })}};
     in.Expect(")");
     return test;
   }
-  const bool is_function = in.Accept("REGEXP (");
-  Test test = ParseTarget(in);
-  Pattern& value = test.match.value;
-  if (is_function) {
-    in.Expect(",");
-    value = Pattern::Regex(in.String("a regular expression in quotes"));
-    in.Expect(")");
-  } else if (in.Accept("=")) {
-    value = Pattern::Exact(in.String(kValue));
-  } else if (in.Accept("=^")) {
-    value = Pattern::Prefix(in.String(kValue));
-  } else if (in.Accept("=~")) {
-    value = Pattern::Regex(in.Regex());
-  } else {
-    in.FailExpecting("=, =^ or =~");
+  for (const auto& [symbol, comparison] : kComparisons) {
+    if (!in.Accept(symbol)) continue;
+    const Literal literal = comparison == kMatches      ? in.Regex()
+                            : comparison >= kStartsWith ? in.String("a value in quotes")
+                                                        : in.StringOrNumber();
+    test.comparisons = {{comparison, {literal}}};
+    if (comparison == kIn && !literal.is_number) SetMatch(test, Pattern::Exact(literal.text));
+    if (comparison == kStartsWith) SetMatch(test, Pattern::Prefix(literal.text));
+    if (comparison == kMatches) SetMatch(test, Pattern::Regex(literal.text));
+    return test;
   }
-  return test;
+  in.FailExpecting("=, !=, <, <=, >, >=, =^, =$, =~ or IN");
+}
+
+// A family may be called "not".
+bool SeesNegation(TokenStream& in) {
+  return in.Sees("NOT") &&
+         (in.Sees("(", 1) || (!in.Sees(Token::Kind::kSymbol, 1) && !in.Sees("IN (", 1)));
 }
 
 // Whether `[value op] SUBJECT op` comes next, where a value has `value_tokens` tokens.
 bool SeesRange(TokenStream& in, std::string_view subject, size_t value_tokens) {
-  const size_t at = in.Sees(Token::Kind::kString) ? value_tokens + 1 : 0;
+  const size_t at = in.SeesString() ? value_tokens + 1 : 0;
   return in.Sees(subject, at) && FindRelation(in, at + 1) != nullptr;
 }
 
 Test ParseConjunction(TokenStream& in, int depth);
 
 Test ParseTerm(TokenStream& in, int depth) {
+  if (depth > kMaxNesting)
+    in.Fail(fmt::format("parentheses and NOT nest {} deep at most", kMaxNesting));
+  if (SeesNegation(in)) {
+    in.Take();
+    Test negation{.kind = Test::Kind::kNot};
+    negation.operands.push_back(ParseTerm(in, depth + 1));
+    return negation;
+  }
   if (in.Accept("(")) {
-    if (depth == kMaxNesting) in.Fail(fmt::format("parentheses nest {} deep at most", kMaxNesting));
     Test test = ParseConjunction(in, depth + 1);
     test.parenthesized = true;
     in.Expect(")");
@@ -170,13 +210,19 @@ Test ParseTerm(TokenStream& in, int depth) {
   }
   for (const auto& [phrase, kind] : {std::pair("ROW REGEXP", Test::Kind::kRowRegexp),
                                      std::pair("VALUE REGEXP", Test::Kind::kValueRegexp)}) {
-    if (in.Accept(phrase)) return {.kind = kind, .regexp = in.String("a pattern in quotes")};
+    if (!in.Accept(phrase)) continue;
+    const std::string regexp = in.String("a pattern in quotes");
+    return {.kind = kind,
+            .regexp = regexp,
+            .subject = {Term::Kind::kRow},
+            .comparisons = {{Comparison::kMatches, {regexp}}}};
   }
   if (SeesRange(in, "ROW", 1)) return ParseRows(in);
   if (SeesRange(in, "TIMESTAMP", 1)) return ParseTimes(in);
   // A family may be called "cell".
   if (SeesRange(in, "CELL", 3) && (in.Sees(",", 1) || in.Sees(",", 3))) return ParseCells(in);
-  return ParseMatch(in);
+  if (in.Accept("EXISTS (")) return ParseExists(in);
+  return in.Accept("REGEXP (") ? ParseRegexpCall(in) : ParseComparison(in);
 }
 
 template <class ParseOperand>
@@ -198,12 +244,5 @@ Test ParseConjunction(TokenStream& in, int depth) {
 }  // namespace
 
 Test ParseWhere(TokenStream& in) { return ParseConjunction(in, 0); }
-
-Pattern ParseQualifier(TokenStream& in) {
-  if (in.Accept("*")) return Pattern::Prefix("");
-  if (in.Accept("^")) return Pattern::Prefix(in.Name("the start of a qualifier"));
-  if (in.Sees(Token::Kind::kRegex)) return Pattern::Regex(in.Regex());
-  return Pattern::Exact(in.Name("a qualifier"));
-}
 
 }  // namespace colonnade::hql

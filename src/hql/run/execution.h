@@ -65,12 +65,17 @@ Result Run(const RenameTable& statement, const Execution& run);
 Result Run(const DropTable& statement, const Execution& run);
 Result Run(const DescribeTable& statement, const Execution& run);
 Result Run(const ShowCreateTable& statement, const Execution& run);
-Result Run(const RebuildIndices& statement, const Execution& run);
 Result Run(const Compact& statement, const Execution& run);
+
+Result Run(const CreateIndex& statement, const Execution& run);
+Result Run(const DropIndex& statement, const Execution& run);
+Result Run(const ShowIndices& statement, const Execution& run);
+Result Run(const VerifyIndices& statement, const Execution& run);
+Result Run(const RebuildIndices& statement, const Execution& run);
 
 Result Run(const Mutate& statement, const Execution& run);
 Result Run(const LoadData& statement, const Execution& run);
-Result Run(Select statement, const Execution& run);
+Result Run(const Select& statement, const Execution& run);
 
 Result Run(const Help& statement, const Execution& run);
 Result Run(const Status& statement, const Execution& run);

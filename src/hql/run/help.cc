@@ -47,7 +47,7 @@ INSERT INTO pages VALUES ("/home", "title", "Welcome"), ("/home", "views", "+1")
      R"(DELETE * FROM name WHERE ROW = "row" [TIMESTAMP time]
 DELETE column, ... FROM name WHERE ROW = "row" [TIMESTAMP time | VERSION time])"},
     {"SELECT", "reads cells",
-     R"(SELECT (* | column, ... | COUNT(*)) FROM name [WHERE test AND ...] [option ...]
+     R"(SELECT [CELLS] (* | column, ...) FROM name [WHERE test AND ...] [option ...]
 
 column  family | family:qualifier | family:^prefix | family:/regexp/
 test    ["a" <=] ROW < "b" | ROW = "a" | ROW =^ "prefix" | (ROW = "a" OR ROW = "b")
@@ -57,6 +57,20 @@ test    ["a" <=] ROW < "b" | ROW = "a" | ROW =^ "prefix" | (ROW = "a" OR ROW = "
 option  MAX_VERSIONS n | LIMIT n | OFFSET n | CELL_LIMIT n | CELL_OFFSET n
         CELL_LIMIT_PER_FAMILY n | KEYS_ONLY | RETURN_DELETES | SCAN_AND_FILTER_ROWS | NO_CACHE
         DISPLAY_TIMESTAMPS | DISPLAY_REVISIONS | NO_ESCAPE | FS = ',' | INTO FILE "name")"},
+    {"SELECT ROWS", "reads rows that meet a condition, or their totals",
+     R"(SELECT [ROWS] (* | field, ...) FROM name [AS name] [join] [WHERE condition]
+    [GROUP BY column, ...] [ORDER BY field [NUMERIC] [DESC], ...] [option ...]
+
+field      [table.]column | [table.]ROW | COUNT(*) | COUNT(column) | SUM, MIN, MAX or AVG(column)
+join       [LEFT | RIGHT | FULL] JOIN name [AS name] ON field = field | CROSS JOIN name
+condition  test | NOT condition | (condition AND ...) | (condition OR ...)
+test       field (= | != | < | <= | > | >=) value | field IN (value, ...) | EXISTS(column)
+           field =^ "prefix" | field =$ "suffix" | field =~ /regexp/
+option     LIMIT n | OFFSET n | AFTER "token" | BEFORE "token" | most options of SELECT
+
+SELECT title FROM pages WHERE views > 100 AND NOT ROW =^ "/old" ORDER BY views DESC LIMIT 10;)"},
+    {"EXPLAIN", "shows how a row query would run",
+     "EXPLAIN [ANALYZE] SELECT ...\n\nANALYZE also runs it, and counts its work."},
     {"DUMP TABLE", "writes a table in the form that LOAD DATA reads",
      R"(DUMP TABLE name [COLUMNS column, ...] [WHERE test AND ...] [option ...]
 
@@ -71,6 +85,13 @@ A line is a cell, "[timestamp] row column value", or a row beneath a header such
 option  ROW_KEY_COLUMN = field [+ field ...] | TIMESTAMP_COLUMN = field | HEADER_FILE = "file"
         ROW_UNIQUIFY_CHARS = n | DUPLICATE_KEY_COLUMNS | IGNORE_UNKNOWN_COLUMNS
         SINGLE_CELL_FORMAT | NO_ESCAPE | FS = ',')"},
+    {"CREATE INDEX", "builds an index for row queries",
+     R"(CREATE INDEX name ON table ([column [NUMERIC], ...]) [ORDER BY column [NUMERIC] [DESC], ...]
+    [INCLUDE (column, ...)]
+CREATE SUFFIX INDEX name ON table (column))"},
+    {"DROP INDEX", "removes one", "DROP INDEX name ON table"},
+    {"SHOW INDICES", "lists a table's indexes", "SHOW INDICES table"},
+    {"VERIFY INDICES", "compares them with the table", "VERIFY INDICES table"},
     {"REBUILD INDICES", "refills a table's indexes", "REBUILD [VALUE | QUALIFIER] INDICES name"},
     {"COMPACT", "frees the space of dead data",
      "COMPACT [TYPE = MINOR | MERGING | MAJOR] (TABLE name | RANGES ALL)"},

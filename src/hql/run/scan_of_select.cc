@@ -89,28 +89,14 @@ class ScanBuilder {
   ScanBuilder(ScanSpec scan, const Table& table) : scan_(std::move(scan)), table_(table) {}
 
   void Add(const Test& test) {
-    if (test.kind == Test::Kind::kAnd && !test.parenthesized) {
+    if (test.kind == Test::Kind::kAnd) {
       for (const Test& operand : test.operands) Add(operand);
-      return;
+    } else {
+      AddAny(test.kind == Test::Kind::kOr ? std::span(test.operands) : std::span(&test, 1));
     }
-    const std::span<const Test> any =
-        test.kind == Test::Kind::kOr ? std::span(test.operands) : std::span(&test, 1);
-    const Test::Kind kind = any.front().kind;
-    const bool is_interval = kind == Test::Kind::kRows || kind == Test::Kind::kCells;
-    if (any.size() > 1 && is_interval && !test.parenthesized) {
-      Refuse("an OR of intervals needs parentheses around it");
-    }
-    if (std::ranges::count(any, kind, &Test::kind) != std::ssize(any) ||
-        (any.size() > 1 && !is_interval && kind != Test::Kind::kMatch)) {
-      Refuse("OR joins row intervals, cell intervals or column tests, and no mixture of them");
-    }
-    AddAny(kind, any);
   }
 
   ScanSpec Finish() && {
-    if (scan_.start_time && scan_.end_time && *scan_.start_time >= *scan_.end_time) {
-      Refuse("the range of time is empty");
-    }
     if (is_empty_ && (scan_.row_intervals.empty() || scan_.cell_intervals.empty())) {
       scan_.cell_intervals.clear();
       scan_.row_intervals = {{.start = "a", .end = "a", .end_inclusive = false}};
@@ -127,9 +113,9 @@ class ScanBuilder {
     return values;
   }
 
-  void AddAny(Test::Kind kind, std::span<const Test> any) {
+  void AddAny(std::span<const Test> any) {
     const Test& first = any.front();
-    switch (kind) {
+    switch (first.kind) {
       case Test::Kind::kRows:
         is_empty_ |= !Intersect(scan_.row_intervals, Each(any, &Test::rows), table_);
         return;
@@ -137,23 +123,14 @@ class ScanBuilder {
         is_empty_ |= !Intersect(scan_.cell_intervals, Each(any, &Test::cells), table_);
         return;
       case Test::Kind::kTimes:
-        AddTime(scan_.start_time, first.start_time);
-        return AddTime(scan_.end_time, first.end_time);
+        return AddTimes(first, scan_.start_time, scan_.end_time);
       case Test::Kind::kRowRegexp:
         return AddRegexp(scan_.row_regexp, first.regexp);
       case Test::Kind::kValueRegexp:
         return AddRegexp(scan_.value_regexp, first.regexp);
-      case Test::Kind::kMatch:
-        return AddMatches(Each(any, &Test::match));
-      case Test::Kind::kAnd:
-      case Test::Kind::kOr:
-        Refuse("conditions cannot be nested");
+      default:
+        return AddMatches(any);
     }
-  }
-
-  static void AddTime(std::optional<Timestamp>& bound, std::optional<Timestamp> time) {
-    if (bound && time) Refuse("one side of the range of time is bounded twice");
-    if (time) bound = time;
   }
 
   static void AddRegexp(std::string& regexp, const std::string& added) {
@@ -163,12 +140,15 @@ class ScanBuilder {
     regexp = added;
   }
 
-  void AddMatches(const std::vector<ColumnPredicate>& any) {
+  void AddMatches(std::span<const Test> any) {
     if (!scan_.predicates.empty() && (any.size() > 1 || !scan_.and_predicates)) {
-      Refuse("column tests are joined either all by AND or all by OR");
+      Refuse("a mixture of AND and OR needs parentheses");
     }
     scan_.and_predicates = any.size() == 1;
-    scan_.predicates.insert(scan_.predicates.end(), any.begin(), any.end());
+    for (const Test& test : any) {
+      scan_.predicates.push_back(
+          {test.subject.column.family, test.subject.column.qualifier, test.value});
+    }
   }
 
   ScanSpec scan_;
@@ -176,10 +156,41 @@ class ScanBuilder {
   bool is_empty_ = false;  // The intervals share nothing.
 };
 
+// Hypertable has parentheses around intervals alone, and OR between intervals or column predicates.
+bool IsScanTest(const Test& test) {
+  using enum Test::Kind;
+  if (test.kind == kAnd)
+    return !test.parenthesized && std::ranges::all_of(test.operands, IsScanTest);
+  const Test::Kind kind = test.kind == kOr ? test.operands.front().kind : test.kind;
+  const bool is_interval = kind == kRows || kind == kCells;
+  if (test.kind != kOr) return kind < kNot && (is_interval || !test.parenthesized);
+  return (test.parenthesized ? is_interval : kind == kMatch) &&
+         std::ranges::all_of(test.operands, [kind](const Test& operand) {
+           return operand.kind == kind && !operand.parenthesized;
+         });
+}
+
 }  // namespace
 
+void AddTimes(const Test& times, std::optional<Timestamp>& start, std::optional<Timestamp>& end) {
+  if ((start && times.start_time) || (end && times.end_time))
+    Refuse("one side of the range of time is bounded twice");
+  if (times.start_time) start = times.start_time;
+  if (times.end_time) end = times.end_time;
+  if (start && end && *start >= *end) Refuse("the range of time is empty");
+}
+
+bool IsScan(const Select& select) {
+  return select.says != Select::Says::kRows && select.explain == Select::Explain::kNo &&
+         !select.join && !select.table.alias && select.group_by.empty() &&
+         select.order_by.empty() && !select.after && !select.before &&
+         std::ranges::all_of(select.list, &Subject::is_plain) && IsScanTest(select.where);
+}
+
 ScanSpec ScanOf(const Select& select, const Table& table) {
-  ScanBuilder builder(select.scan, table);
+  ScanSpec scan = select.scan;
+  for (const Subject& subject : select.list) scan.columns.push_back(subject.column);
+  ScanBuilder builder(std::move(scan), table);
   builder.Add(select.where);
   return std::move(builder).Finish();
 }

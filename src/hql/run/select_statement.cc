@@ -1,3 +1,5 @@
+#include <fmt/core.h>
+
 #include "colonnade/stages/filtering.h"
 #include "colonnade/stages/group_counter.h"
 #include "exec/guard.h"
@@ -5,6 +7,7 @@
 #include "exec/writer_count.h"
 #include "hql/formats/cell_file.h"
 #include "hql/run/execution.h"
+#include "hql/run/query_of_select.h"
 #include "hql/run/scan_of_select.h"
 #include "model/path.h"
 #include "model/text.h"
@@ -12,74 +15,141 @@
 namespace colonnade::hql {
 namespace {
 
-// Keeps the query listed, with its rows so far, until the cells are closed.
-BatchIteratorPtr<CellView> Listed(Stream<CellView> cells, std::shared_ptr<RunningQuery> query) {
-  auto counted =
-      stages::Filter(std::move(cells).Release(),
-                     [listed = query.get(), row_number = stages::GroupCounter(&CellView::row),
-                      rows = int64_t{0}](const CellView& cell) mutable {
-                       if (row_number(cell) != rows) {
-                         ++rows;
-                         listed->AddRows(1);
-                       }
-                       return true;
-                     });
+// Keeps the query listed, with its rows so far, until the stream is closed. `row_number` is told
+// of each item, and returns the number of its row.
+template <class Item, class RowNumber>
+Stream<Item> Listed(Stream<Item> items, std::shared_ptr<RunningQuery> query, RowNumber row_number) {
+  auto counted = stages::Filter(
+      std::move(items).Release(),
+      [listed = query.get(), row_number, rows = int64_t{0}](const Item& item) mutable {
+        if (row_number(item) != rows) {
+          ++rows;
+          listed->AddRows(1);
+        }
+        return true;
+      });
   const std::stop_token stop = query->stop();
-  return stages::Guard(
+  return Stream(stages::Guard(
       stages::OnClose(std::move(counted), [query = std::move(query)](const auto& /*outcome*/) {}),
-      stop);
+      stop));
 }
 
-Result CountRows(Table& table, const ScanSpec& scan, const RunningQuery& query) {
-  if (!scan.cell_intervals.empty() || !scan.predicates.empty() || !scan.value_regexp.empty() ||
-      scan.start_time || scan.end_time) {
-    throw Error(Code::kHqlParseError, "COUNT(*) tests only ROW and ROW REGEXP");
-  }
-  return Lines({std::to_string(table.CountRows(scan, {.stop = query.stop()}))});
+Stream<CellView> Listed(Stream<CellView> cells, std::shared_ptr<RunningQuery> query) {
+  return Listed(std::move(cells), std::move(query), stages::GroupCounter(&CellView::row));
+}
+
+Stream<ResultLine> Listed(Stream<ResultLine> lines, std::shared_ptr<RunningQuery> query) {
+  return Listed(std::move(lines), std::move(query),
+                [count = int64_t{0}](const ResultLine& /*line*/) mutable { return ++count; });
 }
 
 // Hypertable shows the indexes of "t" as the tables "^t" (values) and "^^t" (qualifiers), and
 // scripts dump them. Here those names stand for the cells of "t" that the indexes cover.
 std::shared_ptr<Table> OpenIndexTable(const std::string& path, Database& database,
-                                      std::vector<ColumnSelector>& columns) {
+                                      std::vector<Subject>& columns) {
   std::string_view name = BaseName(path);
   const bool of_qualifiers = ConsumePrefix(name, "^^");
   if (!of_qualifiers) name.remove_prefix(1);
   std::shared_ptr<Table> table = database.OpenTable(JoinPath(ParentPath(path), name));
   if (!columns.empty()) throw Error(Code::kUnknownFamily, "an index table is read with '*'");
   for (const Family& family : table->GetSchema().families) {
-    if (of_qualifiers ? family.qualifier_index : family.value_index)
-      columns.push_back({family.name});
+    if (of_qualifiers ? family.qualifier_index : family.value_index) {
+      columns.push_back({.column = {family.name}});
+    }
   }
   if (columns.empty()) throw Error(Code::kTableNotFound, Quoted(path) + " names no index");
   return table;
 }
 
-}  // namespace
+bool IsIndexTable(std::string_view path) { return BaseName(path).starts_with('^'); }
 
-Result Run(Select statement, const Execution& run) {
-  const std::string path = run.TablePath(statement.table);
-  const std::shared_ptr<Table> table =
-      BaseName(path).starts_with('^') ? OpenIndexTable(path, run.database, statement.scan.columns)
-                                      : run.database.OpenTable(path);
+Result StartScan(Select statement, const Execution& run) {
+  const std::string path = run.TablePath(statement.table.name);
+  const std::shared_ptr<Table> table = IsIndexTable(path)
+                                           ? OpenIndexTable(path, run.database, statement.list)
+                                           : run.database.OpenTable(path);
   const ScanSpec scan = ScanOf(statement, *table);
   const std::shared_ptr<RunningQuery> query = run.Track();
-  if (statement.counts_rows) return CountRows(*table, scan, *query);
+  return {.cells = Listed(table->Scan(scan, {.stop = query->stop()}), query)};
+}
 
-  CellFormat format = statement.format;
-  format.nanoseconds |= run.session.nanosecond_timestamps;
-  BatchIteratorPtr<CellView> cells = Listed(table->Scan(scan, {.stop = query->stop()}), query);
-  if (!statement.file) return {.cells = Stream(std::move(cells)), .format = format};
+Result StartQuery(const BoundQuery& bound, const Execution& run) {
+  const std::shared_ptr<RunningQuery> query = run.Track();
+  Result result{.headings = bound.headings};
+  const auto listed = [&]<class Item>(Selection<Item> selection) {
+    result.summary = selection.summary();
+    return Listed(Stream<Item>(std::move(selection)), query);
+  };
+  if (bound.query.fields.empty()) {
+    result.cells = listed(bound.table->Select(bound.query, {.stop = query->stop()}));
+  } else {
+    result.records = listed(bound.table->SelectLines(bound.query, {.stop = query->stop()}));
+  }
+  return result;
+}
 
-  CellFile file(ResolveFile(*statement.file, run.session.files), format, "#");
+Result Explain(const BoundQuery& bound, bool analyzes, const Execution& run) {
+  std::vector<std::string> plan = bound.table->Explain(bound.query, {.stop = run.options.stop});
+  if (analyzes) {
+    Result result = StartQuery(bound, run);
+    while (result.cells ? result.cells->Next() != nullptr : result.records->Next() != nullptr)
+      continue;
+    const ReadCounters& work = result.summary->counters;
+    plan.push_back(fmt::format("seeks={} entries={} rows_fetched={}", work.seeks, work.entries,
+                               work.rows_fetched));
+  }
+  return Lines(std::move(plan));
+}
+
+Progress WriteCells(Result& result, const std::filesystem::path& path, const Execution& run) {
+  CellFile file(path, result.format, "#");
   ProgressMeter meter(run.options);
   const auto write = [&](const CellView& cell) {
     file.Write(cell);
     meter.Add(cell);
     return true;
   };
-  Stream(stages::WriteAll(std::move(cells), write, [&] { file.Close(); })).Next();
-  return {.written = meter.progress};
+  Stream(stages::WriteAll(std::move(*result.cells).Release(), write, [&] { file.Close(); })).Next();
+  return meter.progress;
+}
+
+// Each field counts as a cell.
+Progress WriteRecords(Result& result, const std::filesystem::path& path, const Execution& run) {
+  OutputFile file(path);
+  ResultLine header;
+  for (const Heading& heading : *result.headings) header.fields.emplace_back(heading.name);
+  std::string text = "#";
+  result.format.Append(header, text);
+  file.Write(text);
+  ProgressMeter meter(run.options);
+  for (const ResultLine& line : *result.records) {
+    text.clear();
+    result.format.Append(line, text);
+    file.Write(text);
+    for (const auto& field : line.fields) meter.Add({.value = field.value_or("")});
+  }
+  file.Close();
+  return meter.progress;
+}
+
+}  // namespace
+
+Result Run(const Select& statement, const Execution& run) {
+  if (statement.explain != Select::Explain::kNo) {
+    return Explain(QueryOf(statement, run), statement.explain == Select::Explain::kAnalyze, run);
+  }
+  const bool prefers_rows = run.session.select_rows && statement.says != Select::Says::kCells &&
+                            !IsIndexTable(statement.table.name);
+  Result result = IsScan(statement) && !prefers_rows ? StartScan(statement, run)
+                                                     : StartQuery(QueryOf(statement, run), run);
+  result.format = statement.format;
+  result.format.markers = statement.scan.return_deletes;
+  result.format.nanoseconds |= run.session.nanosecond_timestamps;
+  if (!statement.file) return result;
+  const std::filesystem::path path = ResolveFile(*statement.file, run.session.files);
+  return {
+      .summary = result.summary,
+      .written = result.cells ? WriteCells(result, path, run) : WriteRecords(result, path, run)};
 }
 
 }  // namespace colonnade::hql

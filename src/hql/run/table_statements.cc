@@ -67,9 +67,13 @@ void CompactBeneath(Database& database, const std::string& parent, Compaction ki
 
 Result Run(const CreateTable& statement, const Execution& run) {
   const std::string path = ChangedPath(statement.table, run);
-  run.database.CreateTable(
+  const std::shared_ptr<Table> table = run.database.CreateTable(
       path,
       std::visit([&](const auto& source) { return SchemaOf(source, run); }, statement.schema));
+  if (const auto* const like = std::get_if<LikeTable>(&statement.schema)) {
+    for (const IndexDefinition& index : run.OpenTable(like->name)->Indexes())
+      table->CreateIndex(index);
+  }
   return {};
 }
 
@@ -105,12 +109,11 @@ Result Run(const DescribeTable& statement, const Execution& run) {
 }
 
 Result Run(const ShowCreateTable& statement, const Execution& run) {
-  return Lines({SchemaToHql(statement.table, run.OpenTable(statement.table)->GetSchema())});
-}
-
-Result Run(const RebuildIndices& statement, const Execution& run) {
-  run.OpenTable(statement.table)->RebuildIndexes(statement.kinds, run.Track()->stop());
-  return {};
+  const std::shared_ptr<Table> table = run.OpenTable(statement.table);
+  std::string text = SchemaToHql(statement.table, table->GetSchema());
+  for (const IndexDefinition& index : table->Indexes())
+    text += IndexToHql(statement.table, index) + ";\n";
+  return Lines({text});
 }
 
 Result Run(const Compact& statement, const Execution& run) {

@@ -28,7 +28,27 @@ FamilyLayout LayOut(const Family& family, const TableRecord& record) {
   return layout;
 }
 
+IndexLayout LayOut(const DeclaredIndex& index, const Layout& table) {
+  IndexLayout layout{.record = &index, .key = KeyOf(index.definition)};
+  for (const ColumnName* name : ColumnsOf(index.definition)) {
+    if (layout.Find(*name) < layout.columns.size()) continue;
+    layout.columns.push_back({table.FindFamily(name->family), name->qualifier});
+  }
+  if (!index.definition.columns.empty()) layout.first_family = layout.columns.front().family;
+  std::ranges::sort(layout.columns, {}, [](const IndexLayout::Column& column) {
+    return std::pair(column.family->id, column.qualifier);
+  });
+  return layout;
+}
+
 }  // namespace
+
+size_t IndexLayout::Find(const ColumnName& name) const {
+  const auto is_it = [&name](const Column& column) {
+    return column.family->name == name.family && column.qualifier == name.qualifier;
+  };
+  return std::ranges::find_if(columns, is_it) - columns.begin();
+}
 
 Layout::Layout(TableRecord record) : record_(std::move(record)) {
   for (const Family& family : record_.schema.families) {
@@ -40,6 +60,8 @@ Layout::Layout(TableRecord record) : record_(std::move(record)) {
     by_id_.push_back(&family);
     by_name_[family.name] = &family;
   }
+  for (const DeclaredIndex& index : record_.declared_indexes)
+    indexes_.push_back(LayOut(index, *this));
 }
 
 const FamilyLayout* Layout::FindFamily(std::string_view name) const {

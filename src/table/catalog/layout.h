@@ -33,6 +33,28 @@ struct FamilyLayout {
   }
 };
 
+// A declared index, likewise.
+struct IndexLayout {
+  // A column that the entries depend on.
+  struct Column {
+    const FamilyLayout* family = nullptr;
+    std::string_view qualifier = {};
+  };
+
+  const DeclaredIndex* record = nullptr;
+  // What an entry's key is made of: the indexed columns, the sort keys and the row.
+  std::vector<SortKey> key = {};
+  // Those of the key and the included ones, each once and in the order of cells.
+  std::vector<Column> columns = {};
+  // Null if every row has an entry.
+  const FamilyLayout* first_family = nullptr;
+
+  const IndexDefinition& definition() const { return record->definition; }
+  bool has_copies() const { return !definition().include.empty(); }
+  // Returns the column's place in `columns`, or their number.
+  size_t Find(const ColumnName& name) const;
+};
+
 // One state of a table's schema and storage. It never changes: a change makes a new one.
 class Layout {
  public:
@@ -53,11 +75,14 @@ class Layout {
   // Throws `code`, naming the family, if there is none.
   const FamilyLayout& GetFamily(std::string_view name, Code code) const;
 
+  const std::vector<IndexLayout>& indexes() const { return indexes_; }
+
  private:
   const TableRecord record_;
   std::vector<FamilyLayout> families_;
   std::vector<const FamilyLayout*> by_id_;
   std::unordered_map<std::string_view, const FamilyLayout*> by_name_;
+  std::vector<IndexLayout> indexes_;
 };
 
 }  // namespace colonnade

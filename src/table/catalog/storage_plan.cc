@@ -49,6 +49,30 @@ TermIndex PlanIndex(const Family& family, TermKind kind, const TableRecord& curr
   return {family.id, kind, catalog.NewSpace(), /*ready=*/is_new_family};
 }
 
+// An index is kept under its families' new names, unless one of them is dropped.
+void PlanDeclaredIndex(DeclaredIndex index, const Schema& current, TableRecord& planned,
+                       Catalog& catalog) {
+  const auto now = [&](const Family& before) -> const Family& {
+    return *std::ranges::find(planned.schema.families, before.id, &Family::id);
+  };
+  const auto changes_ttl = [&](const Family& before) {
+    return before.options.ttl_seconds.value_or(0) != now(before).options.ttl_seconds.value_or(0);
+  };
+  // Entries that had expired under the old TTL must not come back.
+  const std::vector<IndexedColumn>& indexed = index.definition.columns;
+  const bool is_stale = indexed.empty()
+                            ? std::ranges::any_of(current.families, changes_ttl)
+                            : changes_ttl(*current.FindFamily(indexed[0].column.family));
+  for (ColumnName* name : ColumnsOf(index.definition)) {
+    const Family& family = now(*current.FindFamily(name->family));
+    if (family.dropped) return;
+    name->family = family.name;
+  }
+  CheckExpiry(index.definition, planned.schema);
+  if (is_stale) index = {index.definition, catalog.NewSpace()};
+  planned.declared_indexes.push_back(std::move(index));
+}
+
 }  // namespace
 
 TableRecord PlanNewTable(uint32_t id, const Schema& schema, Catalog& catalog) {
@@ -71,6 +95,9 @@ TableRecord PlanAlteredTable(const TableRecord& current, const Schema& schema, C
       planned.term_indexes.push_back(PlanIndex(family, kind, current, planned, catalog));
     }
   }
+  for (const DeclaredIndex& index : current.declared_indexes) {
+    PlanDeclaredIndex(index, current.schema, planned, catalog);
+  }
   return planned;
 }
 
@@ -79,9 +106,12 @@ TableRecord PlanRebuiltIndexes(const TableRecord& current, IndexKinds kinds, Cat
   for (TermIndex& index : planned.term_indexes) {
     const IndexKinds kind =
         index.kind == TermKind::kValue ? IndexKinds::kValue : IndexKinds::kQualifier;
-    if (kinds != kind && kinds != IndexKinds::kBoth) continue;
+    if (kinds != kind && kinds != IndexKinds::kAll) continue;
     index.space = catalog.NewSpace();
     index.ready = false;
+  }
+  for (DeclaredIndex& index : planned.declared_indexes) {
+    if (kinds == IndexKinds::kAll) index = {index.definition, catalog.NewSpace()};
   }
   return planned;
 }

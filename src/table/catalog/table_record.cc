@@ -32,7 +32,13 @@ STORED(Schema, families, groups, family_defaults, group_defaults, version, group
 STORED(SpaceOptions, compression, block_bits, bloom_filter, in_memory)
 STORED(Space, id, options)
 STORED(TermIndex, family, kind, space, ready)
-STORED(TableRecord, id, schema, groups, tombstones, term_indexes)
+STORED(ColumnName, family, qualifier)
+STORED(Term, kind, column)
+STORED(SortKey, term, numeric, descending)
+STORED(IndexedColumn, column, numeric)
+STORED(IndexDefinition, name, columns, order_by, include, suffix)
+STORED(DeclaredIndex, definition, space, ready)
+STORED(TableRecord, id, schema, groups, tombstones, term_indexes, declared_indexes)
 STORED(NameRecord, id, is_namespace)
 STORED(DatabaseRecord, next_id, next_space_id, read_only)
 #undef STORED
@@ -41,11 +47,13 @@ std::vector<Space> TableRecord::Spaces() const {
   std::vector<Space> spaces = {tombstones};
   for (const auto& [name, space] : groups) spaces.push_back(space);
   for (const TermIndex& index : term_indexes) spaces.push_back(index.space);
+  for (const DeclaredIndex& index : declared_indexes) spaces.push_back(index.space);
   return spaces;
 }
 
 bool TableRecord::IndexesAreReady() const {
-  return std::ranges::all_of(term_indexes, &TermIndex::ready);
+  return std::ranges::all_of(term_indexes, &TermIndex::ready) &&
+         std::ranges::all_of(declared_indexes, &DeclaredIndex::ready);
 }
 
 template <class Record>

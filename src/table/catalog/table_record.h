@@ -7,6 +7,7 @@
 
 #include "colonnade/schema.h"
 #include "engine/space.h"
+#include "index/declared_index.h"
 #include "index/term_index.h"
 
 namespace colonnade {
@@ -18,6 +19,7 @@ struct TableRecord {
   std::map<std::string, Space> groups = {};  // By name.
   Space tombstones = {};
   std::vector<TermIndex> term_indexes = {};
+  std::vector<DeclaredIndex> declared_indexes = {};
 
   std::vector<Space> Spaces() const;
   bool IndexesAreReady() const;

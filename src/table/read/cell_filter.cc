@@ -21,6 +21,13 @@ bool IsRegex(const PatternMatcher& matcher) {
 
 }  // namespace
 
+std::vector<CellFilter::Column> CellFilter::AllColumns(const Layout& layout) {
+  std::vector<Column> columns;
+  columns.reserve(layout.families().size());
+  for (const FamilyLayout& family : layout.families()) columns.push_back({&family});
+  return columns;
+}
+
 CellFilter::CellFilter(const Layout& layout, const std::vector<Column>& columns,
                        const std::vector<CellTest>& tests)
     : families_(layout.families().empty() ? 0 : layout.families().back().id + 1) {

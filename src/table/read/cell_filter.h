@@ -41,6 +41,8 @@ class CellFilter {
     PatternMatcher qualifier = {};
   };
 
+  static std::vector<Column> AllColumns(const Layout& layout);
+
   // Takes the union of `columns`, and of their cells those that pass a test of their family if it
   // has any.
   CellFilter(const Layout& layout, const std::vector<Column>& columns,

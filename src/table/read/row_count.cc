@@ -43,12 +43,11 @@ class RowCounter final : public Producer<std::vector<int64_t>> {
 
 }  // namespace
 
-int64_t CountRows(const ScanPlan& plan, const std::vector<Shard>& shards,
+int64_t CountRows(const ScanPlan& plan, const Leg& ranges, const std::vector<Shard>& shards,
                   const std::stop_token& stop) {
   if (plan.limits() != ScanLimits()) {
     throw Error(Code::kBadScanSpec, "a count of rows takes no limit and no offset");
   }
-  const Leg ranges = Union(plan.legs().front());
   const size_t parts = std::min(shards.size(), ThreadPool::Shared().max_threads());
   const auto border = [&](size_t part) {
     if (part == 0 || part == parts) return std::string();

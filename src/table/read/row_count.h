@@ -9,8 +9,9 @@
 
 namespace colonnade {
 
-// As Table::CountRows(). The work is divided where the shards are.
-int64_t CountRows(const ScanPlan& plan, const std::vector<Shard>& shards,
+// As Table::CountRows(), within ranges that are ascending and apart. The work is divided where the
+// shards are.
+int64_t CountRows(const ScanPlan& plan, const Leg& ranges, const std::vector<Shard>& shards,
                   const std::stop_token& stop);
 
 }  // namespace colonnade

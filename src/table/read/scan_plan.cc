@@ -71,7 +71,7 @@ std::vector<CellFilter::Column> ColumnsOf(const ScanSpec& spec, const Layout& la
     if (!tests.empty() && std::ranges::count(tests, &family, &CellTest::family) == 0) {
       throw Error(Code::kHqlParseError,
                   fmt::format("the selected column {} must be in a predicate, since no index "
-                              "serves the predicates",
+                              "serves the predicates; SELECT ROWS has no such rule",
                               Quoted(family.name)));
     }
     columns.push_back({&family, PatternMatcher(selector.qualifier)});
@@ -81,11 +81,7 @@ std::vector<CellFilter::Column> ColumnsOf(const ScanSpec& spec, const Layout& la
       columns.push_back({test.family});
     }
   }
-  if (columns.empty()) {
-    columns.reserve(layout.families().size());
-    for (const FamilyLayout& family : layout.families()) columns.push_back({&family});
-  }
-  return columns;
+  return columns.empty() ? CellFilter::AllColumns(layout) : std::move(columns);
 }
 
 void RestrictVersions(CellFilter& filter, const ScanSpec& spec) {

@@ -34,9 +34,23 @@ void BuildIndexes(const std::shared_ptr<Core>& core, TableState& table,
                   const std::stop_token& stop) {
   TableRecord record = table.layout()->record();
   if (record.IndexesAreReady()) return;
-  FillIndexes(*core, table, *LocalSnapshot::View(core, table), stop);
+  FillTermIndexes(*core, table, *LocalSnapshot::View(core, table), stop);
+  FillDeclaredIndexes(*core, table, *LocalSnapshot::View(core, table), stop);
   for (TermIndex& index : record.term_indexes) index.ready = true;
+  for (DeclaredIndex& index : record.declared_indexes) index.ready = true;
   Install(core, table, std::move(record), stop);
+}
+
+const std::string& NameOf(const DeclaredIndex& index) { return index.definition.name; }
+
+void Remove(const std::shared_ptr<Core>& core, TableState& table, std::string_view name) {
+  TableRecord record = table.layout()->record();
+  if (std::erase_if(record.declared_indexes,
+                    [name](auto& index) { return NameOf(index) == name; }) == 0) {
+    throw Error(Code::kIndexNotFound,
+                fmt::format("the table {} has no index {}", Quoted(table.path()), Quoted(name)));
+  }
+  Install(core, table, std::move(record), {});
 }
 
 }  // namespace
@@ -63,6 +77,33 @@ void RebuildIndexes(const std::shared_ptr<Core>& core, TableState& table, IndexK
   }
   Install(core, table, std::move(planned), stop);
   BuildIndexes(core, table, stop);
+}
+
+void CreateIndex(const std::shared_ptr<Core>& core, TableState& table, const IndexDefinition& index,
+                 const std::stop_token& stop) {
+  const Gate::Exclusive alone(table.upkeep, stop);
+  TableRecord record = table.layout()->record();
+  if (std::ranges::count(record.declared_indexes, index.name, NameOf) != 0) {
+    throw Error(Code::kNameInUse,
+                fmt::format("the table has an index {} already", Quoted(index.name)));
+  }
+  if (record.declared_indexes.size() == kMaxIndexesPerTable) {
+    throw Error(Code::kLimitExceeded,
+                fmt::format("a table has at most {} declared indexes", kMaxIndexesPerTable));
+  }
+  record.declared_indexes.push_back({DefineIndex(index, record.schema), core->catalog.NewSpace()});
+  Install(core, table, std::move(record), stop);
+  try {
+    BuildIndexes(core, table, stop);
+  } catch (...) {
+    Remove(core, table, index.name);
+    throw;
+  }
+}
+
+void DropIndex(const std::shared_ptr<Core>& core, TableState& table, std::string_view name) {
+  const Gate::Exclusive alone(table.upkeep);
+  Remove(core, table, name);
 }
 
 void FinishIndexes(const std::shared_ptr<Core>& core, TableState& table,

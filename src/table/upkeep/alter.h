@@ -17,6 +17,11 @@ void AlterTable(const std::shared_ptr<Core>& core, TableState& table, const Sche
 void RebuildIndexes(const std::shared_ptr<Core>& core, TableState& table, IndexKinds kinds,
                     const std::stop_token& stop);
 
+// As those of Table.
+void CreateIndex(const std::shared_ptr<Core>& core, TableState& table, const IndexDefinition& index,
+                 const std::stop_token& stop);
+void DropIndex(const std::shared_ptr<Core>& core, TableState& table, std::string_view name);
+
 void FinishIndexes(const std::shared_ptr<Core>& core, TableState& table,
                    const std::stop_token& stop);
 

@@ -2,13 +2,15 @@
 
 #include <algorithm>
 
+#include "table/cells/declared_entries.h"
 #include "table/cells/index_entries.h"
+#include "table/read/group_source.h"
 #include "table/upkeep/revisit.h"
 
 namespace colonnade {
 
-void FillIndexes(Core& core, TableState& table, const TableView& snapshot,
-                 const std::stop_token& stop) {
+void FillTermIndexes(Core& core, TableState& table, const TableView& snapshot,
+                     const std::stop_token& stop) {
   const Layout& layout = snapshot.layout;
   const auto is_unfilled = [](const FamilyLayout& family) {
     return !std::ranges::all_of(family.term_indexes, &TermIndex::ready);
@@ -27,6 +29,38 @@ void FillIndexes(Core& core, TableState& table, const TableView& snapshot,
     });
     if (has_work) Revisit(core, table, snapshot, stop).Run(group.second, {}, pick, put_entries);
   }
+}
+
+void FillDeclaredIndexes(Core& core, TableState& table, const TableView& snapshot,
+                         const std::stop_token& stop) {
+  constexpr size_t kRowsPerCommit = 256;
+  std::vector<const IndexLayout*> unfilled;
+  for (const IndexLayout& index : snapshot.layout.indexes()) {
+    if (!index.record->ready) unfilled.push_back(&index);
+  }
+  if (unfilled.empty()) return;
+  std::vector<std::string> rows;
+  // The snapshot only names the rows. Each is read again while no writer has it.
+  const auto commit = [&] {
+    const std::vector<std::string_view> claimed(rows.begin(), rows.end());
+    core.engine->Transact({table.id(), claimed}, Durability::kDeferred, [&](Transaction& txn) {
+      const TableView current(txn, table, snapshot.layout, core.clock());
+      for (const std::string& name : rows) {
+        StoredRow row(current, EncodePart(name));
+        for (const IndexLayout* index : unfilled) {
+          if (const auto entry = EntryOf(*index, row))
+            txn.Put(index->record->space, entry->key, entry->value);
+        }
+      }
+    });
+    rows.clear();
+  };
+  ForEachRow(snapshot, stop, [&](std::string_view row_part) {
+    std::string scratch;
+    rows.emplace_back(ConsumePart(row_part, scratch));
+    if (rows.size() == kRowsPerCommit) commit();
+  });
+  commit();
 }
 
 }  // namespace colonnade

@@ -1,6 +1,7 @@
 #include "table/upkeep/revisit.h"
 
 #include "exec/task.h"
+#include "table/cells/declared_entries.h"
 
 namespace colonnade {
 
@@ -11,6 +12,17 @@ struct Revisit::Picked {
 };
 
 bool Revisit::Run(const Space& space, const KeyRange& range, Pick pick, Act act) const {
+  return Run(space, range, pick, act,
+             [](std::string_view key) { return std::string(RowPartOf(key)); });
+}
+
+bool Revisit::Run(const IndexLayout& index, Pick pick, Act act) const {
+  return Run(index.record->space, {}, pick, act,
+             [&](std::string_view key) { return RowPartOfEntry(index, key); });
+}
+
+bool Revisit::Run(const Space& space, const KeyRange& range, Pick pick, Act act,
+                  absl::FunctionRef<std::string(std::string_view key)> row_part_of) const {
   constexpr size_t kEntriesPerCommit = 512;
   constexpr size_t kBytesPerCommit = 1 << 20;
   std::vector<Picked> picked;
@@ -19,9 +31,10 @@ bool Revisit::Run(const Space& space, const KeyRange& range, Pick pick, Act act)
   for (auto entry = snapshot_.reader.NewCursor(space, range, {.fill_cache = false}); entry->valid();
        entry->Next()) {
     ThrowIfStopped(stop_);
-    std::string_view key = entry->key();
-    if (!pick(key, entry->value())) continue;
-    picked.push_back({std::string(ConsumePart(key, scratch)), std::string(entry->key()),
+    if (!pick(entry->key(), entry->value())) continue;
+    const std::string row_part = row_part_of(entry->key());
+    std::string_view row = row_part;
+    picked.push_back({std::string(ConsumePart(row, scratch)), std::string(entry->key()),
                       std::string(entry->value().substr(0, kMaxHeaderBytes))});
     bytes += entry->key().size();
     if (picked.size() < kEntriesPerCommit && bytes < kBytesPerCommit) continue;

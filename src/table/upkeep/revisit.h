@@ -23,10 +23,14 @@ class Revisit {
   // Returns false, with the work unfinished, if the table's layout is no longer the snapshot's.
   // The commits are deferred.
   bool Run(const Space& space, const KeyRange& range, Pick pick, Act act) const;
+  // The same for an index.
+  bool Run(const IndexLayout& index, Pick pick, Act act) const;
 
  private:
   struct Picked;
 
+  bool Run(const Space& space, const KeyRange& range, Pick pick, Act act,
+           absl::FunctionRef<std::string(std::string_view key)> row_part_of) const;
   bool Commit(const Space& space, const std::vector<Picked>& picked, Act act) const;
 
   Core& core_;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "table/cells/declared_entries.h"
 #include "table/cells/index_entries.h"
 #include "table/cells/tombstone.h"
 #include "table/local_snapshot.h"
@@ -52,6 +53,20 @@ bool SweepTombstones(const Revisit& revisit, const TableView& view, Scope scope)
       [&](Transaction& txn, std::string_view key, auto /*value*/) { txn.Erase(space, key); });
 }
 
+bool SweepIndex(const Revisit& revisit, const TableState& table, const TableView& view,
+                const IndexLayout& index) {
+  return revisit.Run(
+      index,
+      [&](std::string_view key, std::string_view value) {
+        return !IsLive(index, view, key, value);
+      },
+      [&](Transaction& txn, std::string_view key, std::string_view value) {
+        if (!IsLive(index, TableView(txn, table, view.layout, view.now), key, value)) {
+          txn.Erase(index.record->space, key);
+        }
+      });
+}
+
 // Returns false if a change of schema cut it short.
 bool TrySweep(const std::shared_ptr<Core>& core, TableState& table, Scope scope,
               const std::stop_token& stop) {
@@ -65,6 +80,10 @@ bool TrySweep(const std::shared_ptr<Core>& core, TableState& table, Scope scope,
     if (MayHoldDeadVersions(record.schema, group, scope) && !SweepGroup(revisit, *view, space)) {
       return false;
     }
+  }
+  for (const IndexLayout& index : view->layout.indexes()) {
+    if (MayHoldDeadEntries(index, view->layout) && !SweepIndex(revisit, table, *view, index))
+      return false;
   }
   return SweepTombstones(revisit, *view, scope);
 }

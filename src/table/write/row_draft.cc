@@ -13,26 +13,6 @@ std::optional<StoredVersion> RowDraft::Get(const FamilyLayout& family, std::stri
   return DecodeVersion(family, key, arena_.Copy(*stored));
 }
 
-std::optional<StoredVersion> RowDraft::Current(const FamilyLayout& family,
-                                               std::string_view column_key) {
-  Retention retention = view_.NewRetention();
-  std::optional<StoredVersion> current;
-  if (family.timestamp_in_value) {
-    current = Get(family, column_key);
-    if (current && retention.Judge(family, column_key, *current) != Fate::kLive) current.reset();
-    return current;
-  }
-  Visit(family.space, column_key,
-        [&](auto& /*family*/, auto /*key*/, const StoredVersion& version) {
-          const Fate fate = retention.Judge(family, column_key, version);
-          if (fate == Fate::kLive) {
-            current = {version.timestamp, version.revision, arena_.Copy(version.value)};
-          }
-          return Verdict{.stop = fate == Fate::kLive || EndsColumn(family, fate)};
-        });
-  return current;
-}
-
 void RowDraft::Put(const FamilyLayout& family, std::string_view key, StoredVersion version,
                    const std::optional<StoredVersion>& replaced) {
   if (replaced) EraseIndexEntries(txn_, family, key, *replaced);

@@ -30,8 +30,6 @@ class RowDraft {
 
   // Returns what a key holds, live or dead. Its value lasts as long as the draft.
   std::optional<StoredVersion> Get(const FamilyLayout& family, std::string_view key);
-  // Returns the first live version of a column, likewise.
-  std::optional<StoredVersion> Current(const FamilyLayout& family, std::string_view column_key);
 
   // `replaced` is what the key holds; it may be left out unless the family is indexed. The value
   // must last as PutVersion() says.

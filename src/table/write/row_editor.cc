@@ -60,7 +60,8 @@ void RowEditor::Count(const Edit& edit) {
   const CounterChange change = ParseCounterChange(edit.version.value).value();
   StoredVersion version = edit.version;
   CounterState state{.last_set = std::numeric_limits<Timestamp>::min()};
-  if (const std::optional<StoredVersion> current = draft_.Current(*edit.family, key)) {
+  const std::optional<StoredVersion> current = draft_.Get(*edit.family, key);
+  if (current && view_.NewRetention().Judge(*edit.family, key, *current) == Fate::kLive) {
     state = CounterState::Decode(current->value);
     if (version.timestamp < (change.is_set ? current->timestamp : state.last_set)) return;
     version.timestamp = std::max(version.timestamp, current->timestamp);

@@ -28,6 +28,7 @@ class RowEditor {
             std::vector<PendingErase>& postponed);
 
   void Apply(const Edit& edit);
+  RowDraft& draft() { return draft_; }
 
  private:
   // `is_newest` says that the timestamp is above all in the row, tombstones included.

@@ -6,6 +6,7 @@
 
 #include "api/log.h"
 #include "table/upkeep/erase_steps.h"
+#include "table/write/index_update.h"
 
 namespace colonnade {
 
@@ -45,12 +46,20 @@ void TableTransaction::ApplyRow(std::string_view row, std::span<const uint32_t> 
     const Timestamp timestamp = mutations_[position].timestamp;
     if (timestamp != kAutoTimestamp) txn_.NoteTimestamp(row, timestamp);
   }
-  if (!NeedsNoRead(row, positions)) {
+  std::vector<const IndexLayout*> indexes;
+  for (const IndexLayout& index : view_.layout.indexes()) {
+    if (std::ranges::any_of(positions,
+                            [&](uint32_t at) { return Touches(mutations_[at], index); })) {
+      indexes.push_back(&index);
+    }
+  }
+  if (!indexes.empty() || !NeedsNoRead(row, positions)) {
     RowEditor editor(txn_, view_, row, postponed_);
+    IndexUpdate entries(txn_, view_, editor.draft(), EncodePart(row), indexes);
     for (const uint32_t position : positions) {
       if (const std::optional<Edit> edit = EditAt(position)) editor.Apply(*edit);
     }
-    return;
+    return entries.Finish();
   }
   key_.clear();
   AppendPart(key_, row);
@@ -69,12 +78,9 @@ std::optional<std::string> TableTransaction::CurrentValue(std::string_view row,
                                                           std::string_view family,
                                                           std::string_view qualifier) {
   const FamilyLayout& layout = view_.layout.GetFamily(family, Code::kUnknownFamily);
-  RowDraft draft(txn_, view_);
-  const std::optional<StoredVersion> current =
-      draft.Current(layout, ColumnKey(EncodePart(row), layout.id, qualifier));
-  if (!current) return std::nullopt;
-  std::string scratch;
-  return std::string(ValueAsRead(layout, *current, scratch));
+  StoredRow stored(view_, EncodePart(row));
+  const std::optional<StoredVersion>& current = stored.Current(layout, qualifier);
+  return current ? std::optional<std::string>(current->value) : std::nullopt;
 }
 
 std::optional<Edit> TableTransaction::EditAt(uint32_t position) const {

@@ -4,7 +4,10 @@
 
 #include "ColonnadeService.h"
 #include "api/log.h"
+#include "colonnade/stages/transforming.h"
 #include "exec/paging.h"
+#include "model/packed_fields.h"
+#include "thrift/client/remote_index.h"
 #include "thrift/wire/packed_cells.h"
 #include "thrift/wire/pending_cells.h"
 #include "thrift/wire/structs.h"
@@ -76,8 +79,12 @@ struct ReceivedCells : std::vector<CellView> {
 // Fetches the pages of a scan, by their numbers. The first has come with the scan's start.
 class PageFetcher {
  public:
-  PageFetcher(std::shared_ptr<Connections> server, rpc::ScanPage first)
-      : scan_(std::move(server), first.scan), first_(std::move(first)) {}
+  // `summary` is filled in from the last page of a row query.
+  PageFetcher(std::shared_ptr<Connections> server, rpc::ScanPage first,
+              std::shared_ptr<QuerySummary> summary)
+      : scan_(std::move(server), first.scan),
+        first_(std::move(first)),
+        summary_(std::move(summary)) {}
 
   std::optional<int64_t> operator()(int64_t number, ReceivedCells& cells,
                                     const std::stop_token& stop) {
@@ -87,12 +94,14 @@ class PageFetcher {
                                 : scan_.server()->Call(COLONNADE_METHOD(scan_next), fill, stop);
     cells.packed = std::make_unique<std::string>(std::move(page.cells));
     static_cast<std::vector<CellView>&>(cells) = UnpackCells(*cells.packed);
+    if (summary_ && page.is_last) *summary_ = FromWire(page.summary);
     return page.is_last ? std::nullopt : std::optional(number + 1);
   }
 
  private:
   RemoteHandle scan_;
   std::optional<rpc::ScanPage> first_;
+  std::shared_ptr<QuerySummary> summary_;
 };
 
 class RemoteTable final : public Table, public std::enable_shared_from_this<RemoteTable> {
@@ -109,6 +118,22 @@ class RemoteTable final : public Table, public std::enable_shared_from_this<Remo
       fill(in);
     };
     return handle_.server()->Call(method, fill_all, stop);
+  }
+
+  // Starts a read that goes on with scan_next. The call is short, and to stop it would leave the
+  // read open with nobody to close it.
+  template <class TableMethod, class Fill>
+  BatchIteratorPtr<CellView> Read(TableMethod method, Fill fill, const ReadOptions& options,
+                                  std::shared_ptr<QuerySummary> summary = {}) const {
+    rpc::ScanPage first = Call(method, [&](auto& in) {
+      fill(in);
+      in.snapshot = SnapshotOf(options);
+      in.listed = !options.stop.stop_possible();  // Otherwise the caller can kill it.
+    });
+    const bool can_rewind = options.will_rewind && !summary;
+    return stages::Page<ReceivedCells>(
+        int64_t{0}, PageFetcher(handle_.server(), std::move(first), std::move(summary)), can_rewind,
+        {.prefetch = true, .load_first_batch = true, .stop = options.stop});
   }
 
   std::string Id() const override { return Call(COLONNADE_METHOD(tbl_id), kNoArguments); }
@@ -144,17 +169,11 @@ class RemoteTable final : public Table, public std::enable_shared_from_this<Remo
   }
 
   Stream<CellView> Scan(const ScanSpec& spec, const ReadOptions& options) override {
-    // The call is short, and to stop it would leave the scan open with nobody to close it.
-    rpc::ScanPage first = Call(COLONNADE_METHOD(tbl_scan), [&](auto& in) {
+    const auto fill = [&](auto& in) {
       in.scan = ToWire(spec);
-      in.snapshot = SnapshotOf(options);
       in.will_rewind = options.will_rewind;
-      in.listed =
-          !options.stop.stop_possible();  // Otherwise the caller has its own way to kill it.
-    });
-    return Stream(stages::Page<ReceivedCells>(
-        int64_t{0}, PageFetcher(handle_.server(), std::move(first)), options.will_rewind,
-        {.prefetch = true, .load_first_batch = true, .stop = options.stop}));
+    };
+    return Stream(Read(COLONNADE_METHOD(tbl_scan), fill, options));
   }
 
   int64_t CountRows(const ScanSpec& spec, const ReadOptions& options) override {
@@ -177,6 +196,65 @@ class RemoteTable final : public Table, public std::enable_shared_from_this<Remo
     return FromWire(Call(COLONNADE_METHOD(tbl_read_page), fill, options.stop));
   }
 
+  Selection<CellView> Select(const RowQuery& query, const ReadOptions& options) override {
+    const auto summary = std::make_shared<QuerySummary>();
+    const auto fill = [&](auto& in) { in.query = WireQuery(query); };
+    return {Read(COLONNADE_METHOD(tbl_select), fill, options, summary), summary};
+  }
+
+  Selection<ResultLine> SelectLines(const RowQuery& query, const ReadOptions& options) override {
+    const auto summary = std::make_shared<QuerySummary>();
+    const auto fill = [&](auto& in) { in.query = WireQuery(query); };
+    auto unpack = [line = ResultLine()](const CellView& cell) mutable -> const ResultLine& {
+      UnpackFields(cell.value, line.fields);
+      return line;
+    };
+    return {stages::Transform(Read(COLONNADE_METHOD(tbl_select_lines), fill, options, summary),
+                              std::move(unpack)),
+            summary};
+  }
+
+  std::vector<std::string> Explain(const RowQuery& query, const ReadOptions& options) override {
+    const auto fill = [&](auto& in) {
+      in.query = WireQuery(query);
+      in.snapshot = SnapshotOf(options);
+    };
+    return Call(COLONNADE_METHOD(tbl_explain), fill, options.stop);
+  }
+
+  void CreateIndex(const IndexDefinition& index, std::stop_token stop) override {
+    Call(COLONNADE_METHOD(tbl_create_index), [&](auto& in) { in.index = ToWire(index); }, stop);
+  }
+
+  void DropIndex(std::string_view name) override {
+    Call(COLONNADE_METHOD(tbl_drop_index), [&](auto& in) { in.name = name; });
+  }
+
+  std::vector<IndexDefinition> Indexes() const override {
+    return FromWire(Call(COLONNADE_METHOD(tbl_indexes), kNoArguments));
+  }
+
+  IndexReaderPtr OpenIndex(std::string_view name, const Condition& where,
+                           const ReadOptions& options) override {
+    ReadOptions held = options;
+    if (!held.snapshot) held.snapshot = TakeSnapshot();
+    rpc::IndexRead index;
+    index.name = name;
+    index.where = ConditionToWire(where);
+    const auto read = [self = shared_from_this(), held](const rpc::IndexRead& request) {
+      const auto fill = [&](auto& in) {
+        in.request = request;
+        in.snapshot = self->SnapshotOf(held);
+      };
+      return self->Call(COLONNADE_METHOD(tbl_read_index), fill, held.stop);
+    };
+    return NewRemoteIndex(std::move(index), held.snapshot, read);
+  }
+
+  IndexReport VerifyIndexes(std::stop_token stop) override {
+    return FromWire(Call(COLONNADE_METHOD(tbl_verify_indexes), kNoArguments, stop));
+  }
+
   void Alter(const Schema& schema, std::stop_token stop) override {
     Call(COLONNADE_METHOD(tbl_alter), [&](auto& in) { in.schema = ToWire(schema); }, stop);
   }
@@ -191,6 +269,17 @@ class RemoteTable final : public Table, public std::enable_shared_from_this<Remo
 
   std::vector<Split> Splits() override {
     return FromWire(Call(COLONNADE_METHOD(tbl_splits), kNoArguments));
+  }
+
+  rpc::RowQuery WireQuery(const RowQuery& query) const {
+    rpc::RowQuery wire = ToWire(query);
+    if (!query.join) return wire;
+    const auto* const joined = dynamic_cast<const RemoteTable*>(query.join->table.get());
+    if (joined == nullptr || joined->handle_.server() != handle_.server()) {
+      throw Error(Code::kInvalidArgument, "a join needs a table of the same database");
+    }
+    wire.join.table = joined->ref_;
+    return wire;
   }
 
   int64_t SnapshotOf(const ReadOptions& options) const {

@@ -90,10 +90,183 @@ struct Scan {
   20: bool reverse
 }
 
+struct Column {
+  1: binary family
+  2: binary qualifier
+}
+
+enum Side {
+  LEFT = 0
+  RIGHT = 1
+}
+
+struct Literal {
+  1: binary text
+  2: bool is_number
+}
+
+enum ConditionKind {
+  ALL_OF = 0
+  ANY_OF = 1
+  NEGATION = 2
+  COLUMN = 3
+  ROW = 4
+}
+
+enum Comparison {
+  EXISTS = 0
+  ONE_OF = 1
+  NOT_EQUAL = 2
+  LESS = 3
+  LESS_OR_EQUAL = 4
+  GREATER = 5
+  GREATER_OR_EQUAL = 6
+  STARTS_WITH = 7
+  ENDS_WITH = 8
+  MATCHES = 9
+}
+
+struct ConditionNode {
+  1: ConditionKind kind
+  2: i32 operands
+  3: Side side
+  4: ColumnMatch column
+  5: Comparison comparison
+  6: list<Literal> literals
+}
+
+// A tree, each node followed by its operands. Every row meets the empty list.
+typedef list<ConditionNode> Condition
+
+enum TermKind {
+  VALUE = 0
+  ROW = 1
+  COUNT_ROWS = 2
+  COUNT = 3
+  SUM = 4
+  MIN = 5
+  MAX = 6
+  AVERAGE = 7
+}
+
+struct Term {
+  1: TermKind kind
+  2: Column column
+  3: Side side
+}
+
+struct SortKey {
+  1: Term term
+  2: bool numeric
+  3: bool descending
+  4: bool from_end
+}
+
+enum JoinKind {
+  INNER = 0
+  LEFT = 1
+  RIGHT = 2
+  FULL = 3
+  CROSS = 4
+}
+
+struct TableJoin {
+  1: JoinKind kind
+  2: TableRef table
+  3: optional Column left
+  4: optional Column right
+}
+
+struct RowQuery {
+  1: list<ColumnMatch> columns
+  2: list<Term> fields
+  3: optional TableJoin join
+  4: Condition where
+  5: list<Term> group_by
+  6: list<SortKey> order_by
+  7: i64 offset
+  8: i64 limit
+  9: optional binary after
+  10: optional binary before
+  11: optional i64 start_time
+  12: optional i64 end_time
+  13: i32 versions
+  14: i64 cell_offset
+  15: i64 cell_limit
+  16: i64 cell_limit_per_family
+  17: bool keys_only
+  18: bool do_not_cache
+}
+
+struct ReadCounters {
+  1: i64 seeks
+  2: i64 entries
+  3: i64 rows_fetched
+}
+
+struct QuerySummary {
+  1: optional string next_page
+  2: optional string previous_page
+  3: ReadCounters counters
+}
+
 struct ScanPage {
   1: PackedCells cells
   2: bool is_last
   3: Handle scan  // In the first page, unless it is the last and no rewind was asked for.
+  4: optional QuerySummary summary  // In the last page of a row query.
+}
+
+struct HqlPage {
+  1: Hql.HqlResult result
+  2: optional QuerySummary summary  // Of a row query.
+}
+
+struct IndexedColumn {
+  1: Column column
+  2: bool numeric
+}
+
+struct IndexDefinition {
+  1: binary name
+  2: list<IndexedColumn> columns
+  3: list<SortKey> order_by
+  4: list<Column> included
+  5: bool suffix
+}
+
+struct IndexFault {
+  1: binary index
+  2: binary row
+  3: bool missing
+}
+
+struct IndexReport {
+  1: i64 fault_count
+  2: list<IndexFault> faults
+}
+
+struct IndexRead {
+  1: binary name
+  2: Condition where
+  3: bool backward
+  4: binary start  // A key to seek, or empty for the first entry.
+  5: bool skip_start
+  6: i32 max_entries
+}
+
+struct IndexEntry {
+  1: binary key
+  2: binary row
+  3: PackedCells copies
+}
+
+// The entries are in the order in which they were read.
+struct IndexBatch {
+  1: list<SortKey> order
+  2: list<IndexEntry> entries
+  3: bool more
+  4: ReadCounters counters
 }
 
 struct RowSlice {
@@ -138,7 +311,7 @@ enum Compaction {
 enum IndexKinds {
   VALUE = 1
   QUALIFIER = 2
-  BOTH = 3
+  ALL = 3
 }
 
 struct QueryStatus {
@@ -172,6 +345,10 @@ service ColonnadeService extends Hql.HqlService {
   // Ends a handle of any kind, if it is still open. A writer flushes.
   void handle_close(1: Handle handle) throws (1: Client.ClientException e)
 
+  // As hql_query, with a value for each "?" of the statement, and with the page tokens.
+  HqlPage hql_query_page(1: i64 ns, 2: string command, 3: list<Literal> parameters)
+      throws (1: Client.ClientException e)
+
   // Namespaces are created, tested and dropped with the methods of ClientService.
   list<Client.NamespaceListing> db_list(1: binary path) throws (1: Client.ClientException e)
   TableRef db_create_table(1: binary path, 2: OrderedSchema schema)
@@ -192,7 +369,7 @@ service ColonnadeService extends Hql.HqlService {
   string tbl_id(1: TableRef table) throws (1: Client.ClientException e)
   OrderedSchema tbl_get_schema(1: TableRef table) throws (1: Client.ClientException e)
   void tbl_alter(1: TableRef table, 2: OrderedSchema schema) throws (1: Client.ClientException e)
-  void tbl_rebuild_indexes(1: TableRef table, 2: IndexKinds kinds = IndexKinds.BOTH)
+  void tbl_rebuild_indexes(1: TableRef table, 2: IndexKinds kinds = IndexKinds.ALL)
       throws (1: Client.ClientException e)
   void tbl_compact(1: TableRef table, 2: Compaction kind = Compaction.MAJOR)
       throws (1: Client.ClientException e)
@@ -219,5 +396,23 @@ service ColonnadeService extends Hql.HqlService {
   i64 tbl_count_rows(1: TableRef table, 2: Scan scan, 3: Handle snapshot)
       throws (1: Client.ClientException e)
   RowPage tbl_read_page(1: TableRef table, 2: PageRequest request, 3: Handle snapshot)
+      throws (1: Client.ClientException e)
+
+  // These two go on with scan_next. A line comes as the value of a cell: each field is its length
+  // in 4 bytes, little-endian, and its bytes, and the length FFFFFFFF is a missing field.
+  ScanPage tbl_select(1: TableRef table, 2: RowQuery query, 3: Handle snapshot,
+      4: bool listed = true) throws (1: Client.ClientException e)
+  ScanPage tbl_select_lines(1: TableRef table, 2: RowQuery query, 3: Handle snapshot,
+      4: bool listed = true) throws (1: Client.ClientException e)
+  list<binary> tbl_explain(1: TableRef table, 2: RowQuery query, 3: Handle snapshot)
+      throws (1: Client.ClientException e)
+
+  void tbl_create_index(1: TableRef table, 2: IndexDefinition index)
+      throws (1: Client.ClientException e)
+  void tbl_drop_index(1: TableRef table, 2: binary name) throws (1: Client.ClientException e)
+  list<IndexDefinition> tbl_indexes(1: TableRef table) throws (1: Client.ClientException e)
+  IndexReport tbl_verify_indexes(1: TableRef table) throws (1: Client.ClientException e)
+  // May return fewer entries than it is asked for, but not none while there are more.
+  IndexBatch tbl_read_index(1: TableRef table, 2: IndexRead request, 3: Handle snapshot)
       throws (1: Client.ClientException e)
 }

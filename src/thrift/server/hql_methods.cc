@@ -1,38 +1,44 @@
-#include "HqlService.h"
+#include "ColonnadeService.h"
 #include "colonnade/hql.h"
 #include "thrift/server/service.h"
 #include "thrift/server/whole_reply.h"
+#include "thrift/wire/structs.h"
 
 namespace colonnade::thrift {
 namespace {
 
-hql::Result Execute(const Call& call, int64_t ns, std::string_view statement, bool flush,
-                    const std::stop_token& stop) {
+hql::Result Execute(const Call& call, int64_t ns, std::string_view statement,
+                    const hql::ExecuteOptions& options) {
   const std::string& root = call.server.options.file_root;
   hql::Session session(
       call.server.database,
       {.current_namespace = call.NamespacePath(ns),
        .allow_use = false,
        .files = root.empty() ? hql::FileAccess::None() : hql::FileAccess::Beneath(root)});
-  return session.Execute(statement, {.stop = stop, .flush = flush});
+  return session.Execute(statement, options);
+}
+
+std::vector<std::string> TextOf(hql::Result& result) {
+  std::vector<std::string> text;
+  ResultBudget budget("LIMIT or INTO FILE");
+  if (result.lines) {
+    for (const std::string& line : *result.lines) budget.Add(text.emplace_back(line).size());
+  }
+  if (result.records) {
+    for (const ResultLine& record : *result.records) {
+      result.format.Append(record, text.emplace_back());
+      text.back().pop_back();
+      budget.Add(text.back().size());
+    }
+  }
+  if (!result.warning.empty()) text.push_back(result.warning);
+  return text;
 }
 
 template <class Reply, class Encoder>
-Reply Run(const Call& call, int64_t ns, std::string_view statement, bool noflush, bool unbuffered) {
-  // A scanner that is handed back outlives this connection, so it must not have its token.
-  std::stop_source stop;
-  const std::stop_callback on_stop(call.stop, [&stop] { stop.request_stop(); });
-  hql::Result result = Execute(call, ns, statement, !noflush, stop.get_token());
-
+Reply ReplyWith(const Call& call, hql::Result& result, bool unbuffered = false) {
   Reply reply;
-  if (result.lines) {
-    ResultBudget budget("LIMIT or INTO FILE");
-    for (const std::string& line : *result.lines) {
-      budget.Add(line.size());
-      reply.results.push_back(line);
-    }
-  }
-  if (!result.warning.empty()) reply.results.push_back(result.warning);
+  reply.results = TextOf(result);
   reply.__isset.results = !reply.results.empty();
   if (result.writer) {
     reply.__set_mutator(call.handles->Add(std::make_shared<Mutator>(std::move(result.writer))));
@@ -50,13 +56,28 @@ Reply Run(const Call& call, int64_t ns, std::string_view statement, bool noflush
 
 template <class Reply, class Encoder>
 constexpr auto kExec = [](Call& call, const auto& in) {
-  return Run<Reply, Encoder>(call, in.ns, in.command, in.noflush, in.unbuffered);
+  // A scanner that is handed back outlives this connection, so it must not have its token.
+  std::stop_source stop;
+  const std::stop_callback on_stop(call.stop, [&stop] { stop.request_stop(); });
+  hql::Result result =
+      Execute(call, in.ns, in.command, {.stop = stop.get_token(), .flush = !in.noflush});
+  return ReplyWith<Reply, Encoder>(call, result, in.unbuffered);
 };
 
 template <class Reply, class Encoder>
 constexpr auto kQuery = [](Call& call, const auto& in) {
-  return Run<Reply, Encoder>(call, in.ns, in.command, /*noflush=*/false, /*unbuffered=*/false);
+  hql::Result result = Execute(call, in.ns, in.command, {.stop = call.stop});
+  return ReplyWith<Reply, Encoder>(call, result);
 };
+
+rpc::HqlPage QueryPage(Call& call, const rpc::ColonnadeService_hql_query_page_args& in) {
+  hql::Result result =
+      Execute(call, in.ns, in.command, {.parameters = FromWire(in.parameters), .stop = call.stop});
+  rpc::HqlPage page;
+  page.result = ReplyWith<ht::HqlResult, StructEncoder>(call, result);
+  if (result.summary) page.__set_summary(ToWire(*result.summary));
+  return page;
+}
 
 }  // namespace
 
@@ -65,6 +86,7 @@ void AddHqlMethods(Service& service) {
   service.Add(HQL_METHOD(hql_exec_as_arrays), kExec<ht::HqlResultAsArrays, ArrayEncoder>);
   service.Add(HQL_METHOD(hql_query), kQuery<ht::HqlResult, StructEncoder>);
   service.Add(HQL_METHOD(hql_query_as_arrays), kQuery<ht::HqlResultAsArrays, ArrayEncoder>);
+  service.Add(COLONNADE_METHOD(hql_query_page), QueryPage);
 }
 
 }  // namespace colonnade::thrift

@@ -1,29 +1,11 @@
-#include <fmt/core.h>
-
 #include "ColonnadeService.h"
-#include "model/text.h"
-#include "thrift/server/scanner.h"
+#include "thrift/server/library_handles.h"
 #include "thrift/server/service.h"
 #include "thrift/wire/packed_cells.h"
 #include "thrift/wire/structs.h"
 
 namespace colonnade::thrift {
 namespace {
-
-struct TableHandle final : Handle {
-  explicit TableHandle(std::shared_ptr<Table> opened) : table(std::move(opened)) {}
-
-  const std::shared_ptr<Table> table;
-};
-
-struct SnapshotHandle final : Handle {
-  static constexpr Code kBadId = Code::kBadSnapshot;
-  static constexpr std::string_view kName = "snapshot";
-
-  explicit SnapshotHandle(std::shared_ptr<const Snapshot> taken) : snapshot(std::move(taken)) {}
-
-  const std::shared_ptr<const Snapshot> snapshot;
-};
 
 struct QueryHandle final : Handle {
   explicit QueryHandle(std::unique_ptr<TrackedQuery> tracked) : query(std::move(tracked)) {}
@@ -37,28 +19,6 @@ struct WriterHandle final : Mutator {
 
   const std::shared_ptr<Table> table;
 };
-
-rpc::TableRef Refer(const Call& call, std::shared_ptr<Table> table, const std::string& path) {
-  rpc::TableRef ref;
-  ref.path = CanonicalPath(path);
-  ref.id = table->Id();
-  ref.handle = call.handles->Add(std::make_shared<TableHandle>(std::move(table)));
-  return ref;
-}
-
-std::shared_ptr<Table> TableOf(const Call& call, const rpc::TableRef& ref) {
-  if (const auto handle = call.handles->Find<TableHandle>(ref.handle)) return handle->table;
-  std::shared_ptr<Table> table = call.database().OpenTable(ref.path);
-  if (table->Id() != ref.id) {
-    throw Error(Code::kTableNotFound, fmt::format("{} is another table now", Quoted(ref.path)));
-  }
-  return table;
-}
-
-ReadOptions ReadOptionsOf(const Call& call, int64_t snapshot) {
-  return {snapshot == 0 ? nullptr : call.handles->Get<SnapshotHandle>(snapshot)->snapshot,
-          call.stop};
-}
 
 void AddDatabaseMethods(Service& service) {
   service.Add(COLONNADE_METHOD(session_join), [](Call& call, const auto& in) {
@@ -81,9 +41,8 @@ void AddDatabaseMethods(Service& service) {
   });
   service.Add(COLONNADE_METHOD(db_table_exists),
               [](Call& call, const auto& in) { return call.database().TableExists(in.path); });
-  service.Add(COLONNADE_METHOD(db_take_snapshot), [](Call& call, const auto&) {
-    return call.handles->Add(std::make_shared<SnapshotHandle>(call.database().TakeSnapshot()));
-  });
+  service.Add(COLONNADE_METHOD(db_take_snapshot),
+              [](Call& call, const auto&) { return HoldSnapshot(call); });
   service.Add(COLONNADE_METHOD(db_set_read_only),
               [](Call& call, const auto& in) { call.database().SetReadOnly(in.read_only); });
 }
@@ -157,32 +116,15 @@ void AddWriterMethods(Service& service) {
               [](Call& call, const auto& in) { call.handles->Get<Mutator>(in.writer)->Discard(); });
 }
 
-// Without a token, it takes only the cells that need no waiting.
-rpc::ScanPage NextPage(Scanner& scanner, const std::stop_token* stop) {
-  CellPacker packer;
-  const auto take = [&packer](const CellView& cell) {
-    if (packer.bytes() != 0 && packer.bytes() + cell.bytes() > kScanBatchBytes) return false;
-    packer.Add(cell);
-    return true;
-  };
-  rpc::ScanPage page;
-  page.is_last = stop != nullptr ? scanner.Fetch(take, *stop) : scanner.FetchLoaded(take);
-  page.cells = std::move(packer).Finish();
-  return page;
-}
-
 rpc::ScanPage StartScan(Call& call, const rpc::ColonnadeService_tbl_scan_args& in) {
   const std::shared_ptr<Table> table = TableOf(call, in.table);
   const ScanSpec spec = FromWire(in.scan);
-  // The scan outlives this connection, so it must not have its token.
   const ReadOptions options{.snapshot = ReadOptionsOf(call, in.snapshot).snapshot,
                             .will_rewind = in.will_rewind};
-  const std::shared_ptr<Scanner> scanner =
-      in.listed ? OpenListedScanner(call.database(), *table, in.table.path, spec, options)
-                : std::make_shared<Scanner>(table->Scan(spec, options), nullptr, in.will_rewind);
-  rpc::ScanPage page = NextPage(*scanner, nullptr);
-  if (!page.is_last || in.will_rewind) page.scan = call.handles->Add(scanner);
-  return page;
+  const auto start = [&](const ReadOptions& listed) {
+    return Selection(table->Scan(spec, listed).Release(), nullptr);
+  };
+  return FirstPage(call, in.listed ? "scan of " + in.table.path : "", options, start);
 }
 
 void AddReaderMethods(Service& service) {

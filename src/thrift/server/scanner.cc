@@ -4,8 +4,12 @@
 
 namespace colonnade::thrift {
 
-Scanner::Scanner(Stream<CellView> cells, std::unique_ptr<TrackedQuery> listed, bool will_rewind)
-    : listed_(std::move(listed)), cells_(std::move(cells)), will_rewind_(will_rewind) {}
+Scanner::Scanner(Stream<CellView> cells, std::unique_ptr<TrackedQuery> listed, bool will_rewind,
+                 std::shared_ptr<const QuerySummary> summary)
+    : listed_(std::move(listed)),
+      cells_(std::move(cells)),
+      will_rewind_(will_rewind),
+      summary_(std::move(summary)) {}
 
 Scanner::Scanner(std::exception_ptr failure)
     : cells_(stages::FromRows<CellView>({})), failure_(std::move(failure)), has_ended_(true) {}
@@ -54,11 +58,10 @@ void Scanner::Finish() {
 }
 
 std::shared_ptr<Scanner> OpenListedScanner(Database& database, Table& table, std::string_view path,
-                                           const ScanSpec& spec, ReadOptions options) {
+                                           const ScanSpec& spec) {
   std::unique_ptr<TrackedQuery> listed = database.TrackQuery("scan of " + std::string(path));
-  options.stop = listed->stop_token();
-  return std::make_shared<Scanner>(table.Scan(spec, options), std::move(listed),
-                                   options.will_rewind);
+  Stream<CellView> cells = table.Scan(spec, {.stop = listed->stop_token()});
+  return std::make_shared<Scanner>(std::move(cells), std::move(listed));
 }
 
 }  // namespace colonnade::thrift

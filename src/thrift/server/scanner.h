@@ -29,7 +29,7 @@ class Scanner final : public Handle {
 
   // `listed`, if there is one, is told of the rows and ends with the scan.
   explicit Scanner(Stream<CellView> cells, std::unique_ptr<TrackedQuery> listed = {},
-                   bool will_rewind = false);
+                   bool will_rewind = false, std::shared_ptr<const QuerySummary> summary = {});
   // The first fetch throws the failure, and later ones find the end.
   explicit Scanner(std::exception_ptr failure);
 
@@ -38,6 +38,9 @@ class Scanner final : public Handle {
   bool Fetch(Sink sink, const std::stop_token& stop);
   // The same, with only the cells that need no waiting.
   bool FetchLoaded(Sink sink);
+
+  // Of a row query that has ended.
+  const QuerySummary* summary() const { return summary_.get(); }
 
   void Rewind();
   void Kill() { cells_.source().Kill(nullptr); }
@@ -50,6 +53,7 @@ class Scanner final : public Handle {
   std::unique_ptr<TrackedQuery> listed_;
   const Stream<CellView> cells_;
   const bool will_rewind_ = false;
+  const std::shared_ptr<const QuerySummary> summary_;
   std::exception_ptr failure_;
   bool is_on_cell_ = false;  // The current one has not been taken.
   bool has_ended_ = false;
@@ -59,6 +63,6 @@ class Scanner final : public Handle {
 
 // Starts a scan that the database lists, and can kill, under the table's path.
 std::shared_ptr<Scanner> OpenListedScanner(Database& database, Table& table, std::string_view path,
-                                           const ScanSpec& spec, ReadOptions options = {});
+                                           const ScanSpec& spec);
 
 }  // namespace colonnade::thrift

@@ -9,7 +9,7 @@ namespace colonnade::thrift {
 
 Service::Service() {
   for (const auto add : {AddCatalogMethods, AddReadMethods, AddWriteMethods, AddAsyncMethods,
-                         AddHqlMethods, AddOldNames, AddLibraryMethods}) {
+                         AddHqlMethods, AddOldNames, AddLibraryMethods, AddQueryMethods}) {
     add(*this);
   }
 }

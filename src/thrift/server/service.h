@@ -54,5 +54,6 @@ void AddAsyncMethods(Service& service);
 void AddHqlMethods(Service& service);
 void AddOldNames(Service& service);
 void AddLibraryMethods(Service& service);
+void AddQueryMethods(Service& service);
 
 }  // namespace colonnade::thrift

@@ -1,7 +1,12 @@
 #pragma once
 
+#include <fmt/core.h>
+
 #include <optional>
+#include <string_view>
 #include <vector>
+
+#include "colonnade/error.h"
 
 // Helpers for converting to and from generated structs.
 namespace colonnade::thrift {
@@ -12,6 +17,15 @@ auto ConvertAll(const List& list, Convert convert) {
   converted.reserve(list.size());
   for (const auto& entry : list) converted.push_back(convert(entry));
   return converted;
+}
+
+// The IDL's enums have the numbers of the library's.
+template <class Enum>
+Enum EnumFromWire(int number, Enum first, Enum last, std::string_view what) {
+  if (number < static_cast<int>(first) || number > static_cast<int>(last)) {
+    throw Error(Code::kInvalidArgument, fmt::format("{} is no kind of {}", number, what));
+  }
+  return static_cast<Enum>(number);
 }
 
 }  // namespace colonnade::thrift

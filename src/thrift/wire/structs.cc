@@ -1,20 +1,9 @@
 #include "thrift/wire/structs.h"
 
-#include <fmt/core.h>
-
 #include "thrift/wire/packed_cells.h"
 
 namespace colonnade::thrift {
 namespace {
-
-// The IDL's enums have the numbers of the library's.
-template <class Enum>
-Enum EnumFromWire(int number, Enum first, Enum last, std::string_view what) {
-  if (number < static_cast<int>(first) || number > static_cast<int>(last)) {
-    throw Error(Code::kInvalidArgument, fmt::format("{} is no kind of {}", number, what));
-  }
-  return static_cast<Enum>(number);
-}
 
 rpc::Pattern PatternToWire(const Pattern& pattern) {
   rpc::Pattern wire;
@@ -38,14 +27,6 @@ rpc::ColumnMatch PredicateToWire(const ColumnPredicate& predicate) {
 
 ColumnPredicate PredicateFromWire(const rpc::ColumnMatch& wire) {
   return {wire.family, PatternFromWire(wire.qualifier), PatternFromWire(wire.value)};
-}
-
-rpc::ColumnMatch SelectorToWire(const ColumnSelector& selector) {
-  return PredicateToWire({selector.family, selector.qualifier});
-}
-
-ColumnSelector SelectorFromWire(const rpc::ColumnMatch& wire) {
-  return {wire.family, PatternFromWire(wire.qualifier)};
 }
 
 rpc::Bound BoundToWire(const CellBound& bound) {
@@ -121,11 +102,19 @@ void CopyLoad(const From& from, To& to) {
 
 }  // namespace
 
+rpc::ColumnMatch ToWire(const ColumnSelector& selector) {
+  return PredicateToWire({selector.family, selector.qualifier});
+}
+
+ColumnSelector FromWire(const rpc::ColumnMatch& wire) {
+  return {wire.family, PatternFromWire(wire.qualifier)};
+}
+
 rpc::Scan ToWire(const ScanSpec& spec) {
   rpc::Scan wire;
   wire.row_intervals = ConvertAll(spec.row_intervals, RowIntervalToWire);
   wire.cell_intervals = ConvertAll(spec.cell_intervals, CellIntervalToWire);
-  wire.columns = ConvertAll(spec.columns, SelectorToWire);
+  wire.columns = ToWire(spec.columns);
   wire.predicates = ConvertAll(spec.predicates, PredicateToWire);
   SET_OPTIONAL(wire, start_time, spec.start_time);
   SET_OPTIONAL(wire, end_time, spec.end_time);
@@ -136,7 +125,7 @@ rpc::Scan ToWire(const ScanSpec& spec) {
 ScanSpec FromWire(const rpc::Scan& wire) {
   ScanSpec spec = {.row_intervals = ConvertAll(wire.row_intervals, RowIntervalFromWire),
                    .cell_intervals = ConvertAll(wire.cell_intervals, CellIntervalFromWire),
-                   .columns = ConvertAll(wire.columns, SelectorFromWire),
+                   .columns = FromWire(wire.columns),
                    .start_time = GET_OPTIONAL(wire, start_time),
                    .end_time = GET_OPTIONAL(wire, end_time),
                    .predicates = ConvertAll(wire.predicates, PredicateFromWire)};
@@ -149,7 +138,7 @@ rpc::RowSlice ToWire(const RowSlice& slice) {
   wire.row = slice.row;
   if (slice.start) wire.__set_lower(ColumnBoundToWire(*slice.start));
   if (slice.end) wire.__set_upper(ColumnBoundToWire(*slice.end));
-  wire.columns = ConvertAll(slice.columns, SelectorToWire);
+  wire.columns = ToWire(slice.columns);
   wire.versions = slice.versions;
   wire.reverse = slice.reverse;
   return wire;
@@ -157,7 +146,7 @@ rpc::RowSlice ToWire(const RowSlice& slice) {
 
 RowSlice FromWire(const rpc::RowSlice& wire) {
   RowSlice slice = {.row = wire.row,
-                    .columns = ConvertAll(wire.columns, SelectorFromWire),
+                    .columns = FromWire(wire.columns),
                     .versions = wire.versions,
                     .reverse = wire.reverse};
   if (wire.__isset.lower) slice.start = ColumnBoundFromWire(wire.lower);
@@ -212,7 +201,7 @@ Compaction FromWire(rpc::Compaction::type wire) {
 rpc::IndexKinds::type ToWire(IndexKinds kinds) { return static_cast<rpc::IndexKinds::type>(kinds); }
 
 IndexKinds FromWire(rpc::IndexKinds::type wire) {
-  return EnumFromWire(wire, IndexKinds::kValue, IndexKinds::kBoth, "index");
+  return EnumFromWire(wire, IndexKinds::kValue, IndexKinds::kAll, "index");
 }
 
 ht::NamespaceListing ToWire(const NamespaceEntry& entry) {

@@ -4,11 +4,15 @@
 #include "colonnade/database.h"
 #include "thrift/wire/fields.h"
 #include "thrift/wire/method.h"
+#include "thrift/wire/query_structs.h"
 #include "thrift/wire/schema_structs.h"
 
 // The library's values as ColonnadeService carries them. FromWire(ToWire(value)) is the value.
 // FromWire throws kInvalidArgument for a number that is not in its enum.
 namespace colonnade::thrift {
+
+rpc::ColumnMatch ToWire(const ColumnSelector& selector);
+ColumnSelector FromWire(const rpc::ColumnMatch& wire);
 
 rpc::Scan ToWire(const ScanSpec& spec);
 ScanSpec FromWire(const rpc::Scan& wire);

@@ -1,0 +1,140 @@
+#include <fmt/core.h>
+
+#include <cstdio>
+#include <cstring>
+
+#include "cli/output/sheet.h"
+#include "colonnade/error.h"
+#include "model/number.h"
+#include "model/text.h"
+
+namespace colonnade::cli {
+namespace {
+
+constexpr size_t kMaxColumns = 16'384;  // As in a spreadsheet.
+
+bool LooksLikeFormula(std::string_view text) {
+  const std::string_view trimmed = Trimmed(text);
+  return text.find_first_of("\t\r") == 0 ||
+         (trimmed.find_first_of("=+-@") == 0 && !Number::Parse(trimmed));
+}
+
+void AppendField(std::string_view text, bool guards, std::string& line) {
+  // Some spreadsheets also split at semicolons or tabs.
+  const bool is_quoted = text.find_first_of(",;\t\"\r\n") != std::string_view::npos;
+  if (is_quoted) line += '"';
+  if (guards && LooksLikeFormula(text)) line += '\'';
+  for (const char c : text) line.append(c == '"' ? 2 : 1, c);
+  if (is_quoted) line += '"';
+}
+
+// A temporary file of strings, written and then read.
+class Spool {
+ public:
+  Spool() { Check(file_ != nullptr); }
+
+  void Write(std::string_view bytes) {
+    const size_t size = bytes.size();
+    Check(std::fwrite(&size, sizeof size, 1, file_.get()) == 1 &&
+          std::fwrite(bytes.data(), 1, size, file_.get()) == size);
+  }
+  void Rewind() { Check(std::fseek(file_.get(), 0, SEEK_SET) == 0); }
+  bool Read(std::string& bytes) {
+    size_t size = 0;
+    const bool found = std::fread(&size, sizeof size, 1, file_.get()) == 1;
+    bytes.resize(size);
+    Check(std::fread(bytes.data(), 1, size, file_.get()) == size && std::ferror(file_.get()) == 0);
+    return found;
+  }
+
+ private:
+  static void Check(bool succeeded) {
+    if (!succeeded)
+      throw Error(Code::kIoError,
+                  fmt::format("the temporary file for CSV: {}", std::strerror(errno)));
+  }
+
+  const std::unique_ptr<std::FILE, int (*)(std::FILE*)> file_{std::tmpfile(), std::fclose};
+};
+
+// The header must name every column, so until those are known the lines wait in a file.
+class CsvSheet final : public Sheet {
+ public:
+  CsvSheet(const Output& output, SheetLayout layout)
+      : output_(output), columns_(layout, kMaxColumns) {
+    if (!layout.is_complete) {
+      spool_.emplace();
+      return;
+    }
+    for (const SheetColumn& column : layout.expected) columns_.NumberOf(column);
+    PrintHeader();
+  }
+
+  void Put(const SheetColumn& column, Field value) override {
+    const std::optional<size_t> number = columns_.NumberOf(column);
+    if (!number) {
+      throw Error(Code::kLimitExceeded,
+                  fmt::format("CSV has at most {} columns: say SELECT CELLS, or use --format jsonl",
+                              kMaxColumns));
+    }
+    line_.resize(std::max(line_.size(), *number + 1));
+    line_[*number] = value.value_or("");
+  }
+
+  void EndLine() override {
+    const Fields fields(line_.begin(), line_.end());
+    if (spool_) {
+      std::string packed;
+      PackFields(fields, packed);
+      spool_->Write(packed);
+    } else {
+      PrintLine(fields);
+    }
+    line_.clear();
+  }
+
+  std::string Finish() override {
+    if (!spool_) return {};
+    spool_->Rewind();
+    PrintHeader();
+    Fields fields;
+    for (std::string packed; spool_->Read(packed); PrintLine(fields)) UnpackFields(packed, fields);
+    return {};
+  }
+
+ private:
+  void PrintHeader() {
+    shown_ = columns_.Shown();
+    Print([](const auto& shown) -> std::string_view { return shown.first.name; });
+  }
+
+  void PrintLine(const Fields& fields) const {
+    Print([&](const auto& shown) {
+      return shown.second < fields.size() ? *fields[shown.second] : "";
+    });
+  }
+
+  template <class TextOf>
+  void Print(TextOf text_of) const {
+    std::string line;
+    for (const auto& shown : shown_) {
+      if (&shown != shown_.data()) line += ',';
+      AppendField(text_of(shown), !output_.is_raw(), line);
+    }
+    output_.Print(line.empty() ? "\"\"\n" : line + "\n");  // Readers skip a blank line.
+  }
+
+  const Output& output_;
+  ColumnNumbers columns_;
+  std::optional<Spool> spool_;
+  std::vector<std::pair<SheetColumn, size_t>> shown_;
+  std::vector<std::string> line_;  // By column number.
+};
+
+}  // namespace
+
+std::unique_ptr<Sheet> NewCsvSheet(const Output& output, SheetLayout layout) {
+  return std::make_unique<CsvSheet>(output, std::move(layout));
+}
+
+}  // namespace colonnade::cli

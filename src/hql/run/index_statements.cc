@@ -1,0 +1,59 @@
+#include <fmt/core.h>
+
+#include "colonnade/stages/filtering.h"
+#include "hql/formats/schema_text.h"
+#include "hql/run/execution.h"
+#include "model/text.h"
+
+namespace colonnade::hql {
+
+Result Run(const CreateIndex& statement, const Execution& run) {
+  run.OpenTable(statement.table)->CreateIndex(statement.index, run.Track()->stop());
+  return {};
+}
+
+Result Run(const DropIndex& statement, const Execution& run) {
+  run.OpenTable(statement.table)->DropIndex(statement.name);
+  return {};
+}
+
+Result Run(const ShowIndices& statement, const Execution& run) {
+  const std::shared_ptr<Table> table = run.OpenTable(statement.table);
+  std::vector<std::string> lines;
+  for (const Family& family : table->GetSchema().families) {
+    if (family.dropped) continue;
+    if (family.value_index) lines.push_back("INDEX " + family.name);
+    if (family.qualifier_index) lines.push_back("QUALIFIER INDEX " + family.name);
+  }
+  for (const IndexDefinition& index : table->Indexes())
+    lines.push_back(IndexToHql(statement.table, index));
+  return Lines(std::move(lines));
+}
+
+Result Run(const VerifyIndices& statement, const Execution& run) {
+  const IndexReport report = run.OpenTable(statement.table)->VerifyIndexes(run.Track()->stop());
+  if (report.fault_count == 0) return Lines({"ok"});
+  std::vector<std::string> lines;
+  lines.reserve(report.faults.size() + 1);
+  for (const IndexFault& fault : report.faults) {
+    lines.push_back(fmt::format("{} entry of {} for the row {}",
+                                fault.missing ? "missing" : "surplus", fault.index,
+                                Quoted(fault.row)));
+  }
+  const Error failure(
+      Code::kCorruption,
+      fmt::format("{} index entries are wrong, the first a {}; REBUILD INDICES repairs them",
+                  report.fault_count, lines.front()));
+  lines.emplace_back();  // The statement fails here, once the others have been read.
+  return {.lines = Stream(stages::Filter(std::move(*Lines(std::move(lines)).lines).Release(),
+                                         [failure](const std::string& line) {
+                                           return line.empty() ? throw Error(failure) : true;
+                                         }))};
+}
+
+Result Run(const RebuildIndices& statement, const Execution& run) {
+  run.OpenTable(statement.table)->RebuildIndexes(statement.kinds, run.Track()->stop());
+  return {};
+}
+
+}  // namespace colonnade::hql

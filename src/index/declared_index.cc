@@ -1,0 +1,73 @@
+#include "index/declared_index.h"
+
+#include <fmt/core.h>
+
+#include "colonnade/error.h"
+#include "model/query_text.h"
+#include "model/text.h"
+
+namespace colonnade {
+namespace {
+
+[[noreturn]] void Refuse(Code code, const IndexDefinition& index, std::string_view problem) {
+  throw Error(code, fmt::format("the index {} {}", Quoted(index.name), problem));
+}
+
+}  // namespace
+
+IndexDefinition DefineIndex(IndexDefinition index, const Schema& schema) {
+  if (index.name.empty()) throw Error(Code::kInvalidArgument, "an index needs a name");
+  const std::vector<ColumnName*> columns = ColumnsOf(index);
+  if (columns.size() > kMaxIndexColumns) {
+    Refuse(Code::kLimitExceeded, index, fmt::format("has over {} columns", kMaxIndexColumns));
+  }
+  for (const ColumnName* column : columns) {
+    if (schema.FindFamily(column->family) != nullptr) continue;
+    Refuse(Code::kUnknownFamily, index,
+           "names the unknown column family " + Quoted(column->family));
+  }
+  const auto is_counter = [&schema](const ColumnName& column) {
+    return schema.FindFamily(column.family)->options.counter.value_or(false);
+  };
+  for (IndexedColumn& indexed : index.columns) indexed.numeric |= is_counter(indexed.column);
+  for (SortKey& key : index.order_by) {
+    const bool is_row = key.term.kind == Term::Kind::kRow;
+    if (key.term.is_total() || key.term.side != Side::kLeft || key.from_end ||
+        (is_row && (key.numeric || &key != &index.order_by.back()))) {
+      Refuse(Code::kInvalidArgument, index, "can be sorted only by columns, and last by ROW");
+    }
+    key.numeric |= !is_row && is_counter(key.term.column);
+  }
+  if (index.suffix && (index.columns.size() != 1 || index.columns[0].numeric ||
+                       !index.order_by.empty() || !index.include.empty())) {
+    Refuse(Code::kInvalidArgument, index,
+           "is of suffixes, so it has one column of text and no more");
+  }
+  CheckExpiry(index, schema);
+  return index;
+}
+
+void CheckExpiry(const IndexDefinition& index, const Schema& schema) {
+  for (const ColumnName* column : ColumnsOf(index)) {
+    const FamilyOptions& options = schema.FindFamily(column->family)->options;
+    const bool is_first = !index.columns.empty() && *column == index.columns.front().column;
+    if (options.ttl_seconds.value_or(0) == 0 || (is_first && !options.oldest_first.value_or(false)))
+      continue;
+    Refuse(Code::kIncompatibleOptions, index,
+           fmt::format("cannot follow the expiry of {}: only its first column may have a TTL, and "
+                       "not with TIME_ORDER DESC",
+                       ToText(*column)));
+  }
+}
+
+Order KeyOf(const IndexDefinition& index) {
+  Order key;
+  for (const IndexedColumn& indexed : index.columns) {
+    key.push_back(
+        {.term = {.column = indexed.column}, .numeric = indexed.numeric, .from_end = index.suffix});
+  }
+  for (const SortKey& sorted : EndingWithRow(index.order_by)) key.push_back(sorted);
+  return key;
+}
+
+}  // namespace colonnade

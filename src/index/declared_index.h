@@ -1,0 +1,40 @@
+#pragma once
+
+#include <vector>
+
+#include "colonnade/index.h"
+#include "colonnade/schema.h"
+#include "engine/space.h"
+#include "index/order_key.h"
+
+namespace colonnade {
+
+struct DeclaredIndex {
+  IndexDefinition definition = {};
+  Space space = {};
+  // As in TermIndex.
+  bool ready = false;
+};
+
+// Returns the definition as the database keeps it, in which counters are numeric, or throws as
+// Table::CreateIndex() does.
+IndexDefinition DefineIndex(IndexDefinition index, const Schema& schema);
+// Throws kIncompatibleOptions if a cell could expire from under an entry.
+void CheckExpiry(const IndexDefinition& index, const Schema& schema);
+
+// Returns what an entry's key is made of: the indexed columns, the sort keys and the row.
+Order KeyOf(const IndexDefinition& index);
+
+// Returns a pointer to each mention of a column, the indexed ones first.
+template <class Definition>
+auto ColumnsOf(Definition& index) {
+  std::vector<decltype(index.include.data())> columns;
+  for (auto& indexed : index.columns) columns.push_back(&indexed.column);
+  for (auto& key : index.order_by) {
+    if (key.term.kind == Term::Kind::kValue) columns.push_back(&key.term.column);
+  }
+  for (auto& included : index.include) columns.push_back(&included);
+  return columns;
+}
+
+}  // namespace colonnade

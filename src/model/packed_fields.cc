@@ -1,0 +1,37 @@
+#include "model/packed_fields.h"
+
+#include "model/ordered_bytes.h"
+
+namespace colonnade {
+namespace {
+
+constexpr uint32_t kMissing = UINT32_MAX;
+
+std::string_view Take(std::string_view& packed, size_t size) {
+  if (size > packed.size()) ThrowTruncatedEncoding();
+  packed.remove_prefix(size);
+  return {packed.data() - size, size};
+}
+
+}  // namespace
+
+void PackField(Field field, std::string& packed) {
+  const uint32_t size = field ? static_cast<uint32_t>(field->size()) : kMissing;
+  packed.append(reinterpret_cast<const char*>(&size), sizeof size);
+  if (field) packed += *field;
+}
+
+void PackFields(std::span<const Field> fields, std::string& packed) {
+  for (const Field field : fields) PackField(field, packed);
+}
+
+void UnpackFields(std::string_view packed, Fields& fields) {
+  fields.clear();
+  while (!packed.empty()) {
+    uint32_t size = 0;
+    std::memcpy(&size, Take(packed, sizeof size).data(), sizeof size);
+    fields.push_back(size == kMissing ? Field() : Take(packed, size));
+  }
+}
+
+}  // namespace colonnade

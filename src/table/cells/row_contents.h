@@ -1,0 +1,72 @@
+#pragma once
+
+#include <absl/functional/function_ref.h>
+
+#include <list>
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "table/cells/table_view.h"
+
+namespace colonnade {
+
+// What is live in one row, as far as an index needs to know. It remembers what it has read, so the
+// row must not change meanwhile.
+class RowContents {
+ public:
+  RowContents(const TableView& view, std::string row_part);
+  RowContents(const RowContents&) = delete;
+  RowContents& operator=(const RowContents&) = delete;
+  virtual ~RowContents() = default;
+
+  std::string_view row() const { return row_; }
+
+  // Returns a column's first live version, with its value as users see it. `qualifier` must
+  // outlive this object.
+  const std::optional<StoredVersion>& Current(const FamilyLayout& family,
+                                              std::string_view qualifier);
+  bool HasQualifiedColumn(const FamilyLayout& family);
+  bool IsLive();
+
+ protected:
+  // Returns true to stop.
+  using Visitor = absl::FunctionRef<bool(const FamilyLayout& family, std::string_view column_key,
+                                         const StoredVersion& version)>;
+
+  // Shows the versions of live families whose keys have the prefix, in order.
+  virtual void Visit(const Space& space, std::string_view prefix, Visitor visit) = 0;
+  // Returns what a key holds. Its value lasts until the next call.
+  virtual std::optional<StoredVersion> Get(const FamilyLayout& family, std::string_view key) = 0;
+
+  const TableView& view_;
+
+ private:
+  struct Known {
+    const FamilyLayout* family;
+    std::string_view qualifier;
+    std::optional<StoredVersion> version = {};
+    std::string value = {};
+  };
+
+  bool HasLiveVersion(const Space& space, std::string_view prefix, std::string_view except_column);
+
+  const std::string row_part_;
+  std::string row_scratch_;
+  std::string_view row_;
+  std::list<Known> known_;
+};
+
+// A row as it is stored.
+class StoredRow final : public RowContents {
+ public:
+  using RowContents::RowContents;
+
+ private:
+  void Visit(const Space& space, std::string_view prefix, Visitor visit) override;
+  std::optional<StoredVersion> Get(const FamilyLayout& family, std::string_view key) override;
+
+  std::optional<std::string> stored_;
+};
+
+}  // namespace colonnade

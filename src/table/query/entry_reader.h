@@ -1,0 +1,48 @@
+#pragma once
+
+#include <atomic>
+#include <memory>
+#include <stop_token>
+#include <string>
+
+#include "colonnade/index.h"
+#include "index/order_key.h"
+#include "table/local_snapshot.h"
+
+namespace colonnade {
+
+// ReadCounters for any number of threads.
+struct ReadMeter {
+  std::atomic<int64_t> seeks = 0;
+  std::atomic<int64_t> entries = 0;
+  std::atomic<int64_t> rows_fetched = 0;
+
+  ReadCounters Read() const { return {seeks, entries, rows_fetched}; }
+};
+
+// What the readers of one table in one query share.
+struct ReaderContext {
+  TableViewPtr view = {};
+  std::shared_ptr<const Snapshot> snapshot = {};
+  // Cursors throw kCancelled once it is stopped.
+  std::stop_token stop = {};
+  // If it is null, each reader counts for itself.
+  std::shared_ptr<ReadMeter> meter = {};
+};
+
+// Neighbouring entries of an index.
+struct Stretch {
+  std::string prefix = {};  // What they all start with, which their reader's keys leave out.
+  KeyRange keys = {};
+};
+
+// `order` is that of the keys after the prefix, or the opposite, which reverses the reader.
+IndexReaderPtr ReadDeclaredIndex(ReaderContext context, const IndexLayout& index, Stretch stretch,
+                                 Order order);
+
+// The same for a value or qualifier index, whose entries only name candidates. The keys are the
+// row, or if the prefix is empty the term and the row.
+IndexReaderPtr ReadTermIndex(ReaderContext context, const TermIndex& index, Stretch stretch,
+                             Order order);
+
+}  // namespace colonnade

@@ -1,0 +1,46 @@
+#pragma once
+
+#include <string_view>
+#include <vector>
+
+#include "colonnade/arena.h"
+#include "colonnade/batch_iterator.h"
+
+namespace colonnade {
+
+// What passes between the stages of a row query: a row, a joined pair or a group.
+struct Record {
+  std::string_view key = {};     // An order key.
+  std::string_view fields = {};  // Packed.
+};
+
+using Records = BatchIteratorPtr<Record>;
+
+// A list of records that owns their bytes.
+class RecordBatch {
+ public:
+  using value_type = Record;
+
+  void push_back(const Record& record) {
+    records_.push_back({arena_.Copy(record.key), arena_.Copy(record.fields)});
+  }
+  const Record& operator[](size_t index) const { return records_[index]; }
+  size_t size() const { return records_.size(); }
+  bool empty() const { return records_.empty(); }
+  void clear() {
+    records_.clear();
+    arena_.Clear();
+  }
+
+  // The vector may have twice the room that it uses.
+  size_t bytes() const { return arena_.bytes() + 2 * records_.size() * sizeof(Record); }
+  // Whether a stage should pass it on.
+  bool is_full() const { return bytes() >= size_t{128} << 10; }
+  std::vector<Record>& records() { return records_; }
+
+ private:
+  Arena arena_;
+  std::vector<Record> records_;
+};
+
+}  // namespace colonnade

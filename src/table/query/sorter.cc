@@ -1,0 +1,238 @@
+#include "table/query/sorter.h"
+
+#include <fcntl.h>
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cstring>
+#include <span>
+
+#include "exec/reading_producer.h"
+#include "exec/task.h"
+
+namespace colonnade {
+namespace {
+
+constexpr size_t kBlockBytes = size_t{32} << 10;
+constexpr size_t kLeastPruned = 1024;
+
+// What comes before a record's bytes in a run.
+struct Sizes {
+  uint64_t key;
+  uint64_t fields;
+};
+
+}  // namespace
+
+class Sorter::File {
+ public:
+  explicit File(std::string directory) : directory_(std::move(directory)) {
+    std::string path = directory_ + "/sort-XXXXXX";
+    descriptor_ = mkostemp(path.data(), O_CLOEXEC);
+    if (descriptor_ < 0) Fail();
+    unlink(path.c_str());
+  }
+  ~File() { close(descriptor_); }
+
+  void Append(const Record& record) {
+    const Sizes sizes{record.key.size(), record.fields.size()};
+    unwritten_.append(reinterpret_cast<const char*>(&sizes), sizeof sizes)
+        .append(record.key)
+        .append(record.fields);
+    if (unwritten_.size() >= 8 * kBlockBytes) Write();
+  }
+
+  // Returns what has been appended since the last call.
+  Run EndRun() {
+    Write();
+    return {std::exchange(run_begin_, size_), size_};
+  }
+
+  void Read(uint64_t offset, std::span<char> bytes) const {
+    if (pread(descriptor_, bytes.data(), bytes.size(), static_cast<off_t>(offset)) !=
+        std::ssize(bytes))
+      Fail();
+  }
+
+ private:
+  void Write() {
+    for (std::string_view rest = unwritten_; !rest.empty();) {
+      const ssize_t written = write(descriptor_, rest.data(), rest.size());
+      if (written < 0) Fail();
+      rest.remove_prefix(written);
+    }
+    size_ += unwritten_.size();
+    unwritten_.clear();
+  }
+
+  [[noreturn]] void Fail() const {
+    throw Error(Code::kIoError,
+                fmt::format("a sort cannot use {}: {}", directory_, std::strerror(errno)));
+  }
+
+  const std::string directory_;
+  int descriptor_ = -1;
+  std::string unwritten_;
+  uint64_t size_ = 0;
+  uint64_t run_begin_ = 0;
+};
+
+class Sorter::Merger {
+ public:
+  Merger(const File& file, std::span<const Run> runs, bool distinct)
+      : file_(file), distinct_(distinct) {
+    inputs_.reserve(runs.size());
+    for (const Run& run : runs) Advance(inputs_.emplace_back(Input{run}));
+  }
+
+  const Record* Next() {
+    for (;;) {
+      if (current_ != nullptr) Advance(*std::exchange(current_, nullptr));
+      if (heap_.empty()) return nullptr;
+      std::ranges::pop_heap(heap_, ComesLater);
+      current_ = heap_.back();
+      heap_.pop_back();
+      if (!distinct_) return &current_->record;
+      if (last_key_ == current_->record.key) continue;
+      last_key_ = current_->record.key;
+      return &current_->record;
+    }
+  }
+
+ private:
+  struct Input {
+    Run unread;
+    std::string block = {};
+    size_t taken = 0;
+    Record record = {};
+  };
+
+  static bool ComesLater(const Input* a, const Input* b) { return a->record.key > b->record.key; }
+
+  void Advance(Input& input) {
+    if (input.taken == input.block.size() && input.unread.begin == input.unread.end) return;
+    Sizes sizes = {};
+    std::memcpy(&sizes, Take(input, sizeof sizes).data(), sizeof sizes);
+    const std::string_view bytes = Take(input, sizes.key + sizes.fields);
+    input.record = {bytes.substr(0, sizes.key), bytes.substr(sizes.key)};
+    heap_.push_back(&input);
+    std::ranges::push_heap(heap_, ComesLater);
+  }
+
+  std::string_view Take(Input& input, size_t size) const {
+    if (input.block.size() - input.taken < size) {
+      const size_t kept = input.block.erase(0, std::exchange(input.taken, 0)).size();
+      const size_t more =
+          std::min(std::max(size, kBlockBytes) - kept, input.unread.end - input.unread.begin);
+      input.block.resize(kept + more);
+      file_.Read(input.unread.begin, std::span(input.block).subspan(kept));
+      input.unread.begin += more;
+    }
+    input.taken += size;
+    return std::string_view(input.block).substr(input.taken - size, size);
+  }
+
+  const File& file_;
+  const bool distinct_;
+  std::vector<Input> inputs_;
+  std::vector<Input*> heap_;
+  Input* current_ = nullptr;
+  std::optional<std::string> last_key_;
+};
+
+Sorter::Sorter(Workspace workspace, SortOptions options, std::stop_token stop)
+    : workspace_(std::move(workspace)), options_(options), stop_(std::move(stop)) {}
+
+Sorter::~Sorter() = default;
+
+void Sorter::Add(const Record& record) {
+  if (cutoff_ && record.key > *cutoff_) return;
+  buffer_.push_back(record);
+  if (buffer_.bytes() >= workspace_.memory_bytes) return Spill();
+  if (options_.keep == 0 || buffer_.size() / 2 < std::max<size_t>(options_.keep, kLeastPruned))
+    return;
+  SortBuffer();
+  RecordBatch kept;
+  for (const Record& first : buffer_.records()) kept.push_back(first);
+  buffer_ = std::move(kept);
+}
+
+void Sorter::Start() {
+  if (!std::exchange(has_started_, true)) file_ ? Spill() : SortBuffer();
+  next_ = 0;
+  if (!file_) return;
+  buffer_ = {};
+  const size_t fan_in = std::max<size_t>(workspace_.memory_bytes / kBlockBytes, 2);
+  while (runs_.size() > fan_in) {
+    for (Merger first(*file_, std::span(runs_).first(fan_in), options_.distinct);
+         const Record* record = first.Next();) {
+      ThrowIfStopped(stop_);
+      file_->Append(*record);
+    }
+    runs_.erase(runs_.begin(), runs_.begin() + static_cast<ptrdiff_t>(fan_in));
+    runs_.push_back(file_->EndRun());
+  }
+  merger_ = std::make_unique<Merger>(*file_, runs_, options_.distinct);
+}
+
+const Record* Sorter::Next() {
+  ThrowIfStopped(stop_);
+  if (merger_) return merger_->Next();
+  return next_ < buffer_.size() ? &buffer_[next_++] : nullptr;
+}
+
+void Sorter::SortBuffer() {
+  std::vector<Record>& records = buffer_.records();
+  std::ranges::sort(records,
+                    [this, compared = uint16_t{0}](const Record& a, const Record& b) mutable {
+                      if (++compared == 0) ThrowIfStopped(stop_);
+                      return a.key < b.key;
+                    });
+  if (options_.distinct)
+    records.erase(std::ranges::unique(records, {}, &Record::key).begin(), records.end());
+  if (options_.keep == 0 || std::ssize(records) < options_.keep) return;
+  records.resize(options_.keep);
+  cutoff_ = records.back().key;
+}
+
+void Sorter::Spill() {
+  if (!file_) file_ = std::make_unique<File>(workspace_.directory);
+  SortBuffer();
+  for (const Record& record : buffer_.records()) file_->Append(record);
+  runs_.push_back(file_->EndRun());
+  buffer_.clear();
+}
+
+Records Sort(Records source, Workspace workspace, SortOptions options) {
+  struct Sorting final : stages::ReadingProducer<Record, RecordBatch> {
+    Sorting(Records input, Workspace space, SortOptions sort)
+        : ReadingProducer(std::move(input)), workspace(std::move(space)), options(sort) {}
+
+    bool Produce(RecordBatch& batch, std::stop_token stop) override {
+      if (!sorter) {
+        sorter.emplace(workspace, options, stop);
+        while (WaitForNext(source())) sorter->Add(source().Current());
+        CloseSource();
+        sorter->Start();
+      }
+      while (const Record* const record = sorter->Next()) {
+        batch.push_back(*record);
+        if (batch.is_full()) return true;
+      }
+      return false;
+    }
+
+    bool CanRewind() const noexcept override { return true; }
+    void Rewind() override {
+      if (sorter) sorter->Start();
+    }
+
+    const Workspace workspace;
+    const SortOptions options;
+    std::optional<Sorter> sorter;
+  };
+  return MakeSource(std::make_unique<Sorting>(std::move(source), std::move(workspace), options));
+}
+
+}  // namespace colonnade

@@ -1,0 +1,83 @@
+#include "thrift/server/library_handles.h"
+
+#include <fmt/core.h>
+
+#include "model/text.h"
+#include "thrift/wire/packed_cells.h"
+#include "thrift/wire/structs.h"
+
+namespace colonnade::thrift {
+namespace {
+
+struct TableHandle final : Handle {
+  explicit TableHandle(std::shared_ptr<Table> opened) : table(std::move(opened)) {}
+
+  const std::shared_ptr<Table> table;
+};
+
+struct SnapshotHandle final : Handle {
+  static constexpr Code kBadId = Code::kBadSnapshot;
+  static constexpr std::string_view kName = "snapshot";
+
+  explicit SnapshotHandle(std::shared_ptr<const Snapshot> taken) : snapshot(std::move(taken)) {}
+
+  const std::shared_ptr<const Snapshot> snapshot;
+};
+
+}  // namespace
+
+rpc::TableRef Refer(const Call& call, std::shared_ptr<Table> table, const std::string& path) {
+  rpc::TableRef ref;
+  ref.path = CanonicalPath(path);
+  ref.id = table->Id();
+  ref.handle = call.handles->Add(std::make_shared<TableHandle>(std::move(table)));
+  return ref;
+}
+
+std::shared_ptr<Table> TableOf(const Call& call, const rpc::TableRef& ref) {
+  if (const auto handle = call.handles->Find<TableHandle>(ref.handle)) return handle->table;
+  std::shared_ptr<Table> table = call.database().OpenTable(ref.path);
+  if (table->Id() != ref.id) {
+    throw Error(Code::kTableNotFound, fmt::format("{} is another table now", Quoted(ref.path)));
+  }
+  return table;
+}
+
+int64_t HoldSnapshot(const Call& call) {
+  return call.handles->Add(std::make_shared<SnapshotHandle>(call.database().TakeSnapshot()));
+}
+
+ReadOptions ReadOptionsOf(const Call& call, int64_t snapshot) {
+  return {snapshot == 0 ? nullptr : call.handles->Get<SnapshotHandle>(snapshot)->snapshot,
+          call.stop};
+}
+
+rpc::ScanPage FirstPage(const Call& call, std::string listed_as, ReadOptions options,
+                        absl::FunctionRef<Selection<CellView>(const ReadOptions&)> start) {
+  std::unique_ptr<TrackedQuery> listed =
+      listed_as.empty() ? nullptr : call.database().TrackQuery(std::move(listed_as));
+  options.stop = listed ? listed->stop_token() : std::stop_token();
+  Selection<CellView> cells = start(options);
+  const std::shared_ptr<const QuerySummary> summary = cells.summary();
+  const auto scanner =
+      std::make_shared<Scanner>(std::move(cells), std::move(listed), options.will_rewind, summary);
+  rpc::ScanPage page = NextPage(*scanner, nullptr);
+  if (!page.is_last || options.will_rewind) page.scan = call.handles->Add(scanner);
+  return page;
+}
+
+rpc::ScanPage NextPage(Scanner& scanner, const std::stop_token* stop) {
+  CellPacker packer;
+  const auto take = [&packer](const CellView& cell) {
+    if (packer.bytes() != 0 && packer.bytes() + cell.bytes() > kScanBatchBytes) return false;
+    packer.Add(cell);
+    return true;
+  };
+  rpc::ScanPage page;
+  page.is_last = stop != nullptr ? scanner.Fetch(take, *stop) : scanner.FetchLoaded(take);
+  page.cells = std::move(packer).Finish();
+  if (page.is_last && scanner.summary()) page.__set_summary(ToWire(*scanner.summary()));
+  return page;
+}
+
+}  // namespace colonnade::thrift
