@@ -143,5 +143,5 @@ class SerializedCellsWriter:
 
     def clear(self) -> None:
         self._cells = bytearray()
-        self._row = b""
+        self._row: bytes = b""
         self._terminator = EOB

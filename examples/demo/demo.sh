@@ -12,7 +12,7 @@ step() {
   local statement
   for statement in "${@:2}"; do
     printf '> %s;\n' "$statement"
-    "$program" shell --data "$data" --test-mode -e "$statement"
+    "$program" shell --data "$data" --test-mode --format table -e "$statement"
   done
 }
 
@@ -28,8 +28,11 @@ step "A column keeps its versions, newest first" \
 step "Counters add up" \
   "INSERT INTO stations VALUES ('st-03', 'visits', '+2'), ('st-03', 'visits', '+3')" \
   "SELECT visits FROM stations"
-step "An index finds rows by value" \
-  "SELECT name FROM stations WHERE river = 'Lyde'"
+step "Row queries combine one index for each attribute" \
+  "CREATE INDEX by_level ON stations (reading:level NUMERIC)" \
+  "SELECT name, reading FROM stations WHERE river = 'Lyde' OR reading:level < 1 ORDER BY name" \
+  "EXPLAIN ANALYZE SELECT name FROM stations WHERE river = 'Lyde' OR reading:level < 1" \
+  "SELECT river, COUNT(*), MAX(reading:level) FROM stations GROUP BY river"
 step "Delete a row" \
   "DELETE * FROM stations WHERE ROW = 'st-05'" \
   "SELECT name FROM stations WHERE ROW >= 'st-04'"

@@ -1,5 +1,5 @@
 import pytest
-from harness import Server
+from harness import COLONNADE, Server, run
 
 
 @pytest.fixture
@@ -28,3 +28,25 @@ def client(server):
     connected = server.connect()
     connected.hql("CREATE TABLE t (f, g, once TIME_ORDER DESC)")
     return connected
+
+
+@pytest.fixture(params=["embedded", "connected"])
+def location(request, tmp_path):
+    if request.param == "embedded":
+        return ["--data", tmp_path / "data", "--memory", "64M"]
+    return ["--connect", request.getfixturevalue("server").address]
+
+
+@pytest.fixture
+def command(location):
+    return [COLONNADE, "shell", *location]
+
+
+@pytest.fixture
+def shell(command, tmp_path):
+    def call(*flags, stdin=""):
+        done = run(*command, *flags, stdin=stdin, cwd=tmp_path)
+        return done.returncode, done.stdout
+
+    assert call("-e", "CREATE TABLE t (f)") == (0, "")
+    return call

@@ -3,7 +3,9 @@
 import atexit
 import importlib
 import os
+import pty
 import re
+import select
 import shutil
 import subprocess
 import sys
@@ -51,6 +53,37 @@ def failure(call, *arguments):
     except ht.ClientException as error:
         return error
     raise AssertionError(f"{call.__name__} succeeded")
+
+
+class Terminal:
+    """Runs a command as a person would."""
+
+    def __init__(self, command, home):
+        self.near_end, far_end = pty.openpty()
+        environment = os.environ | {"HOME": str(home), "TERM": "xterm"}
+        streams = dict.fromkeys(("stdin", "stdout", "stderr"), far_end)
+        self.process = subprocess.Popen(command, cwd=home, env=environment, **streams)
+        self.screen = bytearray()
+
+    def __enter__(self):
+        return self
+
+    def __exit__(self, *_):
+        self.process.kill()
+        self.process.wait()
+
+    def expect(self, text):
+        def appears():
+            if select.select([self.near_end], [], [], 0)[0]:
+                self.screen.extend(os.read(self.near_end, 4096))
+            return text in self.screen
+
+        assert eventually(appears), self.screen
+        del self.screen[: self.screen.index(text) + len(text)]
+
+    def send(self, keys):
+        self.expect(b"hypertable> ")
+        os.write(self.near_end, keys)
 
 
 class Client(HqlService.Client):

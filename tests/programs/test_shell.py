@@ -1,32 +1,11 @@
 """The shell, embedded and connected."""
 
 import os
-import pty
-import select
 import signal
-import subprocess
 
-import pytest
-from harness import BIN, COLONNADE, PATIENCE, eventually, run
+from harness import BIN, PATIENCE, Terminal, run
 
 MISSING = 'Hypertable CRITICAL - HYPERTABLE table does not exist ("/nope" is not a table)\n'
-
-
-@pytest.fixture(params=["embedded", "connected"])
-def command(request, tmp_path):
-    if request.param == "embedded":
-        return [COLONNADE, "shell", "--data", tmp_path / "data", "--memory", "64M"]
-    return [COLONNADE, "shell", "--connect", request.getfixturevalue("server").address]
-
-
-@pytest.fixture
-def shell(command, tmp_path):
-    def call(*flags, stdin=""):
-        done = run(*command, *flags, stdin=stdin, cwd=tmp_path)
-        return done.returncode, done.stdout
-
-    assert call("-e", "CREATE TABLE t (f)") == (0, "")
-    return call
 
 
 def test_help_version_and_bad_flags(tmp_path):
@@ -113,39 +92,31 @@ def test_a_terminal_has_history_progress_and_ctrl_c(shell, command, tmp_path):
     (tmp_path / "rows").write_text("".join(f"{n}\tf\t{'v' * 1000}\n" for n in range(3000)))
     intervals = " OR ".join(["ROW > ''"] * 100_000)
     (tmp_path / "endless").write_text(
-        f"SELECT * FROM t WHERE ({intervals}) AND VALUE REGEXP '[a-u]'"
+        f"SELECT CELLS * FROM t WHERE ({intervals}) AND VALUE REGEXP '[a-u]'"
     )
     assert shell("-e", "LOAD DATA INFILE 'rows' INTO TABLE t") == (0, "")
-    terminal, other_end = pty.openpty()
-    environment = os.environ | {"HOME": str(tmp_path), "TERM": "xterm"}
-    streams = dict.fromkeys(("stdin", "stdout", "stderr"), other_end)
-    process = subprocess.Popen(command, cwd=tmp_path, env=environment, **streams)
-    screen = bytearray()
-
-    def expect(text):
-        def appears():
-            if select.select([terminal], [], [], 0)[0]:
-                screen.extend(os.read(terminal, 4096))
-            return text in screen
-
-        assert eventually(appears), screen
-        del screen[: screen.index(text) + len(text)]
-
-    def send(keys):
-        expect(b"hypertable> ")
-        os.write(terminal, keys)
-
-    try:
-        send(b"source endless\n")
-        expect(b"working for")
-        process.send_signal(signal.SIGINT)
-        expect(b"cancelled")
-        send(b"SELECT COUNT(*) FROM t;\n")
-        expect(b"3000")
-        send(b"\x10\n")  # Ctrl-P recalls the last line.
-        expect(b"3000")
-        send(b"quit\n")
-        assert process.wait(PATIENCE) == 0
-    finally:
-        process.kill()
+    with Terminal(command, tmp_path) as terminal:
+        terminal.send(b"source endless\n")
+        terminal.expect(b"working for")
+        terminal.process.send_signal(signal.SIGINT)
+        terminal.expect(b"cancelled")
+        terminal.send(b"SELECT COUNT(*) FROM t;\n")
+        terminal.expect(b"3000")
+        terminal.send(b"\x10\n")  # Ctrl-P recalls the last line.
+        terminal.expect(b"3000")
+        terminal.send(b"quit\n")
+        assert terminal.process.wait(PATIENCE) == 0
     assert "COUNT" in (tmp_path / ".hypertable_history").read_text()
+
+
+def test_a_terminal_completes_words_and_is_not_acted_on(shell, command, tmp_path):
+    setup = "CREATE TABLE people (surname); INSERT INTO people VALUES ('r', 'surname', '\x1b[2J')"
+    assert shell("-e", setup) == (0, "")
+    with Terminal(command, tmp_path) as terminal:
+        terminal.send(b"sel\tsur\tfro\tpe\t;\n")
+        terminal.expect(b"row | surname\r\n----+--------\r\nr   | \\x1b[2J\r\n")
+        terminal.send(b"SHOW CREATE TABLE \t")
+        terminal.expect(b"people  t")
+    with Terminal([*command, "--format", "tsv"], tmp_path) as terminal:
+        terminal.send(b"SELECT * FROM people;\n")
+        terminal.expect(b"r\tsurname\t\\x1b[2J")

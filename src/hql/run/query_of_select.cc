@@ -15,9 +15,7 @@ namespace {
 [[noreturn]] void Refuse(std::string_view problem) { throw Error(Code::kHqlParseError, problem); }
 
 [[noreturn]] void RefuseInRowQuery(std::string_view what) {
-  Refuse(fmt::format(
-      "a row query cannot have {}: that needs SELECT CELLS, and none of what Hypertable lacks",
-      what));
+  Refuse(fmt::format("a row query cannot have {}: it belongs in a plain SELECT CELLS", what));
 }
 
 class QueryBuilder {
