@@ -1,7 +1,7 @@
 add_library(colonnade_bench_support INTERFACE)
 target_link_libraries(colonnade_bench_support INTERFACE colonnade::colonnade colonnade_test_support)
 
-foreach(bench queries wide_row)
+foreach(bench objects queries wide_row)
   add_executable(${bench}_bench ${bench}_bench.cc)
   target_link_libraries(${bench}_bench PRIVATE colonnade_bench_support PkgConfig::jemalloc)
 endforeach()

@@ -35,11 +35,19 @@ inline void Require(bool holds, std::string_view what) {
   if (!holds) throw std::runtime_error(fmt::format("wrong answer: {}", what));
 }
 
-// Prints a figure beside its upper bound, and returns whether it keeps to it.
+inline bool Report(std::string_view name, double figure, std::string_view side, double bound,
+                   bool is_met) {
+  fmt::print("{:<34}{:>12.4g}   at {} {:g}: {}\n", name, figure, side, bound,
+             is_met ? "met" : "MISSED");
+  return is_met;
+}
+
+// These print a figure beside its bound, and return whether it keeps to it.
 inline bool ReportAtMost(std::string_view name, double figure, double bound) {
-  fmt::print("{:<34}{:>12.4g}   at most {:g}: {}\n", name, figure, bound,
-             figure <= bound ? "met" : "MISSED");
-  return figure <= bound;
+  return Report(name, figure, "most", bound, figure <= bound);
+}
+inline bool ReportAtLeast(std::string_view name, double figure, double bound) {
+  return Report(name, figure, "least", bound, figure >= bound);
 }
 
 }  // namespace colonnade::bench

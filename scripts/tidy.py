@@ -18,6 +18,11 @@ ROOT = Path(__file__).resolve().parent.parent
 BUILD = ROOT / "build" / "release"
 CACHE = Path(os.environ.get("XDG_CACHE_HOME", Path.home() / ".cache")) / "colonnade" / "tidy"
 TIDY = "clang-tidy-19"
+# The flags are GCC's, and its standard library uses functions that it marks as deprecated.
+EXTRA_ARGUMENTS = [
+    "--extra-arg=-Wno-unknown-warning-option",
+    "--extra-arg=-Wno-deprecated-declarations",
+]
 
 
 def output_of(*command: str) -> str:
@@ -48,7 +53,7 @@ def check(source: Path, command: str, inputs: list[Path], version: str) -> bool:
     if stamp.exists():
         return True
     run = subprocess.run(
-        [TIDY, "--quiet", "-p", BUILD, "--extra-arg=-Wno-unknown-warning-option", source],
+        [TIDY, "--quiet", "-p", BUILD, *EXTRA_ARGUMENTS, source],
         capture_output=True,
         text=True,
     )

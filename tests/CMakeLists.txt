@@ -15,6 +15,6 @@ add_library(colonnade_test_database STATIC support/database_test.cc support/test
 target_link_libraries(colonnade_test_database PUBLIC colonnade_test_support colonnade::colonnade
                       PRIVATE colonnade_thrift_server)
 
-foreach(suite model engine streams table hql query programs)
+foreach(suite model engine streams table hql query avro objects programs)
   add_subdirectory(${suite})
 endforeach()

@@ -1,5 +1,8 @@
-colonnade_layer(shell
+colonnade_layer(cli
   SOURCES
+    objects/filter_text.cc
+    objects/object_files.cc
+    objects/objects_command.cc
     output/csv_sheet.cc
     output/json_sheet.cc
     output/output.cc
@@ -13,12 +16,12 @@ colonnade_layer(shell
     shell/script_reader.cc
     shell/shell.cc
   PUBLIC colonnade::colonnade
-  PRIVATE absl::strings nlohmann_json::nlohmann_json PkgConfig::edit)
+  PRIVATE absl::flat_hash_set absl::strings nlohmann_json::nlohmann_json PkgConfig::edit)
 
 add_executable(colonnade_program main.cc serve_command.cc shell_command.cc)
 set_target_properties(colonnade_program PROPERTIES OUTPUT_NAME colonnade)
 target_include_directories(colonnade_program PRIVATE ${PROJECT_SOURCE_DIR}/src)
-target_link_libraries(colonnade_program PRIVATE colonnade_shell colonnade_thrift_server CLI11::CLI11
+target_link_libraries(colonnade_program PRIVATE colonnade_cli colonnade_thrift_server CLI11::CLI11
                                                 fmt::fmt)
 if(NOT COLONNADE_SANITIZE)
   target_link_libraries(colonnade_program PRIVATE PkgConfig::jemalloc)

@@ -6,6 +6,7 @@
 #include <map>
 
 #include "cli/commands.h"
+#include "cli/objects/objects_command.h"
 
 namespace colonnade::cli {
 namespace {
@@ -91,6 +92,65 @@ void AddServe(CLI::App& program, ServeCommand& serve) {
       ->capture_default_str();
 }
 
+void AddSelection(CLI::App& verb, ObjectsCommand& objects) {
+  verb.add_option("--start", objects.start, "The first key")->type_name("KEY");
+  verb.add_option("--end", objects.end, "The last key")->type_name("KEY");
+  verb.add_option("--where", objects.where, "Such as \"temp > 0 AND station = 'a'\"")
+      ->type_name("TEST");
+  verb.add_option("--limit", objects.limit, "At most so many objects")->type_name("N");
+}
+
+CLI::App& AddObjects(CLI::App& program, Location& location, ObjectsCommand& objects) {
+  using enum ObjectsCommand::Verb;
+  CLI::App& command = *program.add_subcommand("objects", "Store and query Avro records");
+  AddLocation(command, location);
+  command.require_subcommand(1)->fallthrough();
+  const auto add = [&](ObjectsCommand::Verb verb, const char* name,
+                       const char* summary) -> CLI::App& {
+    CLI::App& added = *command.add_subcommand(name, summary);
+    added.footer("It also takes --data DIR or --connect HOST:PORT.")->callback([&objects, verb] {
+      objects.verb = verb;
+    });
+    added.add_option("STORE", objects.store, "Its name")->required();
+    return added;
+  };
+  CLI::App& define = add(kDefine, "define", "Make a store, or give it a new version of its schema");
+  define.add_option("SCHEMA", objects.file, "An Avro schema file")->required();
+  define.add_option("--mapping", objects.mapping, "Gora's XML")->type_name("FILE");
+  define.add_option("--key-type", objects.key_type, "[that of the first key]")
+      ->check(CLI::IsMember({"string", "int", "long"}));
+  CLI::App& import = add(kImport, "import", "Put the records of a file");
+  import.add_option("FILE", objects.file, ".avro or .jsonl")->required();
+  import.add_option("--key", objects.key_field, "The field that holds each key")
+      ->type_name("FIELD")
+      ->required();
+  CLI::App& save = add(kExport, "export", "Write the objects to a file, in key order");
+  save.add_option("FILE", objects.file, ".avro or .jsonl")->required();
+  save.add_option("--codec", objects.codec, "null, deflate, snappy or zstandard")
+      ->capture_default_str();
+  CLI::App& get = add(kGet, "get", "Print objects as JSON, by key");
+  get.add_option("KEY", objects.keys)->required();
+  CLI::App& query = add(kQuery, "query", "Print objects as JSON, in key order");
+  query.add_flag("--count", objects.count, "Print only how many there are");
+  query.add_flag("--explain", objects.explain, "Print only how they would be found");
+  CLI::App& erase = add(kDelete, "delete", "Delete objects, or some of their fields");
+  CLI::Option* const keys = erase.add_option("KEY", objects.keys);
+  erase.add_flag("--all", objects.all, "Every object")->excludes(keys);
+  for (CLI::App* verb : {&save, &query, &erase}) AddSelection(*verb, objects);
+  keys->excludes("--start", "--end");
+  for (CLI::App* verb : {&get, &query, &erase}) {
+    verb->add_option("--fields", objects.fields, "Only these")
+        ->delimiter(',')
+        ->allow_extra_args(false)
+        ->type_name("A,B");
+  }
+  for (CLI::App* verb : {&get, &query})
+    verb->add_flag("--with-keys", objects.with_keys, "Print each key beside its object");
+  for (CLI::App* verb : {&save, &get, &query})
+    verb->add_flag("--avro-json", objects.avro_json, "Name the branch of every union");
+  return command;
+}
+
 // Hypertable's shell takes any unique prefix of a long option, and settings such as
 // --Hypertable.X.Y=value, which are dropped here.
 void AdaptShellArguments(const CLI::App& shell, std::vector<std::string>& arguments) {
@@ -124,6 +184,9 @@ int Main(std::vector<std::string> arguments) {
   ServeCommand serve;
   const CLI::App& shell_options = AddShell(program, shell);
   AddServe(program, serve);
+  Location location;
+  ObjectsCommand objects;
+  const CLI::App& objects_options = AddObjects(program, location, objects);
   if (!arguments.empty() && arguments[0] == "shell") AdaptShellArguments(shell_options, arguments);
   try {
     std::ranges::reverse(arguments);  // As CLI11 wants them.
@@ -132,6 +195,7 @@ int Main(std::vector<std::string> arguments) {
     return program.exit(error) == 0 ? 0 : kFailureStatus;
   }
   RaiseDescriptorLimit();
+  if (objects_options.parsed()) return objects.Run(location.Open());
   return shell_options.parsed() ? shell.Run() : serve.Run();
 }
 

@@ -3,7 +3,7 @@
 import os
 import signal
 
-from harness import BIN, PATIENCE, Terminal, run
+from harness import BIN, COLONNADE, PATIENCE, Terminal, run
 
 MISSING = 'Hypertable CRITICAL - HYPERTABLE table does not exist ("/nope" is not a table)\n'
 

@@ -9,7 +9,8 @@ namespace colonnade::cli {
 
 using namespace std::chrono_literals;
 
-ProgressDisplay::ProgressDisplay(bool shown) : on_terminal_(isatty(STDERR_FILENO) != 0) {
+ProgressDisplay::ProgressDisplay(bool shown, std::string_view item)
+    : item_(item), on_terminal_(isatty(STDERR_FILENO) != 0) {
   if (shown) thread_ = std::jthread([this](const std::stop_token& stop) { Run(stop); });
 }
 
@@ -34,9 +35,8 @@ void ProgressDisplay::Hide() {
 std::string ProgressDisplay::Summary(const hql::Progress& progress) const {
   const double seconds = std::chrono::duration<double>(Clock::now() - start_).count();
   return fmt::format(
-      "{} {}, {:.1f} MB, in {:.2f} s ({} cells/s)", fmt::group_digits(progress.cells),
-      progress.cells == 1 ? "cell" : "cells", static_cast<double>(progress.cell_bytes) / 1e6,
-      seconds,
+      "{0} {1}{2}, {3:.1f} MB, in {4:.2f} s ({5} {1}s/s)", fmt::group_digits(progress.cells), item_,
+      progress.cells == 1 ? "" : "s", static_cast<double>(progress.cell_bytes) / 1e6, seconds,
       fmt::group_digits(static_cast<int64_t>(static_cast<double>(progress.cells) / seconds)));
 }
 

@@ -14,8 +14,8 @@ namespace colonnade::cli {
 // terminal in one line that is redrawn, and elsewhere in a line every few seconds. Thread-safe.
 class ProgressDisplay {
  public:
-  // One that is not `shown` prints only notes.
-  explicit ProgressDisplay(bool shown);
+  // One that is not `shown` prints only notes. `item` is what Progress::cells counts.
+  explicit ProgressDisplay(bool shown, std::string_view item = "cell");
   ~ProgressDisplay() { Hide(); }
 
   void Update(const hql::Progress& progress);
@@ -34,6 +34,7 @@ class ProgressDisplay {
   void Erase();
 
   const Clock::time_point start_ = Clock::now();
+  const std::string_view item_;
   const bool on_terminal_;
   std::mutex mutex_;
   hql::Progress progress_;

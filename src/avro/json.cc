@@ -1,0 +1,277 @@
+#include "avro/json.h"
+
+#include <fmt/core.h>
+
+#include <boost/locale/encoding_utf.hpp>
+#include <charconv>
+#include <cmath>
+
+#include "avro/internal.h"
+#include "colonnade/avro/codec.h"
+#include "model/text.h"
+
+namespace colonnade::avro {
+namespace {
+
+using Json = nlohmann::json;
+using OrderedJson = nlohmann::ordered_json;
+using boost::locale::conv::utf_to_utf;
+
+[[noreturn]] void Refuse(std::string problem) {
+  throw FieldError(Code::kBadValue, std::move(problem));
+}
+
+template <class AnyJson>
+std::optional<double> SpecialNumber(const AnyJson& json) {
+  if (json == "NaN") return std::nan("");
+  if (json == "Infinity" || json == "-Infinity") return json == "Infinity" ? HUGE_VAL : -HUGE_VAL;
+  return std::nullopt;
+}
+
+// How well a branch suits some JSON, without looking inside it: 0 is not at all.
+template <class AnyJson>
+int Suitability(const Node& branch, const AnyJson& json) {
+  switch (branch.type) {
+    case Type::kNull:
+      return json.is_null() ? 2 : 0;
+    case Type::kBoolean:
+      return json.is_boolean() ? 2 : 0;
+    case Type::kInt:
+    case Type::kLong:
+      return json.is_number_integer() ? 2 : 0;
+    case Type::kFloat:
+    case Type::kDouble:
+      return json.is_number() || SpecialNumber(json) ? 1 : 0;
+    case Type::kArray:
+      return json.is_array() ? 2 : 0;
+    case Type::kMap:
+    case Type::kRecord:
+      return json.is_object() ? 2 : 0;
+    default:
+      return json.is_string() ? 2 : 0;
+  }
+}
+
+// Returns the branch that plain JSON stands for, or null unless there is just one.
+template <class AnyJson>
+const Node* PlainBranch(const Node& type, const AnyJson& json) {
+  const Node* best = nullptr;
+  int most = 0;
+  for (const Node* branch : type.branches) {
+    const int suitability = Suitability(*branch, json);
+    if (suitability >= most) best = suitability > most ? branch : nullptr;
+    most = std::max(most, suitability);
+  }
+  return best;
+}
+
+// Returns the branch that JSON such as {"string": "x"} names, or null.
+template <class AnyJson>
+const Node* WrappedBranch(const Node& type, const AnyJson& json) {
+  return json.is_object() && json.size() == 1 ? type.FindBranch(json.begin().key()) : nullptr;
+}
+
+std::string Shown(const Json& json) {
+  if (json.is_string()) return Quoted(json.get_ref<const std::string&>());
+  return json.is_structured() ? fmt::format("an {}", json.type_name()) : json.dump();
+}
+
+class Decoder {
+ public:
+  // With `is_forbidden`, it reads a default.
+  explicit Decoder(bool* is_forbidden = nullptr) : is_forbidden_(is_forbidden) {}
+
+  Value Decode(const Node& type, const Json& json, int depth) const {
+    if (is_forbidden_ != nullptr && IsGorasDefault(type, json)) {
+      *is_forbidden_ = true;
+      return Value::Initial(type);
+    }
+    if (type.type == Type::kUnion) return DecodeUnion(type, json, depth);
+    if (!type.is_scalar()) CheckDepth(depth);
+    if (Suitability(type, json) == 0)
+      Refuse(fmt::format("{} is given for {}", Shown(json), Described(type)));
+    switch (type.type) {
+      case Type::kNull:
+        return {type, {}};
+      case Type::kBoolean:
+        return Value::Of(type, json.get<bool>());
+      case Type::kInt:
+      case Type::kLong:
+        return json.is_number_unsigned() ? Value::Of(type, json.get<uint64_t>())
+                                         : Value::Of(type, json.get<int64_t>());
+      case Type::kFloat:
+      case Type::kDouble:
+        return Value::Of(type, json.is_number() ? json.get<double>() : *SpecialNumber(json));
+      case Type::kBytes:
+      case Type::kFixed:
+        return Value::Of(type, Bytes(json.get_ref<const std::string&>()));
+      case Type::kString:
+      case Type::kEnum:
+        return Value::Of(type, json.get_ref<const std::string&>());
+      default:
+        return {type, DecodeContainer(type, json, depth + 1)};
+    }
+  }
+
+ private:
+  static bool IsGorasDefault(const Node& type, const Json& json) {
+    if (type.type == Type::kUnion) return json.is_null() && type.branches[0]->type == Type::kRecord;
+    return !type.is_scalar() &&
+           (json.is_null() || (type.type == Type::kArray && json == Json::object()));
+  }
+
+  static std::string Bytes(const std::string& text) {
+    std::string bytes;
+    for (const char32_t c : utf_to_utf<char32_t>(text)) {
+      if (c > 0xff) Refuse("bytes are written as the characters U+0000 to U+00FF");
+      bytes += static_cast<char>(c);
+    }
+    return bytes;
+  }
+
+  Value DecodeUnion(const Node& type, const Json& json, int depth) const {
+    if (is_forbidden_ != nullptr) return Decode(*type.branches[0], json, depth);
+    if (const Node* const named = WrappedBranch(type, json))
+      return Decode(*named, json.front(), depth);
+    if (const Node* const plain = PlainBranch(type, json)) return Decode(*plain, json, depth);
+    for (const Node* branch : type.branches) {
+      if (Suitability(*branch, json) == 0) continue;
+      Refuse(fmt::format(R"({} fits several branches: name one, as in {{"{}": ...}})", Shown(json),
+                         branch->name));
+    }
+    Refuse(fmt::format("{} is given for {}", Shown(json), Described(type)));
+  }
+
+  Value::Data DecodeContainer(const Node& type, const Json& json, int depth) const {
+    Value::Items items;
+    if (type.type == Type::kMap) {
+      Value::Entries entries;
+      for (const auto& entry : json.items()) {
+        entries.emplace_hint(entries.end(), entry.key(),
+                             Within(&FieldError::InEntry, entry.key(),
+                                    [&] { return Decode(*type.items, entry.value(), depth); }));
+      }
+      return entries;
+    }
+    if (type.type == Type::kArray) {
+      for (const Json& item : json)
+        items.push_back(Within(&FieldError::InItem, items.size(),
+                               [&] { return Decode(*type.items, item, depth); }));
+      return items;
+    }
+    size_t known = 0;
+    for (const Field& field : type.fields) known += json.count(field.name);
+    for (auto entry = json.begin(); known != json.size() && is_forbidden_ == nullptr; ++entry) {
+      if (!type.FindField(entry.key()))
+        Refuse(fmt::format("{} has no field {}", type.short_name(), Quoted(entry.key())));
+    }
+    for (const Field& field : type.fields) {
+      items.push_back(Within(&FieldError::InField, field.name, [&] {
+        if (const auto given = json.find(field.name); given != json.end())
+          return Decode(*field.type, *given, depth);
+        if (field.default_value) return *field.default_value;
+        if (field.type->FindBranch("null") == nullptr) Refuse("it is missing, and has no default");
+        return Value::Of(*field.type, nullptr);
+      }));
+    }
+    return items;
+  }
+
+  bool* const is_forbidden_;
+};
+
+// So that 0.1f is written as 0.1.
+double ShortestDouble(float number) {
+  const std::string digits = fmt::format("{}", number);
+  double wide = 0;
+  std::from_chars(digits.data(), digits.data() + digits.size(), wide);
+  return static_cast<float>(wide) == number ? wide : number;
+}
+
+OrderedJson Encode(const Node& type, const Value& value, Unions unions);
+
+OrderedJson EncodeContainer(const Value& value, Unions unions) {
+  const Node& type = value.node();
+  if (type.type == Type::kArray) {
+    OrderedJson::array_t array;
+    for (const Value& item : value.items()) array.push_back(Encode(*type.items, item, unions));
+    return array;
+  }
+  OrderedJson::object_t object;  // Appending skips its search for the key.
+  object.reserve(value.size());
+  if (type.type == Type::kMap) {
+    for (const auto& [key, item] : value.entries())
+      object.emplace_back(key, Encode(*type.items, item, unions));
+  }
+  for (size_t at = 0; at < type.fields.size(); ++at) {
+    object.emplace_back(type.fields[at].name,
+                        Encode(*type.fields[at].type, value.items()[at], unions));
+  }
+  return object;
+}
+
+OrderedJson EncodeBranch(const Value& value, Unions unions) {
+  switch (value.type()) {
+    case Type::kNull:
+      return nullptr;
+    case Type::kBoolean:
+      return value.As<bool>();
+    case Type::kInt:
+    case Type::kLong:
+      return value.As<int64_t>();
+    case Type::kFloat:
+    case Type::kDouble: {
+      const auto number = value.As<double>();
+      if (!std::isfinite(number))
+        return std::isnan(number) ? "NaN" : number > 0 ? "Infinity" : "-Infinity";
+      return value.type() == Type::kFloat ? ShortestDouble(value.As<float>()) : number;
+    }
+    case Type::kBytes:
+    case Type::kFixed: {
+      std::u32string characters;
+      for (const char byte : value.As<std::string_view>()) characters += static_cast<uint8_t>(byte);
+      return utf_to_utf<char>(characters);
+    }
+    case Type::kString:
+    case Type::kEnum:
+      return value.As<std::string_view>();
+    default:
+      return EncodeContainer(value, unions);
+  }
+}
+
+OrderedJson Encode(const Node& type, const Value& value, Unions unions) {
+  OrderedJson json = EncodeBranch(value, unions);
+  if (type.type != Type::kUnion || value.is_null()) return json;
+  if (unions == Unions::kPlain && PlainBranch(type, json) == &value.node() &&
+      WrappedBranch(type, json) == nullptr)
+    return json;
+  OrderedJson wrapped;
+  wrapped[value.node().name] = std::move(json);
+  return wrapped;
+}
+
+}  // namespace
+
+Json ParseJson(std::string_view text, Code code) {
+  try {
+    return Json::parse(text);
+  } catch (const Json::exception& error) {
+    const std::string_view what = error.what();
+    throw FieldError(code, fmt::format("it is not JSON: {:.200}", what.substr(what.find(' ') + 1)));
+  }
+}
+
+Value DecodeDefault(const Node& type, const Json& json, bool& is_forbidden) {
+  return Decoder(&is_forbidden).Decode(type, json, 1);
+}
+
+std::string EncodeJson(const Node& type, const Value& value, Unions unions) {
+  return Encode(type, value, unions).dump(-1, ' ', false, OrderedJson::error_handler_t::replace);
+}
+
+Value DecodeJson(const Node& type, std::string_view json) {
+  return Decoder().Decode(type, ParseJson(json, Code::kBadValue), 0);
+}
+
+}  // namespace colonnade::avro

@@ -1,0 +1,18 @@
+colonnade_layer(objects
+  SOURCES
+    cell_text.cc
+    change_buffer.cc
+    filter.cc
+    history.cc
+    layout.cc
+    mapping.cc
+    object_decoder.cc
+    object_encoder.cc
+    query.cc
+    registry.cc
+    result.cc
+    store.cc
+  PUBLIC colonnade_api colonnade_avro
+  PRIVATE absl::strings nlohmann_json::nlohmann_json pugixml::pugixml)
+# GCC 12 takes the members of a variant that are not in use for uninitialised reads.
+target_compile_options(colonnade_objects PRIVATE $<$<CXX_COMPILER_ID:GNU>:-Wno-maybe-uninitialized>)

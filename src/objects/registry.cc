@@ -1,0 +1,82 @@
+#include "objects/registry.h"
+
+#include <fmt/core.h>
+
+#include "model/ignoring.h"
+#include "model/text.h"
+
+namespace colonnade::objects {
+namespace {
+
+constexpr std::string_view kRegistry = "/sys/objects";
+const std::string kFamily = "definition";
+
+}  // namespace
+
+std::optional<std::string> Registry::Stored() const {
+  if (!database_->TableExists(kRegistry)) return std::nullopt;
+  return database_->OpenTable(kRegistry)->Get(store_, kFamily);
+}
+
+std::optional<History> Registry::Live(const std::optional<std::string>& stored) const {
+  if (!stored) return std::nullopt;
+  History history = History::Decode(*stored);
+  return database_->TableExists(history.table) ? std::optional(std::move(history)) : std::nullopt;
+}
+
+std::optional<History> Registry::Load() const { return Live(Stored()); }
+
+// The entry comes before its table, so that a crash leaves no table that belongs to nobody.
+History Registry::Update(const History& first, const std::function<void(History&)>& edit) const {
+  for (;;) {
+    const std::optional<std::string> stored = Stored();
+    const std::optional<History> live = Live(stored);
+    History history = live.value_or(first);
+    edit(history);
+    if (const std::string encoded = history.Encode(); encoded != stored) {
+      if (!live && database_->TableExists(history.table) && Stored() == stored) {
+        throw Error(Code::kNameInUse,
+                    fmt::format("the table {} exists, and does not belong to the store {}",
+                                Quoted(history.table), Quoted(store_)));
+      }
+      IgnoringIf(true, Code::kTableExists, [&] {
+        database_->CreateTable(kRegistry, {.families = {{kFamily, {.max_versions = 1}}}});
+      });
+      if (!database_->OpenTable(kRegistry)->CheckAndMutate(store_, {{kFamily, "", stored}},
+                                                           {{store_, kFamily, "", encoded}}))
+        continue;
+    }
+    FitTable(history);
+    // Another client may have taken the entry, while it had no table, for that of a dropped store.
+    if (live || Stored() == history.Encode()) return history;
+  }
+}
+
+void Registry::FitTable(const History& history) const {
+  if (!database_->TableExists(history.table)) {
+    IgnoringIf(true, Code::kTableExists,
+               [&] { database_->CreateTable(history.table, history.storage); });
+  }
+  const std::shared_ptr<Table> table = OpenTable(history);
+  for (;;) {
+    const Schema current = table->GetSchema();
+    Schema wanted = current;
+    for (const Family& family : history.storage.families) {
+      if (current.FindFamily(family.name) != nullptr) continue;
+      wanted.families.push_back(family);
+      if (!family.group.empty() && wanted.FindGroup(family.group) == nullptr)
+        wanted.groups.push_back(*history.storage.FindGroup(family.group));
+    }
+    if (wanted == current) return;
+    IgnoringIf(true, Code::kSchemaGenerationMismatch, [&] { table->Alter(wanted); });
+  }
+}
+
+void Registry::Erase() const {
+  const std::optional<History> history = Load();
+  if (!history) return;
+  IgnoringIf(true, Code::kTableNotFound, [&] { database_->DropTable(history->table); });
+  database_->OpenTable(kRegistry)->Write({DeleteRow(store_)});
+}
+
+}  // namespace colonnade::objects

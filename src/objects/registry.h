@@ -1,0 +1,42 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <optional>
+#include <string>
+
+#include "objects/history.h"
+
+namespace colonnade::objects {
+
+// One store's entry in the table /sys/objects, and the table that it names. Any number of clients
+// may use it at once. Thread-safe.
+class Registry {
+ public:
+  Registry(std::shared_ptr<Database> database, std::string store)
+      : database_(std::move(database)), store_(std::move(store)) {}
+
+  const std::string& store() const { return store_; }
+
+  // A store whose table has been dropped has none.
+  std::optional<History> Load() const;
+  // Stores what `edit` makes of the history, or of `first` if there is none, and makes the table
+  // fit it. `edit` may run more than once. Throws kNameInUse if a new store's table exists.
+  History Update(const History& first, const std::function<void(History&)>& edit) const;
+  // Drops the table too.
+  void Erase() const;
+
+  std::shared_ptr<Table> OpenTable(const History& history) const {
+    return database_->OpenTable(history.table);
+  }
+
+ private:
+  std::optional<std::string> Stored() const;
+  std::optional<History> Live(const std::optional<std::string>& stored) const;
+  void FitTable(const History& history) const;
+
+  std::shared_ptr<Database> database_;
+  std::string store_;
+};
+
+}  // namespace colonnade::objects

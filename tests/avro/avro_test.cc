@@ -1,0 +1,136 @@
+// What Apache's library cannot check for us (tests/programs/test_objects.py): limits, and refusals.
+
+#include <fmt/core.h>
+#include <gtest/gtest.h>
+
+#include <random>
+#include <sstream>
+
+#include "colonnade/avro/codec.h"
+#include "colonnade/avro/container.h"
+#include "support/errors.h"
+#include "support/seed.h"
+
+namespace colonnade::avro {
+namespace {
+
+using namespace std::literals;
+using test::ErrorOf;
+
+const Node& Parsed(std::string_view json) { return Schema::Parse(json).root(); }
+
+std::string WithField(std::string_view rest) {
+  return fmt::format(R"({{"type":"record","name":"R","fields":[{{"name":"f",{}}}]}})", rest);
+}
+
+std::string Resolved(std::string_view writer, std::string_view json, std::string_view reader) {
+  CheckResolvable(Parsed(writer), Parsed(reader));
+  return EncodeJson(Parsed(reader), Resolve(DecodeJson(Parsed(writer), json), Parsed(reader)),
+                    Unions::kWrapped);
+}
+
+TEST(Schema, ThatIsInvalidIsRefusedWithItsField) {
+  for (const char* rest :
+       {R"("type":"nope")", R"("type":["int","int"])", R"("type":["int",["long"]])", R"("type":[])",
+        R"("type":"int"},{"name":"f","type":"int")", R"("type":"int","default":"1")",
+        R"("type":["string","null"],"default":null)",
+        R"("type":{"type":"fixed","name":"F","size":-1})",
+        R"("type":{"type":"enum","name":"R","symbols":["A"]})",
+        R"("type":{"type":"enum","name":"E","symbols":["A","A"]})", R"("type":{"type":"array"})"}) {
+    const Error error = ErrorOf([&] { Parsed(WithField(rest)); });
+    EXPECT_EQ(error.code(), Code::kBadSchema) << rest;
+    EXPECT_NE(error.detail().find("f: "), std::string::npos) << error.what();
+  }
+  EXPECT_ERROR(Code::kBadSchema, Parsed("{"));
+  EXPECT_ERROR(Code::kLimitExceeded, Parsed(std::string(100'000, '[') + std::string(100'000, ']')));
+}
+
+TEST(Schema, TakesGorasForbiddenDefaultsWithAWarning) {
+  const std::string record =
+      R"({"type":"record","name":"In","fields":[{"name":"n","type":"int","default":3}]})";
+  for (const auto& [rest, initial] : std::vector<std::pair<std::string, std::string>>{
+           {R"("type":{"type":"array","items":"int"},"default":{})", "[]"},
+           {R"("type":{"type":"array","items":"int"},"default":null)", "[]"},
+           {R"("type":{"type":"map","values":"int"},"default":null)", "{}"},
+           {R"("default":null,"type":)" + record, R"({"n":3})"},
+           {R"("default":null,"type":[)" + record + R"(,"null"])", "null"}}) {
+    const Schema schema = Schema::Parse(WithField(rest));
+    EXPECT_EQ(schema.warnings().size(), 1) << rest;
+    EXPECT_EQ(EncodeJson(schema.root(), Value::Initial(schema.root())), R"({"f":)" + initial + "}");
+  }
+}
+
+TEST(Json, NamesABranchOnlyWhereItMust) {
+  const Node& type =
+      Parsed(R"(["null","int","long","double","bytes",{"type":"map","values":"int"}])");
+  for (const char* json :
+       {"null", R"({"int":1})", R"({"long":1})", "1.5", "-0.0", R"({"double":"NaN"})",
+        R"("\u0000ÿ")", R"({"a":1})", R"({"map":{"int":1}})"}) {
+    EXPECT_EQ(EncodeJson(type, DecodeJson(type, json)), json);
+  }
+  for (const char* json : {"1", "true", R"("Ā")", R"({"int":2147483648})",
+                           R"({"long":9223372036854775808})", R"({"int":1.5})", "{"}) {
+    EXPECT_ERROR(Code::kBadValue, DecodeJson(type, json)) << json;
+  }
+  EXPECT_EQ(EncodeJson(Parsed(R"("float")"), DecodeJson(Parsed(R"("float")"), "0.1")), "0.1");
+}
+
+TEST(Resolution, GoesByNamesAndPrefersAnExactBranch) {
+  const char* const abc = R"({"type":"enum","name":"E","symbols":["A","B","C"]})";
+  EXPECT_EQ(Resolved(R"("int")", "1", R"(["double","int"])"), R"({"int":1})");
+  EXPECT_EQ(Resolved(R"("string")", R"("é")", R"("bytes")"), R"("Ã©")");
+  EXPECT_EQ(Resolved(abc, R"("A")", R"({"type":"enum","name":"E","symbols":["C","B","A"]})"),
+            R"("A")");
+  EXPECT_EQ(
+      Resolved(abc, R"("A")",
+               R"({"type":"enum","name":"F","aliases":["E"],"symbols":["C","B"],"default":"B"})"),
+      R"("B")");
+  EXPECT_ERROR(Code::kBadSchema,
+               Resolved(abc, R"("C")", R"({"type":"enum","name":"E","symbols":["C"]})"));
+}
+
+TEST(Binary, RefusesWhatItsBytesCannotHold) {
+  const auto decode = [](std::string_view schema, std::string_view bytes) {
+    DecodeBinary(Parsed(schema), bytes);
+  };
+  const std::string_view huge = "\xfe\xff\xff\xff\xff\xff\xff\xff\x7f";
+  EXPECT_ERROR(Code::kBadFormat, decode(R"("string")", huge));
+  EXPECT_ERROR(Code::kLimitExceeded, decode(R"({"type":"array","items":"null"})", huge));
+  EXPECT_ERROR(Code::kBadFormat, decode(R"("int")", huge));
+  EXPECT_ERROR(Code::kBadFormat, decode(R"("long")", std::string(11, '\xff')));
+  EXPECT_ERROR(Code::kBadFormat, decode(R"("string")", "\x02\xff"));
+  EXPECT_ERROR(Code::kLimitExceeded,
+               decode(WithField(R"("type":["null","R"])"), std::string(100'000, '\x02')));
+}
+
+TEST(Container, ThatIsDamagedIsNeverReadAsWhole) {
+  const Schema schema = Schema::Parse(R"({"type":"array","items":"string"})");
+  const Value value = DecodeJson(schema.root(), R"(["one", "two", "one", "two"])");
+  const auto count = [&](const std::string& file) {
+    std::istringstream in(file);
+    int values = 0;
+    for (ContainerReader reader(in); reader.Next();) ++values;
+    return values;
+  };
+  std::mt19937_64 random(test::TestSeed());
+  for (const Codec codec : {Codec::kNull, Codec::kDeflate, Codec::kSnappy, Codec::kZstandard}) {
+    std::ostringstream out;
+    ContainerWriter writer(out, schema, codec);
+    const size_t header = out.str().size();
+    for (int n = 0; n < 5; ++n) writer.Write(value);
+    writer.Flush();
+    EXPECT_EQ(count(out.str()), 5);
+    for (size_t size = 0; size < out.str().size(); ++size) {
+      EXPECT_ERROR(size == header ? Code::kOk : Code::kBadFormat, count(out.str().substr(0, size)))
+          << size;
+    }
+    for (int round = 0; round < 500; ++round) {
+      std::string damaged = out.str();
+      damaged[random() % damaged.size()] = static_cast<char>(random());
+      ErrorOf([&] { EXPECT_EQ(count(damaged), 5); });
+    }
+  }
+}
+
+}  // namespace
+}  // namespace colonnade::avro

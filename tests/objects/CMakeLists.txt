@@ -1,0 +1,3 @@
+colonnade_test(objects
+  SOURCES evolution_test.cc mapping_test.cc query_test.cc store_test.cc update_test.cc
+  LIBRARIES colonnade_test_database)
