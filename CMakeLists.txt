@@ -9,7 +9,7 @@ include(cmake/Dependencies.cmake)
 include(cmake/Targets.cmake)
 
 # Lowest first. docs/architecture.md says what each is for.
-foreach(layer model exec api engine index table hql avro objects thrift open cli)
+foreach(layer model exec api engine index table hql avro objects thrift copy open cli)
   add_subdirectory(src/${layer})
 endforeach()
 

@@ -37,8 +37,9 @@ struct NamespaceEntry {
 // to one of its tables, writers, snapshots or scans, is gone.
 class Database {
  public:
-  // `location` is a directory, which is created if need be, or "thrift://HOST:PORT". A directory
-  // that is open elsewhere (kInUse) or holds other files (kNotADatabase) is left as it was.
+  // `location` is a directory, which is created if need be, "thrift://HOST:PORT", or
+  // "mongodb://HOST:PORT/DATABASE". A directory that is open elsewhere (kInUse), or a place that
+  // holds something else (kNotADatabase), is left as it was.
   static std::shared_ptr<Database> Open(const std::string& location, const Options& options = {});
 
   virtual ~Database() = default;
@@ -68,7 +69,7 @@ class Database {
 
   // Lists a piece of work under `text`. HQL statements and a server's scanners list themselves.
   virtual std::unique_ptr<TrackedQuery> TrackQuery(std::string text) = 0;
-  // Returns the tracked queries, oldest first.
+  // Returns the tracked queries, server by server, oldest first.
   virtual std::vector<QueryStatus> Queries() = 0;
   // Requests a query's stop, and does not wait for it. Throws kQueryNotFound.
   virtual void KillQuery(int64_t id) = 0;

@@ -69,6 +69,7 @@ enum class Code : int32_t {
   kQueryNotFound = 1000011,
   kNothingToDo = 1000012,
   kIndexNotFound = 1000013,
+  kCommitUnknown = 1000014,  // The cluster was lost while a write committed.
 };
 
 // Returns the fixed text of a code, or "ERROR NOT REGISTERED" for a number that is no code.

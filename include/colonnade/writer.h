@@ -30,7 +30,8 @@ class Writer {
   void Write(std::initializer_list<CellView> cells) { Write({cells.begin(), cells.size()}); }
 
   // On return all that was written is durable and visible. After an error, what was not
-  // committed stays buffered for another try.
+  // committed stays buffered for another try. Only kCommitUnknown is final: it is thrown again
+  // until Discard(), so that nothing applies twice.
   virtual void Flush() = 0;
 
   // Drops what is buffered. A flush that is under way still completes.

@@ -18,7 +18,7 @@ colonnade_layer(cli
   PUBLIC colonnade::colonnade
   PRIVATE absl::flat_hash_set absl::strings nlohmann_json::nlohmann_json PkgConfig::edit)
 
-add_executable(colonnade_program main.cc serve_command.cc shell_command.cc)
+add_executable(colonnade_program copy_command.cc main.cc serve_command.cc shell_command.cc)
 set_target_properties(colonnade_program PROPERTIES OUTPUT_NAME colonnade)
 target_include_directories(colonnade_program PRIVATE ${PROJECT_SOURCE_DIR}/src)
 target_link_libraries(colonnade_program PRIVATE colonnade_cli colonnade_thrift_server CLI11::CLI11

@@ -28,6 +28,16 @@ struct ShellCommand {
   int Run() const;
 };
 
+struct CopyCommand {
+  std::string from = {};
+  std::string to = {};
+  std::string path = "/";
+  int threads = 4;
+  size_t memory_bytes = 0;
+
+  int Run() const;
+};
+
 struct ServeCommand {
   Location location = {};
   std::string listen = std::string(thrift::kDefaultAddress);

@@ -12,13 +12,13 @@ namespace colonnade::cli {
 namespace {
 
 CLI::Option* AddData(CLI::App& command, Location& location) {
-  return command.add_option("--data", location.data, "The database's directory, made if need be")
+  return command.add_option("--data", location.data, "A directory, made if need be, or mongodb://HOST:PORT/DB")
       ->type_name("DIR");
 }
 
-void AddMemory(CLI::App& command, Location& location) {
+void AddMemory(CLI::App& command, size_t& bytes) {
   command
-      .add_option("--memory", location.memory_bytes,
+      .add_option("--memory", bytes,
                   "Bounds caches and buffers, such as 256M [a quarter of the machine's]")
       ->transform(CLI::AsSizeValue(/*kb_is_1000=*/false).description(""))
       ->type_name("SIZE");
@@ -28,7 +28,7 @@ void AddLocation(CLI::App& command, Location& location) {
   CLI::App& where = *command.add_option_group("Location")->require_option(1);
   AddData(where, location);
   where.add_option("--connect", location.connect, "A server")->type_name("HOST:PORT");
-  AddMemory(command, location);
+  AddMemory(command, location.memory_bytes);
 }
 
 CLI::App& AddShell(CLI::App& program, ShellCommand& shell) {
@@ -78,7 +78,7 @@ CLI::App& AddShell(CLI::App& program, ShellCommand& shell) {
 void AddServe(CLI::App& program, ServeCommand& serve) {
   CLI::App& command = *program.add_subcommand("serve", "Serve Thrift clients until SIGTERM");
   AddData(command, serve.location)->required();
-  AddMemory(command, serve.location);
+  AddMemory(command, serve.location.memory_bytes);
   command.add_option("--listen", serve.listen, "Where to listen")
       ->type_name("HOST:PORT")
       ->capture_default_str();
@@ -90,6 +90,16 @@ void AddServe(CLI::App& program, ServeCommand& serve) {
       ->check(CLI::Range(1, 1'000'000).description(""))
       ->type_name("N")
       ->capture_default_str();
+}
+
+CLI::App& AddCopy(CLI::App& program, CopyCommand& copy) {
+  CLI::App& command = *program.add_subcommand("copy", "Copy tables from one database to another, or go on with that");
+  command.add_option("FROM", copy.from, "A directory, thrift://HOST:PORT or mongodb://HOST:PORT/DB")->required();
+  command.add_option("TO", copy.to, "Likewise")->required();
+  command.add_option("PATH,--table,--namespace", copy.path, "Only this table or namespace");
+  command.add_option("--threads", copy.threads, "Parts that are copied at once")->check(CLI::Range(1, 256).description(""))->capture_default_str();
+  AddMemory(command, copy.memory_bytes);
+  return command;
 }
 
 void AddSelection(CLI::App& verb, ObjectsCommand& objects) {
@@ -184,6 +194,8 @@ int Main(std::vector<std::string> arguments) {
   ServeCommand serve;
   const CLI::App& shell_options = AddShell(program, shell);
   AddServe(program, serve);
+  CopyCommand copy;
+  const CLI::App& copy_options = AddCopy(program, copy);
   Location location;
   ObjectsCommand objects;
   const CLI::App& objects_options = AddObjects(program, location, objects);
@@ -195,6 +207,7 @@ int Main(std::vector<std::string> arguments) {
     return program.exit(error) == 0 ? 0 : kFailureStatus;
   }
   RaiseDescriptorLimit();
+  if (copy_options.parsed()) return copy.Run();
   if (objects_options.parsed()) return objects.Run(location.Open());
   return shell_options.parsed() ? shell.Run() : serve.Run();
 }

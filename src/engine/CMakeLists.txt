@@ -1,14 +1,32 @@
-colonnade_layer(engine SOURCES key_range.cc PUBLIC colonnade_model absl::function_ref)
+colonnade_layer(engine
+  SOURCES key_range.cc peers.cc row_locks.cc
+  PUBLIC colonnade_model absl::function_ref
+  PRIVATE colonnade_exec)
+
+colonnade_layer(mongodb_engine
+  SOURCES
+    mongodb/bson.cc
+    mongodb/chunks.cc
+    mongodb/client.cc
+    mongodb/keys.cc
+    mongodb/mongo_peers.cc
+    mongodb/mongodb_engine.cc
+    mongodb/reader.cc
+    mongodb/session.cc
+    mongodb/transaction.cc
+  PUBLIC colonnade_engine
+  PRIVATE colonnade_exec PkgConfig::mongoc)
 
 colonnade_layer(rocksdb_engine
   SOURCES
     rocksdb/commit.cc
     rocksdb/data_directory.cc
     rocksdb/rocksdb_engine.cc
-    rocksdb/row_locks.cc
     rocksdb/staged_writes.cc
     rocksdb/store.cc
     rocksdb/store_reader.cc
     rocksdb/timestamps.cc
   PUBLIC colonnade_engine
   PRIVATE colonnade_exec ${ROCKSDB_LIBRARY})
+# bson_t is declared with an alignment, which GCC warns of wherever a template names it.
+target_compile_options(colonnade_mongodb_engine PRIVATE -Wno-ignored-attributes)

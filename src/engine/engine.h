@@ -13,11 +13,15 @@
 
 #include "colonnade/cell.h"
 #include "engine/cursor.h"
+#include "engine/peers.h"
 
 namespace colonnade {
 
 // The version of all that is stored, by an engine and by the layers above (docs/format.md).
 inline constexpr int kFormatVersion = 1;
+
+// The key in kCatalogSpace that every change of the catalog writes.
+inline constexpr std::string_view kCatalogHead("database\0", 9);
 
 // What the body of Engine::Transact() works with. Its reads see every earlier commit of its rows,
 // and none of its own writes. Of several writes of one key the last counts.
@@ -45,6 +49,7 @@ class Transaction : public SpaceReader {
 // The rows that a transaction is isolated on.
 struct RowClaim {
   uint32_t table = 0;
+  Space home = kCatalogSpace;  // A space that the table has for life.
   std::span<const std::string_view> rows = {};
 };
 
@@ -64,6 +69,11 @@ struct Shard {
 struct EngineLimits {
   // A transaction should stop taking on rows at this size.
   size_t commit_bytes = 0;
+  // The most rows that it should claim, and the most keys that it should erase by ranges.
+  size_t commit_rows = SIZE_MAX;
+  size_t erased_keys = 256 << 10;
+  // The most that CellView::bytes() may be.
+  size_t cell_bytes = SIZE_MAX;
 };
 
 struct EngineUsage {
@@ -104,6 +114,8 @@ class Engine {
   virtual std::string scratch_directory() const = 0;
   virtual EngineLimits limits() const = 0;
   virtual EngineUsage Usage() = 0;
+  // Null if no other process can have the same data open.
+  virtual Peers* peers() = 0;
 };
 
 }  // namespace colonnade

@@ -66,6 +66,7 @@ constexpr std::pair<Code, std::string_view> kTexts[] = {
     {Code::kBadSnapshot, "COLONNADE bad snapshot"},
     {Code::kBadIteratorState, "COLONNADE bad iterator state"},
     {Code::kIndexNotFound, "COLONNADE index does not exist"},
+    {Code::kCommitUnknown, "COLONNADE outcome of commit unknown"},
     {Code::kQueryNotFound, "COLONNADE query does not exist"},
 };
 

@@ -4,7 +4,11 @@
 #include <absl/strings/match.h>
 #include <absl/strings/numbers.h>
 #include <fmt/format.h>
+#include <unistd.h>
 
+#include <algorithm>
+#include <array>
+#include <climits>
 #include <cstdlib>
 
 namespace colonnade {
@@ -36,6 +40,19 @@ std::string_view Trimmed(std::string_view text) {
 
 bool EqualsIgnoringCase(std::string_view a, std::string_view b) {
   return absl::EqualsIgnoreCase({a.data(), a.size()}, {b.data(), b.size()});
+}
+
+std::string WithoutSecrets(std::string_view location) {
+  const size_t scheme = location.find("://");
+  if (scheme == std::string_view::npos) return std::string(location);
+  const std::string_view rest = location.substr(std::max(scheme + 3, location.rfind('@') + 1));
+  return std::string(location.substr(0, scheme + 3)).append(rest.substr(0, rest.find('?')));
+}
+
+std::string LocalHostName() {
+  std::array<char, HOST_NAME_MAX + 1> name = {};
+  ::gethostname(name.data(), HOST_NAME_MAX);
+  return name.data();
 }
 
 bool IsWord(std::string_view text) {

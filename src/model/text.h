@@ -14,6 +14,11 @@ inline constexpr std::string_view kByteOrderMark = "\xef\xbb\xbf";
 // and cut short if they are long.
 std::string Quoted(std::string_view bytes);
 
+// Returns a database's location fit for a message or a log: a URI loses its password and its options.
+std::string WithoutSecrets(std::string_view location);
+
+std::string LocalHostName();
+
 // Reads a whole text as C's strtoll does with base 0: leading blanks, a sign, "0x" for hex and
 // "0" for octal, saturating. An empty text is 0. Returns nullopt if anything is left over.
 std::optional<int64_t> ParseCInteger(std::string_view text);

@@ -8,14 +8,25 @@
 namespace colonnade::objects {
 namespace {
 
-constexpr std::string_view kRegistry = "/sys/objects";
 const std::string kFamily = "definition";
+
+std::shared_ptr<Table> OpenOrCreate(Database& database) {
+  IgnoringIf(true, Code::kTableExists, [&] { database.CreateTable(kRegistryTable, {.families = {{kFamily, {.max_versions = 1}}}}); });
+  return database.OpenTable(kRegistryTable);
+}
 
 }  // namespace
 
+void CopyDefinitions(Database& from, Database& to, const std::set<std::string>& tables) {
+  if (!from.TableExists(kRegistryTable)) return;
+  for (const CellView& entry : from.OpenTable(kRegistryTable)->Scan()) {
+    if (tables.contains(History::Decode(entry.value).table)) OpenOrCreate(to)->Write({{entry.row, kFamily, "", entry.value}});
+  }
+}
+
 std::optional<std::string> Registry::Stored() const {
-  if (!database_->TableExists(kRegistry)) return std::nullopt;
-  return database_->OpenTable(kRegistry)->Get(store_, kFamily);
+  if (!database_->TableExists(kRegistryTable)) return std::nullopt;
+  return database_->OpenTable(kRegistryTable)->Get(store_, kFamily);
 }
 
 std::optional<History> Registry::Live(const std::optional<std::string>& stored) const {
@@ -39,10 +50,7 @@ History Registry::Update(const History& first, const std::function<void(History&
                     fmt::format("the table {} exists, and does not belong to the store {}",
                                 Quoted(history.table), Quoted(store_)));
       }
-      IgnoringIf(true, Code::kTableExists, [&] {
-        database_->CreateTable(kRegistry, {.families = {{kFamily, {.max_versions = 1}}}});
-      });
-      if (!database_->OpenTable(kRegistry)->CheckAndMutate(store_, {{kFamily, "", stored}},
+      if (!OpenOrCreate(*database_)->CheckAndMutate(store_, {{kFamily, "", stored}},
                                                            {{store_, kFamily, "", encoded}}))
         continue;
     }
@@ -76,7 +84,7 @@ void Registry::Erase() const {
   const std::optional<History> history = Load();
   if (!history) return;
   IgnoringIf(true, Code::kTableNotFound, [&] { database_->DropTable(history->table); });
-  database_->OpenTable(kRegistry)->Write({DeleteRow(store_)});
+  database_->OpenTable(kRegistryTable)->Write({DeleteRow(store_)});
 }
 
 }  // namespace colonnade::objects

@@ -3,13 +3,19 @@
 #include <functional>
 #include <memory>
 #include <optional>
+#include <set>
 #include <string>
 
 #include "objects/history.h"
 
 namespace colonnade::objects {
 
-// One store's entry in the table /sys/objects, and the table that it names. Any number of clients
+inline constexpr std::string_view kRegistryTable = "/sys/objects";
+
+// Gives another database the entries of the stores that have these tables.
+void CopyDefinitions(Database& from, Database& to, const std::set<std::string>& tables);
+
+// One store's entry in kRegistryTable, and the table that it names. Any number of clients
 // may use it at once. Thread-safe.
 class Registry {
  public:

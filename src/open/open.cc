@@ -6,6 +6,7 @@
 #include <fstream>
 
 #include "colonnade/database.h"
+#include "engine/mongodb/mongodb_engine.h"
 #include "engine/rocksdb/rocksdb_engine.h"
 #include "model/text.h"
 #include "table/local_database.h"
@@ -48,10 +49,13 @@ std::shared_ptr<Database> Database::Open(const std::string& location, const Opti
   if (location.starts_with(kRemote)) {
     return thrift::OpenRemoteDatabase(location.substr(kRemote.size()));
   }
+  if (location.starts_with("mongodb://") || location.starts_with("mongodb+srv://")) {
+    return OpenLocalDatabase(OpenMongoDbEngine(location, completed), completed);
+  }
   if (location.empty() || location.find("://") != std::string::npos) {
     throw Error(Code::kInvalidArgument,
-                fmt::format("the location {} is neither a directory nor thrift://HOST:PORT",
-                            Quoted(location)));
+                fmt::format("the location {} is none of a directory, thrift://HOST:PORT and mongodb://HOST:PORT/DB",
+                            Quoted(WithoutSecrets(location))));
   }
   return OpenLocalDatabase(OpenRocksDbEngine(location, completed), completed);
 }

@@ -1,7 +1,9 @@
 colonnade_layer(table
   SOURCES
+    activity.cc
     catalog/catalog.cc
     catalog/catalog_store.cc
+    catalog/catalog_sync.cc
     catalog/gate.cc
     catalog/layout.cc
     catalog/schema_rules.cc

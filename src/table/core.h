@@ -21,9 +21,13 @@ struct Core {
         engine(std::move(opened)),
         catalog(*engine) {}
 
+  // What one Writer, or one rewrite of a group, gathers for a flush.
+  size_t flush_bytes() const { return std::min(budget.writer_run(), limits.commit_bytes); }
+
   const std::function<Timestamp()> clock;
   const MemoryBudget budget;
   const std::unique_ptr<Engine> engine;
+  const EngineLimits limits = engine->limits();
   Catalog catalog;
   // What all Writers hold.
   std::atomic<size_t> buffered_bytes = 0;

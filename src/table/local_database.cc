@@ -1,12 +1,9 @@
 #include "table/local_database.h"
 
-#include <chrono>
-
-#include "exec/node_stats.h"
+#include "table/activity.h"
 #include "table/catalog/schema_rules.h"
 #include "table/local_snapshot.h"
 #include "table/local_table.h"
-#include "table/query_registry.h"
 #include "table/upkeep/caretaker.h"
 
 namespace colonnade {
@@ -46,37 +43,21 @@ class LocalDatabase final : public Database {
   void SetReadOnly(bool read_only) override { catalog().SetReadOnly(read_only); }
 
   std::unique_ptr<TrackedQuery> TrackQuery(std::string text) override {
-    return queries_->Track(std::move(text));
+    return activity_->Track(std::move(text));
   }
-  std::vector<QueryStatus> Queries() override { return queries_->List(); }
-  void KillQuery(int64_t id) override { queries_->Kill(id); }
+  std::vector<QueryStatus> Queries() override { return activity_->Queries(); }
+  void KillQuery(int64_t id) override { activity_->Kill(id); }
 
-  Stream<ServerStatus> Servers() override {
-    const ServerStatus known{std::string(kLocalServerName), LocalHostName()};
-    const auto ask = [known, core = core_, queries = queries_, start = start_](std::stop_token) {
-      const EngineUsage usage = core->engine->Usage();
-      ServerStatus status = known;
-      status.load = {
-          .version = std::string(Version()),
-          .uptime = Clock::now() - start,
-          .queries = std::ssize(queries->List()),
-          .snapshots = usage.snapshots,
-          .memory_budget_bytes = static_cast<int64_t>(core->budget.total),
-          .memory_used_bytes = usage.memory_bytes + static_cast<int64_t>(core->buffered_bytes),
-          .disk_bytes = usage.disk_bytes};
-      return status;
-    };
-    return Stream(stages::AskNodes<ServerStatus>({{known, ask}}));
-  }
+  Stream<ServerStatus> Servers() override { return activity_->Servers(); }
 
  private:
-  using Clock = std::chrono::steady_clock;
-
-  Catalog& catalog() const { return core_->catalog; }
+  Catalog& catalog() const {
+    core_->catalog.Refresh();
+    return core_->catalog;
+  }
 
   const std::shared_ptr<Core> core_;
-  const std::shared_ptr<QueryRegistry> queries_ = std::make_shared<QueryRegistry>();
-  const Clock::time_point start_ = Clock::now();
+  const std::shared_ptr<Activity> activity_ = std::make_shared<Activity>(core_);
 };
 
 }  // namespace

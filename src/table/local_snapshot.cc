@@ -27,8 +27,9 @@ TableViewPtr LocalSnapshot::View(const std::shared_ptr<Core>& core, const TableS
   auto local = std::dynamic_pointer_cast<const LocalSnapshot>(snapshot);
   if (!snapshot) {
     local = std::make_shared<LocalSnapshot>(core);
-    // A layout that stood both before and after the snapshot is the snapshot's.
-    if (table.layout() != layout) layout = local->LayoutOf(table);
+    // A layout that stood both before and after the snapshot is the snapshot's, unless a peer
+    // has replaced it.
+    if (table.layout() != layout || core->engine->peers() != nullptr) layout = local->LayoutOf(table);
   } else if (local && local->core_ == core) {
     layout = local->LayoutOf(table);
   } else {
@@ -43,12 +44,11 @@ std::shared_ptr<const Layout> LocalSnapshot::LayoutOf(const TableState& table) c
   const std::lock_guard lock(mutex_);
   std::shared_ptr<const Layout>& layout = layouts_[table.id()];
   if (layout) return layout;
-  std::optional<TableRecord> record = ReadTableRecord(*reader_, table.id());
-  if (!record) {
+  layout = core_->catalog.LayoutAt(*reader_, table);
+  if (!layout) {
     throw Error(Code::kTableNotFound,
                 fmt::format("the table {} is not in the snapshot", Quoted(table.path())));
   }
-  layout = std::make_shared<Layout>(*std::move(record));
   return layout;
 }
 

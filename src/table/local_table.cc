@@ -1,11 +1,7 @@
 #include "table/local_table.h"
 
-#include <unistd.h>
-
-#include <array>
-#include <climits>
-
 #include "model/query_rules.h"
+#include "model/text.h"
 #include "table/query/planner.h"
 #include "table/read/page_reader.h"
 #include "table/read/row_count.h"
@@ -25,23 +21,25 @@ class LocalTable final : public Table {
       : core_(std::move(core)), state_(std::move(state)) {}
 
   std::string Id() const override { return core_->catalog.PathId(*state_); }
-  Schema GetSchema() const override { return state_->layout()->record().schema; }
+  Schema GetSchema() const override { return CurrentLayout()->record().schema; }
 
   std::shared_ptr<const Snapshot> TakeSnapshot() override {
     return std::make_shared<LocalSnapshot>(core_);
   }
 
   void Write(std::span<const CellView> cells) override {
-    const std::vector<Mutation> mutations = ToMutations(cells, *state_->layout());
+    const std::vector<Mutation> mutations = ToMutations(cells, *CurrentLayout());
     Commit(mutations).Run(*core_, *state_, Durability::kDurable);
   }
 
   std::unique_ptr<Writer> NewWriter(const WriterOptions& options) override {
+    core_->catalog.Refresh();
     return NewLocalWriter(core_, state_, options);
   }
 
   bool CheckAndMutate(std::string_view row, const std::vector<Expectation>& expected,
                       const std::vector<CellView>& mutations) override {
+    core_->catalog.Refresh();
     return CommitIfExpected(*core_, *state_, row, expected, mutations);
   }
 
@@ -85,7 +83,7 @@ class LocalTable final : public Table {
   void DropIndex(std::string_view name) override { colonnade::DropIndex(core_, *state_, name); }
 
   std::vector<IndexDefinition> Indexes() const override {
-    const std::shared_ptr<const Layout> layout = state_->layout();
+    const std::shared_ptr<const Layout> layout = CurrentLayout();
     std::vector<IndexDefinition> definitions;
     for (const IndexLayout& index : layout->indexes()) definitions.push_back(index.definition());
     return definitions;
@@ -112,7 +110,7 @@ class LocalTable final : public Table {
 
   std::vector<Split> Splits() override {
     std::vector<Split> splits;
-    for (Shard& shard : Shards(*state_->layout())) {
+    for (Shard& shard : Shards(*CurrentLayout())) {
       if (!splits.empty()) splits.back().end_row = shard.first_row;
       const bool is_local = shard.server.empty();
       splits.push_back({.start_row = std::move(shard.first_row),
@@ -123,6 +121,11 @@ class LocalTable final : public Table {
   }
 
  private:
+  std::shared_ptr<const Layout> CurrentLayout() const {
+    core_->catalog.Refresh();
+    return state_->layout();
+  }
+
   TableViewPtr View(const ReadOptions& options) const {
     return LocalSnapshot::View(core_, *state_, options.snapshot);
   }
@@ -157,12 +160,6 @@ class LocalTable final : public Table {
 };
 
 }  // namespace
-
-std::string LocalHostName() {
-  std::array<char, HOST_NAME_MAX + 1> name = {};
-  ::gethostname(name.data(), HOST_NAME_MAX);
-  return name.data();
-}
 
 std::shared_ptr<Table> NewLocalTable(std::shared_ptr<Core> core,
                                      std::shared_ptr<TableState> state) {

@@ -9,7 +9,6 @@ namespace colonnade {
 
 // The name of the one server that an embedded database is, in Hypertable's manner.
 inline constexpr std::string_view kLocalServerName = "rs1";
-std::string LocalHostName();
 
 std::shared_ptr<Table> NewLocalTable(std::shared_ptr<Core> core, std::shared_ptr<TableState> state);
 

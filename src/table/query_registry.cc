@@ -1,11 +1,7 @@
 #include "table/query_registry.h"
 
-#include <fmt/core.h>
-
 #include <atomic>
 #include <chrono>
-
-#include "colonnade/error.h"
 
 namespace colonnade {
 
@@ -52,16 +48,15 @@ std::vector<QueryStatus> QueryRegistry::List() const {
   return statuses;
 }
 
-void QueryRegistry::Kill(int64_t id) const {
+bool QueryRegistry::Kill(int64_t id) const {
   std::unique_lock lock(mutex_);
   const auto found = queries_.find(id);
-  if (found == queries_.end()) {
-    throw Error(Code::kQueryNotFound, fmt::format("no running query has the id {}", id));
-  }
+  if (found == queries_.end()) return false;
   // The stop's callbacks may end the query, which takes the lock.
   std::stop_source stop = found->second->stop_source();
   lock.unlock();
   stop.request_stop();
+  return true;
 }
 
 }  // namespace colonnade

@@ -11,18 +11,22 @@
 
 namespace colonnade {
 
-// The queries that run in this process. Its calls are those of Database. Thread-safe.
+// The queries that run in this process. Thread-safe.
 class QueryRegistry : public std::enable_shared_from_this<QueryRegistry> {
  public:
+  // Ids count up from the one after `last_id`.
+  explicit QueryRegistry(int64_t last_id) : last_id_(last_id) {}
+
   std::unique_ptr<TrackedQuery> Track(std::string text);
   std::vector<QueryStatus> List() const;
-  void Kill(int64_t id) const;
+  // Returns whether there is such a query.
+  bool Kill(int64_t id) const;
 
  private:
   class Query;
 
   mutable std::mutex mutex_;
-  int64_t last_id_ = 0;
+  int64_t last_id_;
   std::map<int64_t, const Query*> queries_;
 };
 

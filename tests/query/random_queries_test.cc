@@ -144,11 +144,12 @@ class RandomQueries : public DatabaseTest {
   }
 
   Lines CompareWhole(
-      const Twin& query, Lines (*normalised)(Lines) = [](Lines lines) { return lines; }) {
+      const Twin& query, Lines (*normalised)(Lines) = nullptr) {
     std::string plan;
     for (const std::string& line : Hql("EXPLAIN " + query.hql)) plan += "\n" + line;
     Lines expected = sqlite_.Run(query.sql);
-    EXPECT_EQ(normalised(Hql(query.hql)), normalised(expected)) << query.hql << plan;
+    const Lines found = Hql(query.hql);
+    EXPECT_EQ(normalised ? normalised(found) : found, normalised ? normalised(expected) : expected) << query.hql << plan;
     lines_compared_ += expected.size();
     queries_from_indexes_ += summary_->counters.seeks != 0 ? 1 : 0;
     return expected;

@@ -1,8 +1,10 @@
 #include "support/test_database.h"
 
+#include <cstdlib>
 #include <optional>
 #include <utility>
 
+#include "model/guid.h"
 #include "support/temp_directory.h"
 #include "thrift/server/server.h"
 
@@ -18,6 +20,7 @@ class Location::Site {
 
 namespace {
 
+constexpr const char* kClusterVariable = "COLONNADE_TEST_CLUSTER";
 constexpr size_t kTestMemoryBytes = size_t{64} << 20;
 
 class Directory final : public Location::Site {
@@ -42,6 +45,15 @@ class LoopbackServer final : public Location::Site {
   std::optional<thrift::Server> server_;
 };
 
+// It stays behind, to go with the cluster.
+class ClusterDatabase final : public Location::Site {
+ public:
+  std::string Start(const Options& /*options*/) override { return uri_; }
+
+ private:
+  const std::string uri_ = std::string(std::getenv(kClusterVariable)) + "/test-" + NewGuid();
+};
+
 template <class Kind>
 std::unique_ptr<Location::Site> NewSite() {
   return std::make_unique<Kind>();
@@ -50,10 +62,11 @@ std::unique_ptr<Location::Site> NewSite() {
 }  // namespace
 
 const std::vector<Location>& EveryLocation() {
-  static const std::vector<Location> locations = {
-      {"local", NewSite<Directory>},
-      {"remote", NewSite<LoopbackServer>},
-  };
+  static const std::vector<Location> locations = [] {
+    std::vector<Location> all = {{"local", NewSite<Directory>}, {"remote", NewSite<LoopbackServer>}};
+    if (std::getenv(kClusterVariable) != nullptr) all.push_back({"cluster", NewSite<ClusterDatabase>});
+    return all;
+  }();
   return locations;
 }
 

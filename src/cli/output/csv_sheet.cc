@@ -60,7 +60,7 @@ class Spool {
 // The header must name every column, so until those are known the lines wait in a file.
 class CsvSheet final : public Sheet {
  public:
-  CsvSheet(const Output& output, SheetLayout layout)
+  CsvSheet(const Output& output, const SheetLayout& layout)
       : output_(output), columns_(layout, kMaxColumns) {
     if (!layout.is_complete) {
       spool_.emplace();
@@ -133,8 +133,8 @@ class CsvSheet final : public Sheet {
 
 }  // namespace
 
-std::unique_ptr<Sheet> NewCsvSheet(const Output& output, SheetLayout layout) {
-  return std::make_unique<CsvSheet>(output, std::move(layout));
+std::unique_ptr<Sheet> NewCsvSheet(const Output& output, const SheetLayout& layout) {
+  return std::make_unique<CsvSheet>(output, layout);
 }
 
 }  // namespace colonnade::cli

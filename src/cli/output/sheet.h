@@ -42,7 +42,7 @@ class Sheet {
 // Aligned, and fitted to the output's width.
 std::unique_ptr<Sheet> NewTableSheet(const Output& output, SheetLayout layout);
 // RFC 4180, with line feeds. Unless the output is raw, a spreadsheet takes no field for a formula.
-std::unique_ptr<Sheet> NewCsvSheet(const Output& output, SheetLayout layout);
+std::unique_ptr<Sheet> NewCsvSheet(const Output& output, const SheetLayout& layout);
 // An object a line.
 std::unique_ptr<Sheet> NewJsonSheet(const Output& output);
 

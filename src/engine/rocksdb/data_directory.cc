@@ -28,7 +28,7 @@ constexpr std::string_view kMarkerPrefix = "Colonnade format ";
   throw Error(Code::kIoError, fmt::format("cannot {} {}: {}", action, path, error.message()));
 }
 
-const std::string& Created(const std::string& path) {
+std::string Created(const std::string& path) {
   if (path.empty()) throw Error(Code::kInvalidArgument, "the name of the directory is empty");
   std::error_code error;
   if (fs::exists(path, error) && !fs::is_directory(path, error)) {

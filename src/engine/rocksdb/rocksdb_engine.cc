@@ -11,7 +11,7 @@
 
 #include "engine/rocksdb/commit.h"
 #include "engine/rocksdb/data_directory.h"
-#include "engine/rocksdb/row_locks.h"
+#include "engine/row_locks.h"
 #include "engine/rocksdb/status.h"
 #include "engine/rocksdb/store_reader.h"
 #include "engine/rocksdb/timestamps.h"
@@ -110,7 +110,7 @@ class RocksDbEngine final : public Engine {
 
   void Transact(const RowClaim& claim, Durability durability,
                 absl::FunctionRef<void(Transaction&)> body) override {
-    StoreTransaction transaction(store_, timestamps_, LocksOf(claim.table), claim);
+    StoreTransaction transaction(store_, timestamps_, locks_.Of(claim.table), claim);
     body(transaction);
     StagedWrites& staged = transaction.Finish();
     if (staged.empty()) return;
@@ -178,6 +178,8 @@ class RocksDbEngine final : public Engine {
 
   EngineLimits limits() const override { return {.commit_bytes = 2 * budget_.writer_run()}; }
 
+  Peers* peers() override { return nullptr; }
+
   EngineUsage Usage() override {
     uint64_t snapshots = 0;
     uint64_t disk_bytes = 0;
@@ -194,18 +196,12 @@ class RocksDbEngine final : public Engine {
   static constexpr uint64_t kShardBytes = uint64_t{32} << 20;
   static constexpr uint64_t kBytesWorthReclaimingAtOnce = uint64_t{4} << 20;
 
-  RowLocks& LocksOf(uint32_t table) {
-    const std::lock_guard lock(locks_mutex_);
-    return locks_[table];
-  }
-
   const MemoryBudget budget_;
   const size_t bulk_commit_bytes_;
   const DataDirectory directory_;
   Store store_;
   Timestamps timestamps_;
-  std::mutex locks_mutex_;
-  std::map<uint32_t, RowLocks> locks_;
+  TableLocks locks_;
   std::atomic<uint64_t> bulk_commits_ = 0;
 };
 

@@ -3,17 +3,14 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <array>
 
 #include "model/path.h"
 #include "model/text.h"
 #include "table/catalog/storage_plan.h"
-#include "table/cells/pending_erases.h"
 
 namespace colonnade {
 namespace {
 
-constexpr std::array<std::string_view, 2> kFixedNamespaces = {"/sys", "/tmp"};
 constexpr size_t kMaxPathBytes = 4096;
 
 [[noreturn]] void Refuse(Code code, std::string_view path, std::string_view problem) {
@@ -22,40 +19,11 @@ constexpr size_t kMaxPathBytes = 4096;
 
 }  // namespace
 
-Catalog::Catalog(Engine& engine) : engine_(engine) {
-  const std::unique_ptr<SpaceReader> snapshot = engine.TakeSnapshot();
-  const StoredCatalog stored = ReadCatalog(*snapshot);
-  const DatabaseRecord database = stored.database.value_or(DatabaseRecord{});
-  next_id_ = database.next_id;
-  next_space_id_ = database.next_space_id;
-  read_only_ = database.read_only;
-
-  entries_["/"] = {};
-  for (const auto& [path, name] : stored.names) {
-    entries_[path].id = name.id;
-    if (name.is_namespace) continue;
-    std::optional<TableRecord> record = ReadTableRecord(*snapshot, name.id);
-    if (!record) Refuse(Code::kCorruption, path, "has no record in the catalog");
-    const auto table = std::make_shared<TableState>(path, *std::move(record));
-    table->may_have_pending_erases = !PendingErases(*snapshot, *table->layout()).All().empty();
-    entries_[path].table = table;
-  }
-  if (!stored.database) {
-    CatalogChange change;
-    for (const std::string_view path : kFixedNamespaces) {
-      change.PutName(path, {next_id_, /*is_namespace=*/true});
-      entries_.emplace(path, Entry{next_id_++});
-    }
-    Commit(change);
-  }
-  DropLoose(stored.loose_spaces);
-}
-
 void Catalog::CreateNamespace(std::string_view path) {
   const std::string name = CanonicalPath(path);
-  const std::lock_guard changing(change_mutex_);
+  const Changing changing(*this);
   CheckFree(name, Code::kNamespaceExists, Code::kNameInUse);
-  const uint32_t id = next_id_++;
+  const uint32_t id = database_.next_id++;
   CatalogChange change;
   change.PutName(name, {id, /*is_namespace=*/true});
   Commit(change);
@@ -68,7 +36,7 @@ void Catalog::DropNamespace(std::string_view path) {
   if (name == "/" || std::ranges::count(kFixedNamespaces, name) != 0) {
     Refuse(Code::kInvalidOperation, name, "belongs to the database, and cannot be dropped");
   }
-  const std::lock_guard changing(change_mutex_);
+  const Changing changing(*this);
   if (const std::vector<NamespaceEntry> children = List(name); !children.empty()) {
     Refuse(Code::kNamespaceNotEmpty, name, "still holds " + Quoted(children.front().name));
   }
@@ -102,9 +70,9 @@ std::vector<NamespaceEntry> Catalog::List(std::string_view path) const {
 std::shared_ptr<TableState> Catalog::CreateTable(std::string_view path, const Schema& schema) {
   CheckTableName(path);
   const std::string name = CanonicalPath(path);
-  const std::lock_guard changing(change_mutex_);
+  const Changing changing(*this);
   CheckFree(name, Code::kNameInUse, Code::kTableExists);
-  TableRecord record = PlanNewTable(next_id_++, schema, *this);
+  TableRecord record = PlanNewTable(database_.next_id++, schema, *this);
   CatalogChange change;
   change.PutName(name, {record.id, /*is_namespace=*/false});
   change.PutTable(record);
@@ -120,15 +88,19 @@ void Catalog::DropTable(std::string_view path) {
   const std::string name = CanonicalPath(path);
   const std::shared_ptr<TableState> table = GetTable(name);
   const Gate::Exclusive fenced(table->fence);
-  const std::lock_guard changing(change_mutex_);
-  if (FindTable(name) != table)
+  const Changing changing(*this);
+  if (FindTable(name) != table) {
     Refuse(Code::kTableNotFound, name, "has just been dropped or moved");
+  }
   const std::vector<Space> spaces = table->layout()->record().Spaces();
   CatalogChange change;
   change.EraseName(name);
   change.EraseTable(table->id());
   for (const Space& space : spaces) change.PutLooseSpace(space);
-  Commit(change);
+  DatabaseRecord next = database_;
+  next.frozen_tables.erase(table->id());
+  next.erasing_tables.erase(table->id());
+  Commit(change, next);
   {
     const std::lock_guard lock(entries_mutex_);
     entries_.erase(name);
@@ -142,7 +114,7 @@ void Catalog::RenameTable(std::string_view path, std::string_view new_path) {
   CheckTableName(new_path);
   const std::string name = CanonicalPath(path);
   const std::string new_name = CanonicalPath(new_path);
-  const std::lock_guard changing(change_mutex_);
+  const Changing changing(*this);
   const std::shared_ptr<TableState> table = GetTable(name);
   CheckFree(new_name, Code::kNameInUse, Code::kNameInUse);
   CatalogChange change;
@@ -185,7 +157,9 @@ std::string Catalog::PathId(const TableState& table) const {
 }
 
 Space Catalog::NewSpace(const SpaceOptions& options) {
-  const Space space{next_space_id_++, options};
+  const Changing changing(*this);
+  const Space space{database_.next_space_id++, options};
+  if (peers_ != nullptr) Commit({});  // So that no peer takes the same id.
   engine_.CreateSpace(space);
   return space;
 }
@@ -193,33 +167,38 @@ Space Catalog::NewSpace(const SpaceOptions& options) {
 void Catalog::Reserve(std::span<const Space> spaces) {
   CatalogChange change;
   for (const Space& space : spaces) change.PutLooseSpace(space);
-  const std::lock_guard changing(change_mutex_);
+  const Changing changing(*this);
   Commit(change);
 }
 
 void Catalog::Discard(std::span<const Space> spaces) {
-  const std::lock_guard changing(change_mutex_);
+  const Changing changing(*this);
   DropLoose(spaces);
 }
 
 void Catalog::Install(TableState& table, TableRecord record) {
-  const std::lock_guard changing(change_mutex_);
+  const Changing changing(*this);
+  CheckUpkeep(table);
   const std::shared_ptr<const Layout> before = table.layout();
   const std::vector<Space> given_up = SpacesOnlyIn(before->record(), record);
   CatalogChange change;
   change.PutTable(record);
   for (const Space& space : SpacesOnlyIn(record, before->record())) change.EraseLooseSpace(space);
   for (const Space& space : given_up) change.PutLooseSpace(space);
-  Commit(change);
+  DatabaseRecord next = database_;
+  next.frozen_tables.erase(table.id());
+  Commit(change, next);
   table.SetLayout(std::make_shared<Layout>(std::move(record)));
   table.changed_since_sweep = true;
   DropLoose(given_up);
 }
 
 void Catalog::SetReadOnly(bool read_only) {
-  const std::lock_guard changing(change_mutex_);
-  CatalogChange().Commit(engine_, {next_id_, next_space_id_, read_only});
-  read_only_ = read_only;
+  const Changing changing(*this);
+  DatabaseRecord next = database_;
+  next.read_only = read_only;
+  Commit({}, next);
+  if (peers_ != nullptr) peers_->Fence();
 }
 
 std::optional<Catalog::Entry> Catalog::Find(std::string_view path) const {
@@ -242,10 +221,6 @@ void Catalog::CheckFree(std::string_view path, Code if_namespace, Code if_table)
   if (!entry) return;
   if (entry->table) Refuse(if_table, path, "is already a table");
   Refuse(if_namespace, path, "is already a namespace");
-}
-
-void Catalog::Commit(const CatalogChange& change) {
-  change.Commit(engine_, {next_id_, next_space_id_, read_only_});
 }
 
 void Catalog::DropLoose(std::span<const Space> spaces) {

@@ -5,7 +5,6 @@
 namespace colonnade {
 namespace {
 
-constexpr std::string_view kDatabase = "database";
 constexpr std::string_view kName = "name";
 constexpr std::string_view kTable = "table";
 constexpr std::string_view kLooseSpace = "loose";
@@ -26,9 +25,7 @@ std::unique_ptr<Cursor> EntriesOf(const SpaceReader& reader, std::string_view ki
 
 StoredCatalog ReadCatalog(const SpaceReader& reader) {
   StoredCatalog catalog;
-  if (const auto bytes = reader.Get(kCatalogSpace, EncodePart(kDatabase))) {
-    catalog.database = DecodeRecord<DatabaseRecord>(*bytes);
-  }
+  catalog.database = ReadDatabaseRecord(reader);
   for (auto name = EntriesOf(reader, kName); name->valid(); name->Next()) {
     catalog.names.emplace(name->key().substr(PartSize(name->key())),
                           DecodeRecord<NameRecord>(name->value()));
@@ -39,10 +36,24 @@ StoredCatalog ReadCatalog(const SpaceReader& reader) {
   return catalog;
 }
 
+std::optional<DatabaseRecord> ReadDatabaseRecord(const SpaceReader& reader) {
+  const std::optional<std::string> bytes = reader.Get(kCatalogSpace, kCatalogHead);
+  return bytes ? std::optional(DecodeRecord<DatabaseRecord>(*bytes)) : std::nullopt;
+}
+
 std::optional<TableRecord> ReadTableRecord(const SpaceReader& reader, uint32_t table) {
   const std::optional<std::string> bytes = reader.Get(kCatalogSpace, Key(kTable, table));
   if (!bytes) return std::nullopt;
   return DecodeRecord<TableRecord>(*bytes);
+}
+
+std::map<uint32_t, TableRecord> ReadTableRecords(const SpaceReader& reader) {
+  std::map<uint32_t, TableRecord> records;
+  for (auto table = EntriesOf(reader, kTable); table->valid(); table->Next()) {
+    const auto record = DecodeRecord<TableRecord>(table->value());
+    records[record.id] = record;
+  }
+  return records;
 }
 
 void CatalogChange::PutName(std::string_view path, const NameRecord& record) {
@@ -65,19 +76,16 @@ void CatalogChange::EraseLooseSpace(const Space& space) {
   writes_[Key(kLooseSpace, space.id)].reset();
 }
 
-void CatalogChange::Commit(Engine& engine, const DatabaseRecord& database) const {
+bool CatalogChange::Commit(Engine& engine, const DatabaseRecord& database) const {
+  bool is_next = false;
   // The id 0 is that of the namespace /sys, so no table has it.
-  engine.Transact({.table = 0, .rows = {&kDatabase, 1}}, Durability::kDurable,
-                  [&](Transaction& txn) {
-                    txn.Put(kCatalogSpace, EncodePart(kDatabase), EncodeRecord(database));
-                    for (const auto& [key, value] : writes_) {
-                      if (value) {
-                        txn.Put(kCatalogSpace, key, {}, *value);
-                      } else {
-                        txn.Erase(kCatalogSpace, key);
-                      }
-                    }
-                  });
+  engine.Transact({.table = 0, .rows = {&kCatalogHead, 1}}, Durability::kDurable, [&](Transaction& txn) {
+    is_next = ReadDatabaseRecord(txn).value_or(DatabaseRecord()).revision + 1 == database.revision;
+    if (!is_next) return;
+    txn.Put(kCatalogSpace, kCatalogHead, EncodeRecord(database));
+    for (const auto& [key, value] : writes_) value ? txn.Put(kCatalogSpace, key, {}, *value) : txn.Erase(kCatalogSpace, key);
+  });
+  return is_next;
 }
 
 }  // namespace colonnade

@@ -21,7 +21,9 @@ struct StoredCatalog {
 };
 
 StoredCatalog ReadCatalog(const SpaceReader& reader);
+std::optional<DatabaseRecord> ReadDatabaseRecord(const SpaceReader& reader);
 std::optional<TableRecord> ReadTableRecord(const SpaceReader& reader, uint32_t table);
+std::map<uint32_t, TableRecord> ReadTableRecords(const SpaceReader& reader);
 
 // Changes of the catalog that commit together.
 class CatalogChange {
@@ -33,7 +35,8 @@ class CatalogChange {
   void PutLooseSpace(const Space& space);
   void EraseLooseSpace(const Space& space);
 
-  void Commit(Engine& engine, const DatabaseRecord& database) const;
+  // Returns false, and writes nothing, unless the stored revision is the one before that of `database`.
+  bool Commit(Engine& engine, const DatabaseRecord& database) const;
 
  private:
   std::map<std::string, std::optional<std::string>> writes_;

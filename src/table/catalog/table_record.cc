@@ -40,7 +40,7 @@ STORED(IndexDefinition, name, columns, order_by, include, suffix)
 STORED(DeclaredIndex, definition, space, ready)
 STORED(TableRecord, id, schema, groups, tombstones, term_indexes, declared_indexes)
 STORED(NameRecord, id, is_namespace)
-STORED(DatabaseRecord, next_id, next_space_id, read_only)
+STORED(DatabaseRecord, next_id, next_space_id, read_only, revision, frozen_tables, erasing_tables)
 #undef STORED
 
 std::vector<Space> TableRecord::Spaces() const {

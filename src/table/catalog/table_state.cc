@@ -8,6 +8,7 @@ namespace colonnade {
 
 TableState::TableState(std::string path, TableRecord record)
     : id_(record.id),
+      home_(record.tombstones),
       path_(std::move(path)),
       layout_(std::make_shared<Layout>(std::move(record))) {}
 

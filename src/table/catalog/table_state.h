@@ -6,6 +6,7 @@
 #include <mutex>
 #include <string>
 
+#include "engine/engine.h"
 #include "table/catalog/gate.h"
 #include "table/catalog/layout.h"
 
@@ -20,6 +21,8 @@ class TableState {
   std::string path() const;
   // Throws kTableNotFound once the table is dropped.
   std::shared_ptr<const Layout> layout() const;
+
+  RowClaim ClaimOf(std::span<const std::string_view> rows) const { return {id_, home_, rows}; }
 
   // Writers share it for one commit. The layout changes only while someone has it alone, so no
   // commit lands under a layout that has been replaced.
@@ -39,6 +42,9 @@ class TableState {
   void SetLayout(std::shared_ptr<const Layout> layout);
 
   const uint32_t id_;
+  const Space home_;
+  // A peer has changed its record, or thawed it, since this process last took it for upkeep.
+  std::atomic<bool> changed_elsewhere_ = false;
   mutable std::mutex mutex_;
   std::string path_;
   std::shared_ptr<const Layout> layout_;

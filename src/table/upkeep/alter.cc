@@ -14,11 +14,12 @@
 namespace colonnade {
 namespace {
 
-// These two require the table's upkeep gate.
+// These two require the table's upkeep.
 
 void Install(const std::shared_ptr<Core>& core, TableState& table, TableRecord record,
              const std::stop_token& stop) {
   const Gate::Exclusive fenced(table.fence, stop);
+  core->catalog.Freeze(table);
   const std::vector<Space> added = SpacesOnlyIn(record, table.layout()->record());
   if (!added.empty()) core->catalog.Reserve(added);
   try {
@@ -57,7 +58,7 @@ void Remove(const std::shared_ptr<Core>& core, TableState& table, std::string_vi
 
 void AlterTable(const std::shared_ptr<Core>& core, TableState& table, const Schema& schema,
                 const std::stop_token& stop) {
-  const Gate::Exclusive alone(table.upkeep, stop);
+  const Catalog::Upkeep alone(core->catalog, table, stop);
   const TableRecord current = table.layout()->record();
   const Schema altered = AlterSchema(current.schema, schema, core->clock());
   if (altered != current.schema) {
@@ -68,7 +69,7 @@ void AlterTable(const std::shared_ptr<Core>& core, TableState& table, const Sche
 
 void RebuildIndexes(const std::shared_ptr<Core>& core, TableState& table, IndexKinds kinds,
                     const std::stop_token& stop) {
-  const Gate::Exclusive alone(table.upkeep, stop);
+  const Catalog::Upkeep alone(core->catalog, table, stop);
   const TableRecord current = table.layout()->record();
   TableRecord planned = PlanRebuiltIndexes(current, kinds, core->catalog);
   if (SpacesOnlyIn(planned, current).empty()) {
@@ -81,7 +82,7 @@ void RebuildIndexes(const std::shared_ptr<Core>& core, TableState& table, IndexK
 
 void CreateIndex(const std::shared_ptr<Core>& core, TableState& table, const IndexDefinition& index,
                  const std::stop_token& stop) {
-  const Gate::Exclusive alone(table.upkeep, stop);
+  const Catalog::Upkeep alone(core->catalog, table, stop);
   TableRecord record = table.layout()->record();
   if (std::ranges::count(record.declared_indexes, index.name, NameOf) != 0) {
     throw Error(Code::kNameInUse,
@@ -102,14 +103,14 @@ void CreateIndex(const std::shared_ptr<Core>& core, TableState& table, const Ind
 }
 
 void DropIndex(const std::shared_ptr<Core>& core, TableState& table, std::string_view name) {
-  const Gate::Exclusive alone(table.upkeep);
+  const Catalog::Upkeep alone(core->catalog, table, {});
   Remove(core, table, name);
 }
 
 void FinishIndexes(const std::shared_ptr<Core>& core, TableState& table,
                    const std::stop_token& stop) {
   if (table.layout()->record().IndexesAreReady()) return;
-  const Gate::Exclusive alone(table.upkeep, stop);
+  const Catalog::Upkeep alone(core->catalog, table, stop);
   BuildIndexes(core, table, stop);
 }
 

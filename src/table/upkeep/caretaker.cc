@@ -42,13 +42,31 @@ void ForEachTable(const std::shared_ptr<Core>& core, Chore chore, const std::sto
   }
 }
 
+// Of several peers, the one with the lease does the work. It takes that afresh each round, in case
+// it has been lost.
+bool TakeTurn(Core& core, std::unique_ptr<Lease>& lease) {
+  Peers* const peers = core.engine->peers();
+  if (peers == nullptr) return true;
+  try {
+    lease.reset();
+    lease = peers->TryLease("sweeper");
+    core.catalog.Refresh();
+  } catch (const Error& error) {
+    LogWarning(fmt::format("the upkeep is put off: {}", error.what()));
+    lease.reset();
+  }
+  return lease != nullptr;
+}
+
 }  // namespace
 
 Caretaker::Caretaker(std::shared_ptr<Core> core, std::chrono::milliseconds interval)
     : thread_([core = std::move(core), interval](const std::stop_token& stop) {
         constexpr int kRestPerWork = 19;
-        ForEachTable(core, Preload, stop);
+        if (core->engine->peers() == nullptr) ForEachTable(core, Preload, stop);
+        std::unique_ptr<Lease> lease;
         for (Clock::duration rest = interval; interval.count() != 0 && SleepFor(rest, stop);) {
+          if (!TakeTurn(*core, lease)) continue;
           ForEachTable(core, FinishIndexes, stop);
           const Clock::time_point start = Clock::now();
           ForEachTable(core, Sweep, stop);

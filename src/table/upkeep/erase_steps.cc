@@ -8,7 +8,6 @@
 namespace colonnade {
 namespace {
 
-constexpr size_t kKeysPerStep = 256 << 10;
 constexpr size_t kBytesPerStep = 1 << 20;
 
 // Neighbouring keys to erase. Many go as one range, which costs the engine one entry.
@@ -40,10 +39,10 @@ class KeyRun {
 
 // Erases covered keys from the start of `range`, and returns the part that it did not get to.
 std::optional<KeyRange> Step(Transaction& txn, const Layout& layout, const Space& space,
-                             const PendingErase& erase, const KeyRange& range) {
+                             const PendingErase& erase, const KeyRange& range, size_t most_keys) {
   KeyRun run(txn, space);
   const std::unique_ptr<Cursor> cells = txn.NewCursor(space, range, {.fill_cache = false});
-  for (size_t keys = 0; cells->valid() && keys < kKeysPerStep && txn.staged_bytes() < kBytesPerStep;
+  for (size_t keys = 0; cells->valid() && keys < most_keys && txn.staged_bytes() < kBytesPerStep;
        cells->Next(), ++keys) {
     if (const FamilyLayout* const family = layout.FindFamily(FamilyIdOf(cells->key()))) {
       const StoredVersion version = DecodeVersion(*family, cells->key(), cells->value());
@@ -71,21 +70,19 @@ void FinishErase(Core& core, TableState& table, const PendingErase& erase,
   std::map<uint32_t, std::optional<KeyRange>> left;
   for (bool finished = false; !finished;) {
     ThrowIfStopped(stop);
-    const Gate::Shared fenced(table.fence);
-    const std::shared_ptr<const Layout> layout = table.layout();
-    const Space* unfinished = nullptr;
-    for (const auto& [name, space] : layout->record().groups) {
-      if (left.try_emplace(space.id, KeyRange::Prefix(erase.prefix)).first->second) {
-        unfinished = &space;
-      }
-    }
-    finished = unfinished == nullptr;
+    Space unfinished;
     std::optional<KeyRange> rest;
-    core.engine->Transact({table.id(), {&row, 1}}, Durability::kDeferred, [&](Transaction& txn) {
-      if (finished) return txn.Erase(layout->tombstones(), erase.Key());
-      rest = Step(txn, *layout, *unfinished, erase, *left[unfinished->id]);
+    core.catalog.Transact(table, {&row, 1}, Durability::kDeferred, Catalog::Writes::kOfUpkeep, [&](Transaction& txn, const Layout& layout) {
+      finished = true;
+      for (const auto& [name, space] : layout.record().groups) {
+        if (!left.try_emplace(space.id, KeyRange::Prefix(erase.prefix)).first->second) continue;
+        unfinished = space;
+        finished = false;
+      }
+      if (finished) return txn.Erase(layout.tombstones(), erase.Key());
+      rest = Step(txn, layout, unfinished, erase, *left[unfinished.id], core.limits.erased_keys);
     });
-    if (!finished) left[unfinished->id] = std::move(rest);
+    if (!finished) left[unfinished.id] = std::move(rest);
   }
 }
 

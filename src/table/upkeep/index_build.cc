@@ -43,13 +43,14 @@ void FillDeclaredIndexes(Core& core, TableState& table, const TableView& snapsho
   // The snapshot only names the rows. Each is read again while no writer has it.
   const auto commit = [&] {
     const std::vector<std::string_view> claimed(rows.begin(), rows.end());
-    core.engine->Transact({table.id(), claimed}, Durability::kDeferred, [&](Transaction& txn) {
+    core.engine->Transact(table.ClaimOf(claimed), Durability::kDeferred, [&](Transaction& txn) {
       const TableView current(txn, table, snapshot.layout, core.clock());
       for (const std::string& name : rows) {
         StoredRow row(current, EncodePart(name));
         for (const IndexLayout* index : unfilled) {
-          if (const auto entry = EntryOf(*index, row))
+          if (const auto entry = EntryOf(*index, row)) {
             txn.Put(index->record->space, entry->key, entry->value);
+          }
         }
       }
     });

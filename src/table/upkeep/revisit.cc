@@ -50,15 +50,15 @@ bool Revisit::Commit(const Space& space, const std::vector<Picked>& picked, Act 
   for (const Picked& entry : picked) {
     if (rows.empty() || rows.back() != entry.row) rows.push_back(entry.row);
   }
-  const Gate::Shared fenced(table_.fence);
-  if (table_.layout().get() != &snapshot_.layout) return false;
-  core_.engine->Transact({table_.id(), rows}, Durability::kDeferred, [&](Transaction& txn) {
-    for (const Picked& entry : picked) {
-      const std::optional<std::string> value = txn.Get(space, entry.key);
-      if (value && value->starts_with(entry.header)) act(txn, entry.key, *value);
+  bool is_current = false;
+  core_.catalog.Transact(table_, rows, Durability::kDeferred, Catalog::Writes::kOfUpkeep, [&](Transaction& txn, const Layout& layout) {
+    is_current = &layout == &snapshot_.layout;
+    for (size_t at = 0; is_current && at < picked.size(); ++at) {
+      const std::optional<std::string> value = txn.Get(space, picked[at].key);
+      if (value && value->starts_with(picked[at].header)) act(txn, picked[at].key, *value);
     }
   });
-  return true;
+  return is_current;
 }
 
 }  // namespace colonnade

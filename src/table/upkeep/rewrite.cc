@@ -16,7 +16,7 @@ class Copier {
   void Add(const FamilyLayout& family, std::string_view key, StoredVersion version) {
     version.value = arena_.Copy(version.value);
     copies_.push_back({&family, arena_.Copy(key), version});
-    if (arena_.bytes() + copies_.size() * sizeof(Copy) >= core_.budget.writer_run()) Commit();
+    if (arena_.bytes() + copies_.size() * sizeof(Copy) >= core_.flush_bytes()) Commit();
   }
 
   void Commit() {

@@ -82,8 +82,9 @@ bool TrySweep(const std::shared_ptr<Core>& core, TableState& table, Scope scope,
     }
   }
   for (const IndexLayout& index : view->layout.indexes()) {
-    if (MayHoldDeadEntries(index, view->layout) && !SweepIndex(revisit, table, *view, index))
+    if (MayHoldDeadEntries(index, view->layout) && !SweepIndex(revisit, table, *view, index)) {
       return false;
+    }
   }
   return SweepTombstones(revisit, *view, scope);
 }
@@ -92,11 +93,13 @@ bool TrySweep(const std::shared_ptr<Core>& core, TableState& table, Scope scope,
 
 void Sweep(const std::shared_ptr<Core>& core, TableState& table, const std::stop_token& stop) {
   // A change of schema sets the flag again, so a sweep that it cuts short is repeated.
-  TrySweep(core, table, {.changed = table.changed_since_sweep.exchange(false)}, stop);
+  const bool changed = table.changed_since_sweep.exchange(false);
+  TrySweep(core, table, {.changed = changed || core->engine->peers() != nullptr}, stop);
 }
 
 void CompactTable(const std::shared_ptr<Core>& core, TableState& table, Compaction kind,
                   const std::stop_token& stop) {
+  core->catalog.Refresh();
   if (kind != Compaction::kFlush) {
     while (!TrySweep(core, table, {.every_tombstone = kind == Compaction::kMajor}, stop)) {
     }

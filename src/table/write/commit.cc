@@ -13,16 +13,23 @@ namespace colonnade {
 void Commit::Run(Core& core, TableState& table, Durability durability) {
   if (!order_) order_.emplace(mutations_);
   const std::span<const std::string_view> rows = order_->rows();
-  const size_t max_bytes = core.engine->limits().commit_bytes;
-  while (committed_rows_ < rows.size()) {
+  if (unknown_outcome_) std::rethrow_exception(unknown_outcome_);
+  for (size_t most_rows = core.limits.commit_rows; committed_rows_ < rows.size();) {
+    const size_t end = committed_rows_ + std::min(most_rows, rows.size() - committed_rows_);
     size_t next = 0;
-    TableTransaction::Run(core, table, rows.subspan(committed_rows_), durability, mutations_,
-                          [&](TableTransaction& txn) {
-                            for (next = committed_rows_;
-                                 next < rows.size() && txn.staged_bytes() < max_bytes; ++next) {
-                              txn.ApplyRow(rows[next], order_->PositionsOf(next));
-                            }
-                          });
+    const auto apply = [&](TableTransaction& txn) {
+      for (next = committed_rows_; next < end && txn.staged_bytes() < core.limits.commit_bytes; ++next) {
+        txn.ApplyRow(rows[next], order_->PositionsOf(next));
+      }
+    };
+    try {
+      TableTransaction::Run(core, table, rows.subspan(committed_rows_, end - committed_rows_), durability, mutations_, apply);
+    } catch (const Error& error) {
+      if (error.code() == Code::kCommitUnknown) unknown_outcome_ = std::current_exception();
+      throw;
+    }
+    // A claim costs something, so the next takes few more rows than fitted into this one.
+    most_rows = std::min(core.limits.commit_rows, 2 * (next - committed_rows_));
     committed_rows_ = next;
   }
 }

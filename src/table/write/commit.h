@@ -1,5 +1,6 @@
 #pragma once
 
+#include <exception>
 #include <optional>
 #include <span>
 #include <string_view>
@@ -19,12 +20,14 @@ class Commit {
   explicit Commit(std::span<const Mutation> mutations) : mutations_(mutations) {}
 
   // After a failure it may be called again, and goes on with the rows that were not committed.
+  // After kCommitUnknown it only throws that again.
   void Run(Core& core, TableState& table, Durability durability);
 
  private:
   std::span<const Mutation> mutations_;
   std::optional<RowOrder> order_;  // Sorted by whoever runs the commit.
   size_t committed_rows_ = 0;
+  std::exception_ptr unknown_outcome_;
 };
 
 // As Table::CheckAndMutate().

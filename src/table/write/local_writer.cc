@@ -41,6 +41,8 @@ class Buffer {
     commit_->Run(core_, table, durability);
   }
 
+  bool has_refreshed = false;  // The catalog, for an unknown family.
+
  private:
   Core& core_;
   Arena arena_;
@@ -65,13 +67,15 @@ class LocalWriter final : public Writer {
 
   void Write(std::span<const CellView> cells) override {
     if (flush_.done()) flush_.Wait();
-    const std::shared_ptr<const Layout> layout = table_->layout();
+    std::shared_ptr<const Layout> layout = table_->layout();
     if (IsFull()) StartFlush();
     if (!filling_) filling_ = std::make_unique<Buffer>(*core_);
     const FamilyLayout* family = nullptr;
     for (const CellView& cell : cells) {
-      if (family == nullptr || family->name != cell.family)
-        family = layout->FindFamily(cell.family);
+      if (family == nullptr || family->name != cell.family) family = FindFamily(cell, layout);
+      if (cell.bytes() > core_->limits.cell_bytes) {
+        throw Error(Code::kLimitExceeded, fmt::format("here a cell has at most {} bytes", core_->limits.cell_bytes));
+      }
       if (family == nullptr && options_.ignore_unknown_families &&
           cell.kind != CellKind::kDeleteRow) {
         continue;
@@ -96,11 +100,20 @@ class LocalWriter final : public Writer {
   }
 
  private:
+  // A peer may have added the family. One that is being ignored is looked for once a flush.
+  const FamilyLayout* FindFamily(const CellView& cell, std::shared_ptr<const Layout>& layout) {
+    const FamilyLayout* const family = layout->FindFamily(cell.family);
+    if (family != nullptr || cell.kind == CellKind::kDeleteRow || std::exchange(filling_->has_refreshed, options_.ignore_unknown_families)) return family;
+    core_->catalog.Refresh();
+    layout = table_->layout();
+    return layout->FindFamily(cell.family);
+  }
+
   bool IsFull() const {
     // However many writers there are, each may gather enough to be worth a commit.
     constexpr size_t kMinFlushBytes = 64 << 10;
     const size_t bytes = filling_ ? filling_->CountBytes() : 0;
-    return bytes >= core_->budget.writer_run() ||
+    return bytes >= core_->flush_bytes() ||
            (bytes >= kMinFlushBytes && core_->buffered_bytes > core_->budget.writers());
   }
 

@@ -14,18 +14,13 @@ void TableTransaction::Run(Core& core, TableState& table, std::span<const std::s
                            Durability durability, std::span<const Mutation> mutations,
                            absl::FunctionRef<void(TableTransaction&)> body) {
   std::vector<PendingErase> postponed;
-  {
-    const Gate::Shared fenced(table.fence);
-    const std::shared_ptr<const Layout> layout = table.layout();
-    if (core.catalog.read_only()) throw Error(Code::kReadOnly, "the database is read-only");
-    core.engine->Transact({table.id(), rows}, durability, [&](Transaction& txn) {
-      TableTransaction transaction(txn, table, *layout, core.clock(), mutations);
-      body(transaction);
-      postponed = std::move(transaction.postponed_);
-      if (!postponed.empty()) table.may_have_pending_erases = true;
-    });
-    table.changed_since_sweep = true;
-  }
+  core.catalog.Transact(table, rows, durability, Catalog::Writes::kOfUsers, [&](Transaction& txn, const Layout& layout) {
+    TableTransaction transaction(txn, table, layout, core.clock(), mutations);
+    body(transaction);
+    postponed = std::move(transaction.postponed_);
+    if (!postponed.empty()) core.catalog.NotePendingErase(table);
+  });
+  table.changed_since_sweep = true;
   try {
     for (const PendingErase& erase : postponed) FinishErase(core, table, erase, {});
   } catch (const Error& error) {

@@ -16,8 +16,8 @@ constexpr std::chrono::seconds kGreetingTimeout(10);
 
 }  // namespace
 
-Connections::Connections(std::string address)
-    : address_(std::move(address)), session_(NewGuid()), anchor_(Connect()) {}
+Connections::Connections(std::string address, Peer peer)
+    : address_(std::move(address)), session_(peer == Peer::kColonnade ? NewGuid() : ""), anchor_(Connect()) {}
 
 void Connections::AwaitReply(Channel& channel) {
   MessageHeader reply;
@@ -65,6 +65,7 @@ std::unique_ptr<Channel> Connections::Acquire() {
 
 std::unique_ptr<Channel> Connections::Connect() const {
   auto channel = std::make_unique<Channel>(Socket::Connect(address_));
+  if (session_.empty()) return channel;
   rpc::ColonnadeService_session_join_args arguments;
   arguments.name = session_;
   rpc::ColonnadeService_session_join_result result;
@@ -72,7 +73,8 @@ std::unique_ptr<Channel> Connections::Connect() const {
   try {
     Exchange(*channel, "session_join", arguments, result);
   } catch (const std::exception& error) {
-    throw Error(Code::kUnavailable, fmt::format("{} does not answer as a Colonnade server: {}",
+    const auto* const ours = dynamic_cast<const Error*>(&error);
+    throw Error(ours != nullptr && ours->code() == Code::kProtocolError ? Code::kProtocolError : Code::kUnavailable, fmt::format("{} does not answer as a Colonnade server: {}",
                                                 address_, error.what()));
   }
   if (result.__isset.e) Throw(result.e);

@@ -19,8 +19,11 @@ namespace colonnade::thrift {
 // idle, or opens another, and is never repeated. Thread-safe.
 class Connections {
  public:
-  // Throws kUnavailable.
-  explicit Connections(std::string address);
+  // Hypertable has no sessions, and shares handles among all connections from an address.
+  enum class Peer : uint8_t { kColonnade, kHypertable };
+
+  // Throws kUnavailable, or kProtocolError if the server answers and is not what is expected.
+  explicit Connections(std::string address, Peer peer = Peer::kColonnade);
 
   // `fill` sets the arguments. Returns the method's value, or throws its error or kUnavailable. A
   // request to stop closes the connection, which ends the server's work, and throws kCancelled.
@@ -50,7 +53,7 @@ class Connections {
   std::unique_ptr<Channel> Connect() const;
 
   const std::string address_;
-  const std::string session_;
+  const std::string session_;  // Empty for Hypertable.
   std::mutex mutex_;
   // It carries no call, so the handles outlast the closing of any other connection.
   std::unique_ptr<Channel> anchor_;

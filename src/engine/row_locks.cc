@@ -1,8 +1,8 @@
-#include "engine/rocksdb/row_locks.h"
+#include "engine/row_locks.h"
 
 #include <functional>
 
-namespace colonnade::rocks {
+namespace colonnade {
 
 RowLocks::Holder::Holder(RowLocks& locks, std::span<const std::string_view> rows) : locks_(locks) {
   if (rows.size() > 4 * kStripes) {
@@ -38,4 +38,4 @@ void RowLocks::GrantWaiting() {
   }
 }
 
-}  // namespace colonnade::rocks
+}  // namespace colonnade

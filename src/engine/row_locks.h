@@ -3,11 +3,12 @@
 #include <bitset>
 #include <condition_variable>
 #include <list>
+#include <map>
 #include <mutex>
 #include <span>
 #include <string_view>
 
-namespace colonnade::rocks {
+namespace colonnade {
 
 // The row locks of one table. Rows hash to stripes, and a holder takes all of its stripes at once,
 // so there is no deadlock. Those that conflict are served in order of arrival, so a large commit
@@ -42,4 +43,17 @@ class RowLocks {
   std::list<Holder*> waiting_;
 };
 
-}  // namespace colonnade::rocks
+// The row locks of every table. Thread-safe.
+class TableLocks {
+ public:
+  RowLocks& Of(uint32_t table) {
+    const std::lock_guard lock(mutex_);
+    return locks_[table];
+  }
+
+ private:
+  std::mutex mutex_;
+  std::map<uint32_t, RowLocks> locks_;
+};
+
+}  // namespace colonnade

@@ -1,0 +1,99 @@
+#pragma once
+
+#include <absl/functional/function_ref.h>
+#include <mongoc/mongoc.h>
+
+#include <chrono>
+#include <functional>
+#include <memory>
+#include <string>
+
+
+#include "colonnade/error.h"
+#include "engine/mongodb/bson.h"
+
+namespace colonnade::mongo {
+
+// MongoDB's numbers.
+inline constexpr int64_t kNamespaceExists = 48;
+inline constexpr int64_t kDuplicateKey = 11000;
+
+class MongoError : public Error {
+ public:
+  enum class Outlook : uint8_t {
+    kFinal,
+    kPassing,   // Such as an election: the same command may well succeed.
+    kConflict,  // The transaction is aborted, and may be run again.
+  };
+
+  MongoError(Code code, std::string_view detail, int64_t server_code, Outlook outlook) : Error(code, detail), server_code_(server_code), outlook_(outlook) {}
+
+  int64_t server_code() const { return server_code_; }
+  Outlook outlook() const { return outlook_; }
+
+ private:
+  int64_t server_code_;
+  Outlook outlook_;
+};
+
+// Spaces out the attempts at something, with jitter, and tells when to give up.
+class Backoff {
+ public:
+  // Long enough for an election with MongoDB's default settings.
+  static constexpr std::chrono::seconds kForFailover{30};
+
+  // Sleeps, unless `patience` has passed since this object was made, in which case it returns false.
+  bool Wait(std::chrono::seconds patience = kForFailover);
+
+ private:
+  const std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
+  int64_t most_microseconds_ = 1000;
+};
+
+// The connections to one database of a deployment. No message has the password. Thread-safe.
+class Client {
+ public:
+  using Connection = std::unique_ptr<mongoc_client_t, std::function<void(mongoc_client_t*)>>;
+
+  // Throws kInvalidArgument. It does not connect yet.
+  explicit Client(const std::string& uri);
+
+  const std::string& database() const { return database_; }
+  const std::string& hosts() const { return hosts_; }
+
+  // These run a command on the database, or on another, and throw its failure or that of any of its
+  // writes. The second is for commands that may be repeated, and outlasts a failover.
+  Document RunOnce(const Document& command, const char* database = nullptr) const;
+  Document Run(const Document& command, const char* database = nullptr) const;
+  // As Run(), for a write that a majority must have.
+  Document Write(Document command) const;
+  // Visits the matching documents, in the order of their ids.
+  void FindAll(const char* database, std::string_view collection, const Document& filter, absl::FunctionRef<void(const Element&)> visit) const;
+
+  Connection Connect() const;
+  // Calls `send(reply, error)`, which is one of libmongoc's functions, and throws its failure.
+  Document Checked(absl::FunctionRef<bool(bson_t*, bson_error_t*)> send) const;
+
+ private:
+  std::string database_;
+  std::string hosts_;
+  std::unique_ptr<mongoc_client_pool_t, void (*)(mongoc_client_pool_t*)> pool_{nullptr, mongoc_client_pool_destroy};
+};
+
+// Adds what makes a write wait for a majority, or a read see what one has.
+Document ToMajority(Document write);
+Document FromMajority(Document read);
+
+// Runs `action`, and returns false if MongoDB refuses it with the code.
+template <class Action>
+bool Unless(int64_t server_code, Action action) {
+  try {
+    action();
+    return true;
+  } catch (const MongoError& error) {
+    if (error.server_code() != server_code) throw;
+    return false;
+  }
+}
+
+}  // namespace colonnade::mongo

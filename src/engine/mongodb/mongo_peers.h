@@ -1,0 +1,18 @@
+#pragma once
+
+#include <memory>
+#include <string_view>
+
+#include "engine/mongodb/client.h"
+#include "engine/peers.h"
+
+namespace colonnade::mongo {
+
+inline constexpr std::string_view kLeases = "leases";
+inline constexpr std::string_view kMail = "mail";
+
+// Joins under an id that no process has had. A thread renews the leases and answers requests, and
+// about once a minute calls `chore`. Time is MongoDB's, so the processes' clocks do not matter.
+std::unique_ptr<Peers> JoinPeers(const Client& client, int64_t id, std::function<void()> chore);
+
+}  // namespace colonnade::mongo

@@ -1,0 +1,149 @@
+#include "engine/mongodb/transaction.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <utility>
+
+#include "engine/mongodb/keys.h"
+#include "engine/mongodb/reader.h"
+
+namespace colonnade::mongo {
+namespace {
+
+// What a write counts for beside its bytes, since the time of a commit goes by their number.
+constexpr size_t kBytesPerWrite = 256;
+
+// Long rows with a common start share one.
+std::string GuardOf(std::string_view row) {
+  constexpr size_t kMostBytes = 256;
+  return std::string(kAboveKeys) + IdOf(row.substr(0, kMostBytes));
+}
+
+// Sends the statements of one kind of write, in commands that stay within MongoDB's limits.
+class Batcher {
+ public:
+  Batcher(Session& session, const char* verb, const char* list, const Space& space) : session_(session), verb_(verb), list_(list), collection_(CollectionOf(space)) {}
+
+  void Add(const Document& statement) {
+    constexpr size_t kCommandBytes = size_t{2} << 20;
+    if (statements_.bytes() + statement.bytes() > kCommandBytes) Send();
+    statements_.Push(statement);
+  }
+
+  void Send() {
+    if (statements_.size() != 0) session_.Run({{verb_, collection_}, {list_, std::exchange(statements_, Document::Array())}, {"ordered", false}});
+  }
+
+ private:
+  Session& session_;
+  const char* const verb_;
+  const char* const list_;
+  const std::string collection_;
+  Document statements_ = Document::Array();
+};
+
+}  // namespace
+
+MongoTransaction::MongoTransaction(Session& session, const RowClaim& claim, TimestampSource& timestamps)
+    : session_(session), home_(claim.home), timestamps_(timestamps) {
+  session_.Begin();
+  for (const std::string_view row : claim.rows) guards_.try_emplace(GuardOf(row));
+  if (guards_.empty()) return;
+  // On a clustered collection $in reads all between its least and greatest id, and so does a sorted $or.
+  Document ranges = Document::Array();
+  for (const auto& [id, guard] : guards_) ranges.Push(Document{{"_id", Document{{"$gte", id}, {"$lte", id}}}});
+  const Document reply = session_.Run({{"find", CollectionOf(home_)}, {"filter", Document{{"$or", ranges}}}, {"batchSize", guards_.size()}, {"singleBatch", true}});
+  reply["cursor.firstBatch"].ForEach([this](const Element& found) { guards_.find(found["_id"].text())->second = {true, found["d"].integer(), found["b"].integer()}; });
+}
+
+std::unique_ptr<Cursor> MongoTransaction::NewCursor(const Space& space, const KeyRange& range, CursorOptions options) const {
+  return NewFindCursor(std::bind_front(&Session::Run, &session_), space, range, options.reverse);
+}
+
+std::optional<std::string> MongoTransaction::Get(const Space& space, std::string_view key) const {
+  return FindValue(std::bind_front(&Session::Run, &session_), space, key);
+}
+
+uint64_t MongoTransaction::EstimateBytes(const Space& /*space*/, const KeyRange& /*range*/) const {
+  throw Error(Code::kNotImplemented, "MongoDB cannot count within a transaction");
+}
+
+void MongoTransaction::Stage(const Space& space, std::string_view key, std::optional<std::string> value) {
+  std::string id = IdOf(key);
+  const size_t bytes = id.size() + (value ? value->size() : 0);
+  if (bytes > kMaxEntryBytes) throw Error(Code::kLimitExceeded, fmt::format("on a cluster a cell or an index entry has at most {} bytes", kMaxEntryBytes));
+  bytes_ += bytes + kBytesPerWrite;
+  auto& entries = writes_[space.id].entries;
+  entries.insert_or_assign(entries.end(), std::move(id), std::move(value));
+}
+
+void MongoTransaction::Put(const Space& space, std::string_view key, std::string_view head, std::string_view tail) { Stage(space, key, std::string(head).append(tail)); }
+
+void MongoTransaction::Erase(const Space& space, std::string_view key) { Stage(space, key, std::nullopt); }
+
+void MongoTransaction::EraseRange(const Space& space, const KeyRange& range) { writes_[space.id].erased.push_back(range); }
+
+Timestamp MongoTransaction::DrawTimestamps(size_t count) {
+  Timestamp least = timestamps_.clock();
+  for (const auto& [id, guard] : guards_) least = std::max(least, guard.drawn + 1);
+  for (Timestamp last = timestamps_.last;;) {
+    const Timestamp first = std::max(least, last + 1);
+    drawn_ = first + static_cast<Timestamp>(count) - 1;
+    if (timestamps_.last.compare_exchange_weak(last, drawn_)) return first;
+  }
+}
+
+Timestamp MongoTransaction::TimestampBound(std::string_view row) const { return guards_.find(GuardOf(row))->second.bound; }
+
+void MongoTransaction::NoteTimestamp(std::string_view row, Timestamp timestamp) {
+  Timestamp& noted = guards_.find(GuardOf(row))->second.noted;
+  noted = std::max(noted, timestamp);
+}
+
+bool MongoTransaction::has_old_rows() const {
+  return std::ranges::any_of(guards_, [](const auto& entry) { return entry.second.exists; });
+}
+
+void MongoTransaction::WriteGuards() {
+  Batcher inserts(session_, "insert", "documents", home_);
+  Batcher updates(session_, "update", "updates", home_);
+  for (const auto& [id, guard] : guards_) {
+    Document bounds{{"d", std::max(guard.drawn, drawn_)}, {"b", std::max({guard.bound, guard.noted, drawn_})}};
+    if (guard.exists) {
+      // An update that changes nothing conflicts with nothing, hence the count.
+      updates.Add({{"q", Document{{"_id", id}}}, {"u", Document{{"$set", bounds}, {"$inc", Document{{"n", 1}}}}}});
+    } else {
+      bounds.Add("_id", id);
+      inserts.Add(bounds);
+    }
+  }
+  updates.Send();
+  inserts.Send();
+}
+
+void MongoTransaction::Commit(absl::FunctionRef<bool(uint32_t space)> upserts, uint32_t& current) {
+  WriteGuards();
+  for (const auto& [id, writes] : writes_) {
+    const Space space{current = id};
+    const bool may_overwrite = upserts(id);
+    Batcher deletes(session_, "delete", "deletes", space);
+    Batcher puts(session_, may_overwrite ? "update" : "insert", may_overwrite ? "updates" : "documents", space);
+    for (const KeyRange& range : writes.erased) deletes.Add({{"q", FilterOf(range)}, {"limit", 0}});
+    deletes.Send();
+    for (const auto& [key, value] : writes.entries) {
+      if (!value) {
+        deletes.Add({{"q", Document{{"_id", key}}}, {"limit", 1}});
+      } else if (may_overwrite) {
+        puts.Add({{"q", Document{{"_id", key}}}, {"u", Document{{"$set", Document{{"v", Binary{*value}}}}}}, {"upsert", true}});
+      } else {
+        puts.Add({{"_id", key}, {"v", Binary{*value}}});
+      }
+    }
+    deletes.Send();
+    puts.Send();
+  }
+  session_.Commit();
+}
+
+}  // namespace colonnade::mongo

@@ -1,0 +1,72 @@
+#pragma once
+
+#include <atomic>
+#include <functional>
+#include <limits>
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "engine/engine.h"
+#include "engine/mongodb/session.h"
+
+namespace colonnade::mongo {
+
+// The automatic timestamps of one process, which only rise.
+struct TimestampSource {
+  const std::function<Timestamp()> clock;
+  std::atomic<Timestamp> last = std::numeric_limits<Timestamp>::min();
+};
+
+// One attempt at Engine::Transact(). Snapshot isolation lets two transactions read what the other
+// writes, so each also writes a *guard* for each of its rows, on which they conflict. A guard holds
+// the row's bounds on timestamps too.
+class MongoTransaction final : public Transaction {
+ public:
+  MongoTransaction(Session& session, const RowClaim& claim, TimestampSource& timestamps);
+
+  std::unique_ptr<Cursor> NewCursor(const Space& space, const KeyRange& range, CursorOptions options) const override;
+  std::optional<std::string> Get(const Space& space, std::string_view key) const override;
+  uint64_t EstimateBytes(const Space& space, const KeyRange& range) const override;
+
+  void Put(const Space& space, std::string_view key, std::string_view head, std::string_view tail) override;
+  void Erase(const Space& space, std::string_view key) override;
+  void EraseRange(const Space& space, const KeyRange& range) override;
+  size_t staged_bytes() const override { return bytes_; }
+
+  Timestamp DrawTimestamps(size_t count) override;
+  Timestamp TimestampBound(std::string_view row) const override;
+  void NoteTimestamp(std::string_view row, Timestamp timestamp) override;
+
+  // Whether any of its rows has been written before.
+  bool has_old_rows() const;
+  // Inserts cost far less than upserts, but fail with kDuplicateKey if a key is there. `current` is
+  // set to the space that is being written.
+  void Commit(absl::FunctionRef<bool(uint32_t space)> upserts, uint32_t& current);
+
+ private:
+  struct Guard {
+    bool exists = false;
+    Timestamp drawn = std::numeric_limits<Timestamp>::min();
+    Timestamp bound = std::numeric_limits<Timestamp>::min();  // As it was stored.
+    Timestamp noted = std::numeric_limits<Timestamp>::min();
+  };
+  struct Writes {
+    std::vector<KeyRange> erased = {};
+    std::map<std::string, std::optional<std::string>> entries = {};  // By id.
+  };
+
+  void Stage(const Space& space, std::string_view key, std::optional<std::string> value);
+  void WriteGuards();
+
+  Session& session_;
+  const Space home_;
+  TimestampSource& timestamps_;
+  std::map<std::string, Guard, std::less<>> guards_;  // By id.
+  Timestamp drawn_ = std::numeric_limits<Timestamp>::min();
+  std::map<uint32_t, Writes> writes_;  // By space.
+  size_t bytes_ = 0;
+};
+
+}  // namespace colonnade::mongo

@@ -1,0 +1,52 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <stop_token>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace colonnade {
+
+// A name that one holder has, among all processes, until this object is destroyed. A process that
+// falls silent loses its leases, so a lease orders work but must not be what keeps data right.
+class Lease {
+ public:
+  virtual ~Lease() = default;
+};
+
+// The processes that have one shared engine open. Thread-safe.
+class Peers {
+ public:
+  struct Peer {
+    int64_t id = 0;  // Positive, and never used twice.
+    std::string host = {};
+  };
+  using Answerer = std::function<std::string(std::string_view request)>;
+
+  virtual ~Peers() = default;
+
+  virtual int64_t own_id() const = 0;
+  // This one too, by id.
+  virtual std::vector<Peer> List() = 0;
+
+  // Sets what answers the others' requests, on a thread of the engine's. On return the one before
+  // is no longer in use.
+  virtual void Answer(Answerer answerer) = 0;
+  // Waits for the answer, or throws kCancelled when it is stopped.
+  virtual std::string Ask(int64_t peer, std::string_view request, const std::stop_token& stop) = 0;
+
+  // Returns null if another holder has it.
+  virtual std::unique_ptr<Lease> TryLease(const std::string& name) = 0;
+
+  // On return, a transaction of any process can commit only if it sees all that was committed before
+  // this call.
+  virtual void Fence() = 0;
+};
+
+// Waits for a lease. Throws kCancelled when it is stopped.
+std::unique_ptr<Lease> AwaitLease(Peers& peers, const std::string& name, const std::stop_token& stop = {});
+
+}  // namespace colonnade
