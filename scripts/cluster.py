@@ -26,7 +26,9 @@ COMMON += ["--setParameter", "diagnosticDataCollectionEnabled=false"]
 
 def admin(port: int, command: dict[str, Any]) -> dict[str, Any]:
     client: pymongo.MongoClient[dict[str, Any]]
-    with pymongo.MongoClient("127.0.0.1", port, directConnection=True, serverSelectionTimeoutMS=500) as client:
+    with pymongo.MongoClient(
+        "127.0.0.1", port, directConnection=True, serverSelectionTimeoutMS=500
+    ) as client:
         return client.admin.command(command)
 
 
@@ -89,7 +91,9 @@ class Cluster:
             command += ["--setParameter", "transactionLifetimeLimitSeconds=20"]
         command += [*COMMON, "--port", str(port), "--logpath", self.directory / f"{port}.log"]
         quiet = subprocess.DEVNULL
-        started = subprocess.Popen(command, stdin=quiet, stdout=quiet, stderr=quiet, start_new_session=True)
+        started = subprocess.Popen(
+            command, stdin=quiet, stdout=quiet, stderr=quiet, start_new_session=True
+        )
         (self.directory / f"{port}.pid").write_text(str(started.pid))
 
     def kill(self, port: int) -> None:
@@ -99,7 +103,9 @@ class Cluster:
 
     def primary(self, name: str) -> int | None:
         running = [port for port in self.ports[name] if self.process(port)]
-        return next((port for port in running if admin(port, {"hello": 1})["isWritablePrimary"]), None)
+        return next(
+            (port for port in running if admin(port, {"hello": 1})["isWritablePrimary"]), None
+        )
 
     def form_set(self, name: str) -> None:
         ports = self.ports[name]
@@ -108,7 +114,12 @@ class Cluster:
             return
         members = [{"_id": at, "host": f"127.0.0.1:{port}"} for at, port in enumerate(ports)]
         settings = {"electionTimeoutMillis": 3000, "heartbeatIntervalMillis": 500}
-        config = {"_id": name, "configsvr": name == "config", "members": members, "settings": settings}
+        config = {
+            "_id": name,
+            "configsvr": name == "config",
+            "members": members,
+            "settings": settings,
+        }
         admin(ports[0], {"replSetInitiate": config})
 
     def up(self) -> list[str]:
@@ -117,7 +128,11 @@ class Cluster:
             sizes = REPLICA_SETS | {"routers": ROUTERS}
             free = iter(free_ports(sum(sizes.values())))
             self.directory.mkdir(parents=True, exist_ok=True)
-            self.plan.write_text(json.dumps({name: [next(free) for _ in range(size)] for name, size in sizes.items()}))
+            self.plan.write_text(
+                json.dumps(
+                    {name: [next(free) for _ in range(size)] for name, size in sizes.items()}
+                )
+            )
         for name in REPLICA_SETS:
             for port in self.ports[name]:
                 self.start(port)
@@ -127,7 +142,11 @@ class Cluster:
         routers = self.ports["routers"]
         for port in routers:
             self.start(port)
-        shards = [{"addShard": self.members(name), "name": name} for name in REPLICA_SETS if name != "config"]
+        shards = [
+            {"addShard": self.members(name), "name": name}
+            for name in REPLICA_SETS
+            if name != "config"
+        ]
         wait_until("the shards", lambda: all(admin(routers[0], shard) for shard in shards))
         wait_until("the routers", lambda: all(admin(port, {"listShards": 1}) for port in routers))
         return [f"mongodb://127.0.0.1:{port}" for port in routers]

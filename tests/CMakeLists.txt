@@ -4,7 +4,8 @@ find_package(SQLite3 REQUIRED)
 # Optimising test code takes far longer than it saves.
 add_compile_options(-O0)
 
-add_library(colonnade_test_support STATIC support/cells.cc support/seed.cc support/sqlite.cc
+add_library(colonnade_test_support STATIC support/cells.cc support/cluster.cc
+            support/seed.cc support/sqlite.cc
             support/temp_directory.cc)
 target_include_directories(colonnade_test_support PUBLIC . ${PROJECT_SOURCE_DIR}/src)
 target_link_libraries(colonnade_test_support PUBLIC colonnade_exec fmt::fmt GTest::gtest
@@ -15,6 +16,6 @@ add_library(colonnade_test_database STATIC support/database_test.cc support/test
 target_link_libraries(colonnade_test_database PUBLIC colonnade_test_support colonnade::colonnade
                       PRIVATE colonnade_thrift_server)
 
-foreach(suite model engine streams table hql query avro objects programs)
+foreach(suite model engine streams table hql query avro objects copy cluster programs)
   add_subdirectory(${suite})
 endforeach()

@@ -36,10 +36,13 @@ struct CopiedTable {
 };
 
 // Copies tables with their schemas, indexes, object stores, versions and timestamps, and then reads
-// both sides again. A call that is cut short goes on, when it is repeated, from what it has noted in
-// the destination's table /sys/copies.
-std::vector<CopiedTable> Copy(const std::shared_ptr<Database>& from, const std::shared_ptr<Database>& to, const CopyOptions& options = {});
+// both sides again. A call that is cut short goes on, when it is repeated, from what it has noted
+// in the destination's table /sys/copies.
+std::vector<CopiedTable> Copy(const std::shared_ptr<Database>& from,
+                              const std::shared_ptr<Database>& to, const CopyOptions& options = {});
 // The same from a server at HOST:PORT that has only Hypertable's own methods.
-std::vector<CopiedTable> CopyFromHypertable(const std::string& address, const std::shared_ptr<Database>& to, const CopyOptions& options = {});
+std::vector<CopiedTable> CopyFromHypertable(const std::string& address,
+                                            const std::shared_ptr<Database>& to,
+                                            const CopyOptions& options = {});
 
 }  // namespace colonnade

@@ -12,7 +12,9 @@ namespace colonnade::cli {
 namespace {
 
 CLI::Option* AddData(CLI::App& command, Location& location) {
-  return command.add_option("--data", location.data, "A directory, made if need be, or mongodb://HOST:PORT/DB")
+  return command
+      .add_option("--data", location.data,
+                  "A directory, made if need be, or mongodb://HOST:PORT/DB")
       ->type_name("DIR");
 }
 
@@ -93,11 +95,16 @@ void AddServe(CLI::App& program, ServeCommand& serve) {
 }
 
 CLI::App& AddCopy(CLI::App& program, CopyCommand& copy) {
-  CLI::App& command = *program.add_subcommand("copy", "Copy tables from one database to another, or go on with that");
-  command.add_option("FROM", copy.from, "A directory, thrift://HOST:PORT or mongodb://HOST:PORT/DB")->required();
+  CLI::App& command = *program.add_subcommand(
+      "copy", "Copy tables from one database to another, or go on with that");
+  command
+      .add_option("FROM", copy.from, "A directory, thrift://HOST:PORT or mongodb://HOST:PORT/DB")
+      ->required();
   command.add_option("TO", copy.to, "Likewise")->required();
   command.add_option("PATH,--table,--namespace", copy.path, "Only this table or namespace");
-  command.add_option("--threads", copy.threads, "Parts that are copied at once")->check(CLI::Range(1, 256).description(""))->capture_default_str();
+  command.add_option("--threads", copy.threads, "Parts that are copied at once")
+      ->check(CLI::Range(1, 256).description(""))
+      ->capture_default_str();
   AddMemory(command, copy.memory_bytes);
   return command;
 }

@@ -22,7 +22,8 @@ int ServeCommand::Run() const {
   if (allow_shutdown) server_options.on_shutdown = [] { kill(getpid(), SIGTERM); };
   thrift::Socket listener = thrift::Socket::Listen(listen);
   const thrift::Server server(std::move(listener), location.Open(), server_options);
-  LogInfo(fmt::format("Colonnade {} serves {} on {}", Version(), WithoutSecrets(location.data), server.address()));
+  LogInfo(fmt::format("Colonnade {} serves {} on {}", Version(), WithoutSecrets(location.data),
+                      server.address()));
   int received = 0;
   sigwait(&endings, &received);
   LogInfo("stopping");

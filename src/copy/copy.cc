@@ -17,19 +17,28 @@ namespace {
 
 class Copier {
  public:
-  Copier(copy::Source& source, const std::shared_ptr<Database>& destination, const CopyOptions& options)
-      : source_(source), destination_(destination), options_(options), on_stop_(options.stop, [this] { stop_.request_stop(); }) {}
+  Copier(copy::Source& source, const std::shared_ptr<Database>& destination,
+         const CopyOptions& options)
+      : source_(source),
+        destination_(destination),
+        options_(options),
+        on_stop_(options.stop, [this] { stop_.request_stop(); }) {}
 
   std::vector<CopiedTable> Run() {
     const std::string path = CanonicalPath(options_.path);
     source_.TableExists(path) ? AddTable(path) : AddNamespace(path);
-    ForEachPart([](size_t /*at*/, copy::TableCopy& table, size_t part, const copy::CellWatcher& watch) { table.CopyPart(part, watch); }, /*reports=*/true);
+    ForEachPart([](size_t /*at*/, copy::TableCopy& table, size_t part,
+                   const copy::CellWatcher& watch) { table.CopyPart(part, watch); },
+                /*reports=*/true);
 
     std::vector<CopiedTable> copied;
-    for (const copy::TableCopy& table : tables_) copied.push_back({.path = table.path(), .was_there = table.was_there()});
+    for (const copy::TableCopy& table : tables_)
+      copied.push_back({.path = table.path(), .was_there = table.was_there()});
     const std::unique_ptr<copy::Source> written = copy::SourceOf(destination_);
-    const auto compare = [&](size_t at, const copy::TableCopy& table, size_t part, const copy::CellWatcher& watch) {
-      for (const auto& [side, total] : {std::pair(&source_, &copied[at].source), std::pair(written.get(), &copied[at].destination)}) {
+    const auto compare = [&](size_t at, const copy::TableCopy& table, size_t part,
+                             const copy::CellWatcher& watch) {
+      for (const auto& [side, total] : {std::pair(&source_, &copied[at].source),
+                                        std::pair(written.get(), &copied[at].destination)}) {
         const TableChecksum checksum = table.Checksum(*side, part, watch);
         const std::lock_guard lock(mutex_);
         *total = {total->cells + checksum.cells, total->sum + checksum.sum};
@@ -37,7 +46,8 @@ class Copier {
     };
     ForEachPart(compare, /*reports=*/false);
     for (copy::TableCopy& table : tables_) table.Forget();
-    if (!tables_.empty() && destination_->OpenTable(copy::kNotesTable)->CountRows() == 0) destination_->DropTable(copy::kNotesTable);
+    if (!tables_.empty() && destination_->OpenTable(copy::kNotesTable)->CountRows() == 0)
+      destination_->DropTable(copy::kNotesTable);
     return copied;
   }
 
@@ -57,7 +67,9 @@ class Copier {
   void AddNamespace(const std::string& path) {
     const std::vector<NamespaceEntry> entries = source_.List(path);
     CreateNamespaces(path);
-    for (const NamespaceEntry& entry : entries) entry.is_namespace ? AddNamespace(JoinPath(path, entry.name)) : AddTable(JoinPath(path, entry.name));
+    for (const NamespaceEntry& entry : entries)
+      entry.is_namespace ? AddNamespace(JoinPath(path, entry.name))
+                         : AddTable(JoinPath(path, entry.name));
   }
 
   // On threads of its own, since each waits for scans and flushes on the pool. The first failure
@@ -74,7 +86,8 @@ class Copier {
       Tally tally;
       const auto watch = [&](const CellView& cell) { Count(cell, tally, reports); };
       try {
-        for (size_t taken = next++; taken < parts.size(); taken = next++) work(parts[taken].first, tables_[parts[taken].first], parts[taken].second, watch);
+        for (size_t taken = next++; taken < parts.size(); taken = next++)
+          work(parts[taken].first, tables_[parts[taken].first], parts[taken].second, watch);
         if (reports) Report(tally);
       } catch (...) {
         const std::lock_guard lock(mutex_);
@@ -119,7 +132,8 @@ class Copier {
 
 }  // namespace
 
-std::vector<CopiedTable> Copy(const std::shared_ptr<Database>& from, const std::shared_ptr<Database>& to, const CopyOptions& options) {
+std::vector<CopiedTable> Copy(const std::shared_ptr<Database>& from,
+                              const std::shared_ptr<Database>& to, const CopyOptions& options) {
   std::vector<CopiedTable> copied = Copier(*copy::SourceOf(from), to, options).Run();
   std::set<std::string> tables;
   for (const CopiedTable& table : copied) {
@@ -129,7 +143,9 @@ std::vector<CopiedTable> Copy(const std::shared_ptr<Database>& from, const std::
   return copied;
 }
 
-std::vector<CopiedTable> CopyFromHypertable(const std::string& address, const std::shared_ptr<Database>& to, const CopyOptions& options) {
+std::vector<CopiedTable> CopyFromHypertable(const std::string& address,
+                                            const std::shared_ptr<Database>& to,
+                                            const CopyOptions& options) {
   return Copier(*copy::HypertableSource(address), to, options).Run();
 }
 

@@ -23,7 +23,8 @@ class Source {
   virtual std::vector<IndexDefinition> Indexes(const std::string& table) = 0;
   virtual std::vector<Split> Splits(const std::string& table) = 0;
   // Passes on every version in the rows, until `take` returns false.
-  virtual void Scan(const std::string& table, const RowInterval& rows, absl::FunctionRef<bool(const CellView&)> take) = 0;
+  virtual void Scan(const std::string& table, const RowInterval& rows,
+                    absl::FunctionRef<bool(const CellView&)> take) = 0;
 };
 
 std::unique_ptr<Source> SourceOf(std::shared_ptr<Database> database);

@@ -14,9 +14,10 @@ namespace {
 
 const std::string kPartFamily = "part";
 
-// Reads the rows above `after` in stretches of a few seconds, each on a snapshot of its own, so that
-// none grows old. `between` is told of the last row of each stretch but the final one.
-void ScanInStretches(Source& source, const std::string& table, std::string after, const std::string& last, const CellWatcher& take,
+// Reads the rows above `after` in stretches of a few seconds, each on a snapshot of its own, so
+// that none grows old. `between` is told of the last row of each stretch but the final one.
+void ScanInStretches(Source& source, const std::string& table, std::string after,
+                     const std::string& last, const CellWatcher& take,
                      const std::function<void(const std::string&)>& between) {
   constexpr std::chrono::seconds kStretch(5);
   for (bool has_more = true; has_more && (last.empty() || after < last);) {
@@ -38,20 +39,25 @@ void ScanInStretches(Source& source, const std::string& table, std::string after
 
 }  // namespace
 
-TableCopy::TableCopy(Source& source, Database& destination, std::string path) : source_(source), path_(std::move(path)) {
-  IgnoringIf(true, Code::kTableExists, [&] { destination.CreateTable(kNotesTable, {.families = {{kPartFamily, {.max_versions = 1}}}}); });
+TableCopy::TableCopy(Source& source, Database& destination, std::string path)
+    : source_(source), path_(std::move(path)) {
+  IgnoringIf(true, Code::kTableExists, [&] {
+    destination.CreateTable(kNotesTable, {.families = {{kPartFamily, {.max_versions = 1}}}});
+  });
   notes_ = destination.OpenTable(kNotesTable);
   if (destination.TableExists(path_)) {
     table_ = destination.OpenTable(path_);
     Fields fields;
     for (const CellView& note : notes_->Scan({.row_intervals = {RowInterval::Single(path_)}})) {
       UnpackFields(note.value, fields);
-      parts_.push_back({std::string(fields.at(0).value()), std::string(fields.at(1).value()), std::optional<std::string>(fields.at(2))});
+      parts_.push_back({std::string(fields.at(0).value()), std::string(fields.at(1).value()),
+                        std::optional<std::string>(fields.at(2))});
     }
     was_there_ = parts_.empty() && table_->Scan({.cell_limit = 1}).Next() != nullptr;
   }
   if (parts_.empty()) {
-    for (const Split& split : source.Splits(path_)) parts_.push_back({split.start_row, split.end_row, split.start_row});
+    for (const Split& split : source.Splits(path_))
+      parts_.push_back({split.start_row, split.end_row, split.start_row});
     if (was_there_) return;
     // All at once, and before the table, so that no part and no table is left out of the notes.
     std::vector<Cell> notes = {Cell::CopyOf(DeleteRow(path_))};
@@ -61,7 +67,8 @@ TableCopy::TableCopy(Source& source, Database& destination, std::string path) : 
     notes_->Write(views);
   }
   if (!table_) table_ = destination.CreateTable(path_, source.GetSchema(path_));
-  for (const IndexDefinition& index : source.Indexes(path_)) IgnoringIf(true, Code::kNameInUse, [&] { table_->CreateIndex(index); });
+  for (const IndexDefinition& index : source.Indexes(path_))
+    IgnoringIf(true, Code::kNameInUse, [&] { table_->CreateIndex(index); });
 }
 
 Cell TableCopy::NoteOf(size_t part) const {
@@ -74,12 +81,14 @@ Cell TableCopy::NoteOf(size_t part) const {
 void TableCopy::CopyPart(size_t part, const CellWatcher& watch) {
   if (was_there_ || !parts_[part].copied) return;
   const Schema schema = table_->GetSchema();
-  const bool has_counters = std::ranges::any_of(schema.families, [](const Family& family) { return family.options.counter == true; });
+  const bool has_counters = std::ranges::any_of(
+      schema.families, [](const Family& family) { return family.options.counter == true; });
   const std::unique_ptr<Writer> writer = table_->NewWriter();
   const auto write = [&](CellView cell) {
     watch(cell);
     const Family* const family = has_counters ? schema.FindFamily(cell.family) : nullptr;
-    const std::string total = family != nullptr && family->options.counter == true ? fmt::format("={}", cell.value) : "";
+    const std::string total =
+        family != nullptr && family->options.counter == true ? fmt::format("={}", cell.value) : "";
     if (!total.empty()) cell.value = total;
     writer->Write({cell});
   };
@@ -104,7 +113,8 @@ TableChecksum TableCopy::Checksum(Source& side, size_t part, const CellWatcher& 
     ++checksum.cells;
     checksum.sum += absl::HashOf(cell.row, cell.family, cell.qualifier, cell.timestamp, cell.value);
   };
-  ScanInStretches(side, path_, parts_[part].after, parts_[part].last, add, [](const std::string& /*row*/) {});
+  ScanInStretches(side, path_, parts_[part].after, parts_[part].last, add,
+                  [](const std::string& /*row*/) {});
   return checksum;
 }
 

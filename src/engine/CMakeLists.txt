@@ -8,6 +8,7 @@ colonnade_layer(mongodb_engine
     mongodb/bson.cc
     mongodb/chunks.cc
     mongodb/client.cc
+    mongodb/find.cc
     mongodb/keys.cc
     mongodb/mongo_peers.cc
     mongodb/mongodb_engine.cc

@@ -41,12 +41,13 @@ class Peers {
   // Returns null if another holder has it.
   virtual std::unique_ptr<Lease> TryLease(const std::string& name) = 0;
 
-  // On return, a transaction of any process can commit only if it sees all that was committed before
-  // this call.
+  // On return, a transaction of any process can commit only if it sees all that was committed
+  // before this call.
   virtual void Fence() = 0;
 };
 
 // Waits for a lease. Throws kCancelled when it is stopped.
-std::unique_ptr<Lease> AwaitLease(Peers& peers, const std::string& name, const std::stop_token& stop = {});
+std::unique_ptr<Lease> AwaitLease(Peers& peers, const std::string& name,
+                                  const std::stop_token& stop = {});
 
 }  // namespace colonnade

@@ -14,7 +14,8 @@ inline constexpr std::string_view kByteOrderMark = "\xef\xbb\xbf";
 // and cut short if they are long.
 std::string Quoted(std::string_view bytes);
 
-// Returns a database's location fit for a message or a log: a URI loses its password and its options.
+// Returns a database's location fit for a message or a log: a URI loses its password and its
+// options.
 std::string WithoutSecrets(std::string_view location);
 
 std::string LocalHostName();

@@ -11,7 +11,9 @@ namespace {
 const std::string kFamily = "definition";
 
 std::shared_ptr<Table> OpenOrCreate(Database& database) {
-  IgnoringIf(true, Code::kTableExists, [&] { database.CreateTable(kRegistryTable, {.families = {{kFamily, {.max_versions = 1}}}}); });
+  IgnoringIf(true, Code::kTableExists, [&] {
+    database.CreateTable(kRegistryTable, {.families = {{kFamily, {.max_versions = 1}}}});
+  });
   return database.OpenTable(kRegistryTable);
 }
 
@@ -20,7 +22,8 @@ std::shared_ptr<Table> OpenOrCreate(Database& database) {
 void CopyDefinitions(Database& from, Database& to, const std::set<std::string>& tables) {
   if (!from.TableExists(kRegistryTable)) return;
   for (const CellView& entry : from.OpenTable(kRegistryTable)->Scan()) {
-    if (tables.contains(History::Decode(entry.value).table)) OpenOrCreate(to)->Write({{entry.row, kFamily, "", entry.value}});
+    if (tables.contains(History::Decode(entry.value).table))
+      OpenOrCreate(to)->Write({{entry.row, kFamily, "", entry.value}});
   }
 }
 
@@ -50,8 +53,8 @@ History Registry::Update(const History& first, const std::function<void(History&
                     fmt::format("the table {} exists, and does not belong to the store {}",
                                 Quoted(history.table), Quoted(store_)));
       }
-      if (!OpenOrCreate(*database_)->CheckAndMutate(store_, {{kFamily, "", stored}},
-                                                           {{store_, kFamily, "", encoded}}))
+      if (!OpenOrCreate(*database_)
+               ->CheckAndMutate(store_, {{kFamily, "", stored}}, {{store_, kFamily, "", encoded}}))
         continue;
     }
     FitTable(history);

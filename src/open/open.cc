@@ -53,9 +53,11 @@ std::shared_ptr<Database> Database::Open(const std::string& location, const Opti
     return OpenLocalDatabase(OpenMongoDbEngine(location, completed), completed);
   }
   if (location.empty() || location.find("://") != std::string::npos) {
-    throw Error(Code::kInvalidArgument,
-                fmt::format("the location {} is none of a directory, thrift://HOST:PORT and mongodb://HOST:PORT/DB",
-                            Quoted(WithoutSecrets(location))));
+    throw Error(
+        Code::kInvalidArgument,
+        fmt::format(
+            "the location {} is none of a directory, thrift://HOST:PORT and mongodb://HOST:PORT/DB",
+            Quoted(WithoutSecrets(location))));
   }
   return OpenLocalDatabase(OpenRocksDbEngine(location, completed), completed);
 }

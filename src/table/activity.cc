@@ -38,7 +38,9 @@ Activity::~Activity() {
   if (peers_ != nullptr) peers_->Answer({});
 }
 
-std::vector<Peers::Peer> Activity::Everyone() const { return peers_ != nullptr ? peers_->List() : std::vector<Peers::Peer>{{own_id_, LocalHostName()}}; }
+std::vector<Peers::Peer> Activity::Everyone() const {
+  return peers_ != nullptr ? peers_->List() : std::vector<Peers::Peer>{{own_id_, LocalHostName()}};
+}
 
 std::string Activity::Ask(int64_t peer, std::string_view request, const std::stop_token& stop) {
   return peer == own_id_ ? Answer(request) : peers_->Ask(peer, request, stop);
@@ -49,21 +51,30 @@ std::string Activity::Answer(std::string_view request) {
   if (asked.contains("kill")) return Packed(queries_->Kill(asked["kill"]));
   Json answer = Json::array();
   if (asked == "queries") {
-    for (const QueryStatus& query : queries_->List()) answer.push_back({query.id, query.text, query.age.count(), query.rows});
+    for (const QueryStatus& query : queries_->List())
+      answer.push_back({query.id, query.text, query.age.count(), query.rows});
   } else if (asked == "load") {
     const EngineUsage usage = core_->engine->Usage();
-    answer = {Version(), std::chrono::nanoseconds(std::chrono::steady_clock::now() - start_).count(), queries_->List().size(), usage.snapshots,
-              core_->budget.total, usage.memory_bytes + static_cast<int64_t>(core_->buffered_bytes), usage.disk_bytes};
+    answer = {Version(),
+              std::chrono::nanoseconds(std::chrono::steady_clock::now() - start_).count(),
+              queries_->List().size(),
+              usage.snapshots,
+              core_->budget.total,
+              usage.memory_bytes + static_cast<int64_t>(core_->buffered_bytes),
+              usage.disk_bytes};
   }
   return Packed(answer);
 }
 
 std::vector<QueryStatus> Activity::Queries() {
   std::vector<stages::Node<std::string>> nodes;
-  for (const Peers::Peer& peer : Everyone()) nodes.push_back({"", std::bind_front(&Activity::Ask, this, peer.id, Packed("queries"))});
+  for (const Peers::Peer& peer : Everyone())
+    nodes.push_back({"", std::bind_front(&Activity::Ask, this, peer.id, Packed("queries"))});
   std::vector<QueryStatus> queries;
   for (const std::string& answer : Stream(stages::AskNodes(std::move(nodes)))) {
-    for (const Json& query : Unpacked(answer)) queries.push_back({query[0], query[1], std::chrono::nanoseconds(query[2].get<int64_t>()), query[3]});
+    for (const Json& query : Unpacked(answer))
+      queries.push_back(
+          {query[0], query[1], std::chrono::nanoseconds(query[2].get<int64_t>()), query[3]});
   }
   return queries;
 }
@@ -72,9 +83,12 @@ void Activity::Kill(int64_t id) {
   const int64_t owner = id / kIdsPerPeer + 1;
   if (owner == own_id_ && queries_->Kill(id)) return;
   if (owner != own_id_ && std::ranges::count(Everyone(), owner, &Peers::Peer::id) != 0) {
-    Stream answers(stages::AskNodes<std::string>({{"", std::bind_front(&Activity::Ask, this, owner, Packed({{"kill", id}}))}}));
+    Stream answers(stages::AskNodes<std::string>(
+        {{"", std::bind_front(&Activity::Ask, this, owner, Packed({{"kill", id}}))}}));
     const Json killed = Unpacked(*answers.Next());
-    if (killed.is_null()) throw Error(Code::kUnavailable, fmt::format("the server rs{}, which has the query, does not answer", owner));
+    if (killed.is_null())
+      throw Error(Code::kUnavailable,
+                  fmt::format("the server rs{}, which has the query, does not answer", owner));
     if (killed == true) return;
   }
   throw Error(Code::kQueryNotFound, fmt::format("no running query has the id {}", id));
@@ -84,12 +98,17 @@ Stream<ServerStatus> Activity::Servers() {
   std::vector<stages::Node<ServerStatus>> nodes;
   for (const Peers::Peer& peer : Everyone()) {
     const ServerStatus known{fmt::format("rs{}", peer.id), peer.host};
-    nodes.push_back({known, [self = shared_from_this(), known, id = peer.id](const std::stop_token& stop) {
-      const Json load = Unpacked(self->Ask(id, Packed("load"), stop));
-      ServerStatus status = known;
-      if (!load.empty()) status.load = {load[0], std::chrono::nanoseconds(load[1].get<int64_t>()), load[2], load[3], load[4], load[5], load[6]};
-      return status;
-    }});
+    nodes.push_back(
+        {known, [self = shared_from_this(), known, id = peer.id](const std::stop_token& stop) {
+           const Json load = Unpacked(self->Ask(id, Packed("load"), stop));
+           ServerStatus status = known;
+           if (!load.empty())
+             status.load = {load[0], std::chrono::nanoseconds(load[1].get<int64_t>()),
+                            load[2], load[3],
+                            load[4], load[5],
+                            load[6]};
+           return status;
+         }});
   }
   return Stream(stages::AskNodes(std::move(nodes)));
 }

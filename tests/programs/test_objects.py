@@ -4,12 +4,13 @@ import json
 import os
 import random
 
-import avro.datafile
-import avro.io
-import avro.schema
 import pytest
 from harness import BIN, COLONNADE, run
 from random_avro import Maker
+
+import avro.datafile
+import avro.io
+import avro.schema
 
 CODECS = ["null", "deflate", "snappy", "zstandard"]
 READING = {

@@ -143,13 +143,13 @@ class RandomQueries : public DatabaseTest {
     }
   }
 
-  Lines CompareWhole(
-      const Twin& query, Lines (*normalised)(Lines) = nullptr) {
+  Lines CompareWhole(const Twin& query, Lines (*normalised)(Lines) = nullptr) {
     std::string plan;
     for (const std::string& line : Hql("EXPLAIN " + query.hql)) plan += "\n" + line;
     Lines expected = sqlite_.Run(query.sql);
     const Lines found = Hql(query.hql);
-    EXPECT_EQ(normalised ? normalised(found) : found, normalised ? normalised(expected) : expected) << query.hql << plan;
+    EXPECT_EQ(normalised ? normalised(found) : found, normalised ? normalised(expected) : expected)
+        << query.hql << plan;
     lines_compared_ += expected.size();
     queries_from_indexes_ += summary_->counters.seeks != 0 ? 1 : 0;
     return expected;

@@ -1,10 +1,9 @@
 #include "support/test_database.h"
 
-#include <cstdlib>
 #include <optional>
 #include <utility>
 
-#include "model/guid.h"
+#include "support/cluster.h"
 #include "support/temp_directory.h"
 #include "thrift/server/server.h"
 
@@ -20,7 +19,6 @@ class Location::Site {
 
 namespace {
 
-constexpr const char* kClusterVariable = "COLONNADE_TEST_CLUSTER";
 constexpr size_t kTestMemoryBytes = size_t{64} << 20;
 
 class Directory final : public Location::Site {
@@ -45,13 +43,12 @@ class LoopbackServer final : public Location::Site {
   std::optional<thrift::Server> server_;
 };
 
-// It stays behind, to go with the cluster.
 class ClusterDatabase final : public Location::Site {
  public:
   std::string Start(const Options& /*options*/) override { return uri_; }
 
  private:
-  const std::string uri_ = std::string(std::getenv(kClusterVariable)) + "/test-" + NewGuid();
+  const std::string uri_ = NewClusterDatabase().front();
 };
 
 template <class Kind>
@@ -63,8 +60,9 @@ std::unique_ptr<Location::Site> NewSite() {
 
 const std::vector<Location>& EveryLocation() {
   static const std::vector<Location> locations = [] {
-    std::vector<Location> all = {{"local", NewSite<Directory>}, {"remote", NewSite<LoopbackServer>}};
-    if (std::getenv(kClusterVariable) != nullptr) all.push_back({"cluster", NewSite<ClusterDatabase>});
+    std::vector<Location> all = {{"local", NewSite<Directory>},
+                                 {"remote", NewSite<LoopbackServer>}};
+    if (HasCluster()) all.push_back({"cluster", NewSite<ClusterDatabase>});
     return all;
   }();
   return locations;

@@ -18,7 +18,7 @@ struct Location {
   std::unique_ptr<Site> (*new_site)();
 };
 
-// A directory, a server and, if COLONNADE_TEST_CLUSTER has the URI of a router, a cluster.
+// A directory, a server and, if the tests have one, a cluster.
 const std::vector<Location>& EveryLocation();
 // A temporary directory.
 const Location& LocalLocation();

@@ -22,7 +22,9 @@ std::string_view Element::binary() const {
   return {reinterpret_cast<const char*>(bytes), size};
 }
 
-bool Element::Enter(bson_iter_t& inside) const { return exists_ && bson_iter_recurse(&at_, &inside); }
+bool Element::Enter(bson_iter_t& inside) const {
+  return exists_ && bson_iter_recurse(&at_, &inside);
+}
 
 Element Element::operator[](const char* key) const {
   bson_iter_t inside;
@@ -33,20 +35,29 @@ Document::Document(std::initializer_list<Field> fields) {
   for (const Field& field : fields) field.append_(*this, field.key_, field.value_);
 }
 
-void Document::Add(const char* key, std::string_view text) { bson_append_utf8(get(), key, -1, NotNull(text), static_cast<int>(text.size())); }
-
-void Document::Add(const char* key, Binary binary) {
-  bson_append_binary(get(), key, -1, BSON_SUBTYPE_BINARY, reinterpret_cast<const uint8_t*>(NotNull(binary.bytes)), binary.bytes.size());
+void Document::Add(const char* key, std::string_view text) {
+  bson_append_utf8(get(), key, -1, NotNull(text), static_cast<int>(text.size()));
 }
 
-void Document::Add(const char* key, const Document& inner) { (inner.is_array_ ? bson_append_array : bson_append_document)(get(), key, -1, inner.get()); }
+void Document::Add(const char* key, Binary binary) {
+  bson_append_binary(get(), key, -1, BSON_SUBTYPE_BINARY,
+                     reinterpret_cast<const uint8_t*>(NotNull(binary.bytes)), binary.bytes.size());
+}
 
-void Document::Add(const char* key, const Element& element) { bson_append_iter(get(), key, -1, &element.at_); }
+void Document::Add(const char* key, const Document& inner) {
+  (inner.is_array_ ? bson_append_array : bson_append_document)(get(), key, -1, inner.get());
+}
+
+void Document::Add(const char* key, const Element& element) {
+  bson_append_iter(get(), key, -1, &element.at_);
+}
 
 Element Document::operator[](const char* key) const {
   bson_iter_t root;
   bson_iter_t found;
-  return bson_iter_init(&root, get()) && bson_iter_find_descendant(&root, key, &found) ? Element(found) : Element();
+  return bson_iter_init(&root, get()) && bson_iter_find_descendant(&root, key, &found)
+             ? Element(found)
+             : Element();
 }
 
 }  // namespace colonnade::mongo

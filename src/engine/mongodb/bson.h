@@ -56,7 +56,9 @@ class Document {
    public:
     template <class Value>
     Field(const char* key, const Value& value)
-        : key_(key), value_(&value), append_([](Document& to, const char* name, const void* any) { to.Add(name, *static_cast<const Value*>(any)); }) {}
+        : key_(key), value_(&value), append_([](Document& to, const char* name, const void* any) {
+            to.Add(name, *static_cast<const Value*>(any));
+          }) {}
 
    private:
     friend Document;
@@ -87,7 +89,8 @@ class Document {
   void Add(const char* key, const Element& element);
   template <std::integral Integer>
   void Add(const char* key, Integer number) {
-    std::same_as<Integer, bool> ? bson_append_bool(get(), key, -1, number != 0) : bson_append_int64(get(), key, -1, static_cast<int64_t>(number));
+    std::same_as<Integer, bool> ? bson_append_bool(get(), key, -1, number != 0)
+                                : bson_append_int64(get(), key, -1, static_cast<int64_t>(number));
   }
 
   // The key may have dots.

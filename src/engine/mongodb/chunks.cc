@@ -27,9 +27,14 @@ std::map<std::string, Shard> Chunks(const Client& client, const Space& space) {
     hosts.emplace(shard["_id"].text(), members.substr(members.find('/') + 1));
   });
   std::map<std::string, std::string> owners;  // By least id.
-  client.FindAll("config", "collections", {{"_id", client.database() + "." + CollectionOf(space)}}, [&](const Element& collection) {
-    client.FindAll("config", "chunks", {{"uuid", collection["uuid"]}}, [&](const Element& chunk) { owners[std::string(chunk["min"]["_id"].text())] = chunk["shard"].text(); });
-  });
+  client.FindAll("config", "collections", {{"_id", client.database() + "." + CollectionOf(space)}},
+                 [&](const Element& collection) {
+                   client.FindAll("config", "chunks", {{"uuid", collection["uuid"]}},
+                                  [&](const Element& chunk) {
+                                    owners[std::string(chunk["min"]["_id"].text())] =
+                                        chunk["shard"].text();
+                                  });
+                 });
   std::map<std::string, Shard> chunks = {{"", {"", client.hosts(), client.hosts()}}};
   for (const auto& [id, owner] : owners) {
     if (id < kAboveKeys) chunks[RowAt(id)] = {RowAt(id), owner, hosts[owner]};
@@ -41,18 +46,24 @@ std::vector<std::string> SampledBorders(const Client& client, const Space& space
   constexpr int64_t kPieceBytes = 32 << 20;
   constexpr int64_t kMostPieces = 1000;
   constexpr size_t kSamplesPerPiece = 8;
-  const int64_t pieces = std::min(client.Run({{"collStats", CollectionOf(space)}})["size"].integer() / kPieceBytes, kMostPieces);
+  const int64_t pieces =
+      std::min(client.Run({{"collStats", CollectionOf(space)}})["size"].integer() / kPieceBytes,
+               kMostPieces);
   if (pieces < 2) return {};
   const size_t samples = pieces * kSamplesPerPiece;
   const Document start{{"_id", Document{{"$substrBytes", Document::Array("$_id", 0, 256)}}}};
-  const Document reply = client.Run({{"aggregate", CollectionOf(space)},
-                                     {"pipeline", Document::Array(Document{{"$sample", Document{{"size", samples}}}}, Document{{"$project", start}})},
-                                     {"cursor", Document{{"batchSize", samples + 1}}}});
+  const Document reply =
+      client.Run({{"aggregate", CollectionOf(space)},
+                  {"pipeline", Document::Array(Document{{"$sample", Document{{"size", samples}}}},
+                                               Document{{"$project", start}})},
+                  {"cursor", Document{{"batchSize", samples + 1}}}});
   std::vector<std::string> rows;
-  reply["cursor.firstBatch"].ForEach([&](const Element& found) { rows.push_back(RowAt(found["_id"].text())); });
+  reply["cursor.firstBatch"].ForEach(
+      [&](const Element& found) { rows.push_back(RowAt(found["_id"].text())); });
   std::ranges::sort(rows);
   std::vector<std::string> borders;
-  for (size_t at = kSamplesPerPiece; at < rows.size(); at += kSamplesPerPiece) borders.push_back(rows[at]);
+  for (size_t at = kSamplesPerPiece; at < rows.size(); at += kSamplesPerPiece)
+    borders.push_back(rows[at]);
   return borders;
 }
 

@@ -12,7 +12,9 @@ namespace {
 using Outlook = MongoError::Outlook;
 
 // Lost connections, elections, shutdowns, and chunks on the move.
-constexpr int64_t kPassingCodes[] = {6, 7, 24, 46, 63, 64, 89, 91, 117, 133, 134, 150, 189, 202, 246, 249, 250, 262, 9001, 10107, 11600, 11602, 13388, 13435, 13436};
+constexpr int64_t kPassingCodes[] = {6,    7,     24,    46,    63,    64,    89,   91,  117,
+                                     133,  134,   150,   189,   202,   246,   249,  250, 262,
+                                     9001, 10107, 11600, 11602, 13388, 13435, 13436};
 constexpr int64_t kUnauthorized = 13;
 constexpr int64_t kSnapshotTooOld = 239;
 constexpr int64_t kTooLargeForCache = 388;
@@ -28,7 +30,7 @@ void StartDriver() {
 }  // namespace
 
 bool Backoff::Wait(std::chrono::seconds patience) {
-  constexpr int64_t kLongestMicroseconds = 200'000;
+  constexpr int64_t kLongestMicroseconds = 50'000;
   thread_local std::minstd_rand random(std::random_device{}());
   if (std::chrono::steady_clock::now() - start_ > patience) return false;
   std::this_thread::sleep_for(std::chrono::microseconds(random() % most_microseconds_));
@@ -38,26 +40,36 @@ bool Backoff::Wait(std::chrono::seconds patience) {
 
 Client::Client(const std::string& uri) {
   StartDriver();
-  const std::unique_ptr<mongoc_uri_t, void (*)(mongoc_uri_t*)> parsed(mongoc_uri_new(uri.c_str()), mongoc_uri_destroy);
+  const std::unique_ptr<mongoc_uri_t, void (*)(mongoc_uri_t*)> parsed(mongoc_uri_new(uri.c_str()),
+                                                                      mongoc_uri_destroy);
   if (!parsed || mongoc_uri_get_database(parsed.get()) == nullptr) {
-    throw Error(Code::kInvalidArgument, "the location is not mongodb://[USER:PASSWORD@]HOST:PORT[,...]/DATABASE, with signs such as @ and / in a password percent-encoded");
+    throw Error(Code::kInvalidArgument,
+                "the location is not mongodb://[USER:PASSWORD@]HOST:PORT[,...]/DATABASE, with "
+                "signs such as @ and / in a password percent-encoded");
   }
   database_ = mongoc_uri_get_database(parsed.get());
-  for (const mongoc_host_list_t* host = mongoc_uri_get_hosts(parsed.get()); host != nullptr; host = host->next) {
+  for (const mongoc_host_list_t* host = mongoc_uri_get_hosts(parsed.get()); host != nullptr;
+       host = host->next) {
     hosts_.append(hosts_.empty() ? "" : ",").append(host->host_and_port);
   }
   // The last outlasts the 60 seconds for which a dead client's transaction can hold up a write.
-  for (const auto& [option, value] : {std::pair(MONGOC_URI_SERVERSELECTIONTIMEOUTMS, 3000), std::pair(MONGOC_URI_CONNECTTIMEOUTMS, 3000),
-                                      std::pair(MONGOC_URI_MAXPOOLSIZE, 10'000), std::pair(MONGOC_URI_SOCKETTIMEOUTMS, 120'000)}) {
-    if (!mongoc_uri_has_option(parsed.get(), option)) mongoc_uri_set_option_as_int32(parsed.get(), option, value);
+  for (const auto& [option, value] :
+       {std::pair(MONGOC_URI_SERVERSELECTIONTIMEOUTMS, 3000),
+        std::pair(MONGOC_URI_CONNECTTIMEOUTMS, 3000), std::pair(MONGOC_URI_MAXPOOLSIZE, 10'000),
+        std::pair(MONGOC_URI_SOCKETTIMEOUTMS, 120'000)}) {
+    if (!mongoc_uri_has_option(parsed.get(), option))
+      mongoc_uri_set_option_as_int32(parsed.get(), option, value);
   }
   pool_.reset(mongoc_client_pool_new(parsed.get()));
-  if (!pool_) throw Error(Code::kInvalidArgument, fmt::format("the options for MongoDB at {} cannot be used", hosts_));
+  if (!pool_)
+    throw Error(Code::kInvalidArgument,
+                fmt::format("the options for MongoDB at {} cannot be used", hosts_));
   mongoc_client_pool_set_error_api(pool_.get(), MONGOC_ERROR_API_VERSION_2);
 }
 
 Client::Connection Client::Connect() const {
-  return {mongoc_client_pool_pop(pool_.get()), [pool = pool_.get()](mongoc_client_t* client) { mongoc_client_pool_push(pool, client); }};
+  return {mongoc_client_pool_pop(pool_.get()),
+          [pool = pool_.get()](mongoc_client_t* client) { mongoc_client_pool_push(pool, client); }};
 }
 
 Document Client::Checked(absl::FunctionRef<bool(bson_t*, bson_error_t*)> send) const {
@@ -67,25 +79,37 @@ Document Client::Checked(absl::FunctionRef<bool(bson_t*, bson_error_t*)> send) c
   Document reply;
   bson_concat(reply.get(), &received);
   bson_destroy(&received);
-  const Element failed_write = reply["writeErrors.0"].exists() ? reply["writeErrors.0"] : reply["writeConcernError"];
+  const Element failed_write =
+      reply["writeErrors.0"].exists() ? reply["writeErrors.0"] : reply["writeConcernError"];
   if (succeeded && !failed_write.exists()) return reply;
 
   const int64_t server_code = succeeded ? failed_write["code"].integer() : reply["code"].integer();
-  const bool is_lost = error.domain == MONGOC_ERROR_STREAM || error.domain == MONGOC_ERROR_SERVER_SELECTION;
-  const bool is_passing = is_lost || std::ranges::count(kPassingCodes, server_code) != 0 || mongoc_error_has_label(reply.get(), "UnknownTransactionCommitResult");
-  const Outlook outlook = mongoc_error_has_label(reply.get(), "TransientTransactionError") ? Outlook::kConflict : is_passing ? Outlook::kPassing : Outlook::kFinal;
+  const bool is_lost =
+      error.domain == MONGOC_ERROR_STREAM || error.domain == MONGOC_ERROR_SERVER_SELECTION;
+  const bool is_passing = is_lost || std::ranges::count(kPassingCodes, server_code) != 0 ||
+                          mongoc_error_has_label(reply.get(), "UnknownTransactionCommitResult");
+  const Outlook outlook = mongoc_error_has_label(reply.get(), "TransientTransactionError")
+                              ? Outlook::kConflict
+                          : is_passing ? Outlook::kPassing
+                                       : Outlook::kFinal;
   Code code = is_passing || outlook == Outlook::kConflict ? Code::kUnavailable : Code::kIoError;
-  if (error.domain == MONGOC_ERROR_CLIENT && error.code == MONGOC_ERROR_CLIENT_AUTHENTICATE) code = Code::kNotPermitted;
+  if (error.domain == MONGOC_ERROR_CLIENT && error.code == MONGOC_ERROR_CLIENT_AUTHENTICATE)
+    code = Code::kNotPermitted;
   if (server_code == kUnauthorized) code = Code::kNotPermitted;
   if (server_code == kSnapshotTooOld) code = Code::kBadSnapshot;
   if (server_code == kTooLargeForCache) code = Code::kLimitExceeded;
-  throw MongoError(code, fmt::format("MongoDB at {}: {}", hosts_, succeeded ? failed_write["errmsg"].text() : error.message), server_code, outlook);
+  throw MongoError(code,
+                   fmt::format("MongoDB at {}: {}", hosts_,
+                               succeeded ? failed_write["errmsg"].text() : error.message),
+                   server_code, outlook);
 }
 
 Document Client::RunOnce(const Document& command, const char* database) const {
   const Connection connection = Connect();
   return Checked([&](bson_t* reply, bson_error_t* error) {
-    return mongoc_client_command_simple(connection.get(), database != nullptr ? database : database_.c_str(), command.get(), nullptr, reply, error);
+    return mongoc_client_command_simple(connection.get(),
+                                        database != nullptr ? database : database_.c_str(),
+                                        command.get(), nullptr, reply, error);
   });
 }
 
@@ -101,12 +125,19 @@ Document Client::Run(const Document& command, const char* database) const {
 
 Document Client::Write(Document command) const { return Run(ToMajority(std::move(command))); }
 
-void Client::FindAll(const char* database, std::string_view collection, const Document& filter, absl::FunctionRef<void(const Element&)> visit) const {
+void Client::FindAll(const char* database, std::string_view collection, const Document& filter,
+                     absl::FunctionRef<void(const Element&)> visit) const {
   constexpr int kBatch = 1000;
   Document rest;
   for (int count = kBatch; count == kBatch;) {
-    const Document reply = Run(FromMajority({{"find", collection}, {"filter", Document{{"$and", Document::Array(filter, rest)}}}, {"sort", Document{{"_id", 1}}},
-                                             {"limit", kBatch}, {"batchSize", kBatch}, {"singleBatch", true}}), database);
+    const Document reply =
+        Run(FromMajority({{"find", collection},
+                          {"filter", Document{{"$and", Document::Array(filter, rest)}}},
+                          {"sort", Document{{"_id", 1}}},
+                          {"limit", kBatch},
+                          {"batchSize", kBatch},
+                          {"singleBatch", true}}),
+            database);
     count = 0;
     reply["cursor.firstBatch"].ForEach([&](const Element& found) {
       visit(found);

@@ -8,7 +8,6 @@
 #include <memory>
 #include <string>
 
-
 #include "colonnade/error.h"
 #include "engine/mongodb/bson.h"
 
@@ -26,7 +25,8 @@ class MongoError : public Error {
     kConflict,  // The transaction is aborted, and may be run again.
   };
 
-  MongoError(Code code, std::string_view detail, int64_t server_code, Outlook outlook) : Error(code, detail), server_code_(server_code), outlook_(outlook) {}
+  MongoError(Code code, std::string_view detail, int64_t server_code, Outlook outlook)
+      : Error(code, detail), server_code_(server_code), outlook_(outlook) {}
 
   int64_t server_code() const { return server_code_; }
   Outlook outlook() const { return outlook_; }
@@ -42,7 +42,8 @@ class Backoff {
   // Long enough for an election with MongoDB's default settings.
   static constexpr std::chrono::seconds kForFailover{30};
 
-  // Sleeps, unless `patience` has passed since this object was made, in which case it returns false.
+  // Sleeps, unless `patience` has passed since this object was made, in which case it returns
+  // false.
   bool Wait(std::chrono::seconds patience = kForFailover);
 
  private:
@@ -68,7 +69,8 @@ class Client {
   // As Run(), for a write that a majority must have.
   Document Write(Document command) const;
   // Visits the matching documents, in the order of their ids.
-  void FindAll(const char* database, std::string_view collection, const Document& filter, absl::FunctionRef<void(const Element&)> visit) const;
+  void FindAll(const char* database, std::string_view collection, const Document& filter,
+               absl::FunctionRef<void(const Element&)> visit) const;
 
   Connection Connect() const;
   // Calls `send(reply, error)`, which is one of libmongoc's functions, and throws its failure.
@@ -77,7 +79,8 @@ class Client {
  private:
   std::string database_;
   std::string hosts_;
-  std::unique_ptr<mongoc_client_pool_t, void (*)(mongoc_client_pool_t*)> pool_{nullptr, mongoc_client_pool_destroy};
+  std::unique_ptr<mongoc_client_pool_t, void (*)(mongoc_client_pool_t*)> pool_{
+      nullptr, mongoc_client_pool_destroy};
 };
 
 // Adds what makes a write wait for a majority, or a read see what one has.

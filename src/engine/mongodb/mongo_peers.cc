@@ -22,7 +22,8 @@ constexpr int kTicksPerRenewal = 10;
 constexpr int kTicksPerChore = 300;
 
 Document Delete(std::string_view collection, const Document& filter) {
-  return {{"delete", collection}, {"deletes", Document::Array(Document{{"q", filter}, {"limit", 0}})}};
+  return {{"delete", collection},
+          {"deletes", Document::Array(Document{{"q", filter}, {"limit", 0}})}};
 }
 
 // An update that gives a document the fields, and time to live.
@@ -31,11 +32,14 @@ Document Prolonging(Document fields) {
   return Document::Array(Document{{"$set", fields}});
 }
 
-Document Until(const char* comparison) { return {{comparison, Document::Array("$until", "$$NOW")}}; }
+Document Until(const char* comparison) {
+  return {{comparison, Document::Array("$until", "$$NOW")}};
+}
 
 class MongoPeers final : public Peers {
  public:
-  MongoPeers(const Client& client, int64_t id, std::function<void()> chore) : client_(client), id_(id), chore_(std::move(chore)) {
+  MongoPeers(const Client& client, int64_t id, std::function<void()> chore)
+      : client_(client), id_(id), chore_(std::move(chore)) {
     client_.Write(Presence());
     thread_ = std::jthread([this](const std::stop_token& stop) { Run(stop); });
   }
@@ -49,8 +53,11 @@ class MongoPeers final : public Peers {
 
   std::vector<Peer> List() override {
     std::vector<Peer> peers;
-    client_.FindAll(nullptr, kLeases, {{"peer", Document{{"$exists", true}}}, {"$expr", Until("$gt")}},
-                    [&](const Element& found) { peers.push_back({found["peer"].integer(), std::string(found["host"].text())}); });
+    client_.FindAll(nullptr, kLeases,
+                    {{"peer", Document{{"$exists", true}}}, {"$expr", Until("$gt")}},
+                    [&](const Element& found) {
+                      peers.push_back({found["peer"].integer(), std::string(found["host"].text())});
+                    });
     return peers;
   }
 
@@ -61,7 +68,9 @@ class MongoPeers final : public Peers {
 
   std::string Ask(int64_t peer, std::string_view request, const std::stop_token& stop) override {
     const Document letter{{"_id", NewGuid()}};
-    const Document content{{"q", letter}, {"u", Prolonging({{"to", peer}, {"request", Binary{request}}})}, {"upsert", true}};
+    const Document content{{"q", letter},
+                           {"u", Prolonging({{"to", peer}, {"request", Binary{request}}})},
+                           {"upsert", true}};
     client_.Write({{"update", kMail}, {"updates", Document::Array(content)}});
     std::optional<std::string> answer;
     while (!answer && SleepFor(kTick / 8, stop)) {
@@ -77,11 +86,15 @@ class MongoPeers final : public Peers {
   std::unique_ptr<Lease> TryLease(const std::string& name) override {
     const std::string holder = NewGuid();
     const auto take = [&] {
-      const Document claim{{"q", Document{{"_id", name}, {"holder", holder}}}, {"u", Prolonging({})}, {"upsert", true}};
+      const Document claim{{"q", Document{{"_id", name}, {"holder", holder}}},
+                           {"u", Prolonging({})},
+                           {"upsert", true}};
       client_.Write({{"update", kLeases}, {"updates", Document::Array(claim)}});
     };
     while (!Unless(kDuplicateKey, take)) {
-      if (client_.Write(Delete(kLeases, {{"_id", name}, {"$expr", Until("$lt")}}))["n"].integer() == 0) return nullptr;
+      if (client_.Write(Delete(kLeases, {{"_id", name}, {"$expr", Until("$lt")}}))["n"].integer() ==
+          0)
+        return nullptr;
     }
     return std::make_unique<HeldLease>(*this, holder);
   }
@@ -115,7 +128,10 @@ class MongoPeers final : public Peers {
   }
 
   Document Presence() const {
-    const Document own{{"q", Document{{"_id", fmt::format("peer/{:019}", id_)}}}, {"u", Prolonging({{"peer", id_}, {"host", Document{{"$literal", LocalHostName()}}}})}, {"upsert", true}};
+    const Document own{
+        {"q", Document{{"_id", fmt::format("peer/{:019}", id_)}}},
+        {"u", Prolonging({{"peer", id_}, {"host", Document{{"$literal", LocalHostName()}}}})},
+        {"upsert", true}};
     return {{"update", kLeases}, {"updates", Document::Array(own)}};
   }
 
@@ -127,16 +143,22 @@ class MongoPeers final : public Peers {
     }
     TryOnce(Presence());
     if (holders.size() == 0) return;
-    const Document held{{"q", Document{{"holder", Document{{"$in", holders}}}}}, {"u", Prolonging({})}, {"multi", true}};
+    const Document held{{"q", Document{{"holder", Document{{"$in", holders}}}}},
+                        {"u", Prolonging({})},
+                        {"multi", true}};
     TryOnce({{"update", kLeases}, {"updates", Document::Array(held)}});
   }
 
   void AnswerMail() {
-    const Document reply = client_.RunOnce({{"find", kMail}, {"filter", Document{{"to", id_}, {"answer", Document{{"$exists", false}}}}}, {"singleBatch", true}});
+    const Document reply = client_.RunOnce(
+        {{"find", kMail},
+         {"filter", Document{{"to", id_}, {"answer", Document{{"$exists", false}}}}},
+         {"singleBatch", true}});
     const std::lock_guard lock(answerer_mutex_);
     reply["cursor.firstBatch"].ForEach([this](const Element& letter) {
       const std::string answer = answerer_ ? answerer_(letter["request"].binary()) : "";
-      const Document answered{{"q", Document{{"_id", letter["_id"]}}}, {"u", Document{{"$set", Document{{"answer", Binary{answer}}}}}}};
+      const Document answered{{"q", Document{{"_id", letter["_id"]}}},
+                              {"u", Document{{"$set", Document{{"answer", Binary{answer}}}}}}};
       TryOnce({{"update", kMail}, {"updates", Document::Array(answered)}});
     });
   }
@@ -147,9 +169,11 @@ class MongoPeers final : public Peers {
         if (tick % kTicksPerRenewal == 0) Renew();
         AnswerMail();
         if (tick % kTicksPerChore != 0) continue;
-        for (const std::string_view collection : {kLeases, kMail}) TryOnce(Delete(collection, {{"$expr", Until("$lt")}}));
+        for (const std::string_view collection : {kLeases, kMail})
+          TryOnce(Delete(collection, {{"$expr", Until("$lt")}}));
         chore_();
-      } catch (const Error&) {  // NOLINT(bugprone-empty-catch): callers report a cluster that is down.
+      } catch (
+          const Error&) {  // NOLINT(bugprone-empty-catch): callers report a cluster that is down.
       }
     }
   }

@@ -26,69 +26,110 @@ bool CheckDeployment(const Client& client) {
   const Document hello = client.RunOnce({{"isMaster", 1}});
   const bool is_sharded = hello["msg"].text() == "isdbgrid";
   if (!is_sharded && !hello["setName"].exists()) {
-    throw Error(Code::kInvalidArgument, fmt::format("MongoDB at {} is a standalone server, which has no transactions: use a replica set or a sharded cluster", client.hosts()));
+    throw Error(Code::kInvalidArgument,
+                fmt::format("MongoDB at {} is a standalone server, which has no transactions: use "
+                            "a replica set or a sharded cluster",
+                            client.hosts()));
   }
   if (hello["maxWireVersion"].integer() <= kWireVersionOf5) {
-    throw Error(Code::kInvalidArgument, fmt::format("MongoDB at {} is too old to have clustered collections", client.hosts()));
+    throw Error(
+        Code::kInvalidArgument,
+        fmt::format("MongoDB at {} is too old to have clustered collections", client.hosts()));
   }
   return is_sharded;
 }
 
 void CreateClustered(const Client& client, std::string_view name) {
-  Unless(kNamespaceExists, [&] { client.Write({{"create", name}, {"clusteredIndex", Document{{"key", Document{{"_id", 1}}}, {"unique", true}}}}); });
+  Unless(kNamespaceExists, [&] {
+    client.Write({{"create", name},
+                  {"clusteredIndex", Document{{"key", Document{{"_id", 1}}}, {"unique", true}}}});
+  });
 }
 
 // Sets the database up if need be, and returns an id for this process.
 int64_t Enter(const Client& client) {
   std::set<std::string, std::less<>> present;
-  client.Run({{"listCollections", 1}, {"nameOnly", true}, {"cursor", Document{{"batchSize", INT32_MAX}}}})["cursor.firstBatch"].ForEach(
-      [&](const Element& collection) { present.emplace(collection["name"].text()); });
+  client
+      .Run({{"listCollections", 1},
+            {"nameOnly", true},
+            {"cursor", Document{{"batchSize", INT32_MAX}}}})["cursor.firstBatch"]
+      .ForEach([&](const Element& collection) { present.emplace(collection["name"].text()); });
   if (!present.empty() && !present.contains(kAbout)) {
-    throw Error(Code::kNotADatabase, fmt::format("the MongoDB database {} holds something else, such as the collection {}", client.database(), *present.begin()));
+    throw Error(
+        Code::kNotADatabase,
+        fmt::format("the MongoDB database {} holds something else, such as the collection {}",
+                    client.database(), *present.begin()));
   }
-  client.FindAll(nullptr, kAbout, {{"format", Document{{"$gt", kFormatVersion}}}}, [](const Element& about) {
-    throw Error(Code::kNewerFormat, fmt::format("the database has format {}, and this release reads up to {}", about["format"].integer(), kFormatVersion));
-  });
+  client.FindAll(
+      nullptr, kAbout, {{"format", Document{{"$gt", kFormatVersion}}}}, [](const Element& about) {
+        throw Error(Code::kNewerFormat,
+                    fmt::format("the database has format {}, and this release reads up to {}",
+                                about["format"].integer(), kFormatVersion));
+      });
   const std::string catalog = CollectionOf(kCatalogSpace);
-  for (const std::string_view name : {kAbout, kSlots, kLeases, kMail, kDropped, std::string_view(catalog)}) {
+  for (const std::string_view name :
+       {kAbout, kSlots, kLeases, kMail, kDropped, std::string_view(catalog)}) {
     if (!present.contains(name)) CreateClustered(client, name);
   }
-  const Document count{{"$inc", Document{{"joined", 1}}}, {"$setOnInsert", Document{{"format", kFormatVersion}}}};
-  return client.Write({{"findAndModify", kAbout}, {"query", Document{{"_id", "about"}}}, {"update", count}, {"upsert", true}, {"new", true}})["value.joined"].integer();
+  const Document count{{"$inc", Document{{"joined", 1}}},
+                       {"$setOnInsert", Document{{"format", kFormatVersion}}}};
+  return client
+      .Write({{"findAndModify", kAbout},
+              {"query", Document{{"_id", "about"}}},
+              {"update", count},
+              {"upsert", true},
+              {"new", true}})["value.joined"]
+      .integer();
 }
 
 class MongoDbEngine final : public Engine {
  public:
   MongoDbEngine(const std::string& uri, const Options& options)
-      : client_(uri), is_sharded_(CheckDeployment(client_)), timestamps_{options.clock}, peers_(JoinPeers(client_, Enter(client_), [this] { DropOldSpaces(); })) {}
+      : client_(uri),
+        is_sharded_(CheckDeployment(client_)),
+        timestamps_{options.clock},
+        peers_(JoinPeers(client_, Enter(client_), [this] { DropOldSpaces(); })) {}
 
   void CreateSpace(const Space& space) override {
     CreateClustered(client_, CollectionOf(space));
-    if (is_sharded_) client_.Run({{"shardCollection", client_.database() + "." + CollectionOf(space)}, {"key", Document{{"_id", 1}}}}, "admin");
+    if (is_sharded_)
+      client_.Run({{"shardCollection", client_.database() + "." + CollectionOf(space)},
+                   {"key", Document{{"_id", 1}}}},
+                  "admin");
   }
 
   // A snapshot would find a dropped collection empty, so it stays until none can be left.
   void DropSpace(const Space& space) override {
-    const Document note{{"q", Document{{"_id", CollectionOf(space)}}}, {"u", Document{{"$currentDate", Document{{"at", true}}}}}, {"upsert", true}};
+    const Document note{{"q", Document{{"_id", CollectionOf(space)}}},
+                        {"u", Document{{"$currentDate", Document{{"at", true}}}}},
+                        {"upsert", true}};
     client_.Write({{"update", kDropped}, {"updates", Document::Array(note)}});
   }
 
-  std::unique_ptr<SpaceReader> TakeSnapshot() override { return mongo::TakeSnapshot(client_, snapshots_); }
+  std::unique_ptr<SpaceReader> TakeSnapshot() override {
+    return mongo::TakeSnapshot(client_, snapshots_);
+  }
 
-  void Transact(const RowClaim& claim, Durability /*durability*/, absl::FunctionRef<void(Transaction&)> body) override {
+  void Transact(const RowClaim& claim, Durability /*durability*/,
+                absl::FunctionRef<void(Transaction&)> body) override {
     // A dead client's transaction keeps its rows for up to a minute.
     constexpr std::chrono::seconds kForConflicts(100);
     // The threads of one process queue for a row, which is far cheaper than conflicting on it.
     const RowLocks::Holder rows(locks_.Of(claim.table), claim.rows);
     std::unique_ptr<Session> session;
     std::set<uint32_t> duplicates;  // The spaces in which an insert has met its key.
+    bool has_lost = false;
     for (Backoff backoff;;) {
       uint32_t space = 0;
       try {
         if (!session) session = TakeSession();
-        MongoTransaction transaction(*session, claim, timestamps_);
+        MongoTransaction transaction(*session, claim, timestamps_, /*seizes=*/has_lost);
         body(transaction);
-        transaction.Commit([&](uint32_t id) { return duplicates.contains(id) || (transaction.has_old_rows() && IsOverwritten(id)); }, space);
+        transaction.Commit(
+            [&](uint32_t id) {
+              return duplicates.contains(id) || (transaction.has_old_rows() && IsOverwritten(id));
+            },
+            space);
         return KeepSession(std::move(session));
       } catch (const MongoError& error) {
         const bool is_duplicate = error.server_code() == kDuplicateKey;
@@ -97,6 +138,7 @@ class MongoDbEngine final : public Engine {
           continue;
         }
         if (error.outlook() == MongoError::Outlook::kFinal && !is_duplicate) throw;
+        has_lost = true;
         // With no reply, the cluster is away. With one, something holds the rows.
         if (!backoff.Wait(error.server_code() == 0 ? Backoff::kForFailover : kForConflicts)) throw;
       } catch (const Error& error) {
@@ -117,10 +159,16 @@ class MongoDbEngine final : public Engine {
 
   // A transaction has a minute, and an overwrite or a delete takes about a third of a millisecond.
   EngineLimits limits() const override {
-    return {.commit_bytes = size_t{2} << 20, .commit_rows = 256, .erased_keys = 4096, .cell_bytes = kMaxEntryBytes - (size_t{3} << 20)};
+    return {.commit_bytes = size_t{2} << 20,
+            .commit_rows = 256,
+            .erased_keys = 4096,
+            .cell_bytes = kMaxEntryBytes - (size_t{3} << 20)};
   }
 
-  EngineUsage Usage() override { return {.snapshots = snapshots_, .disk_bytes = client_.Run({{"dbStats", 1}})["totalSize"].integer()}; }
+  EngineUsage Usage() override {
+    return {.snapshots = snapshots_,
+            .disk_bytes = client_.Run({{"dbStats", 1}})["totalSize"].integer()};
+  }
 
   Peers* peers() override { return peers_.get(); }
 
@@ -150,11 +198,17 @@ class MongoDbEngine final : public Engine {
   }
 
   void DropOldSpaces() const {
-    const Document long_ago{{"$subtract", Document::Array("$$NOW", std::chrono::milliseconds(2 * kMaxSnapshotAge).count())}};
-    client_.FindAll(nullptr, kDropped, {{"$expr", Document{{"$lt", Document::Array("$at", long_ago)}}}}, [this](const Element& old) {
-      client_.Write({{"drop", old["_id"]}});
-      client_.Write({{"delete", kDropped}, {"deletes", Document::Array(Document{{"q", Document{{"_id", old["_id"]}}}, {"limit", 1}})}});
-    });
+    const Document long_ago{
+        {"$subtract",
+         Document::Array("$$NOW", std::chrono::milliseconds(2 * kMaxSnapshotAge).count())}};
+    client_.FindAll(
+        nullptr, kDropped, {{"$expr", Document{{"$lt", Document::Array("$at", long_ago)}}}},
+        [this](const Element& old) {
+          client_.Write({{"drop", old["_id"]}});
+          client_.Write({{"delete", kDropped},
+                         {"deletes", Document::Array(Document{{"q", Document{{"_id", old["_id"]}}},
+                                                              {"limit", 1}})}});
+        });
   }
 
   const Client client_;
@@ -171,6 +225,7 @@ class MongoDbEngine final : public Engine {
 }  // namespace
 }  // namespace colonnade::mongo
 
-std::unique_ptr<colonnade::Engine> colonnade::OpenMongoDbEngine(const std::string& uri, const Options& options) {
+std::unique_ptr<colonnade::Engine> colonnade::OpenMongoDbEngine(const std::string& uri,
+                                                                const Options& options) {
   return std::make_unique<mongo::MongoDbEngine>(uri, options);
 }

@@ -17,7 +17,9 @@ Session::Session(const Client& client) : client_(client), connection_(client.Con
 Session::~Session() {
   Abort();
   try {
-    client_.RunOnce({{"delete", kSlots}, {"deletes", Document::Array(Document{{"q", Document{{"_id", slot_}}}, {"limit", 1}})}});
+    client_.RunOnce(
+        {{"delete", kSlots},
+         {"deletes", Document::Array(Document{{"q", Document{{"_id", slot_}}}, {"limit", 1}})}});
   } catch (const Error&) {  // NOLINT(bugprone-empty-catch): the next fence removes it.
   }
 }
@@ -29,10 +31,14 @@ void Session::Begin() {
     Run(ToMajority({{"insert", kSlots}, {"documents", Document::Array(Document{{"_id", slot}})}}));
     slot_ = slot;
   }
-  const std::unique_ptr<mongoc_transaction_opt_t, void (*)(mongoc_transaction_opt_t*)> options(mongoc_transaction_opts_new(), mongoc_transaction_opts_destroy);
-  const std::unique_ptr<mongoc_read_concern_t, void (*)(mongoc_read_concern_t*)> read(mongoc_read_concern_new(), mongoc_read_concern_destroy);
-  const std::unique_ptr<mongoc_write_concern_t, void (*)(mongoc_write_concern_t*)> write(mongoc_write_concern_new(), mongoc_write_concern_destroy);
-  const std::unique_ptr<mongoc_read_prefs_t, void (*)(mongoc_read_prefs_t*)> primary(mongoc_read_prefs_new(MONGOC_READ_PRIMARY), mongoc_read_prefs_destroy);
+  const std::unique_ptr<mongoc_transaction_opt_t, void (*)(mongoc_transaction_opt_t*)> options(
+      mongoc_transaction_opts_new(), mongoc_transaction_opts_destroy);
+  const std::unique_ptr<mongoc_read_concern_t, void (*)(mongoc_read_concern_t*)> read(
+      mongoc_read_concern_new(), mongoc_read_concern_destroy);
+  const std::unique_ptr<mongoc_write_concern_t, void (*)(mongoc_write_concern_t*)> write(
+      mongoc_write_concern_new(), mongoc_write_concern_destroy);
+  const std::unique_ptr<mongoc_read_prefs_t, void (*)(mongoc_read_prefs_t*)> primary(
+      mongoc_read_prefs_new(MONGOC_READ_PRIMARY), mongoc_read_prefs_destroy);
   mongoc_read_concern_set_level(read.get(), MONGOC_READ_CONCERN_LEVEL_SNAPSHOT);
   mongoc_write_concern_set_w(write.get(), MONGOC_WRITE_CONCERN_W_MAJORITY);
   mongoc_transaction_opts_set_read_concern(options.get(), read.get());
@@ -42,34 +48,43 @@ void Session::Begin() {
     bson_init(reply);
     return mongoc_client_session_start_transaction(session_.get(), options.get(), error);
   });
-  const Document touch{{"q", Document{{"_id", slot_}}}, {"u", Document{{"$inc", Document{{"n", 1}}}}}};
+  const Document touch{{"q", Document{{"_id", slot_}}},
+                       {"u", Document{{"$inc", Document{{"n", 1}}}}}};
   if (Run({{"update", kSlots}, {"updates", Document::Array(touch)}})["n"].integer() == 1) return;
   slot_.clear();
-  throw MongoError(Code::kUnavailable, "changes of the schema keep interrupting the write", 0, MongoError::Outlook::kConflict);
+  throw MongoError(Code::kUnavailable, "changes of the schema keep interrupting the write", 0,
+                   MongoError::Outlook::kConflict);
 }
 
 Document Session::Run(const Document& command) {
   return client_.Checked([&](bson_t* reply, bson_error_t* error) {
-    return mongoc_client_command_with_opts(connection_.get(), client_.database().c_str(), command.get(), nullptr, options_.get(), reply, error);
+    return mongoc_client_command_with_opts(connection_.get(), client_.database().c_str(),
+                                           command.get(), nullptr, options_.get(), reply, error);
   });
 }
 
-// MongoDB remembers a transaction's outcome, so asking again, through any router, applies nothing twice.
+// MongoDB remembers a transaction's outcome, so asking again, through any router, applies nothing
+// twice.
 void Session::Commit() {
   for (Backoff backoff;;) {
     try {
-      client_.Checked([this](bson_t* reply, bson_error_t* error) { return mongoc_client_session_commit_transaction(session_.get(), reply, error); });
+      client_.Checked([this](bson_t* reply, bson_error_t* error) {
+        return mongoc_client_session_commit_transaction(session_.get(), reply, error);
+      });
       return;
     } catch (const MongoError& error) {
-      if (error.outlook() == MongoError::Outlook::kConflict || error.code() == Code::kLimitExceeded) throw;
+      if (error.outlook() == MongoError::Outlook::kConflict || error.code() == Code::kLimitExceeded)
+        throw;
       if (error.outlook() == MongoError::Outlook::kPassing && backoff.Wait()) continue;
-      throw Error(Code::kCommitUnknown, fmt::format("the write may or may not have been applied: {}", error.detail()));
+      throw Error(Code::kCommitUnknown,
+                  fmt::format("the write may or may not have been applied: {}", error.detail()));
     }
   }
 }
 
 void Session::Abort() {
-  if (mongoc_client_session_in_transaction(session_.get())) mongoc_client_session_abort_transaction(session_.get(), nullptr);
+  if (mongoc_client_session_in_transaction(session_.get()))
+    mongoc_client_session_abort_transaction(session_.get(), nullptr);
 }
 
 }  // namespace colonnade::mongo

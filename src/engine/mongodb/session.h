@@ -30,7 +30,8 @@ class Session {
  private:
   const Client& client_;
   const Client::Connection connection_;
-  std::unique_ptr<mongoc_client_session_t, void (*)(mongoc_client_session_t*)> session_{nullptr, mongoc_client_session_destroy};
+  std::unique_ptr<mongoc_client_session_t, void (*)(mongoc_client_session_t*)> session_{
+      nullptr, mongoc_client_session_destroy};
   Document options_;
   std::string slot_;  // Empty while it has none.
 };

@@ -6,7 +6,7 @@
 #include <utility>
 
 #include "engine/mongodb/keys.h"
-#include "engine/mongodb/reader.h"
+#include "model/ordered_bytes.h"
 
 namespace colonnade::mongo {
 namespace {
@@ -23,7 +23,8 @@ std::string GuardOf(std::string_view row) {
 // Sends the statements of one kind of write, in commands that stay within MongoDB's limits.
 class Batcher {
  public:
-  Batcher(Session& session, const char* verb, const char* list, const Space& space) : session_(session), verb_(verb), list_(list), collection_(CollectionOf(space)) {}
+  Batcher(Session& session, const char* verb, const char* list, const Space& space)
+      : session_(session), verb_(verb), list_(list), collection_(CollectionOf(space)) {}
 
   void Add(const Document& statement) {
     constexpr size_t kCommandBytes = size_t{2} << 20;
@@ -32,7 +33,10 @@ class Batcher {
   }
 
   void Send() {
-    if (statements_.size() != 0) session_.Run({{verb_, collection_}, {list_, std::exchange(statements_, Document::Array())}, {"ordered", false}});
+    if (statements_.size() != 0)
+      session_.Run({{verb_, collection_},
+                    {list_, std::exchange(statements_, Document::Array())},
+                    {"ordered", false}});
   }
 
  private:
@@ -45,44 +49,85 @@ class Batcher {
 
 }  // namespace
 
-MongoTransaction::MongoTransaction(Session& session, const RowClaim& claim, TimestampSource& timestamps)
+MongoTransaction::MongoTransaction(Session& session, const RowClaim& claim,
+                                   TimestampSource& timestamps, bool seizes)
     : session_(session), home_(claim.home), timestamps_(timestamps) {
   session_.Begin();
   for (const std::string_view row : claim.rows) guards_.try_emplace(GuardOf(row));
   if (guards_.empty()) return;
-  // On a clustered collection $in reads all between its least and greatest id, and so does a sorted $or.
+  const auto [first, last] = std::ranges::minmax(claim.rows);
+  rows_ = {EncodePart(first), KeyRange::Prefix(EncodePart(last)).end};
+  // On a clustered collection $in reads all between its least and greatest id, and so does a sorted
+  // $or.
   Document ranges = Document::Array();
-  for (const auto& [id, guard] : guards_) ranges.Push(Document{{"_id", Document{{"$gte", id}, {"$lte", id}}}});
-  const Document reply = session_.Run({{"find", CollectionOf(home_)}, {"filter", Document{{"$or", ranges}}}, {"batchSize", guards_.size()}, {"singleBatch", true}});
-  reply["cursor.firstBatch"].ForEach([this](const Element& found) { guards_.find(found["_id"].text())->second = {true, found["d"].integer(), found["b"].integer()}; });
+  for (const auto& [id, guard] : guards_)
+    ranges.Push(Document{{"_id", Document{{"$gte", id}, {"$lte", id}}}});
+  if (seizes) {
+    const Document touch{{"q", Document{{"$or", ranges}}},
+                         {"u", Document{{"$inc", Document{{"n", 1}}}}},
+                         {"multi", true}};
+    session_.Run({{"update", CollectionOf(home_)}, {"updates", Document::Array(touch)}});
+  }
+  const Document reply = session_.Run({{"find", CollectionOf(home_)},
+                                       {"filter", Document{{"$or", ranges}}},
+                                       {"batchSize", guards_.size()},
+                                       {"singleBatch", true}});
+  reply["cursor.firstBatch"].ForEach([this](const Element& found) {
+    guards_.find(found["_id"].text())->second = {true, found["d"].integer(), found["b"].integer()};
+  });
 }
 
-std::unique_ptr<Cursor> MongoTransaction::NewCursor(const Space& space, const KeyRange& range, CursorOptions options) const {
-  return NewFindCursor(std::bind_front(&Session::Run, &session_), space, range, options.reverse);
+// Rows are mostly read in order, so a read of one fetches what follows it too.
+std::shared_ptr<const Batch> MongoTransaction::Fetch(const Space& space, Find find) const {
+  if (find.reverse || space == kCatalogSpace || !rows_.Contains(find.range.begin))
+    return find.Parse(session_.Run(find.Command(space)));
+  std::shared_ptr<const Batch>& last = read_ahead_[space.id];
+  if (last && last->covered.Contains(find.range.begin)) return last;
+  if (!find.range.end.empty() && !rows_.end.empty())
+    find.range.end = std::max(find.range.end, rows_.end);
+  return last = find.Parse(session_.Run(find.Command(space)));
+}
+
+std::unique_ptr<Cursor> MongoTransaction::NewCursor(const Space& space, const KeyRange& range,
+                                                    CursorOptions options) const {
+  return NewBatchCursor(range, options.reverse,
+                        std::bind_front(&MongoTransaction::Fetch, this, space));
 }
 
 std::optional<std::string> MongoTransaction::Get(const Space& space, std::string_view key) const {
-  return FindValue(std::bind_front(&Session::Run, &session_), space, key);
+  const std::unique_ptr<Cursor> entry = NewCursor(space, {std::string(key), KeyAfter(key)}, {});
+  return entry->valid() ? std::optional<std::string>(entry->value()) : std::nullopt;
 }
 
 uint64_t MongoTransaction::EstimateBytes(const Space& /*space*/, const KeyRange& /*range*/) const {
   throw Error(Code::kNotImplemented, "MongoDB cannot count within a transaction");
 }
 
-void MongoTransaction::Stage(const Space& space, std::string_view key, std::optional<std::string> value) {
+void MongoTransaction::Stage(const Space& space, std::string_view key,
+                             std::optional<std::string> value) {
   std::string id = IdOf(key);
   const size_t bytes = id.size() + (value ? value->size() : 0);
-  if (bytes > kMaxEntryBytes) throw Error(Code::kLimitExceeded, fmt::format("on a cluster a cell or an index entry has at most {} bytes", kMaxEntryBytes));
+  if (bytes > kMaxEntryBytes)
+    throw Error(
+        Code::kLimitExceeded,
+        fmt::format("on a cluster a cell or an index entry has at most {} bytes", kMaxEntryBytes));
   bytes_ += bytes + kBytesPerWrite;
   auto& entries = writes_[space.id].entries;
   entries.insert_or_assign(entries.end(), std::move(id), std::move(value));
 }
 
-void MongoTransaction::Put(const Space& space, std::string_view key, std::string_view head, std::string_view tail) { Stage(space, key, std::string(head).append(tail)); }
+void MongoTransaction::Put(const Space& space, std::string_view key, std::string_view head,
+                           std::string_view tail) {
+  Stage(space, key, std::string(head).append(tail));
+}
 
-void MongoTransaction::Erase(const Space& space, std::string_view key) { Stage(space, key, std::nullopt); }
+void MongoTransaction::Erase(const Space& space, std::string_view key) {
+  Stage(space, key, std::nullopt);
+}
 
-void MongoTransaction::EraseRange(const Space& space, const KeyRange& range) { writes_[space.id].erased.push_back(range); }
+void MongoTransaction::EraseRange(const Space& space, const KeyRange& range) {
+  writes_[space.id].erased.push_back(range);
+}
 
 Timestamp MongoTransaction::DrawTimestamps(size_t count) {
   Timestamp least = timestamps_.clock();
@@ -94,7 +139,9 @@ Timestamp MongoTransaction::DrawTimestamps(size_t count) {
   }
 }
 
-Timestamp MongoTransaction::TimestampBound(std::string_view row) const { return guards_.find(GuardOf(row))->second.bound; }
+Timestamp MongoTransaction::TimestampBound(std::string_view row) const {
+  return guards_.find(GuardOf(row))->second.bound;
+}
 
 void MongoTransaction::NoteTimestamp(std::string_view row, Timestamp timestamp) {
   Timestamp& noted = guards_.find(GuardOf(row))->second.noted;
@@ -109,10 +156,12 @@ void MongoTransaction::WriteGuards() {
   Batcher inserts(session_, "insert", "documents", home_);
   Batcher updates(session_, "update", "updates", home_);
   for (const auto& [id, guard] : guards_) {
-    Document bounds{{"d", std::max(guard.drawn, drawn_)}, {"b", std::max({guard.bound, guard.noted, drawn_})}};
+    Document bounds{{"d", std::max(guard.drawn, drawn_)},
+                    {"b", std::max({guard.bound, guard.noted, drawn_})}};
     if (guard.exists) {
       // An update that changes nothing conflicts with nothing, hence the count.
-      updates.Add({{"q", Document{{"_id", id}}}, {"u", Document{{"$set", bounds}, {"$inc", Document{{"n", 1}}}}}});
+      updates.Add({{"q", Document{{"_id", id}}},
+                   {"u", Document{{"$set", bounds}, {"$inc", Document{{"n", 1}}}}}});
     } else {
       bounds.Add("_id", id);
       inserts.Add(bounds);
@@ -128,14 +177,17 @@ void MongoTransaction::Commit(absl::FunctionRef<bool(uint32_t space)> upserts, u
     const Space space{current = id};
     const bool may_overwrite = upserts(id);
     Batcher deletes(session_, "delete", "deletes", space);
-    Batcher puts(session_, may_overwrite ? "update" : "insert", may_overwrite ? "updates" : "documents", space);
+    Batcher puts(session_, may_overwrite ? "update" : "insert",
+                 may_overwrite ? "updates" : "documents", space);
     for (const KeyRange& range : writes.erased) deletes.Add({{"q", FilterOf(range)}, {"limit", 0}});
     deletes.Send();
     for (const auto& [key, value] : writes.entries) {
       if (!value) {
         deletes.Add({{"q", Document{{"_id", key}}}, {"limit", 1}});
       } else if (may_overwrite) {
-        puts.Add({{"q", Document{{"_id", key}}}, {"u", Document{{"$set", Document{{"v", Binary{*value}}}}}}, {"upsert", true}});
+        puts.Add({{"q", Document{{"_id", key}}},
+                  {"u", Document{{"$set", Document{{"v", Binary{*value}}}}}},
+                  {"upsert", true}});
       } else {
         puts.Add({{"_id", key}, {"v", Binary{*value}}});
       }

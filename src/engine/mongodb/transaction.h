@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "engine/engine.h"
+#include "engine/mongodb/find.h"
 #include "engine/mongodb/session.h"
 
 namespace colonnade::mongo {
@@ -24,13 +25,18 @@ struct TimestampSource {
 // the row's bounds on timestamps too.
 class MongoTransaction final : public Transaction {
  public:
-  MongoTransaction(Session& session, const RowClaim& claim, TimestampSource& timestamps);
+  // One that `seizes` its rows writes their guards at the start too. That costs more, and keeps a
+  // long transaction from losing to one short one after another.
+  MongoTransaction(Session& session, const RowClaim& claim, TimestampSource& timestamps,
+                   bool seizes);
 
-  std::unique_ptr<Cursor> NewCursor(const Space& space, const KeyRange& range, CursorOptions options) const override;
+  std::unique_ptr<Cursor> NewCursor(const Space& space, const KeyRange& range,
+                                    CursorOptions options) const override;
   std::optional<std::string> Get(const Space& space, std::string_view key) const override;
   uint64_t EstimateBytes(const Space& space, const KeyRange& range) const override;
 
-  void Put(const Space& space, std::string_view key, std::string_view head, std::string_view tail) override;
+  void Put(const Space& space, std::string_view key, std::string_view head,
+           std::string_view tail) override;
   void Erase(const Space& space, std::string_view key) override;
   void EraseRange(const Space& space, const KeyRange& range) override;
   size_t staged_bytes() const override { return bytes_; }
@@ -57,11 +63,14 @@ class MongoTransaction final : public Transaction {
     std::map<std::string, std::optional<std::string>> entries = {};  // By id.
   };
 
+  std::shared_ptr<const Batch> Fetch(const Space& space, Find find) const;
   void Stage(const Space& space, std::string_view key, std::optional<std::string> value);
   void WriteGuards();
 
   Session& session_;
   const Space home_;
+  KeyRange rows_;  // From the first claimed row to the last.
+  mutable std::map<uint32_t, std::shared_ptr<const Batch>> read_ahead_;  // By space.
   TimestampSource& timestamps_;
   std::map<std::string, Guard, std::less<>> guards_;  // By id.
   Timestamp drawn_ = std::numeric_limits<Timestamp>::min();

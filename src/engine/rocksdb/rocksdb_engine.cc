@@ -11,10 +11,10 @@
 
 #include "engine/rocksdb/commit.h"
 #include "engine/rocksdb/data_directory.h"
-#include "engine/row_locks.h"
 #include "engine/rocksdb/status.h"
 #include "engine/rocksdb/store_reader.h"
 #include "engine/rocksdb/timestamps.h"
+#include "engine/row_locks.h"
 #include "model/ordered_bytes.h"
 
 namespace colonnade::rocks {

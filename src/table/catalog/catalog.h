@@ -50,7 +50,8 @@ class Catalog {
   // of users kReadOnly.
   enum class Writes : uint8_t { kOfUsers, kOfUpkeep };
   using Body = absl::FunctionRef<void(Transaction&, const Layout&)>;
-  void Transact(TableState& table, std::span<const std::string_view> rows, Durability durability, Writes writes, Body body);
+  void Transact(TableState& table, std::span<const std::string_view> rows, Durability durability,
+                Writes writes, Body body);
   // Such a body calls this if it stores a pending erase. It may then be run again.
   void NotePendingErase(TableState& table);
 
@@ -124,7 +125,8 @@ class Catalog {
 
   Engine& engine_;
   Peers* const peers_;
-  std::recursive_mutex change_mutex_;  // Held through a whole change. It is taken after a table's fence.
+  std::recursive_mutex
+      change_mutex_;  // Held through a whole change. It is taken after a table's fence.
   bool is_changing_ = false;
   DatabaseRecord database_;  // As stored, but for ids that have been handed out since.
   mutable std::shared_mutex entries_mutex_;

@@ -79,12 +79,15 @@ void CatalogChange::EraseLooseSpace(const Space& space) {
 bool CatalogChange::Commit(Engine& engine, const DatabaseRecord& database) const {
   bool is_next = false;
   // The id 0 is that of the namespace /sys, so no table has it.
-  engine.Transact({.table = 0, .rows = {&kCatalogHead, 1}}, Durability::kDurable, [&](Transaction& txn) {
-    is_next = ReadDatabaseRecord(txn).value_or(DatabaseRecord()).revision + 1 == database.revision;
-    if (!is_next) return;
-    txn.Put(kCatalogSpace, kCatalogHead, EncodeRecord(database));
-    for (const auto& [key, value] : writes_) value ? txn.Put(kCatalogSpace, key, {}, *value) : txn.Erase(kCatalogSpace, key);
-  });
+  engine.Transact(
+      {.table = 0, .rows = {&kCatalogHead, 1}}, Durability::kDurable, [&](Transaction& txn) {
+        is_next =
+            ReadDatabaseRecord(txn).value_or(DatabaseRecord()).revision + 1 == database.revision;
+        if (!is_next) return;
+        txn.Put(kCatalogSpace, kCatalogHead, EncodeRecord(database));
+        for (const auto& [key, value] : writes_)
+          value ? txn.Put(kCatalogSpace, key, {}, *value) : txn.Erase(kCatalogSpace, key);
+      });
   return is_next;
 }
 

@@ -35,7 +35,8 @@ class CatalogChange {
   void PutLooseSpace(const Space& space);
   void EraseLooseSpace(const Space& space);
 
-  // Returns false, and writes nothing, unless the stored revision is the one before that of `database`.
+  // Returns false, and writes nothing, unless the stored revision is the one before that of
+  // `database`.
   bool Commit(Engine& engine, const DatabaseRecord& database) const;
 
  private:

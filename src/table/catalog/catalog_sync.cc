@@ -19,11 +19,14 @@ struct FirstPendingErase : Outdated {};
 
 std::string UpkeepLease(const TableState& table) { return fmt::format("table/{}", table.id()); }
 
-uint64_t RevisionIn(const SpaceReader& reader) { return ReadDatabaseRecord(reader).value_or(DatabaseRecord()).revision; }
+uint64_t RevisionIn(const SpaceReader& reader) {
+  return ReadDatabaseRecord(reader).value_or(DatabaseRecord()).revision;
+}
 
 }  // namespace
 
-Catalog::Changing::Changing(Catalog& catalog) : catalog_(catalog), lock_(catalog.change_mutex_), is_outermost_(!catalog.is_changing_) {
+Catalog::Changing::Changing(Catalog& catalog)
+    : catalog_(catalog), lock_(catalog.change_mutex_), is_outermost_(!catalog.is_changing_) {
   if (is_outermost_ && catalog.peers_ != nullptr) {
     lease_ = AwaitLease(*catalog.peers_, "catalog");
     catalog.Refresh();
@@ -37,7 +40,8 @@ Catalog::Changing::~Changing() {
   catalog_.Publish();
 }
 
-Catalog::Upkeep::Upkeep(Catalog& catalog, TableState& table, const std::stop_token& stop) : alone_(table.upkeep, stop) {
+Catalog::Upkeep::Upkeep(Catalog& catalog, TableState& table, const std::stop_token& stop)
+    : alone_(table.upkeep, stop) {
   if (catalog.peers_ == nullptr) return;
   lease_ = AwaitLease(*catalog.peers_, UpkeepLease(table), stop);
   catalog.Thaw(table);
@@ -60,7 +64,8 @@ Catalog::Catalog(Engine& engine) : engine_(engine), peers_(engine.peers()) {
     Commit(change);
   }
   // A peer may be filling one.
-  if (peers_ == nullptr || peers_->List().size() == 1) DropLoose(ReadCatalog(*engine.TakeSnapshot()).loose_spaces);
+  if (peers_ == nullptr || peers_->List().size() == 1)
+    DropLoose(ReadCatalog(*engine.TakeSnapshot()).loose_spaces);
 }
 
 // Returns the loose spaces.
@@ -76,14 +81,20 @@ std::vector<Space> Catalog::Load(const SpaceReader& snapshot) {
   for (const auto& [path, name] : stored.names) {
     entries_[path].id = name.id;
     if (name.is_namespace) continue;
-    if (!records.contains(name.id)) throw Error(Code::kCorruption, Quoted(path) + " has no record in the catalog");
-    std::shared_ptr<TableState>& table = entries_[path].table = std::exchange(known[name.id], nullptr);
+    if (!records.contains(name.id))
+      throw Error(Code::kCorruption, Quoted(path) + " has no record in the catalog");
+    std::shared_ptr<TableState>& table = entries_[path].table =
+        std::exchange(known[name.id], nullptr);
     if (!table) table = std::make_shared<TableState>(path, records[name.id]);
     table->SetPath(path);
-    const bool is_altered = EncodeRecord(records[name.id]) != EncodeRecord(table->layout()->record());
+    const bool is_altered =
+        EncodeRecord(records[name.id]) != EncodeRecord(table->layout()->record());
     if (is_altered) table->SetLayout(std::make_shared<Layout>(records[name.id]));
-    if (is_altered || database.frozen_tables.contains(name.id) != database_.frozen_tables.contains(name.id)) table->changed_elsewhere_ = true;
-    if (peers_ != nullptr ? database.erasing_tables.contains(name.id) : !PendingErases(snapshot, *table->layout()).All().empty()) {
+    if (is_altered ||
+        database.frozen_tables.contains(name.id) != database_.frozen_tables.contains(name.id))
+      table->changed_elsewhere_ = true;
+    if (peers_ != nullptr ? database.erasing_tables.contains(name.id)
+                          : !PendingErases(snapshot, *table->layout()).All().empty()) {
       table->may_have_pending_erases = true;
     }
   }
@@ -109,7 +120,9 @@ void Catalog::Commit(const CatalogChange& change) { Commit(change, database_); }
 
 void Catalog::Commit(const CatalogChange& change, DatabaseRecord next) {
   ++next.revision;
-  if (!change.Commit(engine_, next)) throw Error(Code::kUnavailable, "another server has taken over the catalog meanwhile: try again");
+  if (!change.Commit(engine_, next))
+    throw Error(Code::kUnavailable,
+                "another server has taken over the catalog meanwhile: try again");
   database_ = std::move(next);
 }
 
@@ -125,21 +138,26 @@ void Catalog::CatchUp(const SpaceReader& snapshot, uint64_t revision) {
   if (revision > database_.revision) Load(snapshot);
 }
 
-std::shared_ptr<const Layout> Catalog::LayoutAt(const SpaceReader& snapshot, const TableState& table) {
+std::shared_ptr<const Layout> Catalog::LayoutAt(const SpaceReader& snapshot,
+                                                const TableState& table) {
   if (peers_ != nullptr) {
     const uint64_t revision = RevisionIn(snapshot);
     CatchUp(snapshot, revision);
     // While a change is under way the table is frozen, or its layout stays.
     const std::shared_lock lock(entries_mutex_);
-    if (revision == published_->revision && !published_->frozen_tables.contains(table.id())) return table.layout();
+    if (revision == published_->revision && !published_->frozen_tables.contains(table.id()))
+      return table.layout();
   }
   std::optional<TableRecord> record = ReadTableRecord(snapshot, table.id());
   if (!record) return nullptr;
   const std::shared_ptr<const Layout> current = table.layout();
-  return EncodeRecord(*record) == EncodeRecord(current->record()) ? current : std::make_shared<Layout>(*std::move(record));
+  return EncodeRecord(*record) == EncodeRecord(current->record())
+             ? current
+             : std::make_shared<Layout>(*std::move(record));
 }
 
-void Catalog::Transact(TableState& table, std::span<const std::string_view> rows, Durability durability, Writes writes, Body body) {
+void Catalog::Transact(TableState& table, std::span<const std::string_view> rows,
+                       Durability durability, Writes writes, Body body) {
   for (;;) {
     try {
       const Gate::Shared fenced(table.fence);
@@ -148,7 +166,8 @@ void Catalog::Transact(TableState& table, std::span<const std::string_view> rows
       if (!database->frozen_tables.contains(table.id())) {
         return engine_.Transact(table.ClaimOf(rows), durability, [&](Transaction& txn) {
           if (peers_ != nullptr && RevisionIn(txn) != database->revision) throw Outdated();
-          if (writes == Writes::kOfUsers && database->read_only) throw Error(Code::kReadOnly, "the database is read-only");
+          if (writes == Writes::kOfUsers && database->read_only)
+            throw Error(Code::kReadOnly, "the database is read-only");
           body(txn, *layout);
         });
       }
@@ -198,7 +217,9 @@ void Catalog::Thaw(TableState& table) {
 
 void Catalog::CheckUpkeep(const TableState& table) const {
   if (!table.changed_elsewhere_) return;
-  throw Error(Code::kUnavailable, fmt::format("another server has taken over the table {} meanwhile: try again", Quoted(table.path())));
+  throw Error(Code::kUnavailable,
+              fmt::format("another server has taken over the table {} meanwhile: try again",
+                          Quoted(table.path())));
 }
 
 }  // namespace colonnade

@@ -38,8 +38,8 @@ struct DatabaseRecord {
   uint32_t next_space_id = kFirstFreeSpaceId;
   bool read_only = false;
   uint64_t revision = 0;  // Grows with each change of the catalog.
-  // These tell peers what TableState tells threads: the tables that must not be written for now, and
-  // those that may have pending erases.
+  // These tell peers what TableState tells threads: the tables that must not be written for now,
+  // and those that may have pending erases.
   std::set<uint32_t> frozen_tables = {};
   std::set<uint32_t> erasing_tables = {};
 };

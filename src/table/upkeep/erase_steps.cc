@@ -72,16 +72,19 @@ void FinishErase(Core& core, TableState& table, const PendingErase& erase,
     ThrowIfStopped(stop);
     Space unfinished;
     std::optional<KeyRange> rest;
-    core.catalog.Transact(table, {&row, 1}, Durability::kDeferred, Catalog::Writes::kOfUpkeep, [&](Transaction& txn, const Layout& layout) {
-      finished = true;
-      for (const auto& [name, space] : layout.record().groups) {
-        if (!left.try_emplace(space.id, KeyRange::Prefix(erase.prefix)).first->second) continue;
-        unfinished = space;
-        finished = false;
-      }
-      if (finished) return txn.Erase(layout.tombstones(), erase.Key());
-      rest = Step(txn, layout, unfinished, erase, *left[unfinished.id], core.limits.erased_keys);
-    });
+    core.catalog.Transact(
+        table, {&row, 1}, Durability::kDeferred, Catalog::Writes::kOfUpkeep,
+        [&](Transaction& txn, const Layout& layout) {
+          finished = true;
+          for (const auto& [name, space] : layout.record().groups) {
+            if (!left.try_emplace(space.id, KeyRange::Prefix(erase.prefix)).first->second) continue;
+            unfinished = space;
+            finished = false;
+          }
+          if (finished) return txn.Erase(layout.tombstones(), erase.Key());
+          rest =
+              Step(txn, layout, unfinished, erase, *left[unfinished.id], core.limits.erased_keys);
+        });
     if (!finished) left[unfinished.id] = std::move(rest);
   }
 }

@@ -51,13 +51,16 @@ bool Revisit::Commit(const Space& space, const std::vector<Picked>& picked, Act 
     if (rows.empty() || rows.back() != entry.row) rows.push_back(entry.row);
   }
   bool is_current = false;
-  core_.catalog.Transact(table_, rows, Durability::kDeferred, Catalog::Writes::kOfUpkeep, [&](Transaction& txn, const Layout& layout) {
-    is_current = &layout == &snapshot_.layout;
-    for (size_t at = 0; is_current && at < picked.size(); ++at) {
-      const std::optional<std::string> value = txn.Get(space, picked[at].key);
-      if (value && value->starts_with(picked[at].header)) act(txn, picked[at].key, *value);
-    }
-  });
+  core_.catalog.Transact(table_, rows, Durability::kDeferred, Catalog::Writes::kOfUpkeep,
+                         [&](Transaction& txn, const Layout& layout) {
+                           is_current = &layout == &snapshot_.layout;
+                           for (size_t at = 0; is_current && at < picked.size(); ++at) {
+                             const std::optional<std::string> value =
+                                 txn.Get(space, picked[at].key);
+                             if (value && value->starts_with(picked[at].header))
+                               act(txn, picked[at].key, *value);
+                           }
+                         });
   return is_current;
 }
 

@@ -18,12 +18,14 @@ void Commit::Run(Core& core, TableState& table, Durability durability) {
     const size_t end = committed_rows_ + std::min(most_rows, rows.size() - committed_rows_);
     size_t next = 0;
     const auto apply = [&](TableTransaction& txn) {
-      for (next = committed_rows_; next < end && txn.staged_bytes() < core.limits.commit_bytes; ++next) {
+      for (next = committed_rows_; next < end && txn.staged_bytes() < core.limits.commit_bytes;
+           ++next) {
         txn.ApplyRow(rows[next], order_->PositionsOf(next));
       }
     };
     try {
-      TableTransaction::Run(core, table, rows.subspan(committed_rows_, end - committed_rows_), durability, mutations_, apply);
+      TableTransaction::Run(core, table, rows.subspan(committed_rows_, end - committed_rows_),
+                            durability, mutations_, apply);
     } catch (const Error& error) {
       if (error.code() == Code::kCommitUnknown) unknown_outcome_ = std::current_exception();
       throw;

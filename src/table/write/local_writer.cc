@@ -74,7 +74,8 @@ class LocalWriter final : public Writer {
     for (const CellView& cell : cells) {
       if (family == nullptr || family->name != cell.family) family = FindFamily(cell, layout);
       if (cell.bytes() > core_->limits.cell_bytes) {
-        throw Error(Code::kLimitExceeded, fmt::format("here a cell has at most {} bytes", core_->limits.cell_bytes));
+        throw Error(Code::kLimitExceeded,
+                    fmt::format("here a cell has at most {} bytes", core_->limits.cell_bytes));
       }
       if (family == nullptr && options_.ignore_unknown_families &&
           cell.kind != CellKind::kDeleteRow) {
@@ -103,7 +104,9 @@ class LocalWriter final : public Writer {
   // A peer may have added the family. One that is being ignored is looked for once a flush.
   const FamilyLayout* FindFamily(const CellView& cell, std::shared_ptr<const Layout>& layout) {
     const FamilyLayout* const family = layout->FindFamily(cell.family);
-    if (family != nullptr || cell.kind == CellKind::kDeleteRow || std::exchange(filling_->has_refreshed, options_.ignore_unknown_families)) return family;
+    if (family != nullptr || cell.kind == CellKind::kDeleteRow ||
+        std::exchange(filling_->has_refreshed, options_.ignore_unknown_families))
+      return family;
     core_->catalog.Refresh();
     layout = table_->layout();
     return layout->FindFamily(cell.family);

@@ -14,12 +14,13 @@ void TableTransaction::Run(Core& core, TableState& table, std::span<const std::s
                            Durability durability, std::span<const Mutation> mutations,
                            absl::FunctionRef<void(TableTransaction&)> body) {
   std::vector<PendingErase> postponed;
-  core.catalog.Transact(table, rows, durability, Catalog::Writes::kOfUsers, [&](Transaction& txn, const Layout& layout) {
-    TableTransaction transaction(txn, table, layout, core.clock(), mutations);
-    body(transaction);
-    postponed = std::move(transaction.postponed_);
-    if (!postponed.empty()) core.catalog.NotePendingErase(table);
-  });
+  core.catalog.Transact(table, rows, durability, Catalog::Writes::kOfUsers,
+                        [&](Transaction& txn, const Layout& layout) {
+                          TableTransaction transaction(txn, table, layout, core.clock(), mutations);
+                          body(transaction);
+                          postponed = std::move(transaction.postponed_);
+                          if (!postponed.empty()) core.catalog.NotePendingErase(table);
+                        });
   table.changed_since_sweep = true;
   try {
     for (const PendingErase& erase : postponed) FinishErase(core, table, erase, {});

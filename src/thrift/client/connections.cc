@@ -17,7 +17,9 @@ constexpr std::chrono::seconds kGreetingTimeout(10);
 }  // namespace
 
 Connections::Connections(std::string address, Peer peer)
-    : address_(std::move(address)), session_(peer == Peer::kColonnade ? NewGuid() : ""), anchor_(Connect()) {}
+    : address_(std::move(address)),
+      session_(peer == Peer::kColonnade ? NewGuid() : ""),
+      anchor_(Connect()) {}
 
 void Connections::AwaitReply(Channel& channel) {
   MessageHeader reply;
@@ -74,8 +76,10 @@ std::unique_ptr<Channel> Connections::Connect() const {
     Exchange(*channel, "session_join", arguments, result);
   } catch (const std::exception& error) {
     const auto* const ours = dynamic_cast<const Error*>(&error);
-    throw Error(ours != nullptr && ours->code() == Code::kProtocolError ? Code::kProtocolError : Code::kUnavailable, fmt::format("{} does not answer as a Colonnade server: {}",
-                                                address_, error.what()));
+    throw Error(
+        ours != nullptr && ours->code() == Code::kProtocolError ? Code::kProtocolError
+                                                                : Code::kUnavailable,
+        fmt::format("{} does not answer as a Colonnade server: {}", address_, error.what()));
   }
   if (result.__isset.e) Throw(result.e);
   channel->socket().SetReceiveTimeout({});

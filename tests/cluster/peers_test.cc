@@ -1,0 +1,149 @@
+// Two databases on one cluster, each through its own router.
+
+#include <gtest/gtest.h>
+
+#include <algorithm>
+#include <atomic>
+#include <thread>
+
+#include "colonnade/database.h"
+#include "engine/mongodb/mongodb_engine.h"
+#include "support/cells.h"
+#include "support/cluster.h"
+#include "support/errors.h"
+#include "support/eventually.h"
+#include "table/catalog/catalog.h"
+
+namespace colonnade::test {
+namespace {
+
+class TwoServers : public testing::Test {
+ protected:
+  // Runs `work` on both at once.
+  template <class Work>
+  void Race(Work work) {
+    const std::jthread other([&] { work(*theirs_); });
+    work(*ours_);
+  }
+
+  const std::vector<std::string> uris_ = NewClusterDatabase();
+  const std::shared_ptr<Database> one_ = Database::Open(uris_.at(0));
+  // Its clock is behind.
+  const std::shared_ptr<Database> two_ = Database::Open(uris_.at(1), {.clock = [] { return 1; }});
+  const std::shared_ptr<Table> ours_ =
+      one_->CreateTable("t", {.families = {{"f", {.max_versions = 1}}, {"n", {.counter = true}}}});
+  const std::shared_ptr<Table> theirs_ = two_->OpenTable("t");
+};
+
+TEST_F(TwoServers, ReadWhatTheOtherHasAcknowledged) {
+  for (int round = 0; round < 40; ++round) {
+    (round % 4 < 2 ? ours_ : theirs_)->Write({{"r", "f", "", std::to_string(round)}});
+    ASSERT_EQ((round % 4 < 2 ? theirs_ : ours_)->Get("r", "f"), std::to_string(round));
+  }
+}
+
+TEST_F(TwoServers, CountAndCompareExactly) {
+  std::atomic<int> winners = 0;
+  Race([&](Table& table) {
+    for (int round = 0; round < 30; ++round) {
+      table.Write({{"r", "n", "", "1"}});
+      const std::string row = std::to_string(round);
+      winners += table.CheckAndMutate(row, {{"f"}}, {{row, "f", "", "taken"}}) ? 1 : 0;
+    }
+  });
+  EXPECT_EQ(ours_->Get("r", "n"), "60");
+  EXPECT_EQ(winners, 30);
+}
+
+TEST_F(TwoServers, SeeEachOthersChangesOfTheCatalog) {
+  const std::unique_ptr<Writer> writer = theirs_->NewWriter();
+  Schema schema = ours_->GetSchema();
+  schema.families.push_back({"g"});
+  ours_->Alter(schema);
+  writer->Write({{"r", "g", "", "new"}});
+  writer->Flush();
+  one_->RenameTable("t", "u");
+  EXPECT_EQ(two_->OpenTable("u")->Get("r", "g"), "new");
+  one_->SetReadOnly(true);
+  EXPECT_ERROR(Code::kReadOnly, theirs_->Write({{"r", "f", "", ""}}));
+  two_->SetReadOnly(false);
+
+  std::atomic<int> made = 0;
+  Race([&](Table& table) {
+    made += ErrorOf([&] { (&table == ours_.get() ? one_ : two_)->CreateNamespace("n"); }).code() ==
+                    Code::kOk
+                ? 1
+                : 0;
+  });
+  EXPECT_EQ(made, 1);
+  one_->DropTable("u");
+  EXPECT_ERROR(Code::kTableNotFound, theirs_->Get("r", "g"));
+  EXPECT_ERROR(Code::kTableNotFound, theirs_->Write({{"r", "f", "", ""}}));
+}
+
+TEST_F(TwoServers, LoseNoWriteToAChangeOfSchema) {
+  std::atomic<int> written = 0;
+  {
+    const std::jthread writer([&](const std::stop_token& stop) {
+      for (; !stop.stop_requested(); ++written)
+        theirs_->Write({{std::to_string(written), "f", "", "v"}, {"total", "n", "", "1"}});
+    });
+    ours_->CreateIndex({"i", {{{"f"}}}});
+    Schema schema = ours_->GetSchema();
+    schema.FindFamily("f")->options.max_versions = 3;  // The group is rewritten.
+    ours_->Alter(schema);
+    EXPECT_TRUE(Eventually([&, before = written.load()] { return written > before + 2; }));
+  }
+  EXPECT_EQ(ours_->OpenIndex("i")->Count(), written);
+  EXPECT_EQ(ours_->Get("total", "n"), std::to_string(written));
+  EXPECT_EQ(ours_->VerifyIndexes().fault_count, 0);
+}
+
+TEST_F(TwoServers, ThawATableThatADeadPeerLeftFrozen) {
+  {
+    const std::unique_ptr<Engine> engine = OpenMongoDbEngine(uris_[0], {.clock = [] { return 1; }});
+    Catalog catalog(*engine);
+    const Catalog::Upkeep upkeep(catalog, *catalog.GetTable("t"), {});
+    catalog.Freeze(*catalog.GetTable("t"));
+  }
+  theirs_->Write({{"r", "f", "", "v"}});
+  EXPECT_EQ(ours_->Get("r", "f"), "v");
+}
+
+TEST_F(TwoServers, SeeALargeDeleteAtOnce) {
+  const std::unique_ptr<Writer> writer = ours_->NewWriter();
+  for (int column = 0; column < 6000; ++column)
+    writer->Write({{"r", "f", std::to_string(column), ""}});
+  writer->Flush();
+  const std::jthread eraser([&] { ours_->Write({DeleteRow("r")}); });
+  size_t cells = 6000;
+  while (cells == 6000) cells = theirs_->GetRow("r").size();
+  EXPECT_EQ(cells, 0);
+}
+
+TEST_F(TwoServers, ListAndKillEachOthersQueries) {
+  const std::unique_ptr<TrackedQuery> query = two_->TrackQuery("theirs");
+  const std::vector<QueryStatus> queries = one_->Queries();
+  ASSERT_EQ(queries.size(), 1);
+  EXPECT_EQ(queries[0].text, "theirs");
+  EXPECT_ERROR(Code::kQueryNotFound, one_->KillQuery(queries[0].id + 1));
+  one_->KillQuery(queries[0].id);
+  EXPECT_TRUE(query->stop_token().stop_requested());
+  std::string servers;
+  for (const ServerStatus& server : one_->Servers())
+    servers += server.name + ":" + std::to_string(server.load.value().queries) + " ";
+  EXPECT_EQ(servers, "rs1:0 rs2:1 ");
+}
+
+TEST(Leases, HaveOneHolderAtATime) {
+  const std::vector<std::string> uris = NewClusterDatabase();
+  const std::unique_ptr<Engine> one = OpenMongoDbEngine(uris[0], {});
+  const std::unique_ptr<Engine> two = OpenMongoDbEngine(uris[1], {});
+  std::unique_ptr<Lease> lease = one->peers()->TryLease("sweeper");
+  EXPECT_TRUE(lease && !one->peers()->TryLease("sweeper") && !two->peers()->TryLease("sweeper"));
+  lease.reset();
+  EXPECT_TRUE(two->peers()->TryLease("sweeper"));
+}
+
+}  // namespace
+}  // namespace colonnade::test

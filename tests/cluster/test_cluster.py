@@ -1,0 +1,176 @@
+"""The program on the cluster that `./dev test cluster` has started."""
+
+import itertools
+import os
+import subprocess
+import threading
+import uuid
+from pathlib import Path
+
+import pymongo
+import pytest
+from bson import MaxKey
+from cluster import COMMON, PROGRAMS, Cluster, admin, free_ports, wait_until
+from harness import COLONNADE, Server, ht, run
+
+from thrift.transport.TTransport import TTransportException
+
+CLUSTER = Cluster(Path(os.environ["COLONNADE_TEST_CLUSTER_DIR"]))
+ROUTERS = CLUSTER.ports["routers"]
+
+
+@pytest.fixture
+def database():
+    return f"test-{uuid.uuid4()}"
+
+
+def move_rows(database, first_row, shard=None):
+    """Move every collection's keys from the row on, by default to the shard that lacks the rest."""
+    bits = "".join(f"{byte:08b}" for byte in first_row.encode())
+    border = "".join(chr(int(bits[at : at + 7].ljust(7, "0"), 2)) for at in range(0, len(bits), 7))
+    with pymongo.MongoClient("127.0.0.1", ROUTERS[1]) as client:
+        home = client.config.databases.find_one(database)["primary"]
+        shard = shard or ("a" if home == "b" else "b")
+        for sharded in client.config.collections.find({"_id": {"$regex": f"^{database}"}}):
+            bounds = {"min": {"_id": border}, "max": {"_id": MaxKey()}}
+            client.admin.command({"moveRange": sharded["_id"], **bounds, "toShard": shard})
+    return home, shard
+
+
+def refusal(uri):
+    done = run(COLONNADE, "serve", "--data", uri, "--listen", "127.0.0.1:0")
+    assert done.returncode == 2 and "secret" not in done.stdout + done.stderr
+    return done.stderr
+
+
+def test_what_cannot_be_opened_says_why_and_hides_the_password(database, tmp_path):
+    router = f"127.0.0.1:{ROUTERS[0]}"
+    assert "Authentication failed" in refusal(f"mongodb://ada:secret@{router}/{database}")
+    assert "DATABASE" in refusal(f"mongodb://ada:secret@{router}")
+    assert "percent-encoded" in refusal(f"mongodb://ada:se@secret/x@{router}/{database}")
+    assert "none of" in refusal(f"mongo://ada:secret@{router}/{database}")
+    with pymongo.MongoClient(router) as client:
+        client[database].orders.insert_one({})
+        assert "orders" in refusal(f"mongodb://{router}/{database}")
+        assert client[database].list_collection_names() == ["orders"]
+
+    (port,) = free_ports(1)
+    command = [PROGRAMS / "mongod", *COMMON, "--port", str(port), "--dbpath", tmp_path]
+    with subprocess.Popen([*command, "--logpath", tmp_path / "log"]) as standalone:
+        try:
+            wait_until("the standalone server", lambda: admin(port, {"ping": 1}))
+            assert "no transactions" in refusal(f"mongodb://127.0.0.1:{port}/{database}")
+        finally:
+            standalone.kill()
+    assert f"127.0.0.1:{port}" in refusal(f"mongodb://ada:secret@127.0.0.1:{port}/{database}")
+
+
+def test_splits_follow_the_chunks(database):
+    server = Server(f"mongodb://127.0.0.1:{ROUTERS[0]}/{database}")
+    try:
+        client = server.connect()
+        client.hql("CREATE TABLE t (f)")
+        client.hql("INSERT INTO t VALUES ('a', 'f', '1'), ('z', 'f', '2')")
+        shards = move_rows(database, "m")
+        splits = client.table_get_splits(client.ns, "t")
+        assert [(split.start_row, split.location) for split in splits] == list(
+            zip(["", "m"], shards, strict=True)
+        )
+        assert splits[1].hostname == CLUSTER.members(shards[1]).partition("/")[2]
+        assert client.hql("SELECT COUNT(*) FROM t") == ["2"]
+    finally:
+        assert server.stop() == 0
+
+
+class Writer(threading.Thread):
+    """Writes rows of its own, and checks through the other server each that is acknowledged.
+
+    A row has a counter that every attempt raises by one, so a write that applied twice would show.
+    """
+
+    def __init__(self, servers, side, name):
+        super().__init__()
+        self.servers, self.side, self.name = servers, side, name
+        self.acknowledged, self.unsure, self.faults = [], [], []
+        self.goes_on = True
+
+    def run(self):
+        for number in itertools.takewhile(lambda _: self.goes_on, itertools.count()):
+            row = f"{'az'[number % 2]}-{self.name}-{number}"
+            cells = [[row, "left", "", row], [row, "right", "", row], [row, "n", "", "1"]]
+            outcome = self.unsure
+            try:
+                client = self.servers[self.side].connect()
+                client.set_cells_as_arrays(client.ns, "t", [*cells, ["total", "n", "", "1"]])
+                outcome = self.acknowledged
+                other = self.servers[1 - self.side].connect()
+                if len(other.get_row_as_arrays(other.ns, "t", row)) != 3:
+                    self.faults.append(row)
+            except (TTransportException, OSError, ht.ClientException):
+                threading.Event().wait(0.05)
+            outcome.append(row)
+
+
+def test_failures_lose_nothing_and_tear_no_row(database):
+    admin(ROUTERS[0], {"enableSharding": database, "primaryShard": "a"})
+    uris = [f"mongodb://127.0.0.1:{port}/{database}" for port in ROUTERS]
+    servers = [Server(uri) for uri in uris]
+    client = servers[1].connect()
+    client.hql("CREATE TABLE t (left, right, n COUNTER, INDEX left, ACCESS GROUP g (right))")
+    client.hql("CREATE INDEX by_right ON t (right) ORDER BY n")
+    writers = [Writer(servers, number % 2, f"w{number}") for number in range(4)]
+
+    def let_all_write():
+        goals = [len(writer.acknowledged) + 5 for writer in writers]
+        wait_until(
+            "the writers",
+            lambda: all(
+                len(writer.acknowledged) >= goal
+                for writer, goal in zip(writers, goals, strict=True)
+            ),
+        )
+
+    def restart_server():
+        servers[0].process.kill()
+        servers[0].process.communicate()
+        servers[0] = Server(uris[0])
+
+    def restart(port):
+        CLUSTER.kill(port)
+        if port not in ROUTERS:
+            let_all_write()
+        CLUSTER.up()
+
+    try:
+        for writer in writers:
+            writer.start()
+        for disturb in (
+            lambda: move_rows(database, "m"),
+            restart_server,
+            lambda: restart(ROUTERS[0]),
+            lambda: restart(CLUSTER.primary("a")),
+            lambda: move_rows(database, "m", "a"),
+        ):
+            let_all_write()
+            disturb()
+        let_all_write()
+        for writer in writers:
+            writer.goes_on = False
+            writer.join()
+
+        rows = {}
+        for row, family, _, value in client.read():
+            rows.setdefault(row, {})[family] = value
+        total = int(rows.pop("total")["n"])
+        acknowledged = {row for writer in writers for row in writer.acknowledged}
+        unsure = {row for writer in writers for row in writer.unsure}
+        assert [writer.faults for writer in writers] == [[]] * 4
+        assert acknowledged <= rows.keys() <= acknowledged | unsure
+        assert all(cells == {"left": row, "right": row, "n": "1"} for row, cells in rows.items())
+        assert total == len(rows)
+        assert client.hql("VERIFY INDICES t") == ["ok"]
+    finally:
+        for writer in writers:
+            writer.goes_on = False
+        for server in servers:
+            server.stop()

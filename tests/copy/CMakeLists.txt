@@ -1,0 +1,1 @@
+colonnade_test(copy SOURCES copy_test.cc LIBRARIES colonnade_test_database)
