@@ -89,6 +89,8 @@ class Cluster:
             command += ["--wiredTigerCacheSizeGB", "0.5", "--oplogSize", "512"]
             # A killed client's transaction holds its rows for this long.
             command += ["--setParameter", "transactionLifetimeLimitSeconds=20"]
+            if name != "config":
+                command += ["--setParameter", "minSnapshotHistoryWindowInSeconds=1800"]
         command += [*COMMON, "--port", str(port), "--logpath", self.directory / f"{port}.log"]
         quiet = subprocess.DEVNULL
         started = subprocess.Popen(

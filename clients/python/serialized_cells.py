@@ -96,6 +96,7 @@ class SerializedCellsWriter:
 
     def __init__(self, size: int = 1 << 20, grow: bool = False) -> None:
         self._limit = None if grow else size
+        self._row = b""
         self.clear()
 
     def add(
@@ -143,5 +144,5 @@ class SerializedCellsWriter:
 
     def clear(self) -> None:
         self._cells = bytearray()
-        self._row: bytes = b""
+        self._row = b""
         self._terminator = EOB

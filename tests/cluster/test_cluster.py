@@ -74,7 +74,7 @@ def test_splits_follow_the_chunks(database):
         shards = move_rows(database, "m")
         splits = client.table_get_splits(client.ns, "t")
         assert [(split.start_row, split.location) for split in splits] == list(
-            zip(["", "m"], shards, strict=True)
+            zip([b"", b"m"], shards, strict=True)
         )
         assert splits[1].hostname == CLUSTER.members(shards[1]).partition("/")[2]
         assert client.hql("SELECT COUNT(*) FROM t") == ["2"]

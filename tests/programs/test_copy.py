@@ -57,7 +57,8 @@ def test_moving_in_from_a_server_with_only_hypertables_methods(
         "CREATE TABLE 'shop/u' (z MAX_VERSIONS 2, a, n COUNTER, INDEX z, ACCESS GROUP g (a))"
     )
     client.hql(
-        "INSERT INTO 'shop/u' VALUES ('r', 'z', '1'), ('r', 'z', '2'), ('r', 'a:q', ''), ('s', 'n', '+4')"
+        "INSERT INTO 'shop/u' VALUES ('r', 'z', '1'), ('r', 'z', '2'), "
+        "('r', 'a:q', ''), ('s', 'n', '+4')"
     )
     done = run(COLONNADE, "copy", f"thrift://{old_server}", tmp_path / "new")
     assert done.returncode == 0, done.stderr

@@ -121,17 +121,19 @@ class MongoDbEngine final : public Engine {
     bool has_lost = false;
     for (Backoff backoff;;) {
       uint32_t space = 0;
+      std::optional<MongoTransaction> transaction;
       try {
         if (!session) session = TakeSession();
-        MongoTransaction transaction(*session, claim, timestamps_, /*seizes=*/has_lost);
-        body(transaction);
-        transaction.Commit(
+        transaction.emplace(*session, claim, timestamps_, /*seizes=*/has_lost);
+        body(*transaction);
+        transaction->Commit(
             [&](uint32_t id) {
-              return duplicates.contains(id) || (transaction.has_old_rows() && IsOverwritten(id));
+              return duplicates.contains(id) || (transaction->has_old_rows() && IsOverwritten(id));
             },
             space);
         return KeepSession(std::move(session));
       } catch (const MongoError& error) {
+        if (transaction) transaction->ReturnTimestamps();
         const bool is_duplicate = error.server_code() == kDuplicateKey;
         if (is_duplicate && duplicates.insert(space).second) {
           NoteOverwritten(space);
@@ -143,7 +145,8 @@ class MongoDbEngine final : public Engine {
         if (!backoff.Wait(error.server_code() == 0 ? Backoff::kForFailover : kForConflicts)) throw;
       } catch (const Error& error) {
         if (error.code() == Code::kCommitUnknown) throw;
-        KeepSession(std::move(session));
+        if (transaction) transaction->ReturnTimestamps();
+        if (session) KeepSession(std::move(session));
         throw;
       }
     }

@@ -132,10 +132,10 @@ void MongoTransaction::EraseRange(const Space& space, const KeyRange& range) {
 Timestamp MongoTransaction::DrawTimestamps(size_t count) {
   Timestamp least = timestamps_.clock();
   for (const auto& [id, guard] : guards_) least = std::max(least, guard.drawn + 1);
-  for (Timestamp last = timestamps_.last;;) {
-    const Timestamp first = std::max(least, last + 1);
+  for (last_before_ = timestamps_.last;;) {
+    const Timestamp first = std::max(least, last_before_ + 1);
     drawn_ = first + static_cast<Timestamp>(count) - 1;
-    if (timestamps_.last.compare_exchange_weak(last, drawn_)) return first;
+    if (timestamps_.last.compare_exchange_weak(last_before_, drawn_)) return first;
   }
 }
 
@@ -147,6 +147,8 @@ void MongoTransaction::NoteTimestamp(std::string_view row, Timestamp timestamp) 
   Timestamp& noted = guards_.find(GuardOf(row))->second.noted;
   noted = std::max(noted, timestamp);
 }
+
+void MongoTransaction::ReturnTimestamps() { timestamps_.last.compare_exchange_strong(drawn_, last_before_); }
 
 bool MongoTransaction::has_old_rows() const {
   return std::ranges::any_of(guards_, [](const auto& entry) { return entry.second.exists; });

@@ -45,6 +45,8 @@ class MongoTransaction final : public Transaction {
   Timestamp TimestampBound(std::string_view row) const override;
   void NoteTimestamp(std::string_view row, Timestamp timestamp) override;
 
+  // For an attempt that has failed: the next draws the same timestamps, if none are drawn between.
+  void ReturnTimestamps();
   // Whether any of its rows has been written before.
   bool has_old_rows() const;
   // Inserts cost far less than upserts, but fail with kDuplicateKey if a key is there. `current` is
@@ -74,6 +76,7 @@ class MongoTransaction final : public Transaction {
   TimestampSource& timestamps_;
   std::map<std::string, Guard, std::less<>> guards_;  // By id.
   Timestamp drawn_ = std::numeric_limits<Timestamp>::min();
+  Timestamp last_before_ = drawn_;
   std::map<uint32_t, Writes> writes_;  // By space.
   size_t bytes_ = 0;
 };
