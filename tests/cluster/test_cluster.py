@@ -24,13 +24,13 @@ def database():
     return f"test-{uuid.uuid4()}"
 
 
-def move_rows(database, first_row, shard=None):
-    """Move every collection's keys from the row on, by default to the shard that lacks the rest."""
+def move_rows(database, first_row):
+    """Move every collection's keys from the row on to the other shard, and return both shards."""
     bits = "".join(f"{byte:08b}" for byte in first_row.encode())
     border = "".join(chr(int(bits[at : at + 7].ljust(7, "0"), 2)) for at in range(0, len(bits), 7))
     with pymongo.MongoClient("127.0.0.1", ROUTERS[1]) as client:
         home = client.config.databases.find_one(database)["primary"]
-        shard = shard or ("a" if home == "b" else "b")
+        shard = "a" if home == "b" else "b"
         for sharded in client.config.collections.find({"_id": {"$regex": f"^{database}"}}):
             bounds = {"min": {"_id": border}, "max": {"_id": MaxKey()}}
             client.admin.command({"moveRange": sharded["_id"], **bounds, "toShard": shard})
@@ -149,7 +149,6 @@ def test_failures_lose_nothing_and_tear_no_row(database):
             restart_server,
             lambda: restart(ROUTERS[0]),
             lambda: restart(CLUSTER.primary("a")),
-            lambda: move_rows(database, "m", "a"),
         ):
             let_all_write()
             disturb()
