@@ -28,27 +28,34 @@ std::optional<double> SpecialNumber(const AnyJson& json) {
   return std::nullopt;
 }
 
+// Data frames write the integers of a column with gaps as 5.0. Past 2^53 digits may have been lost.
+template <class AnyJson>
+bool IsWholeReal(const AnyJson& json) {
+  const double number = json.is_number_float() ? json.template get<double>() : std::nan("");
+  return number == std::trunc(number) && std::abs(number) < 0x1p53;
+}
+
 // How well a branch suits some JSON, without looking inside it: 0 is not at all.
 template <class AnyJson>
 int Suitability(const Node& branch, const AnyJson& json) {
   switch (branch.type) {
     case Type::kNull:
-      return json.is_null() ? 2 : 0;
+      return json.is_null() ? 3 : 0;
     case Type::kBoolean:
-      return json.is_boolean() ? 2 : 0;
+      return json.is_boolean() ? 3 : 0;
     case Type::kInt:
     case Type::kLong:
-      return json.is_number_integer() ? 2 : 0;
+      return json.is_number_integer() ? 3 : IsWholeReal(json) ? 1 : 0;
     case Type::kFloat:
     case Type::kDouble:
-      return json.is_number() || SpecialNumber(json) ? 1 : 0;
+      return json.is_number() || SpecialNumber(json) ? 2 : 0;
     case Type::kArray:
-      return json.is_array() ? 2 : 0;
+      return json.is_array() ? 3 : 0;
     case Type::kMap:
     case Type::kRecord:
-      return json.is_object() ? 2 : 0;
+      return json.is_object() ? 3 : 0;
     default:
-      return json.is_string() ? 2 : 0;
+      return json.is_string() ? 3 : 0;
   }
 }
 

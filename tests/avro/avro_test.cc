@@ -75,6 +75,12 @@ TEST(Json, NamesABranchOnlyWhereItMust) {
   EXPECT_EQ(EncodeJson(Parsed(R"("float")"), DecodeJson(Parsed(R"("float")"), "0.1")), "0.1");
 }
 
+TEST(Json, TakesAWholeNumberWithAPointForAnInteger) {
+  const Node& type = Parsed(R"(["null","long"])");
+  EXPECT_EQ(DecodeJson(type, "-5.0").As<int64_t>(), -5);
+  EXPECT_ERROR(Code::kBadValue, DecodeJson(type, "9007199254740993.0"));
+}
+
 TEST(Resolution, GoesByNamesAndPrefersAnExactBranch) {
   const char* const abc = R"({"type":"enum","name":"E","symbols":["A","B","C"]})";
   EXPECT_EQ(Resolved(R"("int")", "1", R"(["double","int"])"), R"({"int":1})");

@@ -148,7 +148,9 @@ void MongoTransaction::NoteTimestamp(std::string_view row, Timestamp timestamp) 
   noted = std::max(noted, timestamp);
 }
 
-void MongoTransaction::ReturnTimestamps() { timestamps_.last.compare_exchange_strong(drawn_, last_before_); }
+void MongoTransaction::ReturnTimestamps() {
+  timestamps_.last.compare_exchange_strong(drawn_, last_before_);
+}
 
 bool MongoTransaction::has_old_rows() const {
   return std::ranges::any_of(guards_, [](const auto& entry) { return entry.second.exists; });
