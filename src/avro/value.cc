@@ -119,6 +119,7 @@ Value Value::Initial(const Node& type) {
 const Node& Value::Choose(const Node& type, std::initializer_list<Type> preferred,
                           std::string_view what) {
   for (const Type wanted : preferred) {
+    // NOLINTNEXTLINE(bugprone-return-const-ref-from-parameter): nodes last as long as the process.
     if (type.type == wanted) return type;
     const auto count = std::ranges::count(type.branches, wanted, &Node::type);
     if (count == 1) return **std::ranges::find(type.branches, wanted, &Node::type);

@@ -25,9 +25,9 @@ AT_EVERY_LOCATION(Copies);
 TEST_P(Copies, KeepSchemasIndexesStoresVersionsAndTimestampsBothWays) {
   for (const char* statement :
        {"CREATE NAMESPACE a", "CREATE NAMESPACE 'a/empty'",
-        "CREATE TABLE 'a/t' (gone, f MAX_VERSIONS 2, first TIME_ORDER DESC, n COUNTER, INDEX f, "
-        "ACCESS GROUP g (n))",
-        "ALTER TABLE 'a/t' DROP (gone)", "CREATE INDEX i ON 'a/t' (n) ORDER BY f"}) {
+        "CREATE TABLE 'a/t' (gone, f MAX_VERSIONS 2, first TIME_ORDER DESC, INDEX f)",
+        "ALTER TABLE 'a/t' DROP (gone) ADD (n COUNTER, ACCESS GROUP g (n))",
+        "CREATE INDEX i ON 'a/t' (n) ORDER BY f"}) {
     Run(statement);
   }
   source_->OpenTable("a/t")->Write({{"\0r"s, "f", "", "1", 5},

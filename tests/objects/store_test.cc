@@ -95,7 +95,8 @@ TEST_P(ObjectStore, Item11_TheLastValueOfAKeyWins) {
 TEST_P(ObjectStore, Item13_RecordsHoldTheirOwnTypeUpToALimit) {
   ExpectRoundTrip(R"({"part":{"stock":1,"part":{"stock":2}}})");
   std::string deepest = "{}";
-  for (int depth = 2; depth < avro::kMaxDepth; ++depth) deepest = R"({"part":)" + deepest + "}";
+  for (int depth = 2; depth < avro::kMaxDepth; ++depth)
+    deepest = fmt::format(R"({{"part":{}}})", deepest);
   ExpectRoundTrip(deepest);
   Record deeper = store().New();
   deeper["part"] = store().Get("k").value();

@@ -25,11 +25,15 @@ PATIENCE = 60  # Seconds. It only keeps a fault from hanging the suite.
 
 STUBS = tempfile.mkdtemp()
 atexit.register(shutil.rmtree, STUBS)
-subprocess.run(["thrift", "-r", "--gen", "py", "-out", STUBS, IDL], check=True)
+subprocess.run(
+    ["thrift", "-r", "--gen", "py", "-out", STUBS, IDL.with_stem("Colonnade")], check=True
+)
 PYTHON_PATH = [STUBS, str(ROOT / "clients/python")]
 sys.path += PYTHON_PATH
 ht = importlib.import_module("hyperthrift.gen.ttypes")
 HqlService = importlib.import_module("hyperthrift.gen2.HqlService")
+rpc = importlib.import_module("colonnade_rpc.ttypes")
+ColonnadeService = importlib.import_module("colonnade_rpc.ColonnadeService")
 serialized = importlib.import_module("serialized_cells")
 
 
@@ -86,7 +90,7 @@ class Terminal:
         os.write(self.near_end, keys)
 
 
-class Client(HqlService.Client):
+class Client(ColonnadeService.Client):
     def __init__(self, port):
         self.transport = TFramedTransport(TSocket("127.0.0.1", port))
         self.transport.open()

@@ -1,11 +1,13 @@
 """The life of a server and of its connections."""
 
+import contextlib
+import itertools
 import socket
 import struct
 import threading
 
 import pytest
-from harness import COLONNADE, PATIENCE, eventually, failure, ht, run
+from harness import COLONNADE, PATIENCE, eventually, failure, ht, rpc, run
 
 from thrift.transport.TTransport import TTransportException
 
@@ -117,3 +119,51 @@ def test_connections_past_the_limit_are_told_so(serve):
     server.stop()
     with pytest.raises(TTransportException):
         first.status()
+
+
+def test_indexes_agree_with_their_table_after_a_crash(serve, server, client):
+    client.hql("CREATE INDEX by_f ON t (f) ORDER BY g")
+    client.hql("CREATE INDEX by_g ON t (g)")
+    written = []
+
+    def write():
+        with contextlib.suppress(TTransportException, OSError):
+            for n in itertools.count():
+                rows = [str((n * 7 + at * 13) % 500) for at in range(50)]
+                cells = [[row, "fg"[n % 2], "", str((n + int(row)) % 3)] for row in rows]
+                client.set_cells_as_arrays(client.ns, "t", cells)
+                client.hql(f"DELETE * FROM t WHERE ROW = '{n * 11 % 500}'")
+                written.append(n)
+
+    writer = threading.Thread(target=write)
+    writer.start()
+    assert eventually(lambda: len(written) > 30)
+    server.process.kill()
+    server.process.communicate()
+    writer.join()
+    restarted = serve().connect()
+    current = restarted.read(versions=1)
+    expected = sorted(
+        {row for row, *column in current if column in (["f", "", "1"], ["g", "", "2"])}
+    )
+    assert expected and restarted.hql("SELECT ROWS ROW FROM t WHERE f = '1' OR g = '2'") == expected
+    assert restarted.hql("VERIFY INDICES t") == ["ok"]
+
+
+def test_thrift_clients_bind_parameters_and_get_page_tokens(client):
+    for row in "abc":
+        client.hql_query_page(
+            client.ns,
+            "INSERT INTO t VALUES (?, 'f', ?)",
+            [rpc.Literal(row.encode()), rpc.Literal(b"it's")],
+        )
+    query = "SELECT * FROM t WHERE f = ? ORDER BY ROW DESC LIMIT 2 AFTER ?"
+    token, rows = "", []
+    while token is not None:
+        page = client.hql_query_page(
+            client.ns, query, [rpc.Literal(b"it's"), rpc.Literal(token.encode())]
+        )
+        rows.append([cell.key.row for cell in page.result.cells])
+        token = page.summary.next_page
+    assert rows == [["c", "b"], ["a"]]
+    assert client.hql("SELECT f, COUNT(*) FROM t GROUP BY f") == ["it's\t3"]

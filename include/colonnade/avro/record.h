@@ -46,6 +46,7 @@ class Editor {
     Set(AtPath([&] { return Value::Of(*type_, source); }));
     return *this;
   }
+  // NOLINTNEXTLINE(bugprone-unhandled-self-assignment): the value is copied before it is set.
   Editor& operator=(const Editor& source) { return *this = source.value(); }
 
   // Sets Value::Initial(), of the named branch if this is a union. What is assigned to the editor

@@ -126,9 +126,7 @@ class Value {
 
 template <class T>
 Value Value::Of(const Node& type, const T& source) {
-  if constexpr (std::same_as<T, Value>) {
-    return OfValue(type, source);
-  } else if constexpr (std::same_as<T, std::nullptr_t>) {
+  if constexpr (std::same_as<T, std::nullptr_t>) {
     return {Choose(type, {Type::kNull}, "null"), {}};
   } else if constexpr (std::same_as<T, bool>) {
     return {Choose(type, {Type::kBoolean}, "a boolean"), int64_t{source}};

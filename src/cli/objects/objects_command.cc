@@ -21,7 +21,8 @@ std::string ReadDefinition(const std::string& path) {
 
 void Define(const ObjectsCommand& command, const std::shared_ptr<Database>& database) {
   objects::Definition definition{avro::Schema::Parse(ReadDefinition(command.file))};
-  if (!command.mapping.empty() && (definition.mapping = ReadDefinition(command.mapping)).empty()) {
+  if (!command.mapping.empty()) definition.mapping = ReadDefinition(command.mapping);
+  if (!command.mapping.empty() && definition.mapping.empty()) {
     throw Error(Code::kBadSchema, fmt::format("the mapping {} is empty", Quoted(command.mapping)));
   }
   if (!command.key_type.empty())

@@ -21,7 +21,10 @@ void KeyOf(std::string_view id, std::string& key) {
   int count = 0;
   for (const char character : id) {
     bits = bits << 7 | (character & 0x7f);
-    if ((count += 7) >= 8) key += static_cast<char>(bits >> (count -= 8));
+    count += 7;
+    if (count < 8) continue;
+    count -= 8;
+    key += static_cast<char>(bits >> count);
   }
 }
 

@@ -169,11 +169,12 @@ class MongoPeers final : public Peers {
         if (tick % kTicksPerRenewal == 0) Renew();
         AnswerMail();
         if (tick % kTicksPerChore != 0) continue;
-        for (const std::string_view collection : {kLeases, kMail})
+        for (const std::string_view collection : {kLeases, kMail}) {
           TryOnce(Delete(collection, {{"$expr", Until("$lt")}}));
+        }
         chore_();
-      } catch (
-          const Error&) {  // NOLINT(bugprone-empty-catch): callers report a cluster that is down.
+      } catch (const Error&) {  // NOLINT(bugprone-empty-catch)
+        // The callers of the engine report a cluster that is down.
       }
     }
   }
