@@ -50,4 +50,4 @@ def test_cpp_examples(name, expected, server, tmp_path):
 
 def test_demo():
     shown = output(ROOT / "examples/demo/demo.sh", COLONNADE)
-    assert "st-03\tvisits\t5\n" in shown and "CRITICAL" not in shown
+    assert "st-03 |      5\n" in shown and "Lyde  |        2 |" in shown
