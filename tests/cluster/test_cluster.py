@@ -76,7 +76,8 @@ def test_splits_follow_the_chunks(database):
         assert [(split.start_row, split.location) for split in splits] == list(
             zip([b"", b"m"], shards, strict=True)
         )
-        assert splits[1].hostname == CLUSTER.members(shards[1]).partition("/")[2]
+        members = CLUSTER.members(shards[1]).partition("/")[2]
+        assert sorted(splits[1].hostname.split(",")) == sorted(members.split(","))
         assert client.hql("SELECT COUNT(*) FROM t") == ["2"]
     finally:
         assert server.stop() == 0
