@@ -8,10 +8,7 @@ set(COLONNADE_SANITIZE "" CACHE STRING "The value of -fsanitize=, if any")
 include(cmake/Dependencies.cmake)
 include(cmake/Targets.cmake)
 
-# Lowest first. docs/architecture.md says what each is for.
-foreach(layer model exec api engine index table hql avro objects thrift copy open cli)
-  add_subdirectory(src/${layer})
-endforeach()
+add_subdirectory(src)
 
 if(COLONNADE_TESTS)
   enable_testing()

@@ -107,8 +107,9 @@ class Bare {
     Check(mongoc_client_command_simple(client_, database != nullptr ? database : database_.c_str(),
                                        command, nullptr, &reply, &error_));
     std::array<uint32_t, 2> time = {};
-    if (bson_iter_t field; bson_iter_init_find(&field, &reply, "operationTime"))
+    if (bson_iter_t field; bson_iter_init_find(&field, &reply, "operationTime")) {
       bson_iter_timestamp(&field, time.data(), &time[1]);
+    }
     bson_destroy(&reply);
     bson_destroy(command);
     return time;
@@ -125,8 +126,9 @@ template <class Load, class Count>
 std::array<double, 3> Rates(int64_t rows, Load load, Count count) {
   const auto cells = static_cast<double>(rows * kCellsPerRow);
   const auto read_rows = [&] {
-    for (int64_t read = 0; read < kRowReads; ++read)
+    for (int64_t read = 0; read < kRowReads; ++read) {
       Require(count(RowKey(read * 7919 % rows)) == kCellsPerRow, "a whole row");
+    }
   };
   return {cells / Seconds(load),
           cells / Seconds([&] { Require(count("") == rows * kCellsPerRow, "every cell"); }),
@@ -141,8 +143,9 @@ std::array<double, 3> Round(int64_t rows) {
   const auto load = [&] {
     const std::unique_ptr<Writer> writer = table->NewWriter();
     for (int64_t row = 0; row < rows; ++row) {
-      for (int cell = 0; cell < kCellsPerRow; ++cell)
+      for (int cell = 0; cell < kCellsPerRow; ++cell) {
         writer->Write({{RowKey(row), "f", std::to_string(cell), Value(row, cell)}});
+      }
     }
     writer->Flush();
   };

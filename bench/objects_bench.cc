@@ -101,8 +101,9 @@ double CellsWrittenByOneChange() {
   store.Put("k", Order{.note = std::string(size_t{1} << 20, 'n')});
   store.Flush();
   Timestamp newest = 0;
-  for (const Cell& cell : db->OpenTable("objects")->GetRow("k"))
+  for (const Cell& cell : db->OpenTable("objects")->GetRow("k")) {
     newest = std::max(newest, cell.timestamp);
+  }
   avro::Record object = store.Get("k").value();
   object["count"] = 7;
   store.Put("k", object);
@@ -123,8 +124,9 @@ bool Run(int64_t count) {
   const std::vector<Input> inputs = MakeInputs(count);
   std::vector<double> puts(5);
   std::vector<double> scans(puts.size());
-  for (size_t round = 0; round < puts.size(); ++round)
+  for (size_t round = 0; round < puts.size(); ++round) {
     std::tie(puts[round], scans[round]) = Round(inputs);
+  }
   bool met = ReportAtLeast("rate of put / of cells, median", Median(puts), 0.5);
   met &= ReportAtLeast("rate of scan / of cells, median", Median(scans), 0.5);
   return ReportAtMost("cells written by one change", CellsWrittenByOneChange(), 1) && met;

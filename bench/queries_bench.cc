@@ -26,9 +26,10 @@ bool SortBeyondMemory() {
   const auto table = Database::Open(directory.path(), {.memory_bytes = kBudget})
                          ->CreateTable("t", {.families = {{"f"}}});
   const std::unique_ptr<Writer> writer = table->NewWriter();
-  for (int64_t row = 0; row < kRows; ++row)
+  for (int64_t row = 0; row < kRows; ++row) {
     writer->Write(
         {{fmt::format("{:08}", row), "f", "", fmt::format("{:x<{}}", Scrambled(row), kKeyBytes)}});
+  }
   writer->Flush();
 
   const double seconds = Seconds([&] {
@@ -87,8 +88,9 @@ class Contest {
     const auto median = [](auto work) {
       std::vector<double> times;
       for (double total = 0; times.size() < 3 || (times.size() < 1001 && total < 1);
-           total += times.back())
+           total += times.back()) {
         times.push_back(Seconds(work));
+      }
       return Median(times);
     };
     const std::vector<std::string> expected = sqlite_.Run("SELECT row FROM t " + sql);

@@ -2,7 +2,20 @@
 set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+
+if(PROJECT_IS_TOP_LEVEL)
+  if(NOT CMAKE_BUILD_TYPE)
+    set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
+  endif()
+  set(CMAKE_CXX_FLAGS_RELEASE "-O2 -DNDEBUG")
+  find_program(CCACHE ccache)
+  if(CCACHE)  # With these settings, clones in other places share the cache.
+    set(CMAKE_CXX_COMPILER_LAUNCHER
+        env CCACHE_BASEDIR=${PROJECT_SOURCE_DIR} CCACHE_NOHASHDIR=1 ${CCACHE})
+  endif()
+endif()
 
 add_compile_options(-Wall -Wextra $<$<BOOL:${COLONNADE_WERROR}>:-Werror>)
 # GCC 12 reports overlaps that cannot happen in `"text" + std::string` (its bug 105329).
@@ -14,11 +27,12 @@ if(COLONNADE_SANITIZE)
 endif()
 
 # colonnade_layer(NAME SOURCES file... [PUBLIC library...] [PRIVATE library...])
-# Declares the static library colonnade_NAME. A layer links only the layers that it may use.
+# Declares colonnade_NAME, a part of the library. A layer links only the layers that it may use.
 function(colonnade_layer name)
   cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;PUBLIC;PRIVATE")
-  add_library(colonnade_${name} STATIC ${arg_SOURCES})
-  target_compile_features(colonnade_${name} PUBLIC cxx_std_20)
+  add_library(colonnade_${name} OBJECT ${arg_SOURCES})
+  set_property(GLOBAL APPEND PROPERTY COLONNADE_LAYERS colonnade_${name})
+  target_compile_options(colonnade_${name} PRIVATE -fno-semantic-interposition)
   target_include_directories(colonnade_${name} PUBLIC ${PROJECT_SOURCE_DIR}/include
                              PRIVATE ${PROJECT_SOURCE_DIR}/src)
   target_link_libraries(colonnade_${name} PUBLIC ${arg_PUBLIC} PRIVATE fmt::fmt ${arg_PRIVATE})

@@ -7,15 +7,15 @@ add_compile_options(-O0)
 add_library(colonnade_test_support STATIC support/cells.cc support/cluster.cc
             support/seed.cc support/sqlite.cc
             support/temp_directory.cc)
-target_include_directories(colonnade_test_support PUBLIC . ${PROJECT_SOURCE_DIR}/src)
-target_link_libraries(colonnade_test_support PUBLIC colonnade_exec fmt::fmt GTest::gtest
+target_include_directories(colonnade_test_support PUBLIC .)
+target_link_libraries(colonnade_test_support PUBLIC colonnade_internals GTest::gmock
                       SQLite::SQLite3)
 
 # A real database at every location: support/database_test.h and support/test_database.h.
 add_library(colonnade_test_database STATIC support/database_test.cc support/test_database.cc)
-target_link_libraries(colonnade_test_database PUBLIC colonnade_test_support colonnade::colonnade
-                      PRIVATE colonnade_thrift_server)
+target_link_libraries(colonnade_test_database PUBLIC colonnade_test_support)
 
-foreach(suite model engine streams table hql query avro objects copy cluster programs)
+foreach(suite model engine streams table hql query avro objects copy format faults fuzz cluster
+              programs)
   add_subdirectory(${suite})
 endforeach()

@@ -66,8 +66,9 @@ void Query(const Store& views) {
     return views.Execute({.filter = filter}).Size();
   };
   std::map<std::string, int> by_address;
-  for (auto& [line, view] : views.Execute({.fields = {"ip"}}))
+  for (auto& [line, view] : views.Execute({.fields = {"ip"}})) {
     ++by_address[view["ip"].As<std::string>()];
+  }
   const auto& [address, visits] =
       *std::ranges::max_element(by_address, {}, [](const auto& entry) { return entry.second; });
   std::cout << by_address.size() << " addresses; the busiest is " << address << " with " << visits

@@ -37,6 +37,7 @@ struct ServerLoad {
   int64_t memory_budget_bytes = 0;
   int64_t memory_used_bytes = 0;  // By the caches and buffers that the budget bounds.
   int64_t disk_bytes = 0;
+  std::string fault = {};  // Why writes fail, such as a full disk. Empty if they do not.
 };
 
 struct ServerStatus {

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "colonnade/activity.h"
+#include "colonnade/backup.h"
 #include "colonnade/error.h"
 #include "colonnade/options.h"
 #include "colonnade/schema.h"
@@ -67,6 +68,13 @@ class Database {
   // While set, writes of cells throw kReadOnly. It outlasts a restart.
   virtual void SetReadOnly(bool read_only) = 0;
 
+  // Adds the database, as it is at one moment, to a directory of backups while reads and writes go
+  // on. A server's directory is beneath its --file-root. On a cluster both of these are
+  // kNotImplemented, since MongoDB's own tools do that.
+  virtual BackupInfo Backup(const std::string& directory, const BackupOptions& options = {}) = 0;
+  // Reads every table file against its checksums.
+  virtual FileReport VerifyFiles(std::stop_token stop = {}) = 0;
+
   // Lists a piece of work under `text`. HQL statements and a server's scanners list themselves.
   virtual std::unique_ptr<TrackedQuery> TrackQuery(std::string text) = 0;
   // Returns the tracked queries, server by server, oldest first.
@@ -74,7 +82,7 @@ class Database {
   // Requests a query's stop, and does not wait for it. Throws kQueryNotFound.
   virtual void KillQuery(int64_t id) = 0;
 
-  // Yields one row for each server. An embedded database counts as one.
+  // Yields one row for each server, this one first. An embedded database counts as one.
   virtual Stream<ServerStatus> Servers() = 0;
 };
 

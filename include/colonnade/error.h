@@ -61,7 +61,7 @@ enum class Code : int32_t {
   kNewerFormat = 1000003,       // A later release wrote the data.
   kCorruption = 1000004,        // Stored bytes are damaged.
   kLimitExceeded = 1000005,     // An input or a result is past a stated limit.
-  kNotPermitted = 1000006,      // The server's flags forbid it.
+  kNotPermitted = 1000006,      // The server's flags or grants forbid it.
   kUnavailable = 1000007,       // The server cannot be reached.
   kBadToken = 1000008,          // A page token is damaged, or belongs to another read.
   kBadSnapshot = 1000009,       // A snapshot has ended, or belongs to another database.

@@ -37,8 +37,11 @@ struct FileAccess {
 
   Kind kind = Kind::kNone;
   std::string root = {};
+  std::string advice = {};  // Ends the refusals of kNone.
 
-  static FileAccess None() { return {}; }
+  static FileAccess None(std::string advice = "the session allows none") {
+    return {Kind::kNone, {}, std::move(advice)};
+  }
   // Relative names start at `root`, and no name or symbolic link leads out of it.
   static FileAccess Beneath(std::string root) { return {Kind::kBeneathRoot, std::move(root)}; }
   static FileAccess Unrestricted() { return {Kind::kUnrestricted}; }
@@ -104,7 +107,9 @@ struct CellFormat {
 struct Heading {
   std::string name = {};
   bool is_number = false;       // A counter or a total.
-  ColumnSelector columns = {};  // Only for `cells`.
+  ColumnSelector columns = {};  // What it shows or totals, unless that is the row.
+  Term::Kind kind = Term::Kind::kValue;
+  std::shared_ptr<Table> table = {};
 };
 
 // At most one of `lines`, `cells`, `records` and `writer` is set. A result may outlive its session.

@@ -3,6 +3,7 @@
 #include <concepts>
 #include <cstdint>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 #include <variant>
@@ -80,6 +81,10 @@ struct Filter {
                       IfMissing if_missing = IfMissing::kKeep) {
     return {Kind::kTest, {}, std::move(field), std::move(key), op, std::move(operand), if_missing};
   }
+
+  // Reads comparisons such as `temp > 0 AND (station = 'a' OR tags:kind = 'b')`, which no missing
+  // value meets. Throws kHqlParseError.
+  static Filter Parse(std::string_view text, std::span<const Literal> parameters = {});
 
   bool operator==(const Filter&) const = default;
 };

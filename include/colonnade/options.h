@@ -3,6 +3,7 @@
 #include <chrono>
 #include <cstddef>
 #include <functional>
+#include <string>
 
 #include "colonnade/cell.h"
 
@@ -10,7 +11,16 @@ namespace colonnade {
 
 inline constexpr size_t kMinMemoryBytes = size_t{16} << 20;
 
-// How to open a database. A server has options of its own, so a remote database uses none.
+// The PEM files of one side of a TLS connection. Either all are given, or none.
+struct TlsFiles {
+  std::string certificate = {};  // Its own, and then any intermediate ones.
+  std::string key = {};
+  std::string authority = {};  // The certificates that may have signed the other side's.
+
+  bool empty() const { return certificate.empty() && key.empty() && authority.empty(); }
+};
+
+// How to open a database. A server has options of its own, so a remote database uses only `tls`.
 struct Options {
   // Bounds caches and buffers together; at least kMinMemoryBytes. 0 takes a quarter of the memory
   // of the machine, or of its container.
@@ -27,6 +37,14 @@ struct Options {
   // The source of timestamps and of the time for expiry, by default the system's clock. It is
   // called from any thread.
   std::function<Timestamp()> clock = {};
+
+  // A tracked query that lasts this long is logged when it ends. 0 logs none.
+  std::chrono::milliseconds slow_query_time = {};
+
+  // Opens a directory whose log is damaged, and gives up the commits from the damage on.
+  bool salvage = false;
+
+  TlsFiles tls = {};
 };
 
 }  // namespace colonnade

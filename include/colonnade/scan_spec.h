@@ -9,6 +9,8 @@
 
 namespace colonnade {
 
+inline constexpr size_t kMaxRegexBytes = size_t{64} << 10;
+
 // A test of a qualifier or a value.
 struct Pattern {
   enum class Kind : uint8_t { kAny, kExact, kPrefix, kRegex };

@@ -74,6 +74,8 @@ class Table {
 
   // The numbers of the parts of the path, such as "2/7". They are never reused.
   virtual std::string Id() const = 0;
+  // Where it is now, such as "/shop/orders".
+  virtual std::string Path() const = 0;
   virtual Schema GetSchema() const = 0;
   // As Database::TakeSnapshot(), of the database that the table is in.
   virtual std::shared_ptr<const Snapshot> TakeSnapshot() = 0;
@@ -115,8 +117,9 @@ class Table {
   // Returns the first version of each column of a row: kLimitExceeded past kMaxResultBytes.
   std::vector<Cell> GetRow(std::string_view row, const ReadOptions& options = {});
   // Returns the value of the first version of a column.
-  std::optional<std::string> Get(std::string_view row, std::string_view family,
-                                 std::string_view qualifier = {}, const ReadOptions& options = {});
+  virtual std::optional<std::string> Get(std::string_view row, std::string_view family,
+                                         std::string_view qualifier = {},
+                                         const ReadOptions& options = {});
 
   // Replaces the schema with an edited copy of GetSchema(): kSchemaGenerationMismatch if the
   // table has changed since. Families are matched by id; one without an id is new, and one that is

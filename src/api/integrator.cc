@@ -14,8 +14,9 @@ class CombinedCursor : public IndexCursor {
  public:
   CombinedCursor(const std::vector<IndexReaderPtr>& readers, Direction direction)
       : direction_(direction) {
-    for (const IndexReaderPtr& reader : readers)
+    for (const IndexReaderPtr& reader : readers) {
       inputs_.push_back({reader, reader->NewCursor(direction)});
+    }
   }
 
   IndexEntry Entry() const {

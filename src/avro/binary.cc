@@ -33,8 +33,9 @@ class Decoder {
       : bytes_(bytes), values_left_(MaxValuesIn(bytes.size())) {}
 
   Value Decode(const Node& type, int depth) {
-    if (type.type == Type::kUnion)
+    if (type.type == Type::kUnion) {
       return Decode(*type.branches[Below(type.branches.size(), "branch")], depth);
+    }
     Reserve(1);
     --values_left_;
     if (!type.is_scalar()) CheckDepth(depth);
@@ -52,8 +53,9 @@ class Decoder {
       case Type::kInt:
       case Type::kLong: {
         const int64_t number = ConsumeLong(bytes_);
-        if (type.type == Type::kInt && !std::in_range<int32_t>(number))
+        if (type.type == Type::kInt && !std::in_range<int32_t>(number)) {
           Refuse("an int has over 32 bits");
+        }
         return number;
       }
       case Type::kFloat:
@@ -101,14 +103,16 @@ class Decoder {
   }
 
   void Reserve(uint64_t values) const {
-    if (values > values_left_)
+    if (values > values_left_) {
       throw FieldError(Code::kLimitExceeded, "the data claims far more values than it has bytes");
+    }
   }
 
   int64_t Below(size_t count, std::string_view what) {
     const int64_t index = ConsumeLong(bytes_);
-    if (static_cast<uint64_t>(index) >= count)
+    if (static_cast<uint64_t>(index) >= count) {
       Refuse(fmt::format("there is no {} {}", what, index));
+    }
     return index;
   }
 
@@ -141,8 +145,9 @@ class Decoder {
 void EncodeContainer(const Node& type, const Value& value, std::string& out, int depth) {
   CheckDepth(depth++);
   if (type.type == Type::kRecord) {
-    for (size_t at = 0; at < type.fields.size(); ++at)
+    for (size_t at = 0; at < type.fields.size(); ++at) {
       EncodeBinary(*type.fields[at].type, value.items()[at], out, depth);
+    }
     return;
   }
   if (value.size() != 0) AppendLong(out, static_cast<int64_t>(value.size()));

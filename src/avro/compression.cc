@@ -40,8 +40,9 @@ std::string Expand(Step step) {
 std::string Deflate(std::string_view block) {
   z_stream stream = {};
   if (deflateInit2(&stream, Z_DEFAULT_COMPRESSION, Z_DEFLATED, kRawDeflate, 8,
-                   Z_DEFAULT_STRATEGY) != Z_OK)
+                   Z_DEFAULT_STRATEGY) != Z_OK) {
     throw std::bad_alloc();
+  }
   std::string packed(deflateBound(&stream, block.size()), '\0');
   stream.next_in = reinterpret_cast<const Bytef*>(block.data());
   stream.avail_in = block.size();
@@ -115,8 +116,9 @@ Codec CodecNamed(std::string_view name) {
 }
 
 void CheckBlockSize(size_t bytes) {
-  if (bytes > kMaxBlockBytes)
+  if (bytes > kMaxBlockBytes) {
     throw Error(Code::kLimitExceeded, fmt::format("a block has over {} bytes", kMaxBlockBytes));
+  }
 }
 
 std::string Compress(Codec codec, std::string_view block) {

@@ -83,8 +83,9 @@ ContainerWriter::ContainerWriter(std::ostream& out, const Schema& schema, Codec 
   std::string header(kMagic);
   AppendLong(header, 2);
   for (const std::string_view text :
-       {kSchemaKey, std::string_view(schema.text()), kCodecKey, NameOf(codec)})
+       {kSchemaKey, std::string_view(schema.text()), kCodecKey, NameOf(codec)}) {
     AppendSized(header, text);
+  }
   AppendLong(header, 0);
   out_ << header << sync_;
 }

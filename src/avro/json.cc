@@ -95,8 +95,9 @@ class Decoder {
     }
     if (type.type == Type::kUnion) return DecodeUnion(type, json, depth);
     if (!type.is_scalar()) CheckDepth(depth);
-    if (Suitability(type, json) == 0)
+    if (Suitability(type, json) == 0) {
       Refuse(fmt::format("{} is given for {}", Shown(json), Described(type)));
+    }
     switch (type.type) {
       case Type::kNull:
         return {type, {}};
@@ -138,8 +139,9 @@ class Decoder {
 
   Value DecodeUnion(const Node& type, const Json& json, int depth) const {
     if (is_forbidden_ != nullptr) return Decode(*type.branches[0], json, depth);
-    if (const Node* const named = WrappedBranch(type, json))
+    if (const Node* const named = WrappedBranch(type, json)) {
       return Decode(*named, json.front(), depth);
+    }
     if (const Node* const plain = PlainBranch(type, json)) return Decode(*plain, json, depth);
     for (const Node* branch : type.branches) {
       if (Suitability(*branch, json) == 0) continue;
@@ -161,21 +163,24 @@ class Decoder {
       return entries;
     }
     if (type.type == Type::kArray) {
-      for (const Json& item : json)
+      for (const Json& item : json) {
         items.push_back(Within(&FieldError::InItem, items.size(),
                                [&] { return Decode(*type.items, item, depth); }));
+      }
       return items;
     }
     size_t known = 0;
     for (const Field& field : type.fields) known += json.count(field.name);
     for (auto entry = json.begin(); known != json.size() && is_forbidden_ == nullptr; ++entry) {
-      if (!type.FindField(entry.key()))
+      if (!type.FindField(entry.key())) {
         Refuse(fmt::format("{} has no field {}", type.short_name(), Quoted(entry.key())));
+      }
     }
     for (const Field& field : type.fields) {
       items.push_back(Within(&FieldError::InField, field.name, [&] {
-        if (const auto given = json.find(field.name); given != json.end())
+        if (const auto given = json.find(field.name); given != json.end()) {
           return Decode(*field.type, *given, depth);
+        }
         if (field.default_value) return *field.default_value;
         if (field.type->FindBranch("null") == nullptr) Refuse("it is missing, and has no default");
         return Value::Of(*field.type, nullptr);
@@ -207,8 +212,9 @@ OrderedJson EncodeContainer(const Value& value, Unions unions) {
   OrderedJson::object_t object;  // Appending skips its search for the key.
   object.reserve(value.size());
   if (type.type == Type::kMap) {
-    for (const auto& [key, item] : value.entries())
+    for (const auto& [key, item] : value.entries()) {
       object.emplace_back(key, Encode(*type.items, item, unions));
+    }
   }
   for (size_t at = 0; at < type.fields.size(); ++at) {
     object.emplace_back(type.fields[at].name,
@@ -229,8 +235,9 @@ OrderedJson EncodeBranch(const Value& value, Unions unions) {
     case Type::kFloat:
     case Type::kDouble: {
       const auto number = value.As<double>();
-      if (!std::isfinite(number))
+      if (!std::isfinite(number)) {
         return std::isnan(number) ? "NaN" : number > 0 ? "Infinity" : "-Infinity";
+      }
       return value.type() == Type::kFloat ? ShortestDouble(value.As<float>()) : number;
     }
     case Type::kBytes:
@@ -251,8 +258,9 @@ OrderedJson Encode(const Node& type, const Value& value, Unions unions) {
   OrderedJson json = EncodeBranch(value, unions);
   if (type.type != Type::kUnion || value.is_null()) return json;
   if (unions == Unions::kPlain && PlainBranch(type, json) == &value.node() &&
-      WrappedBranch(type, json) == nullptr)
+      WrappedBranch(type, json) == nullptr) {
     return json;
+  }
   OrderedJson wrapped;
   wrapped[value.node().name] = std::move(json);
   return wrapped;

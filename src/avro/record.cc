@@ -19,9 +19,10 @@ std::optional<FieldError> Locate(const Value& from, const Value* place, const Fi
   } else if (!from.node().is_scalar()) {
     for (size_t at = 0; at < from.size(); ++at) {
       const auto found = Locate(from.items()[at], place, error);
-      if (found)
+      if (found) {
         return from.type() == Type::kArray ? found->InItem(at)
                                            : found->InField(from.node().fields[at].name);
+      }
     }
   }
   return std::nullopt;
@@ -82,8 +83,9 @@ Editor Editor::operator[](size_t index) {
 Editor Editor::Reset(std::string_view branch) {
   Editor pinned = *this;
   if (!branch.empty()) pinned.type_ = type_->FindBranch(branch);
-  if (pinned.type_ == nullptr)
+  if (pinned.type_ == nullptr) {
     throw WithPath({Code::kBadValue, Quoted(branch) + " is not " + Described(*type_)});
+  }
   Set(Value::Initial(*pinned.type_));
   pinned.value_ = value_;
   return pinned;
@@ -98,8 +100,9 @@ void Editor::Set(Value value) {
 
 const Node& Editor::ItemType() const {
   const Node& array = value_ == nullptr ? *type_ : value_->node();
-  if (array.type != Type::kArray)
+  if (array.type != Type::kArray) {
     throw FieldError(Code::kBadValue, "it is " + Described(array) + ", not an array");
+  }
   return *array.items;
 }
 
@@ -172,8 +175,9 @@ Record Record::Deserialize(const Schema& schema, std::string_view bytes) {
     int64_t keys = ConsumeLong(bytes);
     for (mark.whole = keys < 0; keys > 0; --keys) mark.entries.emplace(ConsumeSized(bytes));
   }
-  if (!bytes.empty())
+  if (!bytes.empty()) {
     throw Error(Code::kBadFormat, "the record was serialized with another schema");
+  }
   return record;
 }
 

@@ -101,8 +101,9 @@ class Checker {
       const Node& node = BranchFor(*branch, reader, Code::kBadSchema);
       for (const std::string& symbol : branch->symbols) SymbolFor(symbol, node, Code::kBadSchema);
       if (node.items != nullptr) Check(*branch->items, *node.items, depth + 1);
-      if (node.type == Type::kRecord && seen_.emplace(branch, &node).second)
+      if (node.type == Type::kRecord && seen_.emplace(branch, &node).second) {
         CheckFields(*branch, node, depth + 1);
+      }
     }
   }
 
@@ -121,8 +122,9 @@ class Checker {
       });
     }
     for (size_t at = 0; at < is_read.size(); ++at) {
-      if (!is_read[at])
+      if (!is_read[at]) {
         dropped.push_back(fmt::format("{}.{}", writer.short_name(), writer.fields[at].name));
+      }
     }
   }
 

@@ -49,9 +49,10 @@ std::string NameIn(const Json& json, bool may_have_dots = false) {
   std::string name = json.is_string() ? json.get<std::string>() : "";
   std::string word = may_have_dots ? name.substr(name.rfind('.') + 1) : name;
   if (word.starts_with('_')) word[0] = 'a';
-  if (!IsWord(word))
+  if (!IsWord(word)) {
     Refuse(fmt::format("{:.60} is no name: one has letters, digits and _, and no digit first",
                        json.dump()));
+  }
   return name;
 }
 
@@ -77,8 +78,9 @@ class Parser {
     const std::string name = named == "error" && json.is_object() ? "record" : NameIn(named, true);
     const auto type =
         static_cast<Type>(std::ranges::find(kTypeNames, name) - std::begin(kTypeNames));
-    if (type == Type::kUnion || (type > Type::kString && !json.is_object()))
+    if (type == Type::kUnion || (type > Type::kString && !json.is_object())) {
       return Find(name, space);
+    }
 
     Node& node = nodes_.emplace_back(Node{type, name});
     if (type == Type::kArray || type == Type::kMap) {
@@ -109,10 +111,11 @@ class Parser {
                                      error.detail()),
                          path);
       }
-      if (is_forbidden)
+      if (is_forbidden) {
         warnings.push_back(
             fmt::format("field {}: Avro forbids the default {:.60}; it is read as Gora does", path,
                         json->dump()));
+      }
       Count(*field.default_value);
     }
     return warnings;
@@ -127,8 +130,9 @@ class Parser {
 
   // Defaults hold copies of each other, so they could double with each record.
   void Count(const Value& value) {
-    if (++default_values_ > kMaxSchemaBytes / 4)
+    if (++default_values_ > kMaxSchemaBytes / 4) {
       throw Error(Code::kLimitExceeded, "the schema's defaults are too large");
+    }
     if (value.type() == Type::kMap) {
       for (const auto& [key, item] : value.entries()) Count(item);
     } else if (!value.node().is_scalar()) {
@@ -149,8 +153,9 @@ class Parser {
     for (const Json& entry : json) {
       const Node& branch = *node.branches.emplace_back(&Parse(entry, space));
       if (branch.type == Type::kUnion) Refuse("a union cannot hold a union");
-      if (!names.insert(branch.name).second)
+      if (!names.insert(branch.name).second) {
         Refuse(fmt::format("a union has {} twice", branch.name));
+      }
     }
     if (names.empty()) Refuse("a union needs a branch");
     return node;
@@ -169,22 +174,25 @@ class Parser {
     if (node.type == Type::kRecord) return ParseFields(json, node);
     if (node.type == Type::kEnum) return ParseSymbols(json, node);
     const Json& size = Attribute(json, "size");
-    if (!size.is_number_unsigned() || size.get<size_t>() > kMaxKeyBytes)
+    if (!size.is_number_unsigned() || size.get<size_t>() > kMaxKeyBytes) {
       Refuse(fmt::format("a fixed has from 0 to {} bytes", kMaxKeyBytes));
+    }
     node.size = size.get<size_t>();
   }
 
   static void ParseSymbols(const Json& json, Node& node) {
     std::set<std::string> seen;
     for (const Json& symbol : ListAttribute(json, "symbols")) {
-      if (!seen.insert(node.symbols.emplace_back(NameIn(symbol))).second)
+      if (!seen.insert(node.symbols.emplace_back(NameIn(symbol))).second) {
         Refuse(fmt::format("the symbol {} comes twice", node.symbols.back()));
+      }
     }
     if (seen.empty()) Refuse("an enum needs a symbol");
     if (!json.contains("default")) return;
     node.default_symbol = node.FindSymbol(NameIn(json["default"]));
-    if (!node.default_symbol)
+    if (!node.default_symbol) {
       Refuse(fmt::format("the default of {} is none of its symbols", node.name));
+    }
   }
 
   void ParseFields(const Json& json, Node& node) {
@@ -197,8 +205,9 @@ class Parser {
         if (!seen.insert(name).second) Refuse("it comes twice");
         node.fields.push_back({name, AliasesOf(field), &Parse(Attribute(field, "type"), space)});
       });
-      if (field.contains("default"))
+      if (field.contains("default")) {
         defaults_.push_back({&node, node.fields.size() - 1, &field["default"]});
+      }
     }
   }
 
@@ -242,9 +251,10 @@ struct Schema::Parsed {
 Schema Schema::Parse(std::string_view json) {
   static std::mutex mutex;
   static auto& known = *new std::map<std::string_view, const Parsed*>();
-  if (json.size() > kMaxSchemaBytes)
+  if (json.size() > kMaxSchemaBytes) {
     throw Error(Code::kLimitExceeded,
                 fmt::format("a schema has at most {} bytes", kMaxSchemaBytes));
+  }
   const Json tree = ParseJson(json, Code::kBadSchema);
   CheckJsonDepth(tree, 0);
   auto parsed = std::make_unique<Parsed>(Parsed{tree.dump()});

@@ -78,19 +78,22 @@ bool IsUtf8(std::string_view text) {
 
 std::string Described(const Node& type) {
   if (type.type == Type::kNull || type.type == Type::kBytes) return type.name;
-  if (type.type != Type::kUnion)
+  if (type.type != Type::kUnion) {
     return fmt::format("{} {}", type.short_name().find_first_of("aeiouAEIOU") == 0 ? "an" : "a",
                        type.short_name());
+  }
   std::string text;
-  for (const Node* branch : type.branches)
+  for (const Node* branch : type.branches) {
     text.append(text.empty() ? "one of " : ", ").append(branch->short_name());
+  }
   return text;
 }
 
 size_t BranchIndex(const Node& type, const Value& value) {
   const auto branch = std::ranges::find(type.branches, &value.node());
-  if (branch == type.branches.end())
+  if (branch == type.branches.end()) {
     Refuse(fmt::format("{} of another schema is not {}", Described(value.node()), Described(type)));
+  }
   return branch - type.branches.begin();
 }
 
@@ -134,8 +137,9 @@ Value Value::OfInteger(const Node& type, int64_t number, bool is_narrow) {
                          ? Choose(type, {kInt, kLong, kDouble, kFloat}, "an integer")
                          : Choose(type, {kLong, kInt, kDouble, kFloat}, "an integer");
   if (node.type >= kFloat) return OfReal(node, static_cast<double>(number), false);
-  if (node.type == kInt && !std::in_range<int32_t>(number))
+  if (node.type == kInt && !std::in_range<int32_t>(number)) {
     Refuse(fmt::format("{} does not fit an int", number));
+  }
   return {node, number};
 }
 
@@ -144,8 +148,9 @@ Value Value::OfReal(const Node& type, double number, bool is_narrow) {
   const Node& node = Choose(type, {is_narrow ? kFloat : kDouble, is_narrow ? kDouble : kFloat},
                             "a floating-point number");
   const double kept = node.type == kFloat ? static_cast<float>(number) : number;
-  if (std::isinf(kept) && !std::isinf(number))
+  if (std::isinf(kept) && !std::isinf(number)) {
     Refuse(fmt::format("{} does not fit a float", number));
+  }
   return {node, kept};
 }
 
@@ -158,8 +163,9 @@ Value Value::OfText(const Node& type, std::string_view text) {
     return {node, static_cast<int64_t>(*symbol)};
   }
   if (node.type == kString) CheckText(text);
-  if (node.type == kFixed && text.size() != node.size)
+  if (node.type == kFixed && text.size() != node.size) {
     Refuse(fmt::format("{} has {} bytes, not {}", Described(node), node.size, text.size()));
+  }
   return {node, std::string(text)};
 }
 

@@ -1,23 +1,29 @@
 #pragma once
 
+#include <chrono>
 #include <cstddef>
+#include <functional>
+#include <optional>
 #include <string>
+#include <vector>
 
 #include "cli/shell/shell.h"
+#include "import/import.h"
 #include "thrift/server/server.h"
 
-// The subcommands. Each returns the exit status, or throws what kept it from starting.
+// The subcommands. Each returns the exit status, or throws what kept it from its work.
 namespace colonnade::cli {
 
 struct Location {
   std::string data = {};
   std::string connect = {};  // Instead of `data`.
-  size_t memory_bytes = 0;
+  Options options = {};
 
   std::shared_ptr<Database> Open() const {
-    return Database::Open(connect.empty() ? data : "thrift://" + connect,
-                          {.memory_bytes = memory_bytes});
+    return Database::Open(connect.empty() ? data : "thrift://" + connect, options);
   }
+  // For a command that must not make a new database of a mistyped name.
+  std::shared_ptr<Database> OpenExisting() const;
 };
 
 struct ShellCommand {
@@ -28,23 +34,59 @@ struct ShellCommand {
   int Run() const;
 };
 
+struct ServeCommand {
+  Location location = {};
+  std::string listen = std::string(thrift::kDefaultAddress);
+  std::string http = {};
+  thrift::ServerOptions options = {};
+  std::string grants_file = {};
+  bool allow_shutdown = false;
+  bool insecure = false;
+
+  int Run() const;
+};
+
+struct ImportCommand {
+  Location location = {};
+  import::ImportOptions options = {};
+
+  int Run() const;
+};
+
 struct CopyCommand {
   std::string from = {};
   std::string to = {};
   std::string path = "/";
   int threads = 4;
-  size_t memory_bytes = 0;
+  Options options = {};
 
   int Run() const;
 };
 
-struct ServeCommand {
+struct BackupCommand {
   Location location = {};
-  std::string listen = std::string(thrift::kDefaultAddress);
-  thrift::ServerOptions options = {};
-  bool allow_shutdown = false;
+  std::string directory = {};
+  int keep = 0;
 
   int Run() const;
 };
+
+struct RestoreCommand {
+  std::string directory = {};
+  std::string destination = {};
+  std::optional<int64_t> id = {};
+
+  int Run() const;
+};
+
+struct VerifyCommand {
+  Location location = {};
+  std::string backups = {};  // Instead of a location.
+
+  int Run() const;
+};
+
+// Returns the command that the arguments ask for. After --help, or a mistake, that only reports.
+std::function<int()> ParseArguments(std::vector<std::string> arguments);
 
 }  // namespace colonnade::cli

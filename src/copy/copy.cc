@@ -32,8 +32,9 @@ class Copier {
                 /*reports=*/true);
 
     std::vector<CopiedTable> copied;
-    for (const copy::TableCopy& table : tables_)
+    for (const copy::TableCopy& table : tables_) {
       copied.push_back({.path = table.path(), .was_there = table.was_there()});
+    }
     const std::unique_ptr<copy::Source> written = copy::SourceOf(destination_);
     const auto compare = [&](size_t at, const copy::TableCopy& table, size_t part,
                              const copy::CellWatcher& watch) {
@@ -46,8 +47,9 @@ class Copier {
     };
     ForEachPart(compare, /*reports=*/false);
     for (copy::TableCopy& table : tables_) table.Forget();
-    if (!tables_.empty() && destination_->OpenTable(copy::kNotesTable)->CountRows() == 0)
+    if (!tables_.empty() && destination_->OpenTable(copy::kNotesTable)->CountRows() == 0) {
       destination_->DropTable(copy::kNotesTable);
+    }
     return copied;
   }
 
@@ -67,9 +69,10 @@ class Copier {
   void AddNamespace(const std::string& path) {
     const std::vector<NamespaceEntry> entries = source_.List(path);
     CreateNamespaces(path);
-    for (const NamespaceEntry& entry : entries)
+    for (const NamespaceEntry& entry : entries) {
       entry.is_namespace ? AddNamespace(JoinPath(path, entry.name))
                          : AddTable(JoinPath(path, entry.name));
+    }
   }
 
   // On threads of its own, since each waits for scans and flushes on the pool. The first failure
@@ -86,8 +89,9 @@ class Copier {
       Tally tally;
       const auto watch = [&](const CellView& cell) { Count(cell, tally, reports); };
       try {
-        for (size_t taken = next++; taken < parts.size(); taken = next++)
+        for (size_t taken = next++; taken < parts.size(); taken = next++) {
           work(parts[taken].first, tables_[parts[taken].first], parts[taken].second, watch);
+        }
         if (reports) Report(tally);
       } catch (...) {
         const std::lock_guard lock(mutex_);

@@ -56,8 +56,9 @@ TableCopy::TableCopy(Source& source, Database& destination, std::string path)
     was_there_ = parts_.empty() && table_->Scan({.cell_limit = 1}).Next() != nullptr;
   }
   if (parts_.empty()) {
-    for (const Split& split : source.Splits(path_))
+    for (const Split& split : source.Splits(path_)) {
       parts_.push_back({split.start_row, split.end_row, split.start_row});
+    }
     if (was_there_) return;
     // All at once, and before the table, so that no part and no table is left out of the notes.
     std::vector<Cell> notes = {Cell::CopyOf(DeleteRow(path_))};
@@ -67,8 +68,9 @@ TableCopy::TableCopy(Source& source, Database& destination, std::string path)
     notes_->Write(views);
   }
   if (!table_) table_ = destination.CreateTable(path_, source.GetSchema(path_));
-  for (const IndexDefinition& index : source.Indexes(path_))
+  for (const IndexDefinition& index : source.Indexes(path_)) {
     IgnoringIf(true, Code::kNameInUse, [&] { table_->CreateIndex(index); });
+  }
 }
 
 Cell TableCopy::NoteOf(size_t part) const {

@@ -20,14 +20,17 @@ colonnade_layer(mongodb_engine
 
 colonnade_layer(rocksdb_engine
   SOURCES
+    rocksdb/backups.cc
     rocksdb/commit.cc
-    rocksdb/data_directory.cc
+    rocksdb/marked_directory.cc
+    rocksdb/recovery.cc
     rocksdb/rocksdb_engine.cc
     rocksdb/staged_writes.cc
     rocksdb/store.cc
     rocksdb/store_reader.cc
     rocksdb/timestamps.cc
+    rocksdb/verify_files.cc
   PUBLIC colonnade_engine
-  PRIVATE colonnade_exec ${ROCKSDB_LIBRARY})
+  PRIVATE absl::cleanup colonnade_exec ${ROCKSDB_LIBRARY})
 # bson_t is declared with an alignment, which GCC warns of wherever a template names it.
 target_compile_options(colonnade_mongodb_engine PRIVATE -Wno-ignored-attributes)

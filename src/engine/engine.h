@@ -11,6 +11,7 @@
 #include <string_view>
 #include <vector>
 
+#include "colonnade/backup.h"
 #include "colonnade/cell.h"
 #include "engine/cursor.h"
 #include "engine/peers.h"
@@ -80,6 +81,7 @@ struct EngineUsage {
   int64_t snapshots = 0;
   int64_t memory_bytes = 0;
   int64_t disk_bytes = 0;
+  std::string fault = {};  // As in ServerLoad.
 };
 
 // An ordered, transactional key-value store. It knows nothing of cells: versions, expiry, deletes
@@ -94,6 +96,8 @@ class Engine {
 
   // Returns all spaces as they are now, with every acknowledged commit.
   virtual std::unique_ptr<SpaceReader> TakeSnapshot() = 0;
+  // Reads them as they are at each call, which is cheaper for one key. Null if there are peers.
+  virtual const SpaceReader* latest() const = 0;
 
   // Runs `body` while no other transaction has any of the rows, then commits its writes
   // atomically across spaces. If `body` throws, nothing is written. An engine may run it again
@@ -107,6 +111,10 @@ class Engine {
   virtual void Flush(const Space& space) = 0;
   // Frees what the space's erased and overwritten entries take. Throws kCancelled when stopped.
   virtual void Compact(const Space& space, std::stop_token stop) = 0;
+
+  // As in Database.
+  virtual BackupInfo Backup(const std::string& directory, const BackupOptions& options) = 0;
+  virtual FileReport VerifyFiles(std::stop_token stop) = 0;
 
   // Returns at least one shard, in order. The first has an empty `first_row`.
   virtual std::vector<Shard> Shards(const Space& space) = 0;

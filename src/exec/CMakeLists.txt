@@ -2,6 +2,8 @@ colonnade_layer(exec
   SOURCES
     iterator_state.cc
     load.cc
+    log.cc
     task.cc
     thread_pool.cc
-  PUBLIC colonnade_model Threads::Threads)
+  PUBLIC colonnade_model Threads::Threads
+  PRIVATE spdlog::spdlog)

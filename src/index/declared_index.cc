@@ -51,8 +51,10 @@ void CheckExpiry(const IndexDefinition& index, const Schema& schema) {
   for (const ColumnName* column : ColumnsOf(index)) {
     const FamilyOptions& options = schema.FindFamily(column->family)->options;
     const bool is_first = !index.columns.empty() && *column == index.columns.front().column;
-    if (options.ttl_seconds.value_or(0) == 0 || (is_first && !options.oldest_first.value_or(false)))
+    if (options.ttl_seconds.value_or(0) == 0 ||
+        (is_first && !options.oldest_first.value_or(false))) {
       continue;
+    }
     Refuse(Code::kIncompatibleOptions, index,
            fmt::format("cannot follow the expiry of {}: only its first column may have a TTL, and "
                        "not with TIME_ORDER DESC",

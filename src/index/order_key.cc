@@ -31,8 +31,9 @@ Order Reversed(Order order) {
 void AppendOrdered(std::string& key, Field value, const SortKey& how) {
   const size_t start = key.size();
   if (value && how.numeric) {
-    if (const std::optional<Number> number = Number::Parse(*value))
+    if (const std::optional<Number> number = Number::Parse(*value)) {
       AppendEscaped(key, number->Encode());
+    }
   } else if (value) {
     if (how.term.kind != Term::Kind::kRow) key += kPresent;
     AppendEscaped(

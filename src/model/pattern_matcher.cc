@@ -11,6 +11,10 @@ namespace colonnade {
 PatternMatcher::PatternMatcher(Pattern pattern) : pattern_(std::move(pattern)) {
   if (pattern_.kind == Pattern::Kind::kAny) pattern_.text.clear();
   if (pattern_.kind != Pattern::Kind::kRegex) return;
+  if (pattern_.text.size() > kMaxRegexBytes) {
+    throw Error(Code::kLimitExceeded,
+                fmt::format("a regular expression has at most {} bytes", kMaxRegexBytes));
+  }
   regex_ = std::make_shared<const re2::RE2>(pattern_.text, re2::RE2::Quiet);
   if (!regex_->ok()) {
     throw Error(Code::kBadScanSpec, fmt::format("invalid regular expression {}: {}",

@@ -30,8 +30,9 @@ std::string ToCellText(const avro::Value& value) {
     case Type::kFloat:
     case Type::kDouble: {
       const auto number = value.As<double>();
-      if (!std::isfinite(number))
+      if (!std::isfinite(number)) {
         return std::isnan(number) ? "NaN" : number > 0 ? "1e999" : "-1e999";
+      }
       return value.type() == Type::kFloat ? fmt::format("{}", value.As<float>())
                                           : fmt::format("{}", number);
     }
@@ -59,8 +60,9 @@ std::optional<Data> FromCellText(const avro::Node& type, std::string_view text) 
     }
     default:
       if (!type.is_scalar() || type.type == Type::kNull ||
-          (type.type == Type::kFixed && text.size() != type.size))
+          (type.type == Type::kFixed && text.size() != type.size)) {
         return std::nullopt;
+      }
       return std::string(text);
   }
 }

@@ -48,8 +48,9 @@ void ChangeBuffer::Flush() {
 }
 
 std::optional<bool> ChangeBuffer::WillExist(const Key& key) {
-  for (; indexed_ < changes_.size(); ++indexed_)
+  for (; indexed_ < changes_.size(); ++indexed_) {
     index_[changes_[indexed_].first] = changes_[indexed_].second;
+  }
   const auto found = index_.find(key);
   return found == index_.end() ? std::nullopt : std::optional(found->second);
 }

@@ -23,10 +23,12 @@ bool IsNumeric(const avro::Node& type) {
 
 // REQUIRES: two scalars of one type.
 std::partial_ordering Compare(const Value& a, const Value& b) {
-  if (const auto* const integer = std::get_if<int64_t>(&a.data()))
+  if (const auto* const integer = std::get_if<int64_t>(&a.data())) {
     return *integer <=> std::get<int64_t>(b.data());
-  if (const auto* const real = std::get_if<double>(&a.data()))
+  }
+  if (const auto* const real = std::get_if<double>(&a.data())) {
     return *real <=> std::get<double>(b.data());
+  }
   return a.As<std::string_view>() <=> b.As<std::string_view>();
 }
 
@@ -69,20 +71,21 @@ BoundFilter::BoundFilter(const Filter& filter, const Layout& layout, size_t dept
   const FieldLayout& field =
       layout.fields()[*fields_.insert(layout.FieldIndex(filter.field)).first];
   const avro::Node* const map = field.field->type->FindBranch("map");
-  if (entry_ && map == nullptr)
+  if (entry_ && map == nullptr) {
     throw avro::FieldError(Code::kInvalidArgument, "it is no map", filter.field);
+  }
   BindOperands(filter, entry_ ? *map->items : *field.field->type);
   condition_ = ConditionOfTest(field, layout.version());
 }
 
 void BoundFilter::BindOperands(const Filter& test, const avro::Node& type) {
-  std::vector<const avro::Node*> branches = type.alternatives();
-  std::erase(branches, type.FindBranch("null"));
+  const std::vector<const avro::Node*> branches = type.alternatives_but_null();
   for (const avro::Node* branch : branches) {
     if (branches.size() > 1 && IsNumeric(*branch) != test.operand.is_number) continue;
     if (branch->type == Type::kEnum && !branch->FindSymbol(test.operand.text)) continue;
-    if (std::optional<Value::Data> data = FromCellText(*branch, test.operand.text))
+    if (std::optional<Value::Data> data = FromCellText(*branch, test.operand.text)) {
       operands_.emplace_back(*branch, *std::move(data));
+    }
   }
   if (!operands_.empty()) return;
   throw avro::FieldError(Code::kInvalidArgument,
@@ -130,8 +133,9 @@ Condition BoundFilter::ConditionOfTest(const FieldLayout& field, size_t version)
   const Where column(field.place.family, entry_ ? EntryQualifier(*entry_) : *field.place.qualifier);
   std::vector<Literal> symbols;
   for (const std::string& symbol : type.symbols) {
-    if (const Value value = Value::Of(type, symbol); ValuePasses(&value))
+    if (const Value value = Value::Of(type, symbol); ValuePasses(&value)) {
       symbols.emplace_back(symbol);
+    }
   }
   const Literal literal =
       IsNumeric(type) ? Literal::Number(ToCellText(operand)) : ToCellText(operand);
@@ -139,8 +143,9 @@ Condition BoundFilter::ConditionOfTest(const FieldLayout& field, size_t version)
                          ? column.In(symbols)
                          : column.Compare(kOfOp[static_cast<size_t>(op_)], {literal});
   const bool may_be_missing = entry_ || field.cells[version].type->FindBranch("null") != nullptr;
-  if (FieldPasses(field.initial) || (may_be_missing && keeps_missing_))
+  if (FieldPasses(field.initial) || (may_be_missing && keeps_missing_)) {
     return std::move(stored) || !column.Exists();
+  }
   return stored;
 }
 

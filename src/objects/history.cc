@@ -37,25 +37,29 @@ class Placer {
   Placer(History& history, const avro::Node& record, const std::optional<Mapping>& mapping)
       : history_(history), record_(record), mapping_(mapping) {
     for (const Version& version : history.versions) {
-      for (size_t at = 0; at < version.places.size(); ++at)
+      for (size_t at = 0; at < version.places.size(); ++at) {
         taken_.emplace_back(version.places[at], version.schema.root().fields[at].name);
+      }
     }
   }
 
   Place PlaceOf(const avro::Field& field) {
     if (const std::optional<Place> kept = Kept(field)) {
-      if (mapping_ && mapping_->places.at(field.name) != kept)
+      if (mapping_ && mapping_->places.at(field.name) != kept) {
         Refuse(field, "the mapping moves it to another column");
-      if (!kept->qualifier && SpreadableOf(*field.type) == nullptr)
+      }
+      if (!kept->qualifier && SpreadableOf(*field.type) == nullptr) {
         Refuse(field, "it is spread over a family, so it can gain no branch but null");
+      }
       return *kept;
     }
     Place place = mapping_ ? mapping_->places.at(field.name) : Derived(field);
     if (place.family == kMarkerFamily) Refuse(field, "its family is reserved");
     for (const auto& [other, owner] : taken_) {
-      if (Collide(place, other))
+      if (Collide(place, other)) {
         Refuse(field, fmt::format("its column in the family {} is, or was, that of the field {}",
                                   Quoted(place.family), owner));
+      }
     }
     taken_.emplace_back(place, field.name);
     AddFamily(place.family);
@@ -73,8 +77,9 @@ class Placer {
   Place Derived(const avro::Field& field) const {
     constexpr size_t kFamiliesForFields = 200;  // Some are left for later versions' mappings.
     const std::string suffix = fmt::format("-v{}", history_.versions.size() + 1);
-    if (history_.storage.families.size() >= kFamiliesForFields)
+    if (history_.storage.families.size() >= kFamiliesForFields) {
       return {std::string(kOverflowFamily), field.name + suffix};
+    }
     const avro::Node* const container = SpreadableOf(*field.type);
     Place place{history_.storage.FindFamily(field.name) == nullptr ? field.name
                                                                    : field.name + suffix};
@@ -87,8 +92,9 @@ class Placer {
     if (storage.FindFamily(name) != nullptr) return;
     storage.families.push_back(mapping_ ? *mapping_->storage.FindFamily(name)
                                         : Family{name, {.max_versions = 1}});
-    if (!storage.families.back().group.empty())
+    if (!storage.families.back().group.empty()) {
       storage.groups.push_back(*mapping_->storage.FindGroup(name));
+    }
   }
 
   History& history_;
@@ -111,9 +117,10 @@ void Read(const Json& json, std::optional<Value>& value) {
 
 size_t History::Define(const std::string& store, const Definition& definition) {
   const avro::Node& record = definition.schema.root();
-  if (record.type != avro::Type::kRecord)
+  if (record.type != avro::Type::kRecord) {
     throw Error(Code::kBadSchema,
                 "a store holds records, and this schema is of " + avro::Described(record));
+  }
   std::optional<Mapping> mapping;
   if (!definition.mapping.empty()) mapping = ParseMapping(definition.mapping, record);
   for (const std::optional<KeyType>& type :
@@ -123,16 +130,18 @@ size_t History::Define(const std::string& store, const Definition& definition) {
   const std::string named =
       mapping && !mapping->table.empty() ? JoinPath(ParentPath(store), mapping->table) : "";
   if (table.empty()) table = named.empty() ? store : named;
-  if (!named.empty() && named != table)
+  if (!named.empty() && named != table) {
     throw Error(Code::kBadSchema,
                 fmt::format("the mapping names another table than the store's, {}", Quoted(table)));
+  }
 
   const size_t known =
       std::ranges::find(versions, definition.schema, &Version::schema) - versions.begin();
   if (known != versions.size()) {
     for (size_t at = 0; mapping && at < record.fields.size(); ++at) {
-      if (mapping->places.at(record.fields[at].name) != versions[known].places[at])
+      if (mapping->places.at(record.fields[at].name) != versions[known].places[at]) {
         Refuse(record.fields[at], "the mapping moves it to another column");
+      }
     }
     return known;
   }
@@ -148,8 +157,9 @@ size_t History::Define(const std::string& store, const Definition& definition) {
   Version added{definition.schema, definition.mapping};
   Placer placer(*this, record, mapping);
   for (const avro::Field& field : record.fields) added.places.push_back(placer.PlaceOf(field));
-  if (versions.empty())
+  if (versions.empty()) {
     storage.families.push_back({std::string(kMarkerFamily), {.max_versions = 1}});
+  }
   versions.push_back(std::move(added));
   return known;
 }
@@ -171,8 +181,9 @@ std::string History::Encode() const {
                {"groups", Json::array()}};
   for (const Version& version : versions) {
     Json places = Json::array();
-    for (const Place& place : version.places)
+    for (const Place& place : version.places) {
       places.push_back(Json::array({place.family, OrNull(place.qualifier)}));
+    }
     json["versions"].push_back(
         {{"schema", version.schema.text()}, {"mapping", version.mapping}, {"places", places}});
   }
@@ -194,15 +205,17 @@ std::string History::Encode() const {
 
 History History::Decode(std::string_view bytes) try {
   const Json json = Json::from_cbor(bytes);
-  if (json.at("encoding") != kEncoding)
+  if (json.at("encoding") != kEncoding) {
     throw Error(Code::kNewerFormat, "a later release has defined the store");
+  }
   History history{json.at("table")};
   Read(json.at("key_type"), history.key_type);
   for (const Json& stored : json.at("versions")) {
     Version& version = history.versions.emplace_back(
         Version{avro::Schema::Parse(stored.at("schema").get<std::string>()), stored.at("mapping")});
-    for (const Json& place : stored.at("places"))
+    for (const Json& place : stored.at("places")) {
       Read(place.at(1), version.places.emplace_back(Place{place.at(0)}).qualifier);
+    }
   }
   for (const Json& stored : json.at("families")) {
     FamilyOptions& options =

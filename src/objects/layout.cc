@@ -14,8 +14,7 @@ namespace {
 constexpr size_t kKeyDigits = 19;
 
 CellType NextCellType(const CellType& before, const avro::Node& type) {
-  std::vector<const avro::Node*> branches = type.alternatives();
-  std::erase(branches, type.FindBranch("null"));
+  const std::vector<const avro::Node*> branches = type.alternatives_but_null();
   const avro::Node* const first = branches.empty() ? nullptr : branches[0];
   return {&type, before.base != nullptr ? avro::ResolveBranch(*before.base, type) : first,
           branches.size() > 1};
@@ -72,10 +71,11 @@ Key Layout::KeyOf(std::string_view row) const {
   std::string_view digits = row;
   const bool is_negative = ConsumePrefix(digits, "-");
   const int64_t number = ParseInteger(digits).value_or(-1);
-  if (number < 0 || digits.size() != kKeyDigits)
+  if (number < 0 || digits.size() != kKeyDigits) {
     throw Error(Code::kBadKey,
                 fmt::format("the row {} stands for no integer key, which has {} digits",
                             Quoted(row), kKeyDigits));
+  }
   return is_negative ? number + INT64_MIN : number;
 }
 

@@ -23,9 +23,10 @@ std::string Text(const pugi::xml_node& element, const char* attribute) {
 std::optional<int32_t> Count(const pugi::xml_node& element, const char* attribute) {
   if (!element.attribute(attribute)) return std::nullopt;
   const int64_t number = ParseInteger(Text(element, attribute)).value_or(-1);
-  if (number < 0 || number > INT32_MAX)
+  if (number < 0 || number > INT32_MAX) {
     Refuse(fmt::format("gives {} the value {}, which is no count", attribute,
                        Quoted(Text(element, attribute))));
+  }
   return static_cast<int32_t>(number);
 }
 
@@ -34,9 +35,10 @@ std::optional<std::string> Choice(const pugi::xml_node& element, const char* att
                                   const std::map<std::string, std::string>& ours) {
   if (!element.attribute(attribute)) return std::nullopt;
   const auto known = ours.find(absl::AsciiStrToUpper(Text(element, attribute)));
-  if (known == ours.end())
+  if (known == ours.end()) {
     Refuse(
         fmt::format("gives {} the unknown value {}", attribute, Quoted(Text(element, attribute))));
+  }
   return known->second;
 }
 
@@ -95,10 +97,12 @@ void AddField(const pugi::xml_node& element, const pugi::xml_node& table, const 
   const std::optional<size_t> at = record.FindField(name);
   if (!at) Refuse(fmt::format("has the field {}, which {} lacks", Quoted(name), record.name));
   Place place{Text(element, "family")};
-  if (place.family.empty() || place.family.find(':') != std::string::npos)
+  if (place.family.empty() || place.family.find(':') != std::string::npos) {
     Refuse(fmt::format("must give the field {} a family, without ':'", name));
-  if (element.attribute("qualifier") || SpreadableOf(*record.fields[*at].type) == nullptr)
+  }
+  if (element.attribute("qualifier") || SpreadableOf(*record.fields[*at].type) == nullptr) {
     place.qualifier = element.attribute("qualifier").value();
+  }
 
   // A TTL belongs to a family, so a field that has another than its neighbours gets one of its own.
   const pugi::xml_node declared =
@@ -108,18 +112,19 @@ void AddField(const pugi::xml_node& element, const pugi::xml_node& table, const 
   const auto differs = [&](const pugi::xml_node& other) {
     return Text(other, "family") == place.family && Count(other, "ttl").value_or(usual_ttl) != ttl;
   };
-  if (ttl != usual_ttl && element.parent().find_child(differs))
+  if (ttl != usual_ttl && element.parent().find_child(differs)) {
     place.family += fmt::format("-ttl{}", ttl);
+  }
   AddFamily(place.family, declared, ttl, mapping.storage);
-  if (!mapping.places.emplace(name, place).second)
+  if (!mapping.places.emplace(name, place).second) {
     Refuse(fmt::format("has the field {} twice", name));
+  }
 }
 
 }  // namespace
 
 const avro::Node* SpreadableOf(const avro::Node& type) {
-  std::vector<const avro::Node*> branches = type.alternatives();
-  std::erase(branches, type.FindBranch("null"));
+  const std::vector<const avro::Node*> branches = type.alternatives_but_null();
   return branches.size() == 1 && branches[0]->items != nullptr ? branches[0] : nullptr;
 }
 
@@ -134,8 +139,9 @@ Mapping ParseMapping(std::string_view xml, const avro::Node& record) {
   Mapping mapping{Text(mapped, container), KeyTypeOf(Text(mapped, "keyClass"))};
   const pugi::xml_node table =
       root.find_child_by_attribute(container, "name", mapping.table.c_str());
-  for (const pugi::xml_node& field : mapped.children("field"))
+  for (const pugi::xml_node& field : mapped.children("field")) {
     AddField(field, table, record, mapping);
+  }
   for (const avro::Field& field : record.fields) {
     if (!mapping.places.contains(field.name)) Refuse(fmt::format("lacks the field {}", field.name));
   }

@@ -80,8 +80,9 @@ const avro::Node* ObjectDecoder::ReadCompanion(const FieldLayout& field, std::st
       field, mark == std::string_view::npos ? 1 : ParseInteger(text.substr(mark + 2)).value_or(0));
   const std::vector<const avro::Node*> branches = (of_field ? type : cell.type)->alternatives();
   const int64_t branch = ParseInteger(text.substr(0, mark)).value_or(-1);
-  if (branch < 0 || branch >= std::ssize(branches))
+  if (branch < 0 || branch >= std::ssize(branches)) {
     Refuse(fmt::format("its companion {} names no branch", Quoted(text)));
+  }
   return branches[branch];
 }
 
@@ -91,8 +92,9 @@ std::optional<Value> ObjectDecoder::DecodeCell(const FieldLayout& field, Slot& s
   const std::optional<Timestamp> told = std::exchange(slot.companion.timestamp, std::nullopt);
   const avro::Node* const named =
       told && told >= written ? ReadCompanion(field, slot.companion.bytes, false) : nullptr;
-  if (named != nullptr && named->type == avro::Type::kNull)
+  if (named != nullptr && named->type == avro::Type::kNull) {
     return avro::Resolve(Value(), *own.type);
+  }
   if (!written) return std::nullopt;
 
   const avro::Node* branch = named != nullptr ? named : own.base;
@@ -100,9 +102,10 @@ std::optional<Value> ObjectDecoder::DecodeCell(const FieldLayout& field, Slot& s
   std::string_view bytes = slot.value.bytes;
   if (branch->is_scalar()) {
     std::optional<Value::Data> data = FromCellText(*branch, bytes);
-    if (!data)
+    if (!data) {
       Refuse(fmt::format("its cell holds {}, which is not {}", Quoted(bytes),
                          avro::Described(*branch)));
+    }
     Value value(*branch, *std::move(data));
     return named == nullptr ? std::move(value) : avro::Resolve(value, *own.type);
   }
@@ -130,8 +133,9 @@ std::optional<Value> ObjectDecoder::DecodeSpread(const FieldLayout& field, Field
   const bool is_told = std::exchange(cells.own.companion.timestamp, std::nullopt).has_value();
   if (entries.empty() && items.empty()) {
     if (!is_told) return std::nullopt;
-    if (ReadCompanion(field, cells.own.companion.bytes, true)->type == avro::Type::kNull)
+    if (ReadCompanion(field, cells.own.companion.bytes, true)->type == avro::Type::kNull) {
       return avro::Resolve(Value(), *field.field->type);
+    }
   }
   return is_map ? Value(*field.container, std::move(entries))
                 : Value(*field.container, std::move(items));

@@ -25,8 +25,9 @@ class RowEncoder {
 
   void Erase(const FieldLayout& field) {
     field_ = &field;
-    if (field.container != nullptr)
+    if (field.container != nullptr) {
       return Add(DeleteFamily(row_, field.place.family, BeforeInserts()));
+    }
     EraseCell(*field.place.qualifier);
   }
 
@@ -88,8 +89,9 @@ class RowEncoder {
       avro::EncodeBinary(value.node(), value, binary, depth);
       Insert(qualifier, binary);
     }
-    if (value.is_null() || type().is_mixed)
+    if (value.is_null() || type().is_mixed) {
       InsertCompanion(qualifier + std::string(kCompanionSuffix), *type().type, value);
+    }
   }
 
   void WriteSpread(const Value& value, const avro::Record::Mark& mark) {

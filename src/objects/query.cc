@@ -63,8 +63,9 @@ struct Input {
   template <class Enum>
   void Choice(Enum& choice, Enum last) {
     const int64_t number = avro::ConsumeLong(bytes);
-    if (number < 0 || number > static_cast<int64_t>(last))
+    if (number < 0 || number > static_cast<int64_t>(last)) {
       throw Error(Code::kBadFormat, "the serialized query is damaged");
+    }
     choice = static_cast<Enum>(number);
   }
   void Optional(auto& optional) {
@@ -92,8 +93,9 @@ std::string Query::Serialize() const {
 }
 
 Query Query::Deserialize(std::string_view bytes) {
-  if (avro::ConsumeLong(bytes) != kEncoding)
+  if (avro::ConsumeLong(bytes) != kEncoding) {
     throw Error(Code::kBadFormat, "this is no serialized query");
+  }
   Input input{bytes};
   Query query;
   Transfer(input, query);

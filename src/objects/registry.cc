@@ -10,20 +10,23 @@ namespace {
 
 const std::string kFamily = "definition";
 
-std::shared_ptr<Table> OpenOrCreate(Database& database) {
-  IgnoringIf(true, Code::kTableExists, [&] {
-    database.CreateTable(kRegistryTable, {.families = {{kFamily, {.max_versions = 1}}}});
-  });
+}  // namespace
+
+std::shared_ptr<Table> OpenRegistryTable(Database& database) {
+  if (!database.TableExists(kRegistryTable)) {
+    IgnoringIf(true, Code::kTableExists, [&] {
+      database.CreateTable(kRegistryTable, {.families = {{kFamily, {.max_versions = 1}}}});
+    });
+  }
   return database.OpenTable(kRegistryTable);
 }
-
-}  // namespace
 
 void CopyDefinitions(Database& from, Database& to, const std::set<std::string>& tables) {
   if (!from.TableExists(kRegistryTable)) return;
   for (const CellView& entry : from.OpenTable(kRegistryTable)->Scan()) {
-    if (tables.contains(History::Decode(entry.value).table))
-      OpenOrCreate(to)->Write({{entry.row, kFamily, "", entry.value}});
+    if (tables.contains(History::Decode(entry.value).table)) {
+      OpenRegistryTable(to)->Write({{entry.row, kFamily, "", entry.value}});
+    }
   }
 }
 
@@ -53,9 +56,11 @@ History Registry::Update(const History& first, const std::function<void(History&
                     fmt::format("the table {} exists, and does not belong to the store {}",
                                 Quoted(history.table), Quoted(store_)));
       }
-      if (!OpenOrCreate(*database_)
-               ->CheckAndMutate(store_, {{kFamily, "", stored}}, {{store_, kFamily, "", encoded}}))
+      if (!OpenRegistryTable(*database_)
+               ->CheckAndMutate(store_, {{kFamily, "", stored}},
+                                {{store_, kFamily, "", encoded}})) {
         continue;
+      }
     }
     FitTable(history);
     // Another client may have taken the entry, while it had no table, for that of a dropped store.
@@ -75,8 +80,9 @@ void Registry::FitTable(const History& history) const {
     for (const Family& family : history.storage.families) {
       if (current.FindFamily(family.name) != nullptr) continue;
       wanted.families.push_back(family);
-      if (!family.group.empty() && wanted.FindGroup(family.group) == nullptr)
+      if (!family.group.empty() && wanted.FindGroup(family.group) == nullptr) {
         wanted.groups.push_back(*history.storage.FindGroup(family.group));
+      }
     }
     if (wanted == current) return;
     IgnoringIf(true, Code::kSchemaGenerationMismatch, [&] { table->Alter(wanted); });

@@ -10,7 +10,11 @@
 
 namespace colonnade::objects {
 
+// Its rows are the paths of the stores.
 inline constexpr std::string_view kRegistryTable = "/sys/objects";
+
+// Creates it if need be.
+std::shared_ptr<Table> OpenRegistryTable(Database& database);
 
 // Gives another database the entries of the stores that have these tables.
 void CopyDefinitions(Database& from, Database& to, const std::set<std::string>& tables);

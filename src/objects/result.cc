@@ -16,8 +16,9 @@ std::optional<RowInterval> RangeOf(const Query& query, const Layout& layout) {
     range.start = query.after_row;
     range.start_inclusive = false;
   }
-  if (!query.last_row.empty() && (range.end.empty() || query.last_row < range.end))
+  if (!query.last_row.empty() && (range.end.empty() || query.last_row < range.end)) {
     range.end = query.last_row;
+  }
   const bool is_reversed = !range.end.empty() && (range.start_inclusive ? range.start > range.end
                                                                         : range.start >= range.end);
   const bool has_no_time =
@@ -26,9 +27,10 @@ std::optional<RowInterval> RangeOf(const Query& query, const Layout& layout) {
 }
 
 Condition Within(const RowInterval& range, Condition where) {
-  if (!range.start.empty())
+  if (!range.start.empty()) {
     where = std::move(where) &&
             (range.start_inclusive ? Where::Row() >= range.start : Where::Row() > range.start);
+  }
   return range.end.empty() ? where : std::move(where) && Where::Row() <= range.end;
 }
 
@@ -61,8 +63,9 @@ Result::Reader::Reader(Source source, Query query, ReadOptions options, bool key
     const Place& place = fields[at].place;
     rows_.columns.push_back(
         {place.family, place.qualifier ? Pattern::Exact(*place.qualifier) : Pattern()});
-    if (place.qualifier)
+    if (place.qualifier) {
       rows_.columns.push_back({place.family, Pattern::Exact(fields[at].companion)});
+    }
   }
 }
 

@@ -2,8 +2,8 @@
 
 #include <mutex>
 
-#include "api/log.h"
 #include "colonnade/objects.h"
+#include "exec/log.h"
 #include "model/path.h"
 #include "model/text.h"
 #include "objects/change_buffer.h"
@@ -51,9 +51,10 @@ class Store::State {
 
   std::unique_lock<std::mutex> Lock() {
     std::unique_lock lock(mutex_);
-    if (is_closed_)
+    if (is_closed_) {
       throw Error(Code::kInvalidOperation,
                   fmt::format("the store {} is closed", Quoted(registry.store())));
+    }
     return lock;
   }
 
@@ -204,8 +205,9 @@ void Store::Put(const Key& key, avro::Record& object, Timestamp timestamp) {
         "the object is of another schema than the store's: convert it with avro::Resolve()");
   }
   const std::string row = state_->layout->RowOf(key);
-  if (row.size() > kMaxKeyBytes)
+  if (row.size() > kMaxKeyBytes) {
     throw Error(Code::kBadKey, fmt::format("a key has at most {} bytes", kMaxKeyBytes));
+  }
   state_->RequireTable(/*may_create=*/true);
   if (!object.IsDirty()) return;
   if (!state_->layout->history().key_type) state_->Create(key.type());
@@ -243,12 +245,14 @@ std::vector<Query> Store::Partitions(const Query& query) const {
   for (const Split& split : source.table->Splits()) {
     Query part = query;
     part.after_row = std::max(query.after_row, split.start_row);
-    if (!split.end_row.empty() && (part.last_row.empty() || split.end_row < part.last_row))
+    if (!split.end_row.empty() && (part.last_row.empty() || split.end_row < part.last_row)) {
       part.last_row = split.end_row;
+    }
     part.hosts = {split.host};
     if (Result::Reader(source, part, {}).has_range() ||
-        (partitions.empty() && split.end_row.empty()))
+        (partitions.empty() && split.end_row.empty())) {
       partitions.push_back(std::move(part));
+    }
   }
   return partitions;
 }

@@ -47,7 +47,7 @@ std::shared_ptr<Database> Database::Open(const std::string& location, const Opti
   constexpr std::string_view kRemote = "thrift://";
   const Options completed = Completed(options);
   if (location.starts_with(kRemote)) {
-    return thrift::OpenRemoteDatabase(location.substr(kRemote.size()));
+    return thrift::OpenRemoteDatabase(location.substr(kRemote.size()), options.tls);
   }
   if (location.starts_with("mongodb://") || location.starts_with("mongodb+srv://")) {
     return OpenLocalDatabase(OpenMongoDbEngine(location, completed), completed);

@@ -30,7 +30,8 @@ Activity::Activity(std::shared_ptr<Core> core)
     : core_(std::move(core)),
       peers_(core_->engine->peers()),
       own_id_(peers_ != nullptr ? peers_->own_id() : 1),
-      queries_(std::make_shared<QueryRegistry>((own_id_ - 1) * kIdsPerPeer)) {
+      queries_(
+          std::make_shared<QueryRegistry>((own_id_ - 1) * kIdsPerPeer, core_->slow_query_time)) {
   if (peers_ != nullptr) peers_->Answer(std::bind_front(&Activity::Answer, this));
 }
 
@@ -39,7 +40,12 @@ Activity::~Activity() {
 }
 
 std::vector<Peers::Peer> Activity::Everyone() const {
-  return peers_ != nullptr ? peers_->List() : std::vector<Peers::Peer>{{own_id_, LocalHostName()}};
+  std::vector<Peers::Peer> everyone = {{own_id_, LocalHostName()}};
+  if (peers_ == nullptr) return everyone;
+  for (const Peers::Peer& peer : peers_->List()) {
+    if (peer.id != own_id_) everyone.push_back(peer);
+  }
+  return everyone;
 }
 
 std::string Activity::Ask(int64_t peer, std::string_view request, const std::stop_token& stop) {
@@ -51,8 +57,9 @@ std::string Activity::Answer(std::string_view request) {
   if (asked.contains("kill")) return Packed(queries_->Kill(asked["kill"]));
   Json answer = Json::array();
   if (asked == "queries") {
-    for (const QueryStatus& query : queries_->List())
+    for (const QueryStatus& query : queries_->List()) {
       answer.push_back({query.id, query.text, query.age.count(), query.rows});
+    }
   } else if (asked == "load") {
     const EngineUsage usage = core_->engine->Usage();
     answer = {Version(),
@@ -61,20 +68,23 @@ std::string Activity::Answer(std::string_view request) {
               usage.snapshots,
               core_->budget.total,
               usage.memory_bytes + static_cast<int64_t>(core_->buffered_bytes),
-              usage.disk_bytes};
+              usage.disk_bytes,
+              usage.fault};
   }
   return Packed(answer);
 }
 
 std::vector<QueryStatus> Activity::Queries() {
   std::vector<stages::Node<std::string>> nodes;
-  for (const Peers::Peer& peer : Everyone())
+  for (const Peers::Peer& peer : Everyone()) {
     nodes.push_back({"", std::bind_front(&Activity::Ask, this, peer.id, Packed("queries"))});
+  }
   std::vector<QueryStatus> queries;
   for (const std::string& answer : Stream(stages::AskNodes(std::move(nodes)))) {
-    for (const Json& query : Unpacked(answer))
+    for (const Json& query : Unpacked(answer)) {
       queries.push_back(
           {query[0], query[1], std::chrono::nanoseconds(query[2].get<int64_t>()), query[3]});
+    }
   }
   return queries;
 }
@@ -86,9 +96,10 @@ void Activity::Kill(int64_t id) {
     Stream answers(stages::AskNodes<std::string>(
         {{"", std::bind_front(&Activity::Ask, this, owner, Packed({{"kill", id}}))}}));
     const Json killed = Unpacked(*answers.Next());
-    if (killed.is_null())
+    if (killed.is_null()) {
       throw Error(Code::kUnavailable,
                   fmt::format("the server rs{}, which has the query, does not answer", owner));
+    }
     if (killed == true) return;
   }
   throw Error(Code::kQueryNotFound, fmt::format("no running query has the id {}", id));
@@ -102,11 +113,12 @@ Stream<ServerStatus> Activity::Servers() {
         {known, [self = shared_from_this(), known, id = peer.id](const std::stop_token& stop) {
            const Json load = Unpacked(self->Ask(id, Packed("load"), stop));
            ServerStatus status = known;
-           if (!load.empty())
+           if (!load.empty()) {
              status.load = {load[0], std::chrono::nanoseconds(load[1].get<int64_t>()),
                             load[2], load[3],
                             load[4], load[5],
-                            load[6]};
+                            load[6], load[7]};
+           }
            return status;
          }});
   }

@@ -18,6 +18,7 @@ struct Core {
   Core(std::unique_ptr<Engine> opened, const Options& options)
       : clock(options.clock),
         budget{options.memory_bytes},
+        slow_query_time(options.slow_query_time),
         engine(std::move(opened)),
         catalog(*engine) {}
 
@@ -26,6 +27,7 @@ struct Core {
 
   const std::function<Timestamp()> clock;
   const MemoryBudget budget;
+  const std::chrono::milliseconds slow_query_time;
   const std::unique_ptr<Engine> engine;
   const EngineLimits limits = engine->limits();
   Catalog catalog;

@@ -42,6 +42,11 @@ class LocalDatabase final : public Database {
 
   void SetReadOnly(bool read_only) override { catalog().SetReadOnly(read_only); }
 
+  BackupInfo Backup(const std::string& directory, const BackupOptions& options) override {
+    return core_->engine->Backup(directory, options);
+  }
+  FileReport VerifyFiles(std::stop_token stop) override { return core_->engine->VerifyFiles(stop); }
+
   std::unique_ptr<TrackedQuery> TrackQuery(std::string text) override {
     return activity_->Track(std::move(text));
   }

@@ -1,5 +1,6 @@
 #include "table/local_table.h"
 
+#include "exec/task.h"
 #include "model/query_rules.h"
 #include "model/text.h"
 #include "table/query/planner.h"
@@ -21,6 +22,10 @@ class LocalTable final : public Table {
       : core_(std::move(core)), state_(std::move(state)) {}
 
   std::string Id() const override { return core_->catalog.PathId(*state_); }
+  std::string Path() const override {
+    CurrentLayout();
+    return state_->path();
+  }
   Schema GetSchema() const override { return CurrentLayout()->record().schema; }
 
   std::shared_ptr<const Snapshot> TakeSnapshot() override {
@@ -46,6 +51,25 @@ class LocalTable final : public Table {
   Stream<CellView> Scan(const ScanSpec& spec, const ReadOptions& options) override {
     auto plan = std::make_shared<ScanPlan>(View(options), spec, core_->budget.read_workspace());
     return Stream(StartScan(std::move(plan), spec.keys_only, options.stop));
+  }
+
+  // Where a column has one key, and no pending erase can cover it, reading that key is all it
+  // takes.
+  std::optional<std::string> Get(std::string_view row, std::string_view family_name,
+                                 std::string_view qualifier, const ReadOptions& options) override {
+    const SpaceReader* const latest = core_->engine->latest();
+    const std::shared_ptr<const Layout> layout = state_->layout();
+    const FamilyLayout* const family = layout->FindFamily(family_name);
+    if (latest != nullptr && !options.snapshot && !row.empty() && family != nullptr &&
+        family->timestamp_in_value) {
+      ThrowIfStopped(options.stop);
+      const std::string key = ColumnKey(EncodePart(row), family->id, qualifier);
+      const std::optional<std::string> stored = latest->Get(family->space, key);
+      if (!state_->may_have_pending_erases && state_->layout() == layout) {
+        return stored ? LiveValue(*family, DecodeVersion(*family, key, *stored)) : std::nullopt;
+      }
+    }
+    return Table::Get(row, family_name, qualifier, options);
   }
 
   int64_t CountRows(const ScanSpec& spec, const ReadOptions& options) override {
@@ -124,6 +148,13 @@ class LocalTable final : public Table {
   std::shared_ptr<const Layout> CurrentLayout() const {
     core_->catalog.Refresh();
     return state_->layout();
+  }
+
+  std::optional<std::string> LiveValue(const FamilyLayout& family,
+                                       const StoredVersion& version) const {
+    if (family.HasExpired(version.timestamp, core_->clock())) return std::nullopt;
+    std::string scratch;
+    return std::string(ValueAsRead(family, version, scratch));
   }
 
   TableViewPtr View(const ReadOptions& options) const {

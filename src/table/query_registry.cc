@@ -1,7 +1,11 @@
 #include "table/query_registry.h"
 
+#include <fmt/format.h>
+
 #include <atomic>
 #include <chrono>
+
+#include "exec/log.h"
 
 namespace colonnade {
 
@@ -14,6 +18,10 @@ class QueryRegistry::Query final : public TrackedQuery {
     registry_->queries_[id_] = this;
   }
   ~Query() override {
+    const auto age = std::chrono::floor<std::chrono::milliseconds>(Clock::now() - start_);
+    if (registry_->slow_.count() != 0 && age >= registry_->slow_) {
+      LogWarning(fmt::format("slow query: {} ms, {} rows: {:?}", age.count(), rows_.load(), text_));
+    }
     const std::lock_guard lock(registry_->mutex_);
     registry_->queries_.erase(id_);
   }

@@ -14,8 +14,8 @@ namespace colonnade {
 // The queries that run in this process. Thread-safe.
 class QueryRegistry : public std::enable_shared_from_this<QueryRegistry> {
  public:
-  // Ids count up from the one after `last_id`.
-  explicit QueryRegistry(int64_t last_id) : last_id_(last_id) {}
+  // Ids count up from the one after `last_id`. `slow` is Options::slow_query_time.
+  QueryRegistry(int64_t last_id, std::chrono::milliseconds slow) : slow_(slow), last_id_(last_id) {}
 
   std::unique_ptr<TrackedQuery> Track(std::string text);
   std::vector<QueryStatus> List() const;
@@ -25,6 +25,7 @@ class QueryRegistry : public std::enable_shared_from_this<QueryRegistry> {
  private:
   class Query;
 
+  const std::chrono::milliseconds slow_;
   mutable std::mutex mutex_;
   int64_t last_id_;
   std::map<int64_t, const Query*> queries_;

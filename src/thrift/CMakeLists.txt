@@ -13,7 +13,7 @@ add_custom_command(
   DEPENDS idl/Client.thrift idl/Hql.thrift idl/Colonnade.thrift)
 add_library(colonnade_thrift_structs STATIC ${generated})
 target_include_directories(colonnade_thrift_structs SYSTEM PUBLIC ${generated_dir})
-target_compile_options(colonnade_thrift_structs PRIVATE -w -ffunction-sections)
+target_compile_options(colonnade_thrift_structs PRIVATE -w -ffunction-sections -fvisibility=hidden)
 target_link_options(colonnade_thrift_structs INTERFACE -Wl,--gc-sections)
 target_link_libraries(colonnade_thrift_structs PUBLIC PkgConfig::thrift)
 # Optimising these 70,000 lines takes minutes, and the time per cell is spent in *_types.cpp.
@@ -30,7 +30,9 @@ colonnade_layer(thrift_wire
     wire/schema_structs.cc
     wire/socket.cc
     wire/structs.cc
-  PUBLIC colonnade_api colonnade_thrift_structs)
+    wire/tls.cc
+  PUBLIC colonnade_api colonnade_thrift_structs
+  PRIVATE OpenSSL::SSL)
 
 colonnade_layer(thrift_client
   SOURCES
@@ -46,6 +48,8 @@ colonnade_layer(thrift_server
   SOURCES
     server/async_handles.cc
     server/async_methods.cc
+    server/call.cc
+    server/call_metrics.cc
     server/catalog_methods.cc
     server/cell_encodings.cc
     server/future.cc
@@ -63,5 +67,5 @@ colonnade_layer(thrift_server
     server/service.cc
     server/write_methods.cc
   PUBLIC colonnade_api
-  PRIVATE colonnade_hql colonnade_thrift_wire)
+  PRIVATE colonnade_access colonnade_hql colonnade_thrift_wire)
 target_include_directories(colonnade_thrift_server PRIVATE ${PROJECT_SOURCE_DIR}/clients/cpp)

@@ -1,1 +1,1 @@
-colonnade_test(avro SOURCES avro_test.cc LIBRARIES colonnade_avro)
+colonnade_test(avro SOURCES avro_test.cc)

@@ -1,4 +1,3 @@
 # These need a cluster, so `./dev test cluster` runs them, and ctest does not.
 add_executable(peers_test peers_test.cc)
-target_link_libraries(peers_test PRIVATE colonnade_test_support colonnade::colonnade
-                                         colonnade_mongodb_engine GTest::gtest_main)
+target_link_libraries(peers_test PRIVATE colonnade_test_support GTest::gtest_main)

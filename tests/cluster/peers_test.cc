@@ -85,8 +85,9 @@ TEST_F(TwoServers, LoseNoWriteToAChangeOfSchema) {
   std::atomic<int> written = 0;
   {
     const std::jthread writer([&](const std::stop_token& stop) {
-      for (; !stop.stop_requested(); ++written)
+      for (; !stop.stop_requested(); ++written) {
         theirs_->Write({{std::to_string(written), "f", "", "v"}, {"total", "n", "", "1"}});
+      }
     });
     ours_->CreateIndex({"i", {{{"f"}}}});
     Schema schema = ours_->GetSchema();
@@ -112,8 +113,9 @@ TEST_F(TwoServers, ThawATableThatADeadPeerLeftFrozen) {
 
 TEST_F(TwoServers, SeeALargeDeleteAtOnce) {
   const std::unique_ptr<Writer> writer = ours_->NewWriter();
-  for (int column = 0; column < 6000; ++column)
+  for (int column = 0; column < 6000; ++column) {
     writer->Write({{"r", "f", std::to_string(column), ""}});
+  }
   writer->Flush();
   const std::jthread eraser([&] { ours_->Write({DeleteRow("r")}); });
   size_t cells = 6000;
@@ -130,8 +132,9 @@ TEST_F(TwoServers, ListAndKillEachOthersQueries) {
   one_->KillQuery(queries[0].id);
   EXPECT_TRUE(query->stop_token().stop_requested());
   std::string servers;
-  for (const ServerStatus& server : one_->Servers())
+  for (const ServerStatus& server : one_->Servers()) {
     servers += server.name + ":" + std::to_string(server.load.value().queries) + " ";
+  }
   EXPECT_EQ(servers, "rs1:0 rs2:1 ");
 }
 

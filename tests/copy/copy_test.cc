@@ -70,16 +70,18 @@ TEST_P(Copies, GoOnWhereTheyWereStoppedAndAddNothingTwice) {
   };
   EXPECT_ERROR(Code::kCancelled,
                Copy(source_.get(), shared_db(), {.threads = 1, .on_progress = interrupt}));
-  for (const CopiedTable& table : Copy(source_.get(), shared_db(), {.on_progress = note}))
+  for (const CopiedTable& table : Copy(source_.get(), shared_db(), {.on_progress = note})) {
     EXPECT_TRUE(table.source == table.destination);
+  }
   EXPECT_EQ(copied, 1500);
   EXPECT_EQ(db().OpenTable("b")->Get("0", "n"), "2");
 }
 
 TEST_P(Copies, LeaveATableThatWasThereAndNoticeAChange) {
-  for (Database* database : {source_.get().get(), &db()})
+  for (Database* database : {source_.get().get(), &db()}) {
     database->CreateTable("t", {.families = {{"f"}}})
         ->Write({{"r", "f", "", database == &db() ? "ours" : "theirs", 1}});
+  }
   source_->CreateTable("u", {.families = {{"f"}}})->Write({{"r", "f", "", "1"}});
   const CopiedTable refused = Copy(source_.get(), shared_db(), {.path = "t"}).at(0);
   EXPECT_TRUE(refused.was_there && refused.source != refused.destination && !db().TableExists("u"));

@@ -68,8 +68,9 @@ TEST_P(Engines, KeepAnyKeysInOrderThroughRangesAndSeeks) {
       value.size() == 1 ? void(model.erase(key)) : void(model[key] = value + value);
     }
     Transact([&](Transaction& txn) {
-      for (const auto& [key, value] : writes)
+      for (const auto& [key, value] : writes) {
         value.size() == 1 ? txn.Erase(kFirst, key) : txn.Put(kFirst, key, value, value);
+      }
       txn.EraseRange(kFirst, erased);
     });
   }
@@ -132,12 +133,14 @@ TEST_P(Engines, CommitAtomicallyAndLeaveSnapshotsAlone) {
 TEST_P(Engines, ReadLargeValuesAmongSmallOnes) {
   const std::vector<std::string> values = {"a", std::string(9 << 20, 'b'),
                                            std::string(9 << 20, 'c'), "d"};
-  for (const std::string& value : values)
+  for (const std::string& value : values) {
     Transact([&](Transaction& txn) { txn.Put(kFirst, EncodePart(value.substr(0, 1)), "", value); });
+  }
   const std::unique_ptr<SpaceReader> reader = engine_->TakeSnapshot();
   std::vector<std::string> read;
-  for (auto entry = reader->NewCursor(kFirst, {}); entry->valid(); entry->Next())
+  for (auto entry = reader->NewCursor(kFirst, {}); entry->valid(); entry->Next()) {
     read.emplace_back(entry->value());
+  }
   EXPECT_TRUE(read == values);
 }
 

@@ -15,9 +15,10 @@ class SessionTest : public DatabaseTest {
   SessionTest() { setenv("TZ", "Etc/GMT-1", 1); }
 
   hql::Session& session() {
-    if (!session_)
+    if (!session_) {
       session_.emplace(shared_db(),
                        hql::SessionOptions{.files = hql::FileAccess::Beneath(files_.path())});
+    }
     return *session_;
   }
 

@@ -1,1 +1,1 @@
-colonnade_test(model SOURCES encodings_test.cc LIBRARIES colonnade_model)
+colonnade_test(model SOURCES encodings_test.cc)

@@ -56,8 +56,9 @@ TEST(Patterns, EveryMatchOfARegexpHasItsRequiredPrefix) {
     std::string regex = "^";
     for (size_t count = random() % 5; count > 0; --count) regex += pieces[random() % pieces.size()];
     std::optional<PatternMatcher> matcher;
-    if (test::ErrorOf([&] { matcher.emplace(Pattern::Regex(regex)); }).code() != Code::kOk)
+    if (test::ErrorOf([&] { matcher.emplace(Pattern::Regex(regex)); }).code() != Code::kOk) {
       continue;
+    }
     for (int text_count = 0; text_count < 20; ++text_count) {
       const std::string text = RandomText(random, "ab", 4);
       if (!matcher->Matches(text)) continue;

@@ -63,8 +63,9 @@ TEST_P(ObjectStore, Item56_BadMappingsAreRefused_FieldNamesWithTheSuffixAreSkipp
   db().DropTable("items");
 
   std::string many = R"({"name":"a","type":["int","string"]},{"name":"a_UnionIndex","type":"int"})";
-  for (int n = 0; n < 300; ++n)
+  for (int n = 0; n < 300; ++n) {
     many += fmt::format(R"(,{{"name":"f{0}","type":"int","default":{0}}})", n);
+  }
   Use(many);
   ExpectRoundTrip(R"({"a":"x","a_UnionIndex":5,"f299":-1})");
 }

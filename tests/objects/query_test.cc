@@ -18,9 +18,10 @@ constexpr std::string_view kFull =
 class ObjectQueries : public ObjectStore {
  protected:
   void Fill() {
-    for (size_t at = 0; at < kKeys.size(); ++at)
+    for (size_t at = 0; at < kKeys.size(); ++at) {
       Put(kKeys[at], fmt::format(R"({{"title":"t","stock":{},"words":["w"],"links":{{"l":"{}"}}}})",
                                  at, at % 2));
+    }
   }
 };
 
@@ -36,10 +37,11 @@ TEST_P(ObjectQueries, Item41_AProjectionReadsItsFieldsAndHarmsNoOthers_UnionQuer
       if ((subset >> at & 1) != 0) names.push_back(fields[at].name);
     }
     const Record read = store().Get("k", names).value();
-    for (int at = 0; at < 7; ++at)
+    for (int at = 0; at < 7; ++at) {
       EXPECT_TRUE(read[fields[at].name] ==
                   ((subset >> at & 1) != 0 ? full : blank)[fields[at].name])
           << subset;
+    }
   }
   EXPECT_ERROR(Code::kUnknownFamily, store().Get("k", {"nope"}));
   Record projected = store().Get("k", {"stock"}).value();
@@ -101,8 +103,9 @@ TEST_P(ObjectQueries, Item45_Item46_ResultsStreamAndLimitsCountWhatPasses_WholeR
   EXPECT_ERROR(Code::kInvalidOperation, result.Next());
 
   // A result that had been gathered first could not be stopped halfway.
-  for (int n = 0; n < 50; ++n)
+  for (int n = 0; n < 50; ++n) {
     Put("d" + std::to_string(n), fmt::format(R"({{"title":"{:200000}"}})", ""));
+  }
   std::stop_source stop;
   objects::Result streamed = store().Execute({}, stop.get_token());
   streamed.Next();
@@ -176,8 +179,9 @@ TEST_P(ObjectQueries, Item50_FiltersCompareByTypeWithOrWithoutIndexes_OnlyEquali
   store().Flush();
   for (const bool is_indexed : {false, true}) {
     for (const auto& [name, literals] : values) {
-      if (is_indexed)
+      if (is_indexed) {
         db().OpenTable("items")->CreateIndex({name, {{{name}, literals[0].is_number}}});
+      }
       for (int trial = 0; trial < 36; ++trial) {
         const int op = trial % 6;
         const int operand = trial / 6 % 3;
@@ -187,8 +191,9 @@ TEST_P(ObjectQueries, Item50_FiltersCompareByTypeWithOrWithoutIndexes_OnlyEquali
           const int rank = ranks[key][name];
           const bool outcomes[] = {rank == operand, rank != operand,
                                    rank<operand, rank <= operand, rank> operand, rank >= operand};
-          if (rank == kNull ? keeps : outcomes[op])
+          if (rank == kNull ? keeps : outcomes[op]) {
             expected.append(expected.empty() ? "" : " ").append(std::to_string(key));
+          }
         }
         const Filter filter = Filter::Field(name, static_cast<Filter::Op>(op), literals[operand],
                                             keeps ? kKeep : kDrop);

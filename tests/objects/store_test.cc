@@ -95,8 +95,9 @@ TEST_P(ObjectStore, Item11_TheLastValueOfAKeyWins) {
 TEST_P(ObjectStore, Item13_RecordsHoldTheirOwnTypeUpToALimit) {
   ExpectRoundTrip(R"({"part":{"stock":1,"part":{"stock":2}}})");
   std::string deepest = "{}";
-  for (int depth = 2; depth < avro::kMaxDepth; ++depth)
+  for (int depth = 2; depth < avro::kMaxDepth; ++depth) {
     deepest = fmt::format(R"({{"part":{}}})", deepest);
+  }
   ExpectRoundTrip(deepest);
   Record deeper = store().New();
   deeper["part"] = store().Get("k").value();
@@ -192,8 +193,9 @@ TEST_P(ObjectStore, Item35_Item37_CompanionsGoWithTheirValues_CrashWhenTheCompan
 
 TEST_P(ObjectStore, Item38_Item39_NothingHasSixKinds_NullReadBackAsAnEmptyString) {
   for (const char* json : {"{}", R"({"title":""})", R"({"photo":""})", R"({"notes":{}})",
-                           R"({"notes":{"a":null}})", R"({"notes":{"a":""}})", "{}"})
+                           R"({"notes":{"a":null}})", R"({"notes":{"a":""}})", "{}"}) {
     ExpectRoundTrip(json);
+  }
   store().DeleteSchema();
   Use(R"({"name":"s","type":["string","null"],"default":"x"},{"name":"n","type":"int","default":4},
          {"name":"m","type":[{"type":"map","values":"int"},"null"],"default":{"a":1}})");

@@ -77,8 +77,9 @@ class ObjectStore : public DatabaseTest {
 
   std::string Keys(const Query& query = {}) {
     std::string keys;
-    for (const auto& [key, object] : store().Execute(query))
+    for (const auto& [key, object] : store().Execute(query)) {
       keys.append(keys.empty() ? "" : " ").append(key.text());
+    }
     return keys;
   }
   std::vector<Cell> Cells() { return Collect(db().OpenTable(store().SchemaName())->Scan()); }

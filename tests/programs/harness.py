@@ -15,6 +15,7 @@ from pathlib import Path
 
 from thrift.protocol.TBinaryProtocol import TBinaryProtocolAccelerated
 from thrift.transport.TSocket import TSocket
+from thrift.transport.TSSLSocket import TSSLSocket
 from thrift.transport.TTransport import TFramedTransport
 
 ROOT = Path(__file__).resolve().parents[2]
@@ -91,11 +92,16 @@ class Terminal:
 
 
 class Client(ColonnadeService.Client):
-    def __init__(self, port):
-        self.transport = TFramedTransport(TSocket("127.0.0.1", port))
+    def __init__(self, port, tls=None, namespace="/"):
+        # The context checks the server's name itself.
+        secure = {"ssl_context": tls, "validate_callback": lambda *_: None}
+        host = "127.0.0.1"
+        self.transport = TFramedTransport(
+            TSSLSocket(host, port, **secure) if tls else TSocket(host, port)
+        )
         self.transport.open()
         super().__init__(TBinaryProtocolAccelerated(self.transport))
-        self.ns = self.namespace_open("/")
+        self.ns = namespace and self.namespace_open(namespace)
 
     def hql(self, statement):
         return self.hql_query(self.ns, statement).results or []
@@ -128,8 +134,8 @@ class Server:
         self.address = self.process.stderr.readline().split()[-1]
         self.port = int(self.address.rpartition(":")[2])
 
-    def connect(self):
-        return Client(self.port)
+    def connect(self, tls=None, namespace="/"):
+        return Client(self.port, tls, namespace)
 
     def stop(self):
         self.process.terminate()

@@ -91,8 +91,9 @@ TEST_P(DeclaredIndexes, AreBuiltAndRebuiltWhileWritesGoOn) {
   CreateTable({.families = {{"a"}, {"b"}}});
   {
     const std::unique_ptr<Writer> writer = table().NewWriter();
-    for (int n = 0; n < 20'000; ++n)
+    for (int n = 0; n < 20'000; ++n) {
       writer->Write({{std::to_string(n), "a", "", std::to_string(n % 7)}});
+    }
   }
   {
     const std::jthread changer([this](const std::stop_token& stop) {
@@ -122,9 +123,10 @@ TEST_P(DeclaredIndexes, ABuildThatIsStoppedLeavesNone) {
 TEST_P(DeclaredIndexes, LargeRowsLoseNoHits) {
   CreateTable({.families = {{"tag"}, {"body"}}});
   table().CreateIndex({"i", {{{"tag"}}}});
-  for (int n = 100; n < 400; ++n)
+  for (int n = 100; n < 400; ++n) {
     table().Write({{std::to_string(n), "tag", "", "x"},
                    {std::to_string(n), "body", "", std::string(200'000, 'b')}});
+  }
   RowQuery page{.where = Where("tag") == "x", .limit = 5, .after = ""};
   std::string rows;
   for (; page.after; page.after = summary_->next_page) rows += Rows(page) + " ";
@@ -138,12 +140,14 @@ TEST_P(DeclaredIndexes, WithoutOneSortsAndGroupingsSpill) {
   const auto value = [](int n) { return fmt::format("{:x<400}", 100'000 + n); };
   {
     const std::unique_ptr<Writer> writer = table().NewWriter();
-    for (int n = 0; n < kRows; ++n)
+    for (int n = 0; n < kRows; ++n) {
       writer->Write({{std::to_string(n), "a", "", value(n * 7919 % (kRows / 2))}});
+    }
   }
   int sorted = 0;
-  for (const CellView& cell : table().Select({.order_by = {{Term::Value("a")}}}))
+  for (const CellView& cell : table().Select({.order_by = {{Term::Value("a")}}})) {
     ASSERT_EQ(cell.value, value(sorted++ / 2));
+  }
   int groups = 0;
   for (const ResultLine& line : table().SelectLines(
            {.fields = {Term::Value("a"), Term::CountRows()}, .group_by = {Term::Value("a")}})) {

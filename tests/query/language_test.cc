@@ -22,8 +22,9 @@ class RowQueries : public SessionTest {
     const char* const columns[] = {"",       "name",   "lastName", "birthdate",
                                    "gender", "status", "age",      "boss"};
     for (const auto& person : people) {
-      for (int at = 1; at < 8; ++at)
+      for (int at = 1; at < 8; ++at) {
         Run("INSERT INTO person VALUES (?, ?, ?)", {person[0], columns[at], person[at]});
+      }
     }
   }
 
@@ -47,8 +48,9 @@ TEST_P(RowQueries, OneIndexPerAttributeServesAnyCombination) {
       "status IN ('SINGLE', 'DIVORCED') ORDER BY lastName LIMIT 20";
   EXPECT_EQ(Run(sorted), "p3|name|Cy p1|name|Ada");
   const std::string plan = Run("EXPLAIN ANALYZE " + sorted);
-  for (const char* part : {"Intersect", "by_gender", "by_status", "rows_fetched=2"})
+  for (const char* part : {"Intersect", "by_gender", "by_status", "rows_fetched=2"}) {
     EXPECT_NE(plan.find(part), std::string::npos) << plan;
+  }
   for (const char* part : {"Scan", "Sort"}) EXPECT_EQ(plan.find(part), std::string::npos) << plan;
 }
 
@@ -80,8 +82,9 @@ TEST_P(RowQueries, RefuseWhatTheyCannotMean) {
   EXPECT_EQ(Keys("GROUP BY name"), "error 56");
   EXPECT_EQ(Keys("WHERE " + std::string(100'000, '(')), "error 11");
   std::string deep = "'a' < ROW < 'p2'";
-  for (int level = 0; level < 98; ++level)
+  for (int level = 0; level < 98; ++level) {
     deep = fmt::format("(age = 0 {} {})", level % 2 == 0 ? "OR" : "AND NOT", deep);
+  }
   EXPECT_EQ(Keys("WHERE " + deep), "error 11");
 }
 

@@ -61,8 +61,9 @@ Twin QueryMaker::Test() {
       Any(Texts{"a", "a", "a", "b", "b", "b", "city", "hits", "m:x", "m:*", "n", "n", "ROW"});
   const std::string cells =
       CellsOf(table) + (column == "ROW" ? "" : " AND col GLOB '" + column + "'");
-  if (column != "ROW" && OneIn(10))
+  if (column != "ROW" && OneIn(10)) {
     return {fmt::format("EXISTS({}{})", Prefix(table), column), "EXISTS(SELECT 1 " + cells + ")"};
+  }
   const Twin comparison = Comparison(column);
   return {Prefix(table) + column + " " + comparison.hql,
           fmt::format("EXISTS(SELECT 1 {} AND {})", cells, comparison.sql)};
@@ -104,8 +105,9 @@ Twin QueryMaker::OrderBy(const std::vector<Twin>& keys, const Texts& ties) {
     direction = OneIn(3) ? " DESC" : "";
     Append(order, {key.hql + direction, key.sql + direction});
   }
-  for (const std::string& tie : ties)
+  for (const std::string& tie : ties) {
     order.sql.append(order.sql.empty() ? "" : ", ").append(tie + direction);
+  }
   return {keys.empty() ? "" : "ORDER BY " + order.hql,
           order.sql.empty() ? "" : "ORDER BY " + order.sql};
 }
@@ -174,8 +176,9 @@ Twin QueryMaker::Totals() {
 Twin QueryMaker::Join() {
   is_join_ = true;
   Twin fields = {"t.ROW, u.ROW", "t.row, u.row"};
-  for (int count = Below(3); count > 0; --count)
+  for (int count = Below(3); count > 0; --count) {
     Append(fields, Value(AnyTable(), Any(kColumns), false));
+  }
   const Twin from = From();
   const Twin where = Where();
   const Twin order = OrderBy(SortKeys(), {"t.row", "u.row"});

@@ -83,8 +83,9 @@ class RandomQueries : public DatabaseTest {
   void Write(const std::string& table) {
     std::vector<Cell> cells;
     const std::string row = maker_.Row();
-    for (int count = 1 + maker_.Below(7); count > 0; --count)
+    for (int count = 1 + maker_.Below(7); count > 0; --count) {
       cells.push_back(Mutation(table, maker_.OneIn(5) ? maker_.Row() : row));
+    }
     std::vector<CellView> views(cells.size());
     std::ranges::transform(cells, views.begin(), &Cell::view);
     maker_.OneIn(2) ? db().OpenTable(table)->Write(views)

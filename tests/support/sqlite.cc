@@ -17,8 +17,9 @@ std::vector<std::string> Sqlite::Run(const std::string& sql) {
   std::vector<std::string> rows;
   const auto add_row = [](void* out, int count, char** fields, char** /*names*/) {
     std::string& row = static_cast<std::vector<std::string>*>(out)->emplace_back();
-    for (int at = 0; at < count; ++at)
+    for (int at = 0; at < count; ++at) {
       row.append(at == 0 ? "" : "|").append(fields[at] == nullptr ? "" : fields[at]);
+    }
     return 0;
   };
   if (sqlite3_exec(connection_.get(), sql.c_str(), add_row, &rows, nullptr) != SQLITE_OK) {

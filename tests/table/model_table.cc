@@ -61,8 +61,9 @@ Cells Limited(const Cells& cells, const ScanSpec& spec) {
     }
     ++kept_rows[cell.row];
     if (passes(std::ssize(kept_rows), spec.row_limit) ||
-        passes(std::ssize(kept) + 1, spec.cell_limit))
+        passes(std::ssize(kept) + 1, spec.cell_limit)) {
       break;
+    }
     kept.push_back(cell);
     if (spec.keys_only) kept.back().value.clear();
   }
@@ -87,8 +88,9 @@ void ModelTable::Write(const Cells& cells, Timestamp now) {
       if (OptionsOf(cell).counter == true || !HasExpired(cell, OptionsOf(cell), now)) Insert(cell);
       continue;
     }
-    for (auto& [column, versions] : columns_)
+    for (auto& [column, versions] : columns_) {
       std::erase_if(versions, std::bind_front(Covers, cell));
+    }
     std::erase_if(markers_, [&](const Cell& marker) {
       return marker.kind == cell.kind && marker.timestamp == cell.timestamp && Covers(marker, cell);
     });
@@ -100,8 +102,9 @@ void ModelTable::Write(const Cells& cells, Timestamp now) {
 Cells ModelTable::Scan(const ScanSpec& spec, Timestamp now) {
   DropDead(now);
   std::vector<std::function<bool(const Cell&)>> legs;
-  for (const RowInterval& rows : spec.row_intervals)
+  for (const RowInterval& rows : spec.row_intervals) {
     legs.emplace_back(std::bind_front(test::Holds, rows));
+  }
   for (const CellInterval& cells : spec.cell_intervals) {
     legs.emplace_back([this, cells](const Cell& cell) { return Holds(cells, cell); });
   }
@@ -134,8 +137,9 @@ ModelTable::Column ModelTable::ColumnOf(const Cell& cell) const {
 }
 
 void ModelTable::Insert(Cell cell) {
-  if (std::ranges::any_of(markers_, [&](const Cell& marker) { return Covers(marker, cell); }))
+  if (std::ranges::any_of(markers_, [&](const Cell& marker) { return Covers(marker, cell); })) {
     return;
+  }
   Cells& versions = columns_[ColumnOf(cell)];
   if (OptionsOf(cell).counter == true) return Count(cell, versions);
   const bool oldest_first = OptionsOf(cell).oldest_first == true;

@@ -28,8 +28,9 @@ class RowCursors : public DatabaseTest {
   static std::string Rest(RowCursor&& cursor) { return Rest(cursor); }
   static std::string Rest(RowCursor& cursor) {
     std::string text;
-    for (const CellView& cell : cursor)
+    for (const CellView& cell : cursor) {
       text += " " + Escaped(cell.qualifier) + std::string(cell.value);
+    }
     return text;
   }
 
@@ -80,8 +81,9 @@ TEST_P(RowCursors, BoundsAndPrefixesHoldInBothDirections) {
 }
 
 TEST_P(RowCursors, APageMayEndBetweenVersions) {
-  for (const char* value : {"1", "2", "3"})
+  for (const char* value : {"1", "2", "3"}) {
     table().Write({{"r", "v", "a", value}, {"r", "v", "b", value}});
+  }
   Expect({"r"}, " a3 a2 a1 b3 b2 b1");
   Expect({.row = "r", .versions = 2, .reverse = true}, " b3 b2 a3 a2");
 }
@@ -152,8 +154,9 @@ TEST_P(RowCursors, AnErrorIsNeverTheEnd) {
 TEST_P(RowCursors, ALongRunOfDeadCellsGivesEmptyPagesThatAdvance) {
   {
     const std::unique_ptr<Writer> writer = table().NewWriter();
-    for (int column = 0; column < 250'000; ++column)
+    for (int column = 0; column < 250'000; ++column) {
       writer->Write({{"r", "brief", std::to_string(column)}});
+    }
   }
   clock().Advance(2s);
   table().Write({{"r", "brief", "last"}});

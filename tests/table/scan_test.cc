@@ -19,8 +19,9 @@ class Scans : public DatabaseTest {
 
   void WriteRows(int count, const std::string& family, const std::string& value) {
     const std::unique_ptr<Writer> writer = table().NewWriter();
-    for (int row = 0; row < count; ++row)
+    for (int row = 0; row < count; ++row) {
       writer->Write({{fmt::format("{:07}", row), family, "", value}});
+    }
     writer->Flush();
   }
 };
@@ -114,17 +115,8 @@ TEST_P(Scans, CompactionTakesNothingFromAnOpenScan) {
   table().Compact();
   while (cells.Next() != nullptr) ++count;
   EXPECT_EQ(count, 10'000);
-  EXPECT_EQ(table().CountRows(), 0);
-}
-
-TEST_P(Scans, DeletedRowsUseUpNoLimit) {
-  constexpr int kRows = 100'000;
-  WriteRows(kRows, "f", "v");
-  {
-    const std::unique_ptr<Writer> writer = table().NewWriter();
-    for (int row = 0; row < kRows - 2; ++row) writer->Write({DeleteRow(fmt::format("{:07}", row))});
-  }
-  AtEveryStage([&] { EXPECT_EQ(ReadRows({.row_limit = 2}), "0099998 0099999"); });
+  std::move(cells).Release().reset();
+  AtEveryStage([&] { EXPECT_EQ(table().CountRows(), 0); });
 }
 
 TEST_P(Scans, AKillEndsAFilterThatMatchesNothing) {
@@ -157,8 +149,9 @@ TEST_P(Scans, ALargeTableHasSplitsAndIsCountedAcrossThem) {
   const std::vector<Split> splits = table().Splits();
   ASSERT_GT(splits.size(), 1);
   EXPECT_EQ(splits.front().start_row + splits.back().end_row, "");
-  for (size_t at = 1; at < splits.size(); ++at)
+  for (size_t at = 1; at < splits.size(); ++at) {
     EXPECT_EQ(splits[at].start_row, splits[at - 1].end_row);
+  }
   EXPECT_EQ(table().CountRows(), 100'000);
   EXPECT_EQ(table().CountRows({.row_intervals = {{"0000010", ""}, {"0000005", "0099000"}}}),
             99'995);

@@ -101,8 +101,9 @@ TEST_P(TermIndexes, PagesCutBySizeLoseNoHit) {
 TEST_P(TermIndexes, ALimitDoesNotEndAnIntersection) {
   {
     const std::unique_ptr<Writer> writer = table().NewWriter();
-    for (int row = 1; row <= 1000; ++row)
+    for (int row = 1; row <= 1000; ++row) {
       writer->Write({{fmt::format("{:04}", row), "a", "", "1"}});
+    }
     for (const char* row : {"0999", "1000", "2000"}) writer->Write({{row, "b", "", "1"}});
   }
   AtEveryStage([&] {

@@ -124,8 +124,9 @@ TEST_P(Writes, ASurplusVersionNeverComesBack) {
 
 TEST_P(Writes, ADeleteOfMoreThanOneCommitHoldsIsExact) {
   CellBatch cells;
-  for (int column = 0; column < 10'000; ++column)
+  for (int column = 0; column < 10'000; ++column) {
     cells.push_back({"r", "tag", std::to_string(column), "x"});
+  }
   table().Write(cells);
   table().Write({DeleteRow("r"), {"r", "tag", "9999", "y"}});
   AtEveryStage([&] {
@@ -135,8 +136,9 @@ TEST_P(Writes, ADeleteOfMoreThanOneCommitHoldsIsExact) {
 }
 
 TEST_P(Writes, CountersReadCNumbersAndWrap) {
-  for (const char* change : {"0x10", "010", " -4", "+", ""})
+  for (const char* change : {"0x10", "010", " -4", "+", ""}) {
     table().Write({{"a", "sum", "", change}});
+  }
   table().Write({{"b", "sum", "", "=99999999999999999999"}, {"b", "sum", "", "1"}});
   EXPECT_EQ(Read(), "a/sum=20 b/sum=-9223372036854775808");
 }
@@ -232,8 +234,9 @@ TEST_P(Writes, AWriterTakesMoreThanTheMemoryBudget) {
   const std::string value(1000, 'v');
   {
     const std::unique_ptr<Writer> writer = table().NewWriter({.sync_automatic_flushes = false});
-    for (int row = 0; row < 40'000; ++row)
+    for (int row = 0; row < 40'000; ++row) {
       writer->Write({{fmt::format("{}", row * 7919 % 40'000), "f", "", value}});
+    }
     EXPECT_GT(table().CountRows(), 0);
   }
   Reopen();

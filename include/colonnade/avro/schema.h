@@ -63,6 +63,11 @@ struct Node {
     return type == Type::kUnion ? branches : std::vector{this};
   }
 
+  std::vector<const Node*> alternatives_but_null() const {
+    std::vector<const Node*> others = alternatives();
+    std::erase(others, FindBranch("null"));
+    return others;
+  }
   std::optional<size_t> FindField(std::string_view field) const;
   std::optional<size_t> FindSymbol(std::string_view symbol) const;
   // By full or short name, among the alternatives. Returns null if there is none.

@@ -131,8 +131,9 @@ Value Value::Of(const Node& type, const T& source) {
   } else if constexpr (std::same_as<T, bool>) {
     return {Choose(type, {Type::kBoolean}, "a boolean"), int64_t{source}};
   } else if constexpr (std::integral<T>) {
-    if (!std::in_range<int64_t>(source))
+    if (!std::in_range<int64_t>(source)) {
       throw FieldError(Code::kBadValue, "the number is too large for a long");
+    }
     return OfInteger(type, static_cast<int64_t>(source), sizeof(T) <= sizeof(int32_t));
   } else if constexpr (std::floating_point<T>) {
     return OfReal(type, source, std::same_as<T, float>);
@@ -170,9 +171,10 @@ Value Value::OfContainer(const Node& type, const T& source) {
     const Node& array = Choose(type, {Type::kArray}, "an array");
     Items items;
     items.reserve(source.size());
-    for (const auto& item : source)
+    for (const auto& item : source) {
       items.push_back(
           Within(&FieldError::InItem, items.size(), [&] { return Of(*array.items, item); }));
+    }
     return {array, std::move(items)};
   }
 }
@@ -184,8 +186,9 @@ T Value::As() const {
     return std::get<int64_t>(data_) != 0;
   } else if constexpr (std::integral<T>) {
     const bool is_integer = type() == Type::kInt || type() == Type::kLong;
-    if (!is_integer || !std::in_range<T>(std::get<int64_t>(data_)))
+    if (!is_integer || !std::in_range<T>(std::get<int64_t>(data_))) {
       ThrowIsNot("an integer in range");
+    }
     return static_cast<T>(std::get<int64_t>(data_));
   } else if constexpr (std::floating_point<T>) {
     const double* const real = std::get_if<double>(&data_);
@@ -208,8 +211,9 @@ T Value::AsContainer() const {
       member = Within(&FieldError::InField, name, [&field] { return field.As<Member>(); });
     });
   } else if constexpr (requires { typename T::mapped_type; }) {
-    for (const auto& [key, value] : entries())
+    for (const auto& [key, value] : entries()) {
       result.emplace(key, value.template As<typename T::mapped_type>());
+    }
   } else {
     for (const Value& item : items()) result.push_back(item.As<typename T::value_type>());
   }

@@ -45,9 +45,10 @@ KeyType CheckKeyField(const avro::Node& record, const std::string& name) {
   std::erase_if(branches, [](const avro::Node* branch) {
     return branch->type == avro::Type::kNull || !branch->is_scalar();
   });
-  if (branches.empty())
+  if (branches.empty()) {
     throw Error(Code::kInvalidArgument,
                 fmt::format("--key {} is no string, number or symbol", Quoted(name)));
+  }
   const auto is_integer = [](const avro::Node* branch) {
     return branch->type == avro::Type::kInt || branch->type == avro::Type::kLong;
   };
@@ -69,8 +70,9 @@ class Importer {
     try {
       avro::Record object(decode());
       const avro::Value& field = object.value()[key_field_];
-      if (field.is_null() || !field.node().is_scalar())
+      if (field.is_null() || !field.node().is_scalar()) {
         throw avro::FieldError(Code::kBadKey, "it holds no key", key_field_);
+      }
       const objects::Key key = ParseKey(objects::ToCellText(field), key_type_);
       object.MarkDirty();
       store_.Put(key, object);
@@ -82,8 +84,9 @@ class Importer {
       throw;
     } catch (const Error& error) {
       if (error.code() != Code::kBadValue && error.code() != Code::kBadKey &&
-          error.code() != Code::kLimitExceeded)
+          error.code() != Code::kLimitExceeded) {
         throw;
+      }
       Reject(position, error);
     }
     progress_.cell_bytes = progress_.input_bytes = input_bytes;
@@ -98,10 +101,11 @@ class Importer {
   bool Finish() {
     store_.Close();
     display_.Hide();
-    if (repeats_ != 0)
+    if (repeats_ != 0) {
       display_.Note(fmt::format(
           "warning: {} records replaced an earlier one with the same key; the first was {}",
           repeats_, first_repeat_));
+    }
     display_.Note(fmt::format("Imported {}{}", display_.Summary(progress_),
                               bad_ == 0 ? "" : fmt::format("; {} could not be", bad_)));
     return bad_ == 0;
@@ -125,10 +129,11 @@ bool ImportContainer(const ObjectsCommand& command, const std::shared_ptr<Databa
   const int64_t size = hql::InputFile(command.file).size();
   std::ifstream file(command.file, std::ios::binary);
   avro::ContainerReader reader(file);
-  if (!store)
+  if (!store) {
     store = Store::Define(
         database, command.store,
         {reader.schema(), "", CheckKeyField(reader.schema().root(), command.key_field)});
+  }
   const avro::Schema schema = store->schema();
   for (const std::string& field : avro::CheckResolvable(reader.schema().root(), schema.root())) {
     fmt::print(stderr,
@@ -164,8 +169,9 @@ bool ImportJsonLines(const ObjectsCommand& command, Store& store) {
     return count;
   };
   for (const hql::Line& line : Stream(hql::ReadLines(read, {}))) {
-    if (!Trimmed(line.text).empty())
+    if (!Trimmed(line.text).empty()) {
       importer.Add(line.number, offset, [&] { return avro::DecodeJson(record, line.text); });
+    }
   }
   return importer.Finish();
 }
@@ -199,9 +205,10 @@ void ExportObjects(const ObjectsCommand& command, const Store& store, const obje
     const avro::Codec codec = avro::CodecNamed(command.codec);
     std::ofstream file(command.file, std::ios::binary);
     const auto checked_size = [&]() -> int64_t {
-      if (!file)
+      if (!file) {
         throw Error(Code::kIoError,
                     fmt::format("cannot write {}: {}", Quoted(command.file), std::strerror(errno)));
+      }
       return file.tellp();
     };
     avro::ContainerWriter writer(file, schema, codec);

@@ -25,11 +25,13 @@ void Define(const ObjectsCommand& command, const std::shared_ptr<Database>& data
   if (!command.mapping.empty() && definition.mapping.empty()) {
     throw Error(Code::kBadSchema, fmt::format("the mapping {} is empty", Quoted(command.mapping)));
   }
-  if (!command.key_type.empty())
+  if (!command.key_type.empty()) {
     definition.key_type =
         command.key_type == "string" ? objects::KeyType::kString : objects::KeyType::kInteger;
-  for (const std::string& warning : definition.schema.warnings())
+  }
+  for (const std::string& warning : definition.schema.warnings()) {
     fmt::print(stderr, "warning: {}\n", warning);
+  }
   const Store store = Store::Define(database, command.store, definition);
   fmt::print("{} has this schema as version {}, in the table {}\n", command.store, store.version(),
              store.SchemaName());
@@ -39,7 +41,7 @@ objects::Query QueryOf(const ObjectsCommand& command, const Store& store) {
   objects::Query query{.fields = command.fields, .limit = command.limit};
   if (command.start) query.start = ParseKey(*command.start, store.key_type());
   if (command.end) query.end = ParseKey(*command.end, store.key_type());
-  if (!command.where.empty()) query.filter = ParseFilter(command.where);
+  if (!command.where.empty()) query.filter = objects::Filter::Parse(command.where);
   return query;
 }
 
@@ -123,8 +125,9 @@ objects::Key ParseKey(const std::string& text, std::optional<objects::KeyType> t
 int ObjectsCommand::Run(const std::shared_ptr<Database>& database) const {
   if (verb == Verb::kImport) return ImportObjects(*this, database) ? 0 : kFailureStatus;
   std::optional<Store> opened = verb == Verb::kDefine ? std::nullopt : Store::Open(database, store);
-  if (!opened && verb != Verb::kDefine)
+  if (!opened && verb != Verb::kDefine) {
     throw Error(Code::kTableNotFound, fmt::format("there is no store {}", Quoted(store)));
+  }
   int status = 0;
   switch (verb) {
     case Verb::kExport:

@@ -45,8 +45,5 @@ void ExportObjects(const ObjectsCommand& command, const objects::Store& store,
 
 // Reads a key as it was typed.
 objects::Key ParseKey(const std::string& text, std::optional<objects::KeyType> type);
-// Reads comparisons such as `temp > 0 AND (station = 'a' OR tags:kind = 'b')`, which no missing
-// value meets.
-objects::Filter ParseFilter(const std::string& text);
 
 }  // namespace colonnade::cli

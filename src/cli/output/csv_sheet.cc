@@ -49,9 +49,10 @@ class Spool {
 
  private:
   static void Check(bool succeeded) {
-    if (!succeeded)
+    if (!succeeded) {
       throw Error(Code::kIoError,
                   fmt::format("the temporary file for CSV: {}", std::strerror(errno)));
+    }
   }
 
   const std::unique_ptr<std::FILE, int (*)(std::FILE*)> file_{std::tmpfile(), std::fclose};

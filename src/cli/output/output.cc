@@ -52,8 +52,9 @@ VisibleText VisibleText::Of(std::string_view bytes, size_t max_width, std::strin
     const VisibleText next = TakeCharacter(bytes);
     shown.text += next.text;
     shown.width += next.width;
-    if (shown.width < max_width)
+    if (shown.width < max_width) {
       std::tie(cut_size, cut_width) = std::pair(shown.text.size(), shown.width);
+    }
   }
   uselocale(previous);
   return shown.width <= max_width

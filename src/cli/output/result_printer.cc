@@ -78,11 +78,13 @@ class ResultPrinter {
 
   void Records() {
     SheetLayout layout;
-    for (const hql::Heading& heading : *result_.headings)
+    for (const hql::Heading& heading : *result_.headings) {
       layout.expected.push_back({layout.expected.size(), heading.name, heading.is_number});
+    }
     ForEach(*result_.records, StartSheet(layout), [&](const ResultLine& line) {
-      for (const SheetColumn& column : layout.expected)
+      for (const SheetColumn& column : layout.expected) {
         sheet_->Put(column, line.fields[column.rank]);
+      }
       sheet_->EndLine();
     });
     printed_.note = sheet_->Finish();
@@ -101,17 +103,19 @@ class ResultPrinter {
       auto column = layout.expected.begin();
       for (const auto& [time, is_shown] : {std::pair(cell.revision, asked.revisions),
                                            std::pair(cell.timestamp, asked.timestamps)}) {
-        if (is_shown)
+        if (is_shown) {
           sheet_->Put(*column++, asked.nanoseconds ? std::to_string(time) : hql::FormatTime(time));
+        }
       }
       sheet_->Put(*column++, cell.row);
       sheet_->Put(*column++, ColumnText(cell.family, cell.qualifier));
       if (!asked.keys_only) sheet_->Put(*column++, cell.value);
       constexpr std::string_view kScopes[] = {"row", "family", "column", "version"};
-      if (asked.markers)
+      if (asked.markers) {
         sheet_->Put(*column, cell.kind == CellKind::kInsert
                                  ? Field()
                                  : kScopes[static_cast<size_t>(cell.kind)]);
+      }
       sheet_->EndLine();
     });
     printed_.note = sheet_->Finish();
@@ -143,9 +147,10 @@ class ResultPrinter {
       const auto found = std::find_if(first, last, [&](const auto& entry) {
         return entry.second.first.Matches(cell.qualifier);
       });
-      if (found != last)
+      if (found != last) {
         sheet_->Put({found->second.second, column, headings[found->second.second - 1].is_number},
                     cell.value);
+      }
     });
     if (!row.empty()) sheet_->EndLine();
     printed_.note = sheet_->Finish();

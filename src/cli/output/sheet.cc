@@ -16,8 +16,9 @@ std::vector<std::pair<SheetColumn, size_t>> ColumnNumbers::Shown() const {
   std::vector<std::pair<SheetColumn, size_t>> shown(numbers_.begin(), numbers_.end());
   for (const SheetColumn& column : expected_) {
     const auto peer = numbers_.lower_bound({column.rank});
-    if (peer == numbers_.end() || peer->first.rank != column.rank)
+    if (peer == numbers_.end() || peer->first.rank != column.rank) {
       shown.emplace_back(column, SIZE_MAX);
+    }
   }
   std::ranges::sort(shown);
   return shown;

@@ -82,8 +82,9 @@ class TableSheet final : public Sheet {
       places_ = std::move(places);
       PrintLine([](const Place& place) -> std::string_view { return place.column.name; });
       std::string rule;
-      for (const Place& place : places_)
+      for (const Place& place : places_) {
         rule.append(rule.empty() ? "" : "-+-").append(place.width, '-');
+      }
       output_.Print(rule + "\n");
     }
     for (const std::vector<std::string>& line : block_) {

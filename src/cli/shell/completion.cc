@@ -30,8 +30,9 @@ bool Mentions(std::string_view statement, std::string_view name) {
        at = statement.find(name, at + 1)) {
     const size_t end = at + name.size();
     if (LastWord(statement.substr(0, at)).empty() &&
-        (end == statement.size() || !IsWordCharacter(statement[end])))
+        (end == statement.size() || !IsWordCharacter(statement[end]))) {
       return true;
+    }
   }
   return false;
 }
@@ -84,16 +85,18 @@ std::vector<std::string> Completions(Database& database, const std::string& curr
     }
   };
   if (wants_name || follows({"INTO", "ON"})) add_names(listed);
-  if (!wants_name && !Trimmed(before).empty())
+  if (!wants_name && !Trimmed(before).empty()) {
     add_names(Families(database, current_namespace, listed, std::string(before).append(after)));
+  }
   // A name that fits is likelier than a keyword that fits only in another letter case.
   const bool has_names = !found.empty();
   for (const absl::string_view part :
        absl::StrSplit(wants_name ? "" : kKeywords, ' ', absl::SkipEmpty())) {
     const std::string keyword(part);
     if (has_names ? keyword.starts_with(typed)
-                  : EqualsIgnoringCase(keyword.substr(0, typed.size()), typed))
+                  : EqualsIgnoringCase(keyword.substr(0, typed.size()), typed)) {
       found.insert(keyword);
+    }
   }
   return {found.begin(), found.end()};
 }

@@ -226,10 +226,12 @@ class Shell {
     if (!options_.shows_progress()) return;
     if (result.written) display.Note("Wrote " + display.Summary(*result.written));
     if (!result.summary) return;
-    if (const auto& token = result.summary->previous_page)
+    if (const auto& token = result.summary->previous_page) {
       display.Note(fmt::format("Previous page: BEFORE '{}'", *token));
-    if (const auto& token = result.summary->next_page)
+    }
+    if (const auto& token = result.summary->next_page) {
       display.Note(fmt::format("Next page: AFTER '{}'", *token));
+    }
   }
 
   void Print(std::string_view text) const { output_.Print(text); }

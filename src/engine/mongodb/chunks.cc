@@ -62,8 +62,9 @@ std::vector<std::string> SampledBorders(const Client& client, const Space& space
       [&](const Element& found) { rows.push_back(RowAt(found["_id"].text())); });
   std::ranges::sort(rows);
   std::vector<std::string> borders;
-  for (size_t at = kSamplesPerPiece; at < rows.size(); at += kSamplesPerPiece)
+  for (size_t at = kSamplesPerPiece; at < rows.size(); at += kSamplesPerPiece) {
     borders.push_back(rows[at]);
+  }
   return borders;
 }
 

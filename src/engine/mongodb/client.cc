@@ -57,13 +57,15 @@ Client::Client(const std::string& uri) {
        {std::pair(MONGOC_URI_SERVERSELECTIONTIMEOUTMS, 3000),
         std::pair(MONGOC_URI_CONNECTTIMEOUTMS, 3000), std::pair(MONGOC_URI_MAXPOOLSIZE, 10'000),
         std::pair(MONGOC_URI_SOCKETTIMEOUTMS, 120'000)}) {
-    if (!mongoc_uri_has_option(parsed.get(), option))
+    if (!mongoc_uri_has_option(parsed.get(), option)) {
       mongoc_uri_set_option_as_int32(parsed.get(), option, value);
+    }
   }
   pool_.reset(mongoc_client_pool_new(parsed.get()));
-  if (!pool_)
+  if (!pool_) {
     throw Error(Code::kInvalidArgument,
                 fmt::format("the options for MongoDB at {} cannot be used", hosts_));
+  }
   mongoc_client_pool_set_error_api(pool_.get(), MONGOC_ERROR_API_VERSION_2);
 }
 
@@ -93,8 +95,9 @@ Document Client::Checked(absl::FunctionRef<bool(bson_t*, bson_error_t*)> send) c
                           : is_passing ? Outlook::kPassing
                                        : Outlook::kFinal;
   Code code = is_passing || outlook == Outlook::kConflict ? Code::kUnavailable : Code::kIoError;
-  if (error.domain == MONGOC_ERROR_CLIENT && error.code == MONGOC_ERROR_CLIENT_AUTHENTICATE)
+  if (error.domain == MONGOC_ERROR_CLIENT && error.code == MONGOC_ERROR_CLIENT_AUTHENTICATE) {
     code = Code::kNotPermitted;
+  }
   if (server_code == kUnauthorized) code = Code::kNotPermitted;
   if (server_code == kSnapshotTooOld) code = Code::kBadSnapshot;
   if (server_code == kTooLargeForCache) code = Code::kLimitExceeded;

@@ -99,4 +99,10 @@ bool Unless(int64_t server_code, Action action) {
   }
 }
 
+// Returns the command that deletes all that the filter matches.
+inline Document Delete(std::string_view collection, const Document& filter) {
+  return {{"delete", collection},
+          {"deletes", Document::Array(Document{{"q", filter}, {"limit", 0}})}};
+}
+
 }  // namespace colonnade::mongo

@@ -99,13 +99,15 @@ std::shared_ptr<const Batch> Find::Parse(Document reply) const {
     const std::string_view id = found["_id"].text();
     KeyOf(id, key);
     // Some releases return keys beyond the bounds of a clustered collection's range.
-    if (id < kAboveKeys && range.Contains(key))
+    if (id < kAboveKeys && range.Contains(key)) {
       batch->entries.push_back({batch->keys.Copy(key), found["v"].binary()});
+    }
   });
   // A short reply is the last, unless the largest of entries would not have fitted in it.
   constexpr size_t kRoomyReplyBytes = 256 << 10;
-  if (batch->entries.empty() || (count < limit && batch->reply.bytes() <= kRoomyReplyBytes))
+  if (batch->entries.empty() || (count < limit && batch->reply.bytes() <= kRoomyReplyBytes)) {
     return batch;
+  }
   reverse ? batch->covered.begin = batch->entries.back().key
           : batch->covered.end = KeyAfter(batch->entries.back().key);
   return batch;

@@ -21,11 +21,6 @@ constexpr auto kTick = 200ms;
 constexpr int kTicksPerRenewal = 10;
 constexpr int kTicksPerChore = 300;
 
-Document Delete(std::string_view collection, const Document& filter) {
-  return {{"delete", collection},
-          {"deletes", Document::Array(Document{{"q", filter}, {"limit", 0}})}};
-}
-
 // An update that gives a document the fields, and time to live.
 Document Prolonging(Document fields) {
   fields.Add("until", Document{{"$add", Document::Array("$$NOW", kLeaseMilliseconds)}});
@@ -93,8 +88,9 @@ class MongoPeers final : public Peers {
     };
     while (!Unless(kDuplicateKey, take)) {
       if (client_.Write(Delete(kLeases, {{"_id", name}, {"$expr", Until("$lt")}}))["n"].integer() ==
-          0)
+          0) {
         return nullptr;
+      }
     }
     return std::make_unique<HeldLease>(*this, holder);
   }

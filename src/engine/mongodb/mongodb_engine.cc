@@ -92,10 +92,11 @@ class MongoDbEngine final : public Engine {
 
   void CreateSpace(const Space& space) override {
     CreateClustered(client_, CollectionOf(space));
-    if (is_sharded_)
+    if (is_sharded_) {
       client_.Run({{"shardCollection", client_.database() + "." + CollectionOf(space)},
                    {"key", Document{{"_id", 1}}}},
                   "admin");
+    }
   }
 
   // A snapshot would find a dropped collection empty, so it stays until none can be left.
@@ -173,6 +174,17 @@ class MongoDbEngine final : public Engine {
             .disk_bytes = client_.Run({{"dbStats", 1}})["totalSize"].integer()};
   }
 
+  BackupInfo Backup(const std::string& /*directory*/, const BackupOptions& /*options*/) override {
+    throw Error(Code::kNotImplemented,
+                "a cluster is backed up with MongoDB's tools: see docs/operating.md");
+  }
+
+  FileReport VerifyFiles(std::stop_token /*stop*/) override {
+    throw Error(Code::kNotImplemented,
+                "the files of a cluster are checked with MongoDB's validate command");
+  }
+
+  const SpaceReader* latest() const override { return nullptr; }
   Peers* peers() override { return peers_.get(); }
 
  private:
@@ -204,14 +216,12 @@ class MongoDbEngine final : public Engine {
     const Document long_ago{
         {"$subtract",
          Document::Array("$$NOW", std::chrono::milliseconds(2 * kMaxSnapshotAge).count())}};
-    client_.FindAll(
-        nullptr, kDropped, {{"$expr", Document{{"$lt", Document::Array("$at", long_ago)}}}},
-        [this](const Element& old) {
-          client_.Write({{"drop", old["_id"]}});
-          client_.Write({{"delete", kDropped},
-                         {"deletes", Document::Array(Document{{"q", Document{{"_id", old["_id"]}}},
-                                                              {"limit", 1}})}});
-        });
+    client_.FindAll(nullptr, kDropped,
+                    {{"$expr", Document{{"$lt", Document::Array("$at", long_ago)}}}},
+                    [this](const Element& old) {
+                      client_.Write({{"drop", old["_id"]}});
+                      client_.Write(Delete(kDropped, {{"_id", old["_id"]}}));
+                    });
   }
 
   const Client client_;

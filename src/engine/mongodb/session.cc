@@ -17,9 +17,7 @@ Session::Session(const Client& client) : client_(client), connection_(client.Con
 Session::~Session() {
   Abort();
   try {
-    client_.RunOnce(
-        {{"delete", kSlots},
-         {"deletes", Document::Array(Document{{"q", Document{{"_id", slot_}}}, {"limit", 1}})}});
+    client_.RunOnce(Delete(kSlots, {{"_id", slot_}}));
   } catch (const Error&) {  // NOLINT(bugprone-empty-catch): the next fence removes it.
   }
 }
@@ -73,8 +71,10 @@ void Session::Commit() {
       });
       return;
     } catch (const MongoError& error) {
-      if (error.outlook() == MongoError::Outlook::kConflict || error.code() == Code::kLimitExceeded)
+      if (error.outlook() == MongoError::Outlook::kConflict ||
+          error.code() == Code::kLimitExceeded) {
         throw;
+      }
       if (error.outlook() == MongoError::Outlook::kPassing && backoff.Wait()) continue;
       throw Error(Code::kCommitUnknown,
                   fmt::format("the write may or may not have been applied: {}", error.detail()));
@@ -83,8 +83,9 @@ void Session::Commit() {
 }
 
 void Session::Abort() {
-  if (mongoc_client_session_in_transaction(session_.get()))
+  if (mongoc_client_session_in_transaction(session_.get())) {
     mongoc_client_session_abort_transaction(session_.get(), nullptr);
+  }
 }
 
 }  // namespace colonnade::mongo

@@ -33,10 +33,11 @@ class Batcher {
   }
 
   void Send() {
-    if (statements_.size() != 0)
+    if (statements_.size() != 0) {
       session_.Run({{verb_, collection_},
                     {list_, std::exchange(statements_, Document::Array())},
                     {"ordered", false}});
+    }
   }
 
  private:
@@ -60,8 +61,9 @@ MongoTransaction::MongoTransaction(Session& session, const RowClaim& claim,
   // On a clustered collection $in reads all between its least and greatest id, and so does a sorted
   // $or.
   Document ranges = Document::Array();
-  for (const auto& [id, guard] : guards_)
+  for (const auto& [id, guard] : guards_) {
     ranges.Push(Document{{"_id", Document{{"$gte", id}, {"$lte", id}}}});
+  }
   if (seizes) {
     const Document touch{{"q", Document{{"$or", ranges}}},
                          {"u", Document{{"$inc", Document{{"n", 1}}}}},
@@ -79,12 +81,14 @@ MongoTransaction::MongoTransaction(Session& session, const RowClaim& claim,
 
 // Rows are mostly read in order, so a read of one fetches what follows it too.
 std::shared_ptr<const Batch> MongoTransaction::Fetch(const Space& space, Find find) const {
-  if (find.reverse || space == kCatalogSpace || !rows_.Contains(find.range.begin))
+  if (find.reverse || space == kCatalogSpace || !rows_.Contains(find.range.begin)) {
     return find.Parse(session_.Run(find.Command(space)));
+  }
   std::shared_ptr<const Batch>& last = read_ahead_[space.id];
   if (last && last->covered.Contains(find.range.begin)) return last;
-  if (!find.range.end.empty() && !rows_.end.empty())
+  if (!find.range.end.empty() && !rows_.end.empty()) {
     find.range.end = std::max(find.range.end, rows_.end);
+  }
   return last = find.Parse(session_.Run(find.Command(space)));
 }
 
@@ -107,10 +111,11 @@ void MongoTransaction::Stage(const Space& space, std::string_view key,
                              std::optional<std::string> value) {
   std::string id = IdOf(key);
   const size_t bytes = id.size() + (value ? value->size() : 0);
-  if (bytes > kMaxEntryBytes)
+  if (bytes > kMaxEntryBytes) {
     throw Error(
         Code::kLimitExceeded,
         fmt::format("on a cluster a cell or an index entry has at most {} bytes", kMaxEntryBytes));
+  }
   bytes_ += bytes + kBytesPerWrite;
   auto& entries = writes_[space.id].entries;
   entries.insert_or_assign(entries.end(), std::move(id), std::move(value));

@@ -1,5 +1,6 @@
 #include "engine/rocksdb/commit.h"
 
+#include <absl/cleanup/cleanup.h>
 #include <fmt/core.h>
 #include <rocksdb/snapshot.h>
 #include <rocksdb/sst_file_writer.h>
@@ -62,7 +63,7 @@ void WriteFile(const Store& store, const PlannedFile& file) {
   Check(writer.Finish());
 }
 
-void Ingest(const Store& store, const std::vector<PlannedFile>& files) {
+bool Ingest(const Store& store, const std::vector<PlannedFile>& files) {
   std::vector<rocksdb::IngestExternalFileArg> batches;
   for (const PlannedFile& file : files) {
     auto batch =
@@ -74,11 +75,12 @@ void Ingest(const Store& store, const std::vector<PlannedFile>& files) {
     batch->options.write_global_seqno = false;
   }
   // Otherwise a crash could keep this commit and undo a deferred one before it.
-  Check(store.db().SyncWAL());
+  Check(store.Sync());
   // While no snapshot is open, a file that overlaps nothing is dated before all time, and a
   // snapshot taken in mid-ingestion would see part of the commit.
   const rocksdb::ManagedSnapshot dates_every_file(&store.db());
-  Check(store.db().IngestExternalFiles(batches));
+  const std::shared_lock unlogged(store.unlogged_changes());
+  return store.recovery().Ingest(store.db(), batches);
 }
 
 }  // namespace
@@ -98,22 +100,19 @@ void CommitAsBatch(const Store& store, StagedWrites& staged, Durability durabili
                              : batch.Put(family, {&key, 1}, {value.data(), value.size()}));
     }
   }
-  rocksdb::WriteOptions options;
-  options.sync = durability == Durability::kDurable;
-  Check(store.db().Write(options, &batch));
+  Check(store.Write(batch, /*sync=*/durability == Durability::kDurable));
 }
 
-void CommitAsFiles(const Store& store, StagedWrites& staged, const std::string& file_prefix) {
+bool CommitAsFiles(const Store& store, StagedWrites& staged, const std::string& file_prefix) {
+  if (!store.recovery().can_ingest()) return false;
   RunInParallel(staged.spaces().size(), [&](size_t index) { staged.spaces()[index].Sort(); });
   const std::vector<PlannedFile> files = PlanFiles(store, staged, file_prefix);
-  try {
-    RunInParallel(files.size(), [&](size_t index) { WriteFile(store, files[index]); });
-    Ingest(store, files);
-  } catch (...) {
+  const absl::Cleanup remove_leftovers = [&files] {
     std::error_code ignored;
     for (const PlannedFile& file : files) std::filesystem::remove(file.path, ignored);
-    throw;
-  }
+  };
+  RunInParallel(files.size(), [&](size_t index) { WriteFile(store, files[index]); });
+  return Ingest(store, files);
 }
 
 }  // namespace colonnade::rocks

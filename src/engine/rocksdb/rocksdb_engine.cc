@@ -9,11 +9,13 @@
 #include <map>
 #include <mutex>
 
+#include "engine/rocksdb/backups.h"
 #include "engine/rocksdb/commit.h"
-#include "engine/rocksdb/data_directory.h"
+#include "engine/rocksdb/marked_directory.h"
 #include "engine/rocksdb/status.h"
 #include "engine/rocksdb/store_reader.h"
 #include "engine/rocksdb/timestamps.h"
+#include "engine/rocksdb/verify_files.h"
 #include "engine/row_locks.h"
 #include "model/ordered_bytes.h"
 
@@ -82,23 +84,25 @@ class RocksDbEngine final : public Engine {
         bulk_commit_bytes_(options.bulk_commit_bytes != 0
                                ? options.bulk_commit_bytes
                                : std::clamp<size_t>(budget_.writer_run() / 4, 1 << 20, 8 << 20)),
-        directory_(directory),
-        store_(directory_.store_path(), budget_),
+        directory_(directory, kDatabase, MarkedDirectory::Use::kWrite),
+        scratch_(directory_.NewEmptyFolder("scratch")),
+        store_(directory_ / kStoreFolder, budget_, options.salvage),
         timestamps_(store_, options.clock) {}
-
-  ~RocksDbEngine() override { store_.db().SyncWAL().PermitUncheckedError(); }
 
   void CreateSpace(const Space& space) override { store_.Prepare(space); }
 
   void DropSpace(const Space& space) override {
+    store_.CheckWritable();
     store_.Prepare(space);
-    if (!StoreReader(store_).NewCursor(space, {})->valid()) return;
+    if (!latest_.NewCursor(space, {})->valid()) return;
     // Deleting whole files would be quicker, but open snapshots would lose them.
     const KeyRange range = StoredRange(space);
     const rocksdb::Slice begin = range.begin;
     const rocksdb::Slice end = range.end;
-    Check(store_.db().DeleteRange({}, store_.FamilyOf(space), begin, end));
-    if (StoreReader(store_).EstimateBytes(space, {}) < kBytesWorthReclaimingAtOnce) return;
+    rocksdb::WriteBatch batch;
+    Check(batch.DeleteRange(store_.FamilyOf(space), begin, end));
+    Check(store_.Write(batch, /*sync=*/false));
+    if (latest_.EstimateBytes(space, {}) < kBytesWorthReclaimingAtOnce) return;
     Flush(space);
     Check(rocksdb::experimental::SuggestCompactRange(&store_.db(), store_.FamilyOf(space), &begin,
                                                      &end));
@@ -108,29 +112,36 @@ class RocksDbEngine final : public Engine {
     return std::make_unique<StoreReader>(store_, store_.db().GetSnapshot());
   }
 
+  const SpaceReader* latest() const override { return &latest_; }
+
   void Transact(const RowClaim& claim, Durability durability,
                 absl::FunctionRef<void(Transaction&)> body) override {
+    store_.CheckWritable();
     StoreTransaction transaction(store_, timestamps_, locks_.Of(claim.table), claim);
     body(transaction);
     StagedWrites& staged = transaction.Finish();
     if (staged.empty()) return;
-    if (staged.bytes() < bulk_commit_bytes_ || !staged.erased_ranges().empty()) {
+    const bool is_bulk = staged.bytes() >= bulk_commit_bytes_ && staged.erased_ranges().empty();
+    if (!is_bulk ||
+        !CommitAsFiles(store_, staged, fmt::format("{}/{}", scratch_, ++bulk_commits_))) {
       CommitAsBatch(store_, staged, durability);
-    } else {
-      CommitAsFiles(store_, staged,
-                    fmt::format("{}/{}", directory_.scratch_path(), ++bulk_commits_));
     }
   }
 
-  void Sync() override { Check(store_.db().SyncWAL()); }
+  void Sync() override {
+    store_.CheckWritable();
+    Check(store_.Sync());
+  }
 
   void Flush(const Space& space) override {
+    store_.CheckWritable();
     rocksdb::FlushOptions options;
     options.allow_write_stall = true;
     Check(store_.db().Flush(options, store_.FamilyOf(space)));
   }
 
   void Compact(const Space& space, std::stop_token stop) override {
+    store_.CheckWritable();
     std::atomic<bool> cancelled = false;
     const std::stop_callback on_stop(stop, [&cancelled] { cancelled = true; });
     rocksdb::CompactRangeOptions options;
@@ -146,6 +157,12 @@ class RocksDbEngine final : public Engine {
     if (cancelled) throw Error(Code::kCancelled, "the compaction was stopped");
     Check(status);
   }
+
+  BackupInfo Backup(const std::string& directory, const BackupOptions& options) override {
+    return AddBackup(store_, directory, options);
+  }
+
+  FileReport VerifyFiles(std::stop_token stop) override { return VerifyTableFiles(store_, stop); }
 
   // Files are cut at about even sizes, so their first keys make good borders.
   std::vector<Shard> Shards(const Space& space) override {
@@ -174,7 +191,7 @@ class RocksDbEngine final : public Engine {
     return shards;
   }
 
-  std::string scratch_directory() const override { return directory_.scratch_path(); }
+  std::string scratch_directory() const override { return scratch_; }
 
   EngineLimits limits() const override { return {.commit_bytes = 2 * budget_.writer_run()}; }
 
@@ -189,7 +206,7 @@ class RocksDbEngine final : public Engine {
     Check(store_.db().GetSortedWalFiles(logs));
     for (const auto& log : logs) disk_bytes += log->SizeFileBytes();
     return {static_cast<int64_t>(snapshots), static_cast<int64_t>(store_.memory_bytes()),
-            static_cast<int64_t>(disk_bytes)};
+            static_cast<int64_t>(disk_bytes), store_.Fault()};
   }
 
  private:
@@ -198,8 +215,10 @@ class RocksDbEngine final : public Engine {
 
   const MemoryBudget budget_;
   const size_t bulk_commit_bytes_;
-  const DataDirectory directory_;
+  const MarkedDirectory directory_;
+  const std::string scratch_;  // For files on their way into the store, and those of sorts.
   Store store_;
+  const StoreReader latest_{store_};
   Timestamps timestamps_;
   TableLocks locks_;
   std::atomic<uint64_t> bulk_commits_ = 0;

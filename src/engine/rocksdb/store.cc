@@ -36,6 +36,16 @@ class RowPrefix final : public rocksdb::SliceTransform {
   }
 };
 
+// What matters reaches a caller, or FaultRecovery. RocksDB's own file of messages would end the
+// process when the disk is full.
+class NoMessages final : public rocksdb::Logger {
+ public:
+  NoMessages() : Logger(rocksdb::NUM_INFO_LOG_LEVELS) {}
+
+  using Logger::Logv;
+  void Logv(const char* /*format*/, va_list /*arguments*/) override {}
+};
+
 // A column family's name spells its options, since RocksDB must be given the
 // options before anything stored in it can be read.
 std::string FamilyName(const SpaceOptions& options) {
@@ -87,8 +97,8 @@ rocksdb::DBOptions DatabaseOptions(MemoryBudget budget,
   options.allow_concurrent_memtable_write = false;
   options.enable_write_thread_adaptive_yield = false;
   options.bytes_per_sync = 4 << 20;
-  options.info_log_level = rocksdb::WARN_LEVEL;
-  options.keep_log_file_num = 3;
+  options.info_log = std::make_shared<NoMessages>();
+  options.db_host_id.clear();  // Files travel, and need not name the machine.
   options.stats_dump_period_sec = 0;
   options.stats_persist_period_sec = 0;
   return options;
@@ -113,9 +123,10 @@ KeyRange StoredRange(const Space& space, const KeyRange& range) {
           range.end.empty() ? StoredKey({space.id + 1}, {}) : StoredKey(space, range.end)};
 }
 
-Store::Store(const std::string& path, MemoryBudget budget)
+Store::Store(const std::string& path, MemoryBudget budget, bool salvage)
     : budget_(budget), cache_(rocksdb::NewLRUCache(budget.cache(), /*num_shard_bits=*/4)) {
-  const rocksdb::DBOptions options = DatabaseOptions(budget, cache_);
+  rocksdb::DBOptions options = DatabaseOptions(budget, cache_);
+  options.listeners = {recovery_};
   std::vector<std::string> names = {rocksdb::kDefaultColumnFamilyName};
   const rocksdb::Status listed = rocksdb::DB::ListColumnFamilies(options, path, &names);
   if (!listed.IsPathNotFound()) Check(listed);
@@ -126,15 +137,20 @@ Store::Store(const std::string& path, MemoryBudget budget)
     descriptors.emplace_back(name, FamilyOptionsFor(OptionsNamed(name)));
   }
   std::vector<rocksdb::ColumnFamilyHandle*> handles;
-  rocksdb::DB* db = nullptr;
-  Check(rocksdb::DB::Open(options, path, descriptors, &handles, &db));
-  db_.reset(db);
+  db_ = OpenWithoutLoss(options, path, descriptors, handles, salvage);
   for (auto* handle : handles) families_.at(SlotOf(OptionsNamed(handle->GetName()))) = handle;
 }
 
+// A store that was closed has nothing in its log, so it opens at once and checksums cover all of
+// it.
 Store::~Store() {
+  Sync().PermitUncheckedError();
+  rocksdb::FlushOptions at_once;
+  at_once.allow_write_stall = true;
   for (auto& family : families_) {
-    if (family != nullptr) db_->DestroyColumnFamilyHandle(family).PermitUncheckedError();
+    if (family == nullptr) continue;
+    db_->Flush(at_once, family).PermitUncheckedError();
+    db_->DestroyColumnFamilyHandle(family).PermitUncheckedError();
   }
 }
 
@@ -142,6 +158,8 @@ void Store::Prepare(const Space& space) {
   const std::lock_guard lock(creation_mutex_);
   auto& slot = families_.at(SlotOf(space.options));
   if (slot != nullptr) return;
+  CheckWritable();
+  const std::shared_lock unlogged(unlogged_changes_);
   rocksdb::ColumnFamilyHandle* handle = nullptr;
   Check(
       db_->CreateColumnFamily(FamilyOptionsFor(space.options), FamilyName(space.options), &handle));
@@ -158,6 +176,13 @@ rocksdb::ColumnFamilyHandle* Store::FamilyOf(const Space& space) const {
 }
 
 size_t Store::memory_bytes() const { return cache_->GetUsage(); }
+
+std::string Store::Fault() const try {
+  CheckWritable();
+  return {};
+} catch (const Error& error) {
+  return std::string(error.detail());
+}
 
 size_t Store::SlotOf(const SpaceOptions& options) {
   auto slot = static_cast<size_t>(options.compression);

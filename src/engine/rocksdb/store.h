@@ -1,16 +1,19 @@
 #pragma once
 
 #include <rocksdb/db.h>
+#include <rocksdb/write_batch.h>
 
 #include <array>
 #include <atomic>
 #include <memory>
 #include <mutex>
+#include <shared_mutex>
 #include <string>
 #include <string_view>
 
 #include "engine/key_range.h"
 #include "engine/memory_budget.h"
+#include "engine/rocksdb/recovery.h"
 #include "engine/space.h"
 
 namespace colonnade::rocks {
@@ -27,7 +30,8 @@ KeyRange StoredRange(const Space& space, const KeyRange& range = {});
 // thousands of tables cost no more memory tables and files than one. Thread-safe.
 class Store {
  public:
-  Store(const std::string& path, MemoryBudget budget);
+  // `salvage` is as in Options.
+  Store(const std::string& path, MemoryBudget budget, bool salvage);
   Store(const Store&) = delete;
   Store& operator=(const Store&) = delete;
   ~Store();
@@ -41,6 +45,23 @@ class Store {
 
   size_t memory_bytes() const;
 
+  // Every write starts with the first, which throws what the second returns.
+  void CheckWritable() const { recovery_->Resume(*db_); }
+  std::string Fault() const;
+  FaultRecovery& recovery() const { return *recovery_; }
+  // These two are the only ways to the log.
+  rocksdb::Status Write(rocksdb::WriteBatch& batch, bool sync) const {
+    return recovery_->Write(*db_, batch, sync);
+  }
+  rocksdb::Status Sync() const {
+    rocksdb::WriteBatch nothing;
+    return Write(nothing, /*sync=*/true);
+  }
+
+  // Shared by whoever changes the store without going through the log. A backup has it alone while
+  // it lists the files, or it could hold a later commit and lack such a change.
+  std::shared_mutex& unlogged_changes() const { return unlogged_changes_; }
+
  private:
   // Each combination of options has a slot.
   static constexpr size_t kSlots = 5 * (SpaceOptions::kMaxBlockBits + 1) * 3 * 2;
@@ -50,7 +71,9 @@ class Store {
 
   MemoryBudget budget_;
   std::shared_ptr<rocksdb::Cache> cache_;
+  const std::shared_ptr<FaultRecovery> recovery_ = std::make_shared<FaultRecovery>();
   std::unique_ptr<rocksdb::DB> db_;
+  mutable std::shared_mutex unlogged_changes_;
   std::mutex creation_mutex_;
   std::array<std::atomic<rocksdb::ColumnFamilyHandle*>, kSlots> families_ = {};
 };

@@ -1,11 +1,16 @@
 #include "engine/rocksdb/store_reader.h"
 
+#include <rocksdb/perf_level.h>
+
 #include <algorithm>
 
 #include "engine/rocksdb/status.h"
 
 namespace colonnade::rocks {
 namespace {
+
+// RocksDB counts each comparison and block in thread-local storage, unless each thread says no.
+void StopCounting() { rocksdb::SetPerfLevel(rocksdb::PerfLevel::kDisable); }
 
 class StoreCursor final : public Cursor {
  public:
@@ -16,6 +21,7 @@ class StoreCursor final : public Cursor {
         lower_(range_.begin),
         upper_(range_.end),
         reverse_(options.reverse) {
+    StopCounting();
     rocksdb::ReadOptions read;
     read.snapshot = snapshot;
     read.fill_cache = options.fill_cache || space.options.in_memory;
@@ -85,6 +91,7 @@ std::unique_ptr<Cursor> StoreReader::NewCursor(const Space& space, const KeyRang
 }
 
 std::optional<std::string> StoreReader::Get(const Space& space, std::string_view key) const {
+  StopCounting();
   rocksdb::ReadOptions read;
   read.snapshot = snapshot_;
   std::string value;

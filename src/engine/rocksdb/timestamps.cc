@@ -75,10 +75,10 @@ void Timestamps::Cover(uint32_t table, Timestamp timestamp) {
 rocksdb::Status Timestamps::Persist(std::string_view key, Timestamp timestamp) const {
   std::string value;
   AppendInt64(value, timestamp);
-  rocksdb::WriteOptions durable;
-  durable.sync = true;
-  return store_.db().Put(durable, store_.FamilyOf(kEngineSpace), StoredKey(kEngineSpace, key),
-                         value);
+  rocksdb::WriteBatch batch;
+  const rocksdb::Status status =
+      batch.Put(store_.FamilyOf(kEngineSpace), StoredKey(kEngineSpace, key), value);
+  return status.ok() ? store_.Write(batch, /*sync=*/true) : status;
 }
 
 }  // namespace colonnade::rocks

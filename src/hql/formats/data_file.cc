@@ -50,10 +50,8 @@ bool IsClusterFile(std::string_view name) {
 
 fs::path ResolveFile(std::string_view name, const FileAccess& access) {
   if (access.kind == FileAccess::Kind::kNone) {
-    throw Error(
-        Code::kNotPermitted,
-        fmt::format("the server touches no files, such as {}: start it with --file-root DIR",
-                    Quoted(name)));
+    throw Error(Code::kNotPermitted,
+                fmt::format("the file {} cannot be used: {}", Quoted(name), access.advice));
   }
   if (name.find('\0') != std::string_view::npos) {
     throw Error(Code::kInvalidArgument, fmt::format("the file name {} has a NUL", Quoted(name)));

@@ -30,9 +30,10 @@ CreateIndex ParseHead(TokenStream& in) {
 Statement ParseCreateIndex(TokenStream& in) {
   CreateIndex create = ParseHead(in);
   IndexDefinition& index = create.index;
-  if (!in.Sees(")"))
+  if (!in.Sees(")")) {
     index.columns =
         ParseList(in, [&in] { return IndexedColumn{ParseColumn(in), in.Accept("NUMERIC")}; });
+  }
   in.Expect(")");
   if (in.Accept("ORDER BY")) {
     const Token start = in.Peek();

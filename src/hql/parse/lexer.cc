@@ -45,8 +45,9 @@ Token Lexer::Next() {
   if (IsDigitAt(rest_, first == '-' ? 1 : 0)) return Take(Token::Kind::kNumber, NumberSize(rest_));
   if (first == '\'' || first == '"') return TakeDelimited(Token::Kind::kString);
   if (first == '/') return TakeDelimited(Token::Kind::kRegex);
-  if (first == '?')
+  if (first == '?') {
     return {Token::Kind::kParameter, Take(Token::Kind::kSymbol, 1).text, parameters_++};
+  }
   for (const std::string_view pair : {"<=", ">=", "=^", "=~", "=$", "!="}) {
     if (rest_.starts_with(pair)) return Take(Token::Kind::kSymbol, pair.size());
   }

@@ -164,8 +164,9 @@ bool AcceptChanges(TokenStream& in, std::vector<SchemaChange>& changes) {
   } else if (in.Accept("DROP QUALIFIER INDEX")) {
     drop_indexes(true);
   } else if (in.Accept("DROP")) {
-    for (std::string& name : ParseFamilyNames(in))
+    for (std::string& name : ParseFamilyNames(in)) {
       changes.emplace_back(DropFamily{std::move(name)});
+    }
   } else if (in.Accept("RENAME")) {
     in.Expect("COLUMN FAMILY (");
     RenameFamily rename{ParseFamilyName(in)};

@@ -150,8 +150,9 @@ Statement ParseSelect(TokenStream& in) {
   select.table = ParseTableSource(in);
   select.join = ParseJoin(in);
   if (in.Accept("WHERE")) select.where = ParseWhere(in);
-  if (in.Accept("GROUP BY"))
+  if (in.Accept("GROUP BY")) {
     select.group_by = ParseList(in, [&in] { return ParseSubject(in, "a column"); });
+  }
   if (in.Accept("ORDER BY")) select.order_by = ParseOrderKeys(in);
   for (OptionParser options(in, select); options.AcceptSelectOption();) continue;
   return select;
@@ -173,8 +174,9 @@ Statement ParseDumpTable(TokenStream& in) {
               .format = {.timestamps = true, .nanoseconds = true}};
   if (const Token columns = in.Peek(); in.Accept("COLUMNS")) {
     dump.list = ParseSelectList(in);
-    if (!std::ranges::all_of(dump.list, &Subject::is_plain))
+    if (!std::ranges::all_of(dump.list, &Subject::is_plain)) {
       in.Fail(columns, "DUMP TABLE lists only columns");
+    }
   }
   if (const Token where = in.Peek(); in.Accept("WHERE")) {
     dump.where = ParseWhere(in);

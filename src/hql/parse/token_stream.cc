@@ -43,8 +43,9 @@ void TokenStream::ExpectEnd() {
 }
 
 const Literal& TokenStream::Bound(const Token& parameter) {
-  if (parameter.parameter >= parameters_.size())
+  if (parameter.parameter >= parameters_.size()) {
     Fail(parameter, "no parameter is given for this '?'");
+  }
   return parameters_[parameter.parameter];
 }
 

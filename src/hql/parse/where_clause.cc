@@ -194,8 +194,9 @@ bool SeesRange(TokenStream& in, std::string_view subject, size_t value_tokens) {
 Test ParseConjunction(TokenStream& in, int depth);
 
 Test ParseTerm(TokenStream& in, int depth) {
-  if (depth > kMaxNesting)
+  if (depth > kMaxNesting) {
     in.Fail(fmt::format("parentheses and NOT nest {} deep at most", kMaxNesting));
+  }
   if (SeesNegation(in)) {
     in.Take();
     Test negation{.kind = Test::Kind::kNot};

@@ -25,8 +25,9 @@ Result Run(const ShowIndices& statement, const Execution& run) {
     if (family.value_index) lines.push_back("INDEX " + family.name);
     if (family.qualifier_index) lines.push_back("QUALIFIER INDEX " + family.name);
   }
-  for (const IndexDefinition& index : table->Indexes())
+  for (const IndexDefinition& index : table->Indexes()) {
     lines.push_back(IndexToHql(statement.table, index));
+  }
   return Lines(std::move(lines));
 }
 

@@ -18,9 +18,10 @@ std::string Describe(const ServerStatus& server) {
   if (!server.load) return fmt::format("{}\t{}\tno answer", server.name, server.host);
   const ServerLoad& load = *server.load;
   return fmt::format(
-      "{}\t{}\tversion={}\tuptime={:.0f}s\tqueries={}\tsnapshots={}\tmemory={}M/{}M\tdisk={}M",
+      "{}\t{}\tversion={}\tuptime={:.0f}s\tqueries={}\tsnapshots={}\tmemory={}M/{}M\tdisk={}M{}",
       server.name, server.host, load.version, Seconds(load.uptime), load.queries, load.snapshots,
-      load.memory_used_bytes >> 20, load.memory_budget_bytes >> 20, load.disk_bytes >> 20);
+      load.memory_used_bytes >> 20, load.memory_budget_bytes >> 20, load.disk_bytes >> 20,
+      load.fault.empty() ? "" : "\tfault=" + load.fault);
 }
 
 }  // namespace

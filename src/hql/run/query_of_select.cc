@@ -26,16 +26,18 @@ class QueryBuilder {
       const std::shared_ptr<Table> table = run.OpenTable(source->name);
       tables_.push_back({source->alias.value_or(source->name), table, table->GetSchema()});
     }
-    if (select.join && tables_[0].name == tables_[1].name)
+    if (select.join && tables_[0].name == tables_[1].name) {
       Refuse("a table that is joined with itself needs a second name: JOIN table AS name");
+    }
   }
 
   BoundQuery Build() && {
     if (select_.join) AddJoin(*select_.join);
     AddWhere(select_.where);
     for (const Subject& subject : select_.group_by) query_.group_by.push_back(TermOf(subject));
-    for (const OrderKey& key : select_.order_by)
+    for (const OrderKey& key : select_.order_by) {
       query_.order_by.push_back({TermOf(key.subject), key.numeric, key.descending});
+    }
     AddOptions(select_.scan);
     std::optional<std::vector<Heading>> headings = HasLines() ? AddFields() : AddColumns();
     return {tables_[0].table, std::move(query_), std::move(headings)};
@@ -56,17 +58,20 @@ class QueryBuilder {
   }
 
   Side SideOf(const Subject& subject) const {
-    if (subject.kind == Term::Kind::kCountRows || (!subject.table && tables_.size() == 1))
+    if (subject.kind == Term::Kind::kCountRows || (!subject.table && tables_.size() == 1)) {
       return Side::kLeft;
+    }
     const auto fits = [&](const NamedTable& table) {
-      if (subject.table)
+      if (subject.table) {
         return *subject.table == table.name || *subject.table == BaseName(table.name);
+      }
       return subject.kind == Term::Kind::kRow ||
              table.schema.FindFamily(subject.column.family) != nullptr;
     };
     const auto fitting = std::ranges::count_if(tables_, fits);
-    if (fitting == 0 && subject.table)
+    if (fitting == 0 && subject.table) {
       Refuse(fmt::format("the query reads no table {}", Quoted(*subject.table)));
+    }
     if (fitting == 2) {
       Refuse(
           fmt::format("both tables have {}: put the table's name and a dot in front",
@@ -89,8 +94,9 @@ class QueryBuilder {
     const Term terms[] = {TermOf(join.equal[0]), TermOf(join.equal[1])};
     if (terms[0].side == terms[1].side) Refuse("ON compares something of each table");
     for (const Term& term : terms) {
-      if (term.kind == Term::Kind::kValue)
+      if (term.kind == Term::Kind::kValue) {
         (term.side == Side::kLeft ? query_.join->left : query_.join->right) = term.column;
+      }
     }
   }
 
@@ -110,15 +116,18 @@ class QueryBuilder {
     if (test.kind == kCells) RefuseInRowQuery("CELL");
     if (test.kind == kValueRegexp) RefuseInRowQuery("VALUE REGEXP");
     if (test.kind == kTimes) Refuse("TIMESTAMP cannot stand beneath OR, NOT or an inner AND");
-    if (test.kind == kOr && is_in_and && !test.parenthesized)
+    if (test.kind == kOr && is_in_and && !test.parenthesized) {
       Refuse("a mixture of AND and OR needs parentheses");
+    }
     Condition condition{test.kind == kOr    ? Condition::Kind::kOr
                         : test.kind == kNot ? Condition::Kind::kNot
                                             : Condition::Kind::kAnd};
-    for (const Test& operand : test.operands)
+    for (const Test& operand : test.operands) {
       condition.operands.push_back(ConditionOf(operand, test.kind == kAnd));
-    for (const auto& [comparison, literals] : test.comparisons)
+    }
+    for (const auto& [comparison, literals] : test.comparisons) {
       condition.operands.push_back(WhereOf(test.subject).Compare(comparison, literals));
+    }
     return test.comparisons.size() == 1 ? std::move(condition.operands[0]) : std::move(condition);
   }
 
@@ -167,7 +176,10 @@ class QueryBuilder {
     std::vector<Heading> headings;
     for (const Term& term : query_.fields) {
       headings.push_back({ToText(term, select_.join ? TableAt(term.side).name + "." : ""),
-                          term.is_total() || IsCounter(term.side, term.column.family)});
+                          term.is_total() || IsCounter(term.side, term.column.family),
+                          {term.column.family, Pattern::Exact(term.column.qualifier)},
+                          term.kind,
+                          TableAt(term.side).table});
     }
     return headings;
   }
@@ -179,8 +191,9 @@ class QueryBuilder {
     }
     const CellFormat& format = select_.format;
     if (select_.says == Select::Says::kCells || format.timestamps || format.revisions ||
-        query_.versions > 1)
+        query_.versions > 1) {
       return std::nullopt;
+    }
     std::vector<Heading> headings;
     if (format.keys_only) return headings;
     std::vector<ColumnSelector> columns = query_.columns;
@@ -188,7 +201,8 @@ class QueryBuilder {
       if (select_.list.empty() && !family.dropped) columns.push_back({family.name});
     }
     for (const ColumnSelector& column : columns) {
-      headings.push_back({ToText(column), IsCounter(Side::kLeft, column.family), column});
+      headings.push_back({ToText(column), IsCounter(Side::kLeft, column.family), column,
+                          Term::Kind::kValue, tables_[0].table});
     }
     return headings;
   }

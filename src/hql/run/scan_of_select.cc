@@ -159,8 +159,9 @@ class ScanBuilder {
 // Hypertable has parentheses around intervals alone, and OR between intervals or column predicates.
 bool IsScanTest(const Test& test) {
   using enum Test::Kind;
-  if (test.kind == kAnd)
+  if (test.kind == kAnd) {
     return !test.parenthesized && std::ranges::all_of(test.operands, IsScanTest);
+  }
   const Test::Kind kind = test.kind == kOr ? test.operands.front().kind : test.kind;
   const bool is_interval = kind == kRows || kind == kCells;
   if (test.kind != kOr) return kind < kNot && (is_interval || !test.parenthesized);
@@ -173,8 +174,9 @@ bool IsScanTest(const Test& test) {
 }  // namespace
 
 void AddTimes(const Test& times, std::optional<Timestamp>& start, std::optional<Timestamp>& end) {
-  if ((start && times.start_time) || (end && times.end_time))
+  if ((start && times.start_time) || (end && times.end_time)) {
     Refuse("one side of the range of time is bounded twice");
+  }
   if (times.start_time) start = times.start_time;
   if (times.end_time) end = times.end_time;
   if (start && end && *start >= *end) Refuse("the range of time is empty");

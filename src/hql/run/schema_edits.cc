@@ -91,8 +91,9 @@ class SchemaEditor {
 
   void operator()(const RenameFamily& rename) {
     Family& family = GetFamily(rename.name);
-    if (schema_.FindFamily(rename.new_name) != nullptr)
+    if (schema_.FindFamily(rename.new_name) != nullptr) {
       RefuseFamily(rename.new_name, "exists already");
+    }
     family.name = rename.new_name;
   }
 
@@ -123,16 +124,18 @@ class SchemaEditor {
         }
       }
     }
-    for (const FamilyDefinition* family : families)
+    for (const FamilyDefinition* family : families) {
       GetFamily(family->name).options = family->options;
+    }
     return names;
   }
 
   void AddIndex(const TermIndexDefinition& index) {
     Family& family = GetFamily(index.family);
     if (IsCounter(family)) RefuseFamily(family.name, "is a COUNTER, so it cannot be indexed");
-    if (std::exchange(FlagOf(family, index), true))
+    if (std::exchange(FlagOf(family, index), true)) {
       RefuseFamily(family.name, "has that index already");
+    }
   }
 
   bool IsCounter(const Family& family) const {

@@ -92,8 +92,9 @@ Result Explain(const BoundQuery& bound, bool analyzes, const Execution& run) {
   std::vector<std::string> plan = bound.table->Explain(bound.query, {.stop = run.options.stop});
   if (analyzes) {
     Result result = StartQuery(bound, run);
-    while (result.cells ? result.cells->Next() != nullptr : result.records->Next() != nullptr)
+    while (result.cells ? result.cells->Next() != nullptr : result.records->Next() != nullptr) {
       continue;
+    }
     const ReadCounters& work = result.summary->counters;
     plan.push_back(fmt::format("seeks={} entries={} rows_fetched={}", work.seeks, work.entries,
                                work.rows_fetched));

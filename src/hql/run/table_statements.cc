@@ -71,8 +71,9 @@ Result Run(const CreateTable& statement, const Execution& run) {
       path,
       std::visit([&](const auto& source) { return SchemaOf(source, run); }, statement.schema));
   if (const auto* const like = std::get_if<LikeTable>(&statement.schema)) {
-    for (const IndexDefinition& index : run.OpenTable(like->name)->Indexes())
+    for (const IndexDefinition& index : run.OpenTable(like->name)->Indexes()) {
       table->CreateIndex(index);
+    }
   }
   return {};
 }
@@ -111,8 +112,9 @@ Result Run(const DescribeTable& statement, const Execution& run) {
 Result Run(const ShowCreateTable& statement, const Execution& run) {
   const std::shared_ptr<Table> table = run.OpenTable(statement.table);
   std::string text = SchemaToHql(statement.table, table->GetSchema());
-  for (const IndexDefinition& index : table->Indexes())
+  for (const IndexDefinition& index : table->Indexes()) {
     text += IndexToHql(statement.table, index) + ";\n";
+  }
   return Lines({text});
 }
 

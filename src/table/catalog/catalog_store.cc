@@ -85,8 +85,9 @@ bool CatalogChange::Commit(Engine& engine, const DatabaseRecord& database) const
             ReadDatabaseRecord(txn).value_or(DatabaseRecord()).revision + 1 == database.revision;
         if (!is_next) return;
         txn.Put(kCatalogSpace, kCatalogHead, EncodeRecord(database));
-        for (const auto& [key, value] : writes_)
+        for (const auto& [key, value] : writes_) {
           value ? txn.Put(kCatalogSpace, key, {}, *value) : txn.Erase(kCatalogSpace, key);
+        }
       });
   return is_next;
 }

@@ -64,8 +64,9 @@ Catalog::Catalog(Engine& engine) : engine_(engine), peers_(engine.peers()) {
     Commit(change);
   }
   // A peer may be filling one.
-  if (peers_ == nullptr || peers_->List().size() == 1)
+  if (peers_ == nullptr || peers_->List().size() == 1) {
     DropLoose(ReadCatalog(*engine.TakeSnapshot()).loose_spaces);
+  }
 }
 
 // Returns the loose spaces.
@@ -81,8 +82,9 @@ std::vector<Space> Catalog::Load(const SpaceReader& snapshot) {
   for (const auto& [path, name] : stored.names) {
     entries_[path].id = name.id;
     if (name.is_namespace) continue;
-    if (!records.contains(name.id))
+    if (!records.contains(name.id)) {
       throw Error(Code::kCorruption, Quoted(path) + " has no record in the catalog");
+    }
     std::shared_ptr<TableState>& table = entries_[path].table =
         std::exchange(known[name.id], nullptr);
     if (!table) table = std::make_shared<TableState>(path, records[name.id]);
@@ -91,8 +93,9 @@ std::vector<Space> Catalog::Load(const SpaceReader& snapshot) {
         EncodeRecord(records[name.id]) != EncodeRecord(table->layout()->record());
     if (is_altered) table->SetLayout(std::make_shared<Layout>(records[name.id]));
     if (is_altered ||
-        database.frozen_tables.contains(name.id) != database_.frozen_tables.contains(name.id))
+        database.frozen_tables.contains(name.id) != database_.frozen_tables.contains(name.id)) {
       table->changed_elsewhere_ = true;
+    }
     if (peers_ != nullptr ? database.erasing_tables.contains(name.id)
                           : !PendingErases(snapshot, *table->layout()).All().empty()) {
       table->may_have_pending_erases = true;
@@ -120,9 +123,10 @@ void Catalog::Commit(const CatalogChange& change) { Commit(change, database_); }
 
 void Catalog::Commit(const CatalogChange& change, DatabaseRecord next) {
   ++next.revision;
-  if (!change.Commit(engine_, next))
+  if (!change.Commit(engine_, next)) {
     throw Error(Code::kUnavailable,
                 "another server has taken over the catalog meanwhile: try again");
+  }
   database_ = std::move(next);
 }
 
@@ -145,8 +149,9 @@ std::shared_ptr<const Layout> Catalog::LayoutAt(const SpaceReader& snapshot,
     CatchUp(snapshot, revision);
     // While a change is under way the table is frozen, or its layout stays.
     const std::shared_lock lock(entries_mutex_);
-    if (revision == published_->revision && !published_->frozen_tables.contains(table.id()))
+    if (revision == published_->revision && !published_->frozen_tables.contains(table.id())) {
       return table.layout();
+    }
   }
   std::optional<TableRecord> record = ReadTableRecord(snapshot, table.id());
   if (!record) return nullptr;
@@ -166,8 +171,9 @@ void Catalog::Transact(TableState& table, std::span<const std::string_view> rows
       if (!database->frozen_tables.contains(table.id())) {
         return engine_.Transact(table.ClaimOf(rows), durability, [&](Transaction& txn) {
           if (peers_ != nullptr && RevisionIn(txn) != database->revision) throw Outdated();
-          if (writes == Writes::kOfUsers && database->read_only)
+          if (writes == Writes::kOfUsers && database->read_only) {
             throw Error(Code::kReadOnly, "the database is read-only");
+          }
           body(txn, *layout);
         });
       }

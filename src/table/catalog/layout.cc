@@ -60,8 +60,9 @@ Layout::Layout(TableRecord record) : record_(std::move(record)) {
     by_id_.push_back(&family);
     by_name_[family.name] = &family;
   }
-  for (const DeclaredIndex& index : record_.declared_indexes)
+  for (const DeclaredIndex& index : record_.declared_indexes) {
     indexes_.push_back(LayOut(index, *this));
+  }
 }
 
 const FamilyLayout* Layout::FindFamily(std::string_view name) const {

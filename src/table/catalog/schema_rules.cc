@@ -155,8 +155,9 @@ void ResolveFamilies(const Schema& current, Schema& schema) {
       family.value_index = family.qualifier_index = false;
       continue;
     }
-    if (!IsGoodName(family.name))
+    if (!IsGoodName(family.name)) {
       Refuse(Code::kBadSchema, family, "needs a name, without NUL bytes");
+    }
     if (!names.insert(family.name).second) Refuse(Code::kBadSchema, family, "is defined twice");
     const Family* const before = FindById(current, family.id);
     if (before == nullptr || before->options != family.options) {

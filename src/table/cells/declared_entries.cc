@@ -71,8 +71,9 @@ bool MayHoldDeadEntries(const IndexLayout& index, const Layout& layout) {
 
 bool IsLive(const IndexLayout& index, const TableView& view, std::string_view key,
             std::string_view value) {
-  if (index.first_family != nullptr)
+  if (index.first_family != nullptr) {
     return !index.first_family->HasExpired(ConsumeInt64(value), view.now);
+  }
   // A sort key that is not missing is a cell that cannot have expired.
   const char missing = index.key.front().descending ? static_cast<char>(~kPartEnd) : kPartEnd;
   if (index.key.size() > 1 && key[LeadOf(index).size()] != missing) return true;
@@ -81,8 +82,9 @@ bool IsLive(const IndexLayout& index, const TableView& view, std::string_view ke
 
 void DecodeCopies(const IndexLayout& index, std::string_view value,
                   std::vector<CopiedColumn>& copies) {
-  if (index.first_family != nullptr && index.first_family->ttl_nanoseconds != 0)
+  if (index.first_family != nullptr && index.first_family->ttl_nanoseconds != 0) {
     ConsumeInt64(value);
+  }
   copies.assign(index.columns.size(), {});
   for (CopiedColumn& copy : copies) {
     const uint8_t flags = ConsumeByte(value);

@@ -194,10 +194,12 @@ class OptionFinder {
       return rows;
     };
     Option option{{}, {&any}, estimate};
-    if (std::ranges::all_of(inputs, [](const Option& input) { return !input.served.empty(); }))
+    if (std::ranges::all_of(inputs, [](const Option& input) { return !input.served.empty(); })) {
       option.served = {&any};
-    for (const Option& input : inputs)
+    }
+    for (const Option& input : inputs) {
       std::ranges::copy(input.paths, std::back_inserter(option.paths));
+    }
     if (merges) option.paths = {Combined("Merge", Merge, option.paths)};
     return option;
   }

@@ -45,8 +45,9 @@ class Fetcher {
     UnpackFields(row.fields, fields_);
     AppendPart(row_part_, *fields_[RowShape::kRowField]);
     family_ = {};
-    if (reader_->Open(row_part_, fields_[RowShape::kCopiesField]) && fetch_.counts_rows)
+    if (reader_->Open(row_part_, fields_[RowShape::kCopiesField]) && fetch_.counts_rows) {
       ++meter_->rows_fetched;
+    }
   }
 
   const CellFetch fetch_;

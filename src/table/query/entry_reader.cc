@@ -73,8 +73,9 @@ class EntryCursor final : public IndexCursor {
     for (; stored_->valid(); stored_->Next()) {
       ThrowIfStopped(set_->context.stop);
       ++meter_.entries;
-      if (may_be_dead_ && !IsLive(*set_->declared, view_, stored_->key(), stored_->value()))
+      if (may_be_dead_ && !IsLive(*set_->declared, view_, stored_->key(), stored_->value())) {
         continue;
+      }
       std::string_view key = stored_->key().substr(set_->stretch.prefix.size());
       if (set_->declared == nullptr) {
         const size_t term = set_->stretch.prefix.empty() ? PartSize(key) : 0;
@@ -123,9 +124,10 @@ class EntryReader final : public IndexReader {
     std::vector<CopiedColumn> copies;
     DecodeCopies(*set_->declared, cursor.data(), copies);
     for (size_t at = 0; at < copies.size(); ++at) {
-      if (copies[at].version)
+      if (copies[at].version) {
         entry.copies.push_back(
             Cell::CopyOf(CellOf(*set_->declared, at, *copies[at].version, entry.row)));
+      }
     }
     return entry;
   }

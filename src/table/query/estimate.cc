@@ -46,8 +46,9 @@ double EstimateEntries(const SpaceReader& reader, const Space& space,
 }
 
 double EstimateRows(const TableView& view, const std::vector<KeyRange>& ranges) {
-  if (std::ranges::all_of(ranges, &KeyRange::IsWithinOneRow))
+  if (std::ranges::all_of(ranges, &KeyRange::IsWithinOneRow)) {
     return static_cast<double>(ranges.size());
+  }
   double most = 0;
   for (const auto& [name, space] : view.layout.record().groups) {
     most = std::max(most, Estimate(view.reader, space, ranges, /*of_rows=*/true));

@@ -71,8 +71,9 @@ class GroupProducer final : public stages::ReadingProducer<Record, RecordBatch> 
   }
 
   void AddTo(Totals& totals) const {
-    for (size_t at = 0; at < totals.size(); ++at)
+    for (size_t at = 0; at < totals.size(); ++at) {
       totals[at].Add(tuple_[grouping_.totals[at].field]);
+    }
   }
 
   const Grouping grouping_;

@@ -93,8 +93,9 @@ class PartRanges {
       return Ranges{Between(unended, unended)};
     }
     // A number's key cannot tell a missing value from one that is no number.
-    if (test.comparison == Comparison::kExists && !part_.numeric)
+    if (test.comparison == Comparison::kExists && !part_.numeric) {
       return Ranges{Between(least, greatest)};
+    }
     if (part_.from_end) return std::nullopt;
     switch (test.comparison) {
       case Comparison::kNotEqual:
@@ -135,8 +136,9 @@ IndexMatch Narrowed(IndexMatch match, const std::vector<std::string>& prefixes, 
   }
   for (const std::string& prefix : prefixes) {
     Ranges ranges = {KeyRange::Prefix(prefix)};
-    for (const Condition* conjunct : narrowing)
+    for (const Condition* conjunct : narrowing) {
       ranges = Intersection(ranges, *PartRanges(next, prefix).Of(*conjunct));
+    }
     for (KeyRange& keys : ranges) match.stretches.push_back({prefix, std::move(keys)});
   }
   match.used.insert(match.used.end(), narrowing.begin(), narrowing.end());
@@ -184,8 +186,9 @@ Condition Simplified(Condition condition) {
       condition.operands.push_back(std::move(operand));
     }
   }
-  if (condition.kind != Kind::kNot && condition.operands.size() == 1)
+  if (condition.kind != Kind::kNot && condition.operands.size() == 1) {
     return std::move(condition.operands[0]);
+  }
   return condition;
 }
 
@@ -240,8 +243,9 @@ std::optional<IndexMatch> MatchTermIndex(const FamilyLayout& family, const TermI
     comparison = qualifier.pattern().kind == Pattern::Kind::kExact ? Comparison::kIn
                                                                    : Comparison::kStartsWith;
   }
-  if (comparison == Comparison::kExists || std::ranges::any_of(literals, &Literal::is_number))
+  if (comparison == Comparison::kExists || std::ranges::any_of(literals, &Literal::is_number)) {
     return std::nullopt;
+  }
   if (comparison == Comparison::kIn) {
     std::vector<std::string> terms;
     terms.reserve(literals.size());

@@ -15,8 +15,9 @@ using Kind = TableJoin::Kind;
 
 // Makes a condition one of a single table. Returns false if it tests the other side.
 bool Narrow(Condition& condition, Side side) {
-  if (condition.kind >= Condition::Kind::kColumn)
+  if (condition.kind >= Condition::Kind::kColumn) {
     return std::exchange(condition.side, Side::kLeft) == side;
+  }
   return std::ranges::all_of(condition.operands,
                              [side](Condition& operand) { return Narrow(operand, side); });
 }
@@ -94,8 +95,9 @@ class JoinPlanner {
     Condition own;
     for (const Condition* conjunct : ConjunctsOf(where_)) {
       Condition narrowed = *conjunct;
-      if (!sides_[Other(side)].keeps_unmatched && Narrow(narrowed, side))
+      if (!sides_[Other(side)].keeps_unmatched && Narrow(narrowed, side)) {
         own.operands.push_back(std::move(narrowed));
+      }
     }
     return RowSource(context_, ViewOf(side), own, std::move(window)).Start(shapes_[side]);
   }

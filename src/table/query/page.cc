@@ -61,8 +61,9 @@ ResultPage::ResultPage(const RowQuery& query, Order order, std::string_view tabl
   const std::string token = query.before.value_or(query.after.value_or(""));
   if (!token.empty()) window_.from = OpenToken(scope_, token);
   if (is_backward_) Complement(window_.from);
-  if (limit_ != 0 && limit_ < INT32_MAX && offset_ < INT32_MAX)
+  if (limit_ != 0 && limit_ < INT32_MAX && offset_ < INT32_MAX) {
     window_.count = offset_ + limit_ + 1;
+  }
 }
 
 void ResultPage::Cut(Pipeline& pipeline, const QueryContext& context) const {
@@ -91,8 +92,9 @@ void ResultPage::Cut(Pipeline& pipeline, const QueryContext& context) const {
 
 void ResultPage::Summarise(QuerySummary& summary) const {
   if (!has_tokens_ || !edges_->first) return;
-  if (edges_->has_more)
+  if (edges_->has_more) {
     (is_backward_ ? summary.previous_page : summary.next_page) = Token(edges_->last);
+  }
   if (offset_ != 0 || !window_.from.empty()) {
     (is_backward_ ? summary.next_page : summary.previous_page) = Token(*edges_->first);
   }

@@ -103,8 +103,9 @@ Pipeline RowSource::Start(const RowShape& shape,
   Pipeline pipeline = texts.size() == 1 ? Pipeline{start(0), texts[0]}
                                         : Pipeline{stages::Concatenate<Record>(texts.size(), start),
                                                    Above("Union", texts)};
-  if (!filter_.operands.empty())
+  if (!filter_.operands.empty()) {
     pipeline.text = Above("Filter " + ToText(filter_.operands, " AND "), {pipeline.text});
+  }
   if (!is_in_order) AddSort(pipeline, window_, context_);
   return pipeline;
 }

@@ -113,8 +113,9 @@ class Planner {
     if (IsGrouped(query_)) {
       for (const Term& term : query_.group_by) order.push_back({term, false, descending});
     } else if (query_.join) {
-      for (const Side side : {Side::kLeft, Side::kRight})
+      for (const Side side : {Side::kLeft, Side::kRight}) {
         order.push_back({Term::Row(side), false, descending});
+      }
     } else {
       order = EndingWithRow(std::move(order));
     }
@@ -128,8 +129,9 @@ class Planner {
                            .is_counter;
       }
     }
-    if (!IsGrouped(query_) && !query_.join)
+    if (!IsGrouped(query_) && !query_.join) {
       std::erase_if(order, std::bind_front(&Planner::IsConstant, this));
+    }
     return order;
   }
 
@@ -185,8 +187,9 @@ class Planner {
       groups = PlanJoin(context_, input_.table, input_.joined, query_, shapes(), "").pipeline;
     } else {
       const RowSource source(context_, input_.table, query_.where, {});
-      if (terms == std::vector{Term::CountRows()} && IsPlainScan(source))
+      if (terms == std::vector{Term::CountRows()} && IsPlainScan(source)) {
         return Counted(source.access().paths[0]);
+      }
       groups = source.Start(left_);
     }
     grouping.right_start = left_.size();

@@ -16,8 +16,9 @@ WantedCells::WantedCells(const Layout& layout, const std::vector<CellFilter::Col
 
 bool WantedCells::UseCopiesOf(const IndexLayout* index) {
   if (index == nullptr || filter_.end_time ||
-      filter_.IsTooOld(std::numeric_limits<Timestamp>::min()))
+      filter_.IsTooOld(std::numeric_limits<Timestamp>::min())) {
     return false;
+  }
   std::vector<Need> needs(index->columns.size());
   for (const auto& [family, qualifier] : columns_) {
     const bool is_family = qualifier.matches_anything();

@@ -41,13 +41,15 @@ ValueTest::ValueTest(const Condition& test) : comparison_(test.comparison) {
   }
   std::ranges::sort(strings_);
   std::ranges::sort(numbers_);
-  if (comparison_ == Comparison::kMatches)
+  if (comparison_ == Comparison::kMatches) {
     regex_ = PatternMatcher(Pattern::Regex(strings_.front()));
+  }
 }
 
 bool ValueTest::Passes(std::string_view value) const {
-  if (comparison_ == Comparison::kExists || comparison_ == Comparison::kMatches)
+  if (comparison_ == Comparison::kExists || comparison_ == Comparison::kMatches) {
     return regex_.Matches(value);
+  }
   if (!strings_.empty() && Meets(value, comparison_, strings_)) return true;
   if (numbers_.empty()) return false;
   const std::optional<Number> number = Number::Parse(value);
@@ -72,8 +74,9 @@ size_t RowShape::FieldOfAnyMatch(const Condition& test) {
 }
 
 FieldRef Shapes::Bind(const Term& term) const {
-  if (term.kind == Term::Kind::kRow || term.kind == Term::Kind::kCountRows)
+  if (term.kind == Term::Kind::kRow || term.kind == Term::Kind::kCountRows) {
     return {term.side, RowShape::kRowField};
+  }
   return {term.side, (*this)[term.side].FieldOf(term.column)};
 }
 

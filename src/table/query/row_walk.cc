@@ -46,10 +46,12 @@ RowWalk::RowWalk(const RowRecipe& recipe, const Path& path, bool gives_keys, std
       any_cell_(*recipe.context.view, recipe.any_cell, recipe.fill_cache, recipe.context.stop),
       field_bytes_(recipe.shape.size()) {
   const ReaderContext& context = recipe.context;
-  if (recipe.values)
+  if (recipe.values) {
     values_.emplace(*context.view, *recipe.values, recipe.fill_cache, context.stop);
-  if (recipe.result_cells)
+  }
+  if (recipe.result_cells) {
     result_cells_.emplace(*context.view, *recipe.result_cells, recipe.fill_cache, context.stop);
+  }
 }
 
 bool RowWalk::Step() {

@@ -51,8 +51,9 @@ class Sorter::File {
 
   void Read(uint64_t offset, std::span<char> bytes) const {
     if (pread(descriptor_, bytes.data(), bytes.size(), static_cast<off_t>(offset)) !=
-        std::ssize(bytes))
+        std::ssize(bytes)) {
       Fail();
+    }
   }
 
  private:
@@ -150,8 +151,9 @@ void Sorter::Add(const Record& record) {
   if (cutoff_ && record.key > *cutoff_) return;
   buffer_.push_back(record);
   if (buffer_.bytes() >= workspace_.memory_bytes) return Spill();
-  if (options_.keep == 0 || buffer_.size() / 2 < std::max<size_t>(options_.keep, kLeastPruned))
+  if (options_.keep == 0 || buffer_.size() / 2 < std::max<size_t>(options_.keep, kLeastPruned)) {
     return;
+  }
   SortBuffer();
   RecordBatch kept;
   for (const Record& first : buffer_.records()) kept.push_back(first);
@@ -189,8 +191,9 @@ void Sorter::SortBuffer() {
                       if (++compared == 0) ThrowIfStopped(stop_);
                       return a.key < b.key;
                     });
-  if (options_.distinct)
+  if (options_.distinct) {
     records.erase(std::ranges::unique(records, {}, &Record::key).begin(), records.end());
+  }
   if (options_.keep == 0 || std::ssize(records) < options_.keep) return;
   records.resize(options_.keep);
   cutoff_ = records.back().key;

@@ -61,8 +61,9 @@ void Total::Add(Field value) {
     // Of equal numbers, such as 1 and 1.0, the least text is kept.
     const auto order =
         count_++ == 0 ? std::strong_ordering::equal : *number <=> *Number::Parse(extreme_);
-    if (count_ == 1 || (order == 0 ? *value < extreme_ : (order < 0) == (kind_ == kMin)))
+    if (count_ == 1 || (order == 0 ? *value < extreme_ : (order < 0) == (kind_ == kMin))) {
       extreme_ = *value;
+    }
     return;
   }
   if (number->exponent() > kMaxSummedDigits ||

@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "api/log.h"
+#include "exec/log.h"
 #include "exec/task.h"
 #include "table/local_snapshot.h"
 #include "table/upkeep/alter.h"
@@ -61,7 +61,7 @@ bool TakeTurn(Core& core, std::unique_ptr<Lease>& lease) {
 }  // namespace
 
 Caretaker::Caretaker(std::shared_ptr<Core> core, std::chrono::milliseconds interval)
-    : thread_([core = std::move(core), interval](const std::stop_token& stop) {
+    : core_(std::move(core)), thread_([&core = core_, interval](const std::stop_token& stop) {
         constexpr int kRestPerWork = 19;
         if (core->engine->peers() == nullptr) ForEachTable(core, Preload, stop);
         std::unique_ptr<Lease> lease;

@@ -16,6 +16,7 @@ class Caretaker {
   Caretaker(std::shared_ptr<Core> core, std::chrono::milliseconds interval);
 
  private:
+  const std::shared_ptr<Core> core_;  // It outlasts the thread, which may have nothing to do.
   std::jthread thread_;
 };
 

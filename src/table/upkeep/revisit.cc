@@ -57,8 +57,9 @@ bool Revisit::Commit(const Space& space, const std::vector<Picked>& picked, Act 
                            for (size_t at = 0; is_current && at < picked.size(); ++at) {
                              const std::optional<std::string> value =
                                  txn.Get(space, picked[at].key);
-                             if (value && value->starts_with(picked[at].header))
+                             if (value && value->starts_with(picked[at].header)) {
                                act(txn, picked[at].key, *value);
+                             }
                            }
                          });
   return is_current;

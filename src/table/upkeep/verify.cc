@@ -64,8 +64,9 @@ class Verifier {
     ForEachRow(view_, stop_, [&](const std::string& row_part) {
       StoredRow row(view_, row_part);
       const std::optional<DeclaredEntry> entry = EntryOf(index, row);
-      if (entry && view_.reader.Get(space, entry->key) != entry->value)
+      if (entry && view_.reader.Get(space, entry->key) != entry->value) {
         Add(name, row_part, /*missing=*/true);
+      }
     });
     const bool may_be_dead = MayHoldDeadEntries(index, view_.layout);
     ForEachEntry(space, [&](std::string_view key, std::string_view value) {

@@ -11,7 +11,7 @@
 namespace colonnade {
 
 void Commit::Run(Core& core, TableState& table, Durability durability) {
-  if (!order_) order_.emplace(mutations_);
+  Sort();
   const std::span<const std::string_view> rows = order_->rows();
   if (unknown_outcome_) std::rethrow_exception(unknown_outcome_);
   for (size_t most_rows = core.limits.commit_rows; committed_rows_ < rows.size();) {
@@ -20,6 +20,7 @@ void Commit::Run(Core& core, TableState& table, Durability durability) {
     const auto apply = [&](TableTransaction& txn) {
       for (next = committed_rows_; next < end && txn.staged_bytes() < core.limits.commit_bytes;
            ++next) {
+        order_->Prefetch(next, mutations_);
         txn.ApplyRow(rows[next], order_->PositionsOf(next));
       }
     };

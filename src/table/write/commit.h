@@ -19,13 +19,18 @@ class Commit {
   // The mutations must outlive this object.
   explicit Commit(std::span<const Mutation> mutations) : mutations_(mutations) {}
 
+  // Does the part of Run() that needs no table.
+  void Sort() {
+    if (!order_) order_.emplace(mutations_);
+  }
+
   // After a failure it may be called again, and goes on with the rows that were not committed.
   // After kCommitUnknown it only throws that again.
   void Run(Core& core, TableState& table, Durability durability);
 
  private:
   std::span<const Mutation> mutations_;
-  std::optional<RowOrder> order_;  // Sorted by whoever runs the commit.
+  std::optional<RowOrder> order_;
   size_t committed_rows_ = 0;
   std::exception_ptr unknown_outcome_;
 };

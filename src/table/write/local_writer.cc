@@ -4,8 +4,8 @@
 
 #include <utility>
 
-#include "api/log.h"
 #include "colonnade/arena.h"
+#include "exec/log.h"
 #include "exec/task.h"
 #include "table/write/commit.h"
 
@@ -21,6 +21,7 @@ class Buffer {
   ~Buffer() { core_.buffered_bytes -= counted_bytes_; }
 
   void Add(Mutation mutation) {
+    commit_.reset();
     const bool same_row = !mutations_.empty() && mutations_.back().row == mutation.row;
     mutation.row = same_row ? mutations_.back().row : arena_.Copy(mutation.row);
     mutation.qualifier = arena_.Copy(mutation.qualifier);
@@ -35,9 +36,14 @@ class Buffer {
     return bytes;
   }
 
+  void Sort() {
+    if (!commit_) commit_.emplace(mutations_);
+    commit_->Sort();
+  }
+
   // Nothing may be added after the first call.
   void CommitTo(TableState& table, Durability durability) {
-    if (!commit_) commit_.emplace(mutations_);
+    Sort();
     commit_->Run(core_, table, durability);
   }
 
@@ -105,8 +111,9 @@ class LocalWriter final : public Writer {
   const FamilyLayout* FindFamily(const CellView& cell, std::shared_ptr<const Layout>& layout) {
     const FamilyLayout* const family = layout->FindFamily(cell.family);
     if (family != nullptr || cell.kind == CellKind::kDeleteRow ||
-        std::exchange(filling_->has_refreshed, options_.ignore_unknown_families))
+        std::exchange(filling_->has_refreshed, options_.ignore_unknown_families)) {
       return family;
+    }
     core_->catalog.Refresh();
     layout = table_->layout();
     return layout->FindFamily(cell.family);
@@ -116,13 +123,14 @@ class LocalWriter final : public Writer {
     // However many writers there are, each may gather enough to be worth a commit.
     constexpr size_t kMinFlushBytes = 64 << 10;
     const size_t bytes = filling_ ? filling_->CountBytes() : 0;
-    return bytes >= core_->flush_bytes() ||
+    return bytes >= run_bytes_ ||
            (bytes >= kMinFlushBytes && core_->buffered_bytes > core_->budget.writers());
   }
 
   void StartFlush() {
     FinishSealed();
     sealed_ = std::move(filling_);
+    run_bytes_ = std::min(2 * run_bytes_, core_->flush_bytes());
     const bool sync = options_.sync_automatic_flushes;
     owes_sync_ |= !sync;
     flush_.Start(
@@ -131,6 +139,7 @@ class LocalWriter final : public Writer {
 
   // Throws the failure of the flush under way, or tries again one that was reported.
   void FinishSealed() {
+    if (filling_ && !flush_.done()) filling_->Sort();  // Rather than only wait.
     flush_.Wait();
     CommitSealed(Durability::kDurable);
   }
@@ -145,6 +154,9 @@ class LocalWriter final : public Writer {
   const WriterOptions options_;
   std::unique_ptr<Buffer> filling_;
   std::unique_ptr<Buffer> sealed_;  // A running flush owns it.
+  // Runs start short, so that flushing soon works beside filling, and grow, so that a long load
+  // leaves few files to merge.
+  size_t run_bytes_ = std::min(size_t{16} << 20, core_->flush_bytes());
   bool owes_sync_ = false;
   Task flush_;
 };

@@ -36,6 +36,18 @@ class RowOrder {
   std::span<const uint32_t> PositionsOf(size_t row) const {
     return std::span(positions_).subspan(starts_[row], starts_[row + 1] - starts_[row]);
   }
+  // Sorted rows lie scattered in memory. Whoever takes them in order calls this for each, so that
+  // later ones are in the processor's cache in time.
+  void Prefetch(size_t row, std::span<const Mutation> mutations) const {
+    constexpr size_t kLookahead = 8;
+    if (row + kLookahead >= rows_.size()) return;
+    const std::string_view key = rows_[row + kLookahead];
+    __builtin_prefetch(key.begin());
+    __builtin_prefetch(key.end() + kLookahead);  // A buffer has the qualifier next.
+    const Mutation* const first = &mutations[positions_[starts_[row + kLookahead]]];
+    __builtin_prefetch(&first->row);
+    __builtin_prefetch(&first->kind);
+  }
 
  private:
   std::vector<std::string_view> rows_;

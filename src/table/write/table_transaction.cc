@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "api/log.h"
+#include "exec/log.h"
 #include "table/upkeep/erase_steps.h"
 #include "table/write/index_update.h"
 

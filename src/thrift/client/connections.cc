@@ -16,9 +16,10 @@ constexpr std::chrono::seconds kGreetingTimeout(10);
 
 }  // namespace
 
-Connections::Connections(std::string address, Peer peer)
+Connections::Connections(std::string address, Peer peer, const TlsFiles& tls)
     : address_(std::move(address)),
       session_(peer == Peer::kColonnade ? NewGuid() : ""),
+      tls_(TlsContext::Load(tls)),
       anchor_(Connect()) {}
 
 void Connections::AwaitReply(Channel& channel) {
@@ -67,6 +68,7 @@ std::unique_ptr<Channel> Connections::Acquire() {
 
 std::unique_ptr<Channel> Connections::Connect() const {
   auto channel = std::make_unique<Channel>(Socket::Connect(address_));
+  if (tls_) channel->StartTls(*tls_, address_);
   if (session_.empty()) return channel;
   rpc::ColonnadeService_session_join_args arguments;
   arguments.name = session_;
@@ -76,10 +78,10 @@ std::unique_ptr<Channel> Connections::Connect() const {
     Exchange(*channel, "session_join", arguments, result);
   } catch (const std::exception& error) {
     const auto* const ours = dynamic_cast<const Error*>(&error);
-    throw Error(
-        ours != nullptr && ours->code() == Code::kProtocolError ? Code::kProtocolError
-                                                                : Code::kUnavailable,
-        fmt::format("{} does not answer as a Colonnade server: {}", address_, error.what()));
+    throw Error(ours != nullptr && ours->code() == Code::kProtocolError ? Code::kProtocolError
+                                                                        : Code::kUnavailable,
+                fmt::format("{} does not answer as a Colonnade server{}: {}", address_,
+                            tls_ ? " to this certificate" : ", or needs TLS", error.what()));
   }
   if (result.__isset.e) Throw(result.e);
   channel->socket().SetReceiveTimeout({});

@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <memory>
 #include <mutex>
+#include <optional>
 #include <stop_token>
 #include <string>
 #include <vector>
@@ -23,7 +24,7 @@ class Connections {
   enum class Peer : uint8_t { kColonnade, kHypertable };
 
   // Throws kUnavailable, or kProtocolError if the server answers and is not what is expected.
-  explicit Connections(std::string address, Peer peer = Peer::kColonnade);
+  Connections(std::string address, Peer peer, const TlsFiles& tls = {});
 
   // `fill` sets the arguments. Returns the method's value, or throws its error or kUnavailable. A
   // request to stop closes the connection, which ends the server's work, and throws kCancelled.
@@ -54,6 +55,7 @@ class Connections {
 
   const std::string address_;
   const std::string session_;  // Empty for Hypertable.
+  const std::optional<TlsContext> tls_;
   std::mutex mutex_;
   // It carries no call, so the handles outlast the closing of any other connection.
   std::unique_ptr<Channel> anchor_;

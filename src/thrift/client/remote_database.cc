@@ -19,8 +19,9 @@ auto WithPath(std::string_view path) {
 
 class RemoteDatabase final : public Database {
  public:
-  explicit RemoteDatabase(std::string_view address)
-      : server_(std::make_shared<Connections>(std::string(address))) {}
+  RemoteDatabase(std::string_view address, const TlsFiles& tls)
+      : server_(std::make_shared<Connections>(std::string(address), Connections::Peer::kColonnade,
+                                              tls)) {}
 
   void CreateNamespace(std::string_view path) override {
     server_->Call(CLIENT_METHOD(namespace_create), WithNamespace(path));
@@ -73,6 +74,18 @@ class RemoteDatabase final : public Database {
     server_->Call(COLONNADE_METHOD(db_set_read_only), [&](auto& in) { in.read_only = read_only; });
   }
 
+  BackupInfo Backup(const std::string& directory, const BackupOptions& options) override {
+    const auto fill = [&](auto& in) {
+      in.directory = directory;
+      in.keep = options.keep;
+    };
+    return FromWire(server_->Call(COLONNADE_METHOD(db_backup), fill, options.stop));
+  }
+
+  FileReport VerifyFiles(std::stop_token stop) override {
+    return FromWire(server_->Call(COLONNADE_METHOD(db_verify_files), kNoArguments, stop));
+  }
+
   std::unique_ptr<TrackedQuery> TrackQuery(std::string text) override {
     return queries_->Track(text);
   }
@@ -99,8 +112,8 @@ class RemoteDatabase final : public Database {
 
 }  // namespace
 
-std::shared_ptr<Database> OpenRemoteDatabase(std::string_view address) {
-  return std::make_shared<RemoteDatabase>(address);
+std::shared_ptr<Database> OpenRemoteDatabase(std::string_view address, const TlsFiles& tls) {
+  return std::make_shared<RemoteDatabase>(address, tls);
 }
 
 }  // namespace colonnade::thrift

@@ -27,8 +27,9 @@ class RemoteCursor final : public IndexCursor {
     const auto is_before = [&](std::string_view a, std::string_view b) {
       return request_.backward ? b < a : a < b;
     };
-    if (!valid() || key.empty() || is_before(key, this->key()))
+    if (!valid() || key.empty() || is_before(key, this->key())) {
       return Fetch(key, false, kFirstBatch);
+    }
     const size_t was_at = at_;
     at_ = std::ranges::lower_bound(batch_.entries, key, is_before, &rpc::IndexEntry::key) -
           batch_.entries.begin();

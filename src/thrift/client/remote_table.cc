@@ -3,8 +3,8 @@
 #include <fmt/core.h>
 
 #include "ColonnadeService.h"
-#include "api/log.h"
 #include "colonnade/stages/transforming.h"
+#include "exec/log.h"
 #include "exec/paging.h"
 #include "model/packed_fields.h"
 #include "thrift/client/remote_index.h"
@@ -138,6 +138,8 @@ class RemoteTable final : public Table, public std::enable_shared_from_this<Remo
 
   std::string Id() const override { return Call(COLONNADE_METHOD(tbl_id), kNoArguments); }
 
+  std::string Path() const override { return Call(COLONNADE_METHOD(tbl_path), kNoArguments); }
+
   Schema GetSchema() const override {
     return FromWire(Call(COLONNADE_METHOD(tbl_get_schema), kNoArguments));
   }
@@ -174,6 +176,18 @@ class RemoteTable final : public Table, public std::enable_shared_from_this<Remo
       in.will_rewind = options.will_rewind;
     };
     return Stream(Read(COLONNADE_METHOD(tbl_scan), fill, options));
+  }
+
+  std::optional<std::string> Get(std::string_view row, std::string_view family,
+                                 std::string_view qualifier, const ReadOptions& options) override {
+    const auto fill = [&](auto& in) {
+      in.row = row;
+      in.family = family;
+      in.qualifier = qualifier;
+      in.snapshot = SnapshotOf(options);
+    };
+    std::vector<std::string> value = Call(COLONNADE_METHOD(tbl_get), fill, options.stop);
+    return value.empty() ? std::nullopt : std::optional(std::move(value.front()));
   }
 
   int64_t CountRows(const ScanSpec& spec, const ReadOptions& options) override {

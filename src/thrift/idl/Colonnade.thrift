@@ -329,12 +329,26 @@ struct ServerLoad {
   5: i64 memory_budget_bytes
   6: i64 memory_used_bytes
   7: i64 disk_bytes
+  8: string fault
 }
 
 struct ServerStatus {
   1: string name
   2: string host
   3: optional ServerLoad load
+}
+
+struct BackupInfo {
+  1: i64 id
+  2: i64 taken
+  3: i64 bytes
+  4: i64 own_bytes
+}
+
+struct FileReport {
+  1: i64 files
+  2: i64 bytes
+  3: list<string> faults
 }
 
 // To stop a call that is running, close its connection.
@@ -359,6 +373,9 @@ service ColonnadeService extends Hql.HqlService {
   bool db_table_exists(1: binary path) throws (1: Client.ClientException e)
   Handle db_take_snapshot() throws (1: Client.ClientException e)
   void db_set_read_only(1: bool read_only) throws (1: Client.ClientException e)
+  // The directory is the server's, beneath its --file-root.
+  BackupInfo db_backup(1: binary directory, 2: i32 keep) throws (1: Client.ClientException e)
+  FileReport db_verify_files() throws (1: Client.ClientException e)
   Handle db_track_query(1: binary text) throws (1: Client.ClientException e)
   // Adds to the progress of tracked queries, and returns those of them that have been killed.
   list<Handle> db_report_queries(1: map<Handle, i64> new_rows) throws (1: Client.ClientException e)
@@ -367,6 +384,7 @@ service ColonnadeService extends Hql.HqlService {
   list<ServerStatus> db_servers() throws (1: Client.ClientException e)
 
   string tbl_id(1: TableRef table) throws (1: Client.ClientException e)
+  binary tbl_path(1: TableRef table) throws (1: Client.ClientException e)
   OrderedSchema tbl_get_schema(1: TableRef table) throws (1: Client.ClientException e)
   void tbl_alter(1: TableRef table, 2: OrderedSchema schema) throws (1: Client.ClientException e)
   void tbl_rebuild_indexes(1: TableRef table, 2: IndexKinds kinds = IndexKinds.ALL)
@@ -387,6 +405,9 @@ service ColonnadeService extends Hql.HqlService {
   void writer_flush(1: Handle writer) throws (1: Client.ClientException e)
   void writer_discard(1: Handle writer) throws (1: Client.ClientException e)
 
+  // Returns the value of a column's first version, as a list of one or none.
+  list<binary> tbl_get(1: TableRef table, 2: binary row, 3: binary family, 4: binary qualifier,
+      5: Handle snapshot) throws (1: Client.ClientException e)
   // Returns at once, with the cells that are at hand. `listed` shows the scan among the queries.
   ScanPage tbl_scan(1: TableRef table, 2: Scan scan, 3: Handle snapshot, 4: bool will_rewind,
       5: bool listed = true) throws (1: Client.ClientException e)

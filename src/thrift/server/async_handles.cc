@@ -82,7 +82,9 @@ AsyncMutator::AsyncMutator(int64_t id, std::shared_ptr<Table> table, const Write
     : id_(id),
       table_(std::move(table)),
       future_(std::move(future)),
-      pending_(table_, options.ignore_unknown_families) {}
+      pending_(table_, options.ignore_unknown_families) {
+  table_->NewWriter();  // A client that may not write is told now, and not through its future.
+}
 
 AsyncMutator::~AsyncMutator() {
   Flush();

@@ -5,7 +5,8 @@
 #include <string>
 #include <string_view>
 
-#include "colonnade/database.h"
+#include "access/grants.h"
+#include "colonnade/hql.h"
 #include "model/path.h"
 #include "thrift/server/handles.h"
 #include "thrift/server/mutators.h"
@@ -15,12 +16,18 @@
 namespace colonnade::thrift {
 
 // What all connections share.
-struct ServerState {
-  const std::shared_ptr<Database> database;
+class ServerState {
+  friend class Call;  // No method gets past its guard.
+  const std::shared_ptr<Database> database_;
+
+ public:
+  ServerState(std::shared_ptr<Database> database, ServerOptions given)
+      : database_(std::move(database)), options(std::move(given)) {}
+
   const ServerOptions options;
-  HandleTables handle_tables = {};
-  PeriodicFlusher flusher = {};
-  SharedMutators shared_mutators{flusher};
+  HandleTables handle_tables{options.max_handles};
+  PeriodicFlusher flusher;
+  SharedMutators shared_mutators{flusher, options.max_handles};
 };
 
 // It stands for a path, whatever becomes of the namespace.
@@ -34,14 +41,28 @@ struct NamespaceHandle final : Handle {
 };
 
 // What the calls of one connection run with.
-struct Call {
+class Call {
+ public:
+  Call(ServerState& state, const Socket& connection, std::stop_token on_end, std::string name);
+
   ServerState& server;
   const Socket& socket;
   // Requested when the client hangs up or the server stops.
   const std::stop_token stop;
+  const std::string identity;  // The name in its certificate. Empty without TLS.
   std::shared_ptr<HandleTable> handles;
 
-  Database& database() const { return *server.database; }
+  // From now on it shares handles with the connections of its identity and address that have joined
+  // under this name.
+  void JoinSession(std::string_view name);
+
+  // The database enforces the grants. These three are for what does not go through it.
+  void RequireAnyGrant() const;
+  void RequireAdmin() const;
+  hql::FileAccess Files() const;
+
+  Database& database() const { return *database_; }
+  const std::shared_ptr<Database>& shared_database() const { return database_; }
   std::string NamespacePath(int64_t ns) const { return handles->Get<NamespaceHandle>(ns)->path; }
   std::string TablePath(int64_t ns, std::string_view name) const {
     return JoinPath(NamespacePath(ns), name);
@@ -49,6 +70,10 @@ struct Call {
   std::shared_ptr<Table> OpenTable(int64_t ns, std::string_view name) const {
     return database().OpenTable(TablePath(ns, name));
   }
+
+ private:
+  const std::shared_ptr<const access::Rights> rights_;  // Null if everyone may do anything.
+  const std::shared_ptr<Database> database_;
 };
 
 }  // namespace colonnade::thrift

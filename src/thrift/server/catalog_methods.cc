@@ -101,6 +101,7 @@ void AddServerMethods(Service& service) {
               [](Call&, const auto& in) { return CodeText(Code{in.error_code}); });
   service.Add(CLIENT_METHOD(status), [](Call&, const auto&) { return ht::Status(); });
   service.Add(CLIENT_METHOD(shutdown), [](Call& call, const auto&) {
+    call.RequireAdmin();
     if (!call.server.options.on_shutdown) {
       throw Error(Code::kNotPermitted, "the server was started without --allow-shutdown");
     }

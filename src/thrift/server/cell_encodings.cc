@@ -11,8 +11,9 @@ namespace colonnade::thrift {
 namespace {
 
 CellKind KindOf(int64_t flag) {
-  if (flag < 0 || flag > UINT8_MAX)
+  if (flag < 0 || flag > UINT8_MAX) {
     throw Error(Code::kBadKey, fmt::format("unknown key flag {}", flag));
+  }
   return static_cast<CellKind>(flag);
 }
 
@@ -61,8 +62,9 @@ void Encode(const CellView& cell, ht::Cell& wire) {
 
 void Encode(const CellView& cell, ht::CellAsArray& wire) {
   wire.reserve(5);
-  for (const auto field : {cell.row, cell.family, cell.qualifier, cell.value})
+  for (const auto field : {cell.row, cell.family, cell.qualifier, cell.value}) {
     wire.emplace_back(field);
+  }
   wire.push_back(std::to_string(cell.timestamp));
 }
 

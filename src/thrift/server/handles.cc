@@ -28,6 +28,10 @@ int64_t HandleTable::NewShortId() {
 
 int64_t HandleTable::Add(std::shared_ptr<Handle> handle, int64_t id) {
   const std::lock_guard lock(mutex_);
+  if (handles_.size() >= limit_) {
+    throw Error(Code::kLimitExceeded,
+                fmt::format("this client has its {} handles (--max-handles): close some", limit_));
+  }
   handles_.emplace(id, std::move(handle));
   return id;
 }
@@ -52,7 +56,7 @@ std::shared_ptr<HandleTable> HandleTables::Join(const std::string& owner) {
   const std::lock_guard lock(mutex_);
   if (auto table = by_owner_[owner].lock()) return table;
   std::erase_if(by_owner_, [](const auto& entry) { return entry.second.expired(); });
-  auto table = std::make_shared<HandleTable>();
+  auto table = std::make_shared<HandleTable>(limit_);
   by_owner_[owner] = table;
   return table;
 }

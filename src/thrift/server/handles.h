@@ -31,6 +31,9 @@ class HandleTable {
   // The same within 31 bits, as far as they go.
   static int64_t NewShortId();
 
+  explicit HandleTable(size_t limit) : limit_(limit) {}
+
+  // Throws kLimitExceeded.
   int64_t Add(std::shared_ptr<Handle> handle, int64_t id = NewId());
 
   // Returns null if there is none of that kind.
@@ -57,6 +60,7 @@ class HandleTable {
   [[noreturn]] static void ThrowBadId(Code code, std::string_view kind, int64_t id);
   std::shared_ptr<Handle> FindAny(int64_t id) const;
 
+  const size_t limit_;
   mutable std::mutex mutex_;
   std::unordered_map<int64_t, std::shared_ptr<Handle>> handles_;
 };
@@ -64,9 +68,12 @@ class HandleTable {
 // Lets connections share a table, which ends with the last of them. Thread-safe.
 class HandleTables {
  public:
+  explicit HandleTables(size_t limit) : limit_(limit) {}
+
   std::shared_ptr<HandleTable> Join(const std::string& owner);
 
  private:
+  const size_t limit_;  // Of each table.
   std::mutex mutex_;
   std::map<std::string, std::weak_ptr<HandleTable>> by_owner_;
 };

@@ -9,12 +9,9 @@ namespace {
 
 hql::Result Execute(const Call& call, int64_t ns, std::string_view statement,
                     const hql::ExecuteOptions& options) {
-  const std::string& root = call.server.options.file_root;
   hql::Session session(
-      call.server.database,
-      {.current_namespace = call.NamespacePath(ns),
-       .allow_use = false,
-       .files = root.empty() ? hql::FileAccess::None() : hql::FileAccess::Beneath(root)});
+      call.shared_database(),
+      {.current_namespace = call.NamespacePath(ns), .allow_use = false, .files = call.Files()});
   return session.Execute(statement, options);
 }
 

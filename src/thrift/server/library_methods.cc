@@ -1,4 +1,5 @@
 #include "ColonnadeService.h"
+#include "hql/formats/data_file.h"
 #include "thrift/server/library_handles.h"
 #include "thrift/server/service.h"
 #include "thrift/wire/packed_cells.h"
@@ -21,9 +22,8 @@ struct WriterHandle final : Mutator {
 };
 
 void AddDatabaseMethods(Service& service) {
-  service.Add(COLONNADE_METHOD(session_join), [](Call& call, const auto& in) {
-    call.handles = call.server.handle_tables.Join(call.socket.PeerHost() + " " + in.name);
-  });
+  service.Add(COLONNADE_METHOD(session_join),
+              [](Call& call, const auto& in) { call.JoinSession(in.name); });
   service.Add(COLONNADE_METHOD(handle_close),
               [](Call& call, const auto& in) { call.handles->CloseAny(in.handle); });
   service.Add(COLONNADE_METHOD(db_list),
@@ -45,6 +45,13 @@ void AddDatabaseMethods(Service& service) {
               [](Call& call, const auto&) { return HoldSnapshot(call); });
   service.Add(COLONNADE_METHOD(db_set_read_only),
               [](Call& call, const auto& in) { call.database().SetReadOnly(in.read_only); });
+  service.Add(COLONNADE_METHOD(db_backup), [](Call& call, const auto& in) {
+    const std::string directory = hql::ResolveFile(in.directory, call.Files());
+    return ToWire(call.database().Backup(directory, {in.keep, call.stop}));
+  });
+  service.Add(COLONNADE_METHOD(db_verify_files), [](Call& call, const auto&) {
+    return ToWire(call.database().VerifyFiles(call.stop));
+  });
 }
 
 void AddActivityMethods(Service& service) {
@@ -75,6 +82,8 @@ void AddActivityMethods(Service& service) {
 void AddTableMethods(Service& service) {
   service.Add(COLONNADE_METHOD(tbl_id),
               [](Call& call, const auto& in) { return TableOf(call, in.table)->Id(); });
+  service.Add(COLONNADE_METHOD(tbl_path),
+              [](Call& call, const auto& in) { return TableOf(call, in.table)->Path(); });
   service.Add(COLONNADE_METHOD(tbl_get_schema), [](Call& call, const auto& in) {
     return ToWire(TableOf(call, in.table)->GetSchema());
   });
@@ -128,6 +137,14 @@ rpc::ScanPage StartScan(Call& call, const rpc::ColonnadeService_tbl_scan_args& i
 }
 
 void AddReaderMethods(Service& service) {
+  service.Add(COLONNADE_METHOD(tbl_get), [](Call& call, const auto& in) {
+    std::optional<std::string> value =
+        TableOf(call, in.table)
+            ->Get(in.row, in.family, in.qualifier, ReadOptionsOf(call, in.snapshot));
+    std::vector<std::string> list;
+    if (value) list.push_back(*std::move(value));
+    return list;
+  });
   service.Add(COLONNADE_METHOD(tbl_scan), StartScan);
   service.Add(COLONNADE_METHOD(scan_next), [](Call& call, const auto& in) {
     return NextPage(*call.handles->Get<Scanner>(in.scan), &call.stop);

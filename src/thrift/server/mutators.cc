@@ -3,7 +3,7 @@
 #include <fmt/core.h>
 
 #include "Client_types.h"
-#include "api/log.h"
+#include "exec/log.h"
 #include "thrift/wire/method.h"
 
 namespace colonnade::thrift {
@@ -65,6 +65,10 @@ std::shared_ptr<Mutator> SharedMutators::Get(const Key& key, Table& table, bool 
   std::string table_id = table.Id();
   std::shared_ptr<Mutator> replaced;  // It flushes after the lock is released.
   const std::lock_guard lock(mutex_);
+  if (entries_.size() >= limit_ && !entries_.contains(key)) {
+    throw Error(Code::kLimitExceeded,
+                fmt::format("the server has its {} shared mutators (--max-handles)", limit_));
+  }
   Entry& entry = entries_[key];
   if (refresh || entry.table_id != table_id) {
     replaced = entry.mutator;

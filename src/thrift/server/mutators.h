@@ -60,6 +60,7 @@ class PeriodicFlusher {
 class SharedMutators {
  public:
   struct Key {
+    std::string identity = {};
     std::string table_path = {};
     std::string application = {};
     int32_t flush_interval_ms = 0;
@@ -68,7 +69,7 @@ class SharedMutators {
     auto operator<=>(const Key&) const = default;
   };
 
-  explicit SharedMutators(PeriodicFlusher& flusher) : flusher_(flusher) {}
+  SharedMutators(PeriodicFlusher& flusher, size_t limit) : flusher_(flusher), limit_(limit) {}
 
   // `table` is the one that has the path now. A mutator is replaced, and so flushed, if it is of
   // another table or if `refresh` says so.
@@ -81,6 +82,7 @@ class SharedMutators {
   };
 
   PeriodicFlusher& flusher_;
+  const size_t limit_;
   std::mutex mutex_;
   std::map<Key, Entry> entries_;
 };

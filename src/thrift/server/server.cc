@@ -7,7 +7,8 @@
 #include <list>
 #include <thread>
 
-#include "api/log.h"
+#include "access/guards.h"
+#include "exec/log.h"
 #include "thrift/server/service.h"
 
 namespace colonnade::thrift {
@@ -20,8 +21,7 @@ class Connection {
   Connection(Socket socket, ServerState& server, const Service& service,
              std::optional<Error> refusal)
       : channel_(std::move(socket)),
-        call_{server, channel_.socket(), stop_.get_token(),
-              server.handle_tables.Join(channel_.socket().PeerHost())},
+        server_(server),
         thread_([this, &service, refusal = std::move(refusal)] { Run(service, refusal); }) {}
 
   bool has_ended() const { return has_ended_; }
@@ -39,16 +39,25 @@ class Connection {
  private:
   void Run(const Service& service, const std::optional<Error>& refusal) {
     try {
-      channel_.Refuse(refusal ? *refusal : Serve(service));
+      std::string identity = Identify();
+      channel_.Refuse(refusal ? *refusal : Serve(service, std::move(identity)));
     } catch (const std::exception&) {
       channel_.socket().HangUp();  // It was lost, or the client does not speak Thrift.
     }
-    call_.handles.reset();
     has_ended_ = true;
   }
 
+  std::string Identify() try {
+    return server_.options.tls ? channel_.StartTls(*server_.options.tls) : "";
+  } catch (const Error& error) {
+    LogWarning(error.detail());
+    channel_.Linger();
+    throw;
+  }
+
   // Returns only for a frame that is too large to read.
-  Error Serve(const Service& service) {
+  Error Serve(const Service& service, std::string identity) {
+    Call call(server_, channel_.socket(), stop_.get_token(), std::move(identity));
     for (MessageHeader header;; is_busy_ = false) {
       try {
         channel_.Receive(header);
@@ -57,13 +66,13 @@ class Connection {
         return error;
       }
       is_busy_ = true;
-      service.Answer(call_, channel_, header);
+      service.Answer(call, channel_, header);
     }
   }
 
   Channel channel_;
+  ServerState& server_;
   std::stop_source stop_;
-  Call call_;
   std::atomic<bool> is_busy_ = false;
   std::atomic<bool> has_ended_ = false;
   std::jthread thread_;
@@ -79,6 +88,8 @@ class Server::Impl {
         acceptor_([this](const std::stop_token& stop) { Accept(stop); }) {}
 
   std::string address() const { return listener_.LocalAddress(); }
+  size_t connections() const { return open_connections_; }
+  const Service& service() const { return service_; }
 
  private:
   using Clock = std::chrono::steady_clock;
@@ -118,20 +129,28 @@ class Server::Impl {
 
   void Reap() {
     connections_.remove_if([](const Connection& connection) { return connection.has_ended(); });
+    open_connections_ = connections_.size();
   }
 
   const Socket listener_;
   const Service service_;
   ServerState state_;
-  std::list<Connection> connections_;  // The acceptor's own.
+  std::list<Connection> connections_;         // The acceptor's own.
+  std::atomic<size_t> open_connections_ = 0;  // As of its last round.
   std::jthread acceptor_;
 };
 
-Server::Server(Socket listener, std::shared_ptr<Database> database, ServerOptions options)
-    : impl_(std::make_unique<Impl>(std::move(listener), std::move(database), std::move(options))) {}
+Server::Server(Socket listener, std::shared_ptr<Database> database, ServerOptions options) {
+  if (options.grants) access::PrepareForGuards(*database);
+  impl_ = std::make_unique<Impl>(std::move(listener), std::move(database), std::move(options));
+}
 
 Server::~Server() = default;
 
 std::string Server::address() const { return impl_->address(); }
+
+size_t Server::connections() const { return impl_->connections(); }
+
+std::string Server::CallMetrics() const { return impl_->service().Metrics(); }
 
 }  // namespace colonnade::thrift

@@ -23,8 +23,12 @@ void Service::Answer(Call& call, Channel& channel, const MessageHeader& header) 
         TApplicationException(TApplicationException::UNKNOWN_METHOD,
                               fmt::format("there is no method {}", Quoted(header.method))));
   }
+  const auto start = std::chrono::steady_clock::now();
+  bool has_failed = true;
   try {
-    handler->second(call, channel, header);
+    call.RequireAnyGrant();
+    handler->second.run(call, channel, header);
+    has_failed = false;
   } catch (const Error& error) {
     channel.SendError(header, error);
   } catch (const apache::thrift::TException& error) {
@@ -33,6 +37,21 @@ void Service::Answer(Call& call, Channel& channel, const MessageHeader& header) 
   } catch (const std::exception& error) {
     channel.SendError(header, Error(Code::kExternal, error.what()));
   }
+  handler->second.metrics.Add(std::chrono::steady_clock::now() - start, has_failed);
+}
+
+std::string Service::Metrics() const {
+  std::string times =
+      "# HELP colonnade_call_seconds Thrift calls, from their arrival to their reply.\n"
+      "# TYPE colonnade_call_seconds histogram\n";
+  std::string failures =
+      "# HELP colonnade_call_failures_total Thrift calls that were answered with an error.\n"
+      "# TYPE colonnade_call_failures_total counter\n";
+  for (const auto& [method, handler] : handlers_) {
+    handler.metrics.AppendTimes("colonnade_call_seconds", method, times);
+    handler.metrics.AppendFailures("colonnade_call_failures_total", method, failures);
+  }
+  return times + failures;
 }
 
 }  // namespace colonnade::thrift

@@ -1,10 +1,12 @@
 #pragma once
 
 #include <functional>
+#include <string>
 #include <string_view>
 #include <unordered_map>
 
 #include "thrift/server/call.h"
+#include "thrift/server/call_metrics.h"
 #include "thrift/wire/channel.h"
 #include "thrift/wire/method.h"
 
@@ -19,10 +21,13 @@ class Service {
   // or its failure. Throws only if the connection is lost.
   void Answer(Call& call, Channel& channel, const MessageHeader& header) const;
 
+  // Returns the counts and times of the calls so far, in Prometheus's text format.
+  std::string Metrics() const;
+
   // `run(call, arguments)` returns the method's value, if it has one.
   template <class Arguments, class Result, class Run>
   void Add(Method<Arguments, Result> method, Run run) {
-    handlers_[method.name] = [run](Call& call, Channel& channel, const MessageHeader& header) {
+    handlers_[method.name].run = [run](Call& call, Channel& channel, const MessageHeader& header) {
       Arguments arguments;
       arguments.read(channel.protocol());
       Result result;
@@ -38,12 +43,16 @@ class Service {
 
   // Gives a method a second name, with the same fields.
   void AddAlias(std::string_view alias, std::string_view name) {
-    handlers_[alias] = handlers_.at(name);
+    handlers_[alias].run = handlers_.at(name).run;
   }
 
  private:
-  std::unordered_map<std::string_view, std::function<void(Call&, Channel&, const MessageHeader&)>>
-      handlers_;
+  struct Handler {
+    std::function<void(Call&, Channel&, const MessageHeader&)> run;
+    mutable CallMetrics metrics;
+  };
+
+  std::unordered_map<std::string_view, Handler> handlers_;
 };
 
 // Each has a file of its own.

@@ -30,7 +30,7 @@ constexpr auto kSetInMutator = [](Call& call, const auto& in) {
 template <class Arguments>
 std::shared_ptr<Mutator> SharedMutator(Call& call, const Arguments& in, bool refresh) {
   const ht::MutateSpec& spec = in.mutate_spec;
-  const SharedMutators::Key key{call.TablePath(in.ns, in.table_name), spec.appname,
+  const SharedMutators::Key key{call.identity, call.TablePath(in.ns, in.table_name), spec.appname,
                                 spec.flush_interval, spec.flags};
   return call.server.shared_mutators.Get(key, *call.database().OpenTable(key.table_path), refresh);
 }

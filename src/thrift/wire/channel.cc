@@ -13,6 +13,8 @@ namespace {
 using apache::thrift::protocol::TMessageType;
 using apache::thrift::protocol::TType;
 
+constexpr std::chrono::seconds kPatienceWhenEnding(1);
+
 // Generated code sizes a list before it reads the entries, and the stock protocol lets a list of
 // structs claim any number of them.
 class BoundedProtocol final : public apache::thrift::protocol::TBinaryProtocolT<Frames> {
@@ -50,6 +52,13 @@ Channel::Channel(Socket socket)
 
 Channel::~Channel() = default;
 
+std::string Channel::StartTls(const TlsContext& context, std::string_view server_address) {
+  auto session = std::make_unique<TlsSession>(context, socket_, server_address);
+  std::string name = session->PeerName();
+  frames_->Secure(std::move(session));
+  return name;
+}
+
 void Channel::Receive(MessageHeader& header) {
   frames_->Receive();
   ReadHeader(header);
@@ -81,11 +90,16 @@ void Channel::SendError(const MessageHeader& call, const Error& error) {
 }
 
 void Channel::Refuse(const Error& error) {
-  socket_.SetReceiveTimeout(std::chrono::seconds(1));
+  socket_.SetReceiveTimeout(kPatienceWhenEnding);
   frames_->ReceiveStart();
   MessageHeader call;
   ReadHeader(call);
   SendError(call, error);
+  Linger();
+}
+
+void Channel::Linger() {
+  socket_.SetReceiveTimeout(kPatienceWhenEnding);
   socket_.EndSending();
   // Closing with bytes unread would reset the connection, and the peer would never see the error.
   frames_->Drain();

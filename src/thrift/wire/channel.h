@@ -6,6 +6,7 @@
 
 #include "colonnade/error.h"
 #include "thrift/wire/socket.h"
+#include "thrift/wire/tls.h"
 
 namespace apache::thrift::protocol {
 class TProtocol;
@@ -35,6 +36,9 @@ class Channel {
 
   const Socket& socket() const { return socket_; }
 
+  // Shakes hands, as TlsSession does, and returns the other side's name.
+  std::string StartTls(const TlsContext& context, std::string_view server_address = {});
+
   // Waits for a message, whose body is then read from protocol().
   void Receive(MessageHeader& header);
   Protocol* protocol() const { return protocol_.get(); }
@@ -53,6 +57,8 @@ class Channel {
   // Answers the call that is arriving with an error, without keeping its body, and ends the
   // connection. It waits only while the peer keeps sending.
   void Refuse(const Error& error);
+  // Ends the connection so that the peer still gets what was sent, and waits in the same way.
+  void Linger();
 
  private:
   void ReadHeader(MessageHeader& header);

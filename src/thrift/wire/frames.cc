@@ -2,12 +2,8 @@
 
 #include <arpa/inet.h>
 #include <fmt/core.h>
-#include <sys/socket.h>
-#include <unistd.h>
 
 #include <algorithm>
-#include <cerrno>
-#include <climits>
 #include <span>
 
 #include "colonnade/error.h"
@@ -30,22 +26,6 @@ void CheckFrameSize(size_t size) {
 
 [[noreturn]] void Disconnected() { throw Error(Code::kUnavailable, "the connection was lost"); }
 
-void SendAll(const Socket& socket, std::span<iovec> parts) {
-  while (!parts.empty()) {
-    msghdr message = {};
-    message.msg_iov = parts.data();
-    message.msg_iovlen = std::min<size_t>(parts.size(), IOV_MAX);
-    const ssize_t result = TEMP_FAILURE_RETRY(sendmsg(socket.descriptor(), &message, MSG_NOSIGNAL));
-    if (result < 0) Disconnected();
-    size_t sent = result;
-    for (; !parts.empty() && sent >= parts[0].iov_len; parts = parts.subspan(1)) {
-      sent -= parts[0].iov_len;
-    }
-    if (sent > 0)
-      parts[0] = {static_cast<char*>(parts[0].iov_base) + sent, parts[0].iov_len - sent};
-  }
-}
-
 }  // namespace
 
 void Frames::Buffer::Reallocate(size_t at_least) {
@@ -64,17 +44,17 @@ void Frames::Overrun() {
   throw Error(Code::kProtocolError, "the message claims more bytes than its frame holds");
 }
 
-bool Frames::ReceiveSome(size_t most, int flags) {
-  const ssize_t received =
-      TEMP_FAILURE_RETRY(recv(socket_.descriptor(), in_.data.get() + in_.size, most, flags));
-  if (received > 0) in_.size += received;
+bool Frames::ReceiveSome(size_t most, bool whole) {
+  const auto room = std::as_writable_bytes(std::span(in_.data.get() + in_.size, most));
+  const size_t received = tls_ ? tls_->Receive(room) : socket_.Receive(room, whole);
+  in_.size += received;
   return received > 0;
 }
 
 bool Frames::Fill(size_t size) {
   while (in_.size < size) {
     if (in_.size == in_.capacity) in_.Reallocate(std::min(size, 8 * in_.size));
-    if (!ReceiveSome(std::min(size, in_.capacity) - in_.size, MSG_WAITALL)) return false;
+    if (!ReceiveSome(std::min(size, in_.capacity) - in_.size, /*whole=*/true)) return false;
   }
   return true;
 }
@@ -93,7 +73,7 @@ void Frames::Receive() {
   in_.Trim();
 
   while (in_.size < kLengthBytes) {
-    if (!ReceiveSome(in_.capacity - in_.size, 0)) Disconnected();
+    if (!ReceiveSome(in_.capacity - in_.size, /*whole=*/false)) Disconnected();
   }
   const size_t size = ClaimedSize();
   CheckFrameSize(size);
@@ -112,7 +92,7 @@ void Frames::ReceiveStart() {
 void Frames::Drain() {
   do {
     in_.size = read_at_ = frame_end_ = 0;
-  } while (ReceiveSome(in_.capacity, 0));
+  } while (ReceiveSome(in_.capacity, /*whole=*/false));
 }
 
 void Frames::Begin() {
@@ -135,7 +115,7 @@ void Frames::Send() {
     offset = piece.offset;
   }
   parts.push_back({out_.data.get() + offset, out_.size - offset});
-  SendAll(socket_, parts);
+  if (!(tls_ ? tls_->Send(parts) : socket_.Send(parts))) Disconnected();
   Begin();
   out_.Trim();
 }

@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "thrift/wire/socket.h"
+#include "thrift/wire/tls.h"
 
 namespace colonnade::thrift {
 
@@ -20,6 +21,9 @@ namespace colonnade::thrift {
 class Frames : public apache::thrift::transport::TVirtualTransport<Frames> {
  public:
   explicit Frames(const Socket& socket) : socket_(socket) {}
+
+  // All frames from now on go through the session.
+  void Secure(std::unique_ptr<TlsSession> tls) { tls_ = std::move(tls); }
 
   // Waits for the next frame. Throws kUnavailable if the connection ends, or kLimitExceeded.
   void Receive();
@@ -80,10 +84,11 @@ class Frames : public apache::thrift::transport::TVirtualTransport<Frames> {
   [[noreturn]] static void Overrun();
   // These return false if the connection ends first.
   bool Fill(size_t size);
-  bool ReceiveSome(size_t most, int flags);
+  bool ReceiveSome(size_t most, bool whole);
   size_t ClaimedSize() const;
 
   const Socket& socket_;
+  std::unique_ptr<TlsSession> tls_;
   Buffer in_;
   size_t read_at_ = 0;
   size_t frame_end_ = 0;

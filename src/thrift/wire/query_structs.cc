@@ -57,8 +57,9 @@ Condition TakeNodes(std::span<const rpc::ConditionNode>& nodes, size_t depth) {
       .comparison =
           EnumFromWire(node.comparison, Comparison::kExists, Comparison::kMatches, "comparison"),
       .literals = FromWire(node.literals)};
-  for (int32_t taken = 0; taken < node.operands; ++taken)
+  for (int32_t taken = 0; taken < node.operands; ++taken) {
     condition.operands.push_back(TakeNodes(nodes, depth + 1));
+  }
   return condition;
 }
 
@@ -220,8 +221,9 @@ rpc::IndexReport ToWire(const IndexReport& report) {
 
 IndexReport FromWire(const rpc::IndexReport& wire) {
   IndexReport report{wire.fault_count};
-  for (const rpc::IndexFault& fault : wire.faults)
+  for (const rpc::IndexFault& fault : wire.faults) {
     report.faults.push_back({fault.index, fault.row, fault.missing});
+  }
   return report;
 }
 

@@ -8,8 +8,10 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <cerrno>
 #include <charconv>
+#include <climits>
 #include <cstdint>
 #include <memory>
 #include <system_error>
@@ -26,9 +28,8 @@ using AddressList = std::unique_ptr<addrinfo, decltype(&freeaddrinfo)>;
 
 AddressList Resolve(std::string_view address, Code unknown_host) {
   const size_t colon = address.rfind(':');
-  std::string_view host = address.substr(0, colon);
+  const std::string host = HostOf(address);
   const std::string port(colon == std::string_view::npos ? "" : address.substr(colon + 1));
-  if (host.starts_with('[') && host.ends_with(']')) host = host.substr(1, host.size() - 2);
   uint16_t number = 0;
   const auto [end, failure] = std::from_chars(port.data(), port.data() + port.size(), number);
   if (host.empty() || failure != std::errc() || *end != '\0') {
@@ -38,7 +39,7 @@ AddressList Resolve(std::string_view address, Code unknown_host) {
   addrinfo wanted = {};
   wanted.ai_socktype = SOCK_STREAM;
   addrinfo* found = nullptr;
-  if (const int status = getaddrinfo(std::string(host).c_str(), port.c_str(), &wanted, &found)) {
+  if (const int status = getaddrinfo(host.c_str(), port.c_str(), &wanted, &found)) {
     throw Error(unknown_host,
                 fmt::format("cannot find the host {}: {}", Quoted(host), gai_strerror(status)));
   }
@@ -83,6 +84,12 @@ int Poll(int descriptor, short events, std::chrono::milliseconds timeout) {
 }
 
 }  // namespace
+
+std::string HostOf(std::string_view address) {
+  const std::string_view host = address.substr(0, address.rfind(':'));
+  const bool has_brackets = host.starts_with('[') && host.ends_with(']');
+  return std::string(has_brackets ? host.substr(1, host.size() - 2) : host);
+}
 
 Socket Socket::Listen(std::string_view address) {
   const AddressList candidates = Resolve(address, Code::kInvalidArgument);
@@ -138,6 +145,35 @@ std::string Socket::LocalAddress() const {
 std::string Socket::LocalHost() const { return Describe(descriptor_, getsockname).host; }
 
 std::string Socket::PeerHost() const { return Describe(descriptor_, getpeername).host; }
+
+bool Socket::IsLoopback() const {
+  const std::string host = LocalHost();
+  return host.starts_with("127.") || host == "::1" || host.starts_with("::ffff:127.");
+}
+
+size_t Socket::Receive(std::span<std::byte> buffer, bool whole) const {
+  const int flags = whole ? MSG_WAITALL : 0;
+  return std::max<ssize_t>(
+      TEMP_FAILURE_RETRY(recv(descriptor_, buffer.data(), buffer.size(), flags)), 0);
+}
+
+bool Socket::Send(std::span<iovec> parts) const {
+  while (!parts.empty()) {
+    msghdr message = {};
+    message.msg_iov = parts.data();
+    message.msg_iovlen = std::min<size_t>(parts.size(), IOV_MAX);
+    const ssize_t result = TEMP_FAILURE_RETRY(sendmsg(descriptor_, &message, MSG_NOSIGNAL));
+    if (result < 0) return false;
+    size_t sent = result;
+    for (; !parts.empty() && sent >= parts[0].iov_len; parts = parts.subspan(1)) {
+      sent -= parts[0].iov_len;
+    }
+    if (sent > 0) {
+      parts[0] = {static_cast<char*>(parts[0].iov_base) + sent, parts[0].iov_len - sent};
+    }
+  }
+  return true;
+}
 
 bool Socket::AwaitConnection(std::chrono::milliseconds timeout) const {
   return Poll(descriptor_, POLLIN, timeout) == POLLIN;

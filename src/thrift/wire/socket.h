@@ -1,11 +1,17 @@
 #pragma once
 
+#include <sys/uio.h>
+
 #include <chrono>
+#include <span>
 #include <string>
 #include <string_view>
 #include <utility>
 
 namespace colonnade::thrift {
+
+// Returns the host of an address, without brackets.
+std::string HostOf(std::string_view address);
 
 // Owns a TCP socket. An address is "HOST:PORT" or "[IPv6]:PORT"; a malformed one throws
 // kInvalidArgument.
@@ -29,6 +35,14 @@ class Socket {
   // Numeric, and without the port.
   std::string LocalHost() const;
   std::string PeerHost() const;
+
+  // Whether only this machine can reach it.
+  bool IsLoopback() const;
+
+  // Waits for some bytes or, with `whole`, for all. Returns 0 if the connection has ended.
+  size_t Receive(std::span<std::byte> buffer, bool whole) const;
+  // Returns false if it has. Changes the parts.
+  bool Send(std::span<iovec> parts) const;
 
   // Returns whether a connection is there to accept. Hanging up ends the wait.
   bool AwaitConnection(std::chrono::milliseconds timeout) const;

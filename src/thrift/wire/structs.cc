@@ -98,6 +98,7 @@ void CopyLoad(const From& from, To& to) {
   to.memory_budget_bytes = from.memory_budget_bytes;
   to.memory_used_bytes = from.memory_used_bytes;
   to.disk_bytes = from.disk_bytes;
+  to.fault = from.fault;
 }
 
 }  // namespace
@@ -259,5 +260,28 @@ ServerStatus FromWire(const rpc::ServerStatus& wire) {
   }
   return server;
 }
+
+rpc::BackupInfo ToWire(const BackupInfo& backup) {
+  rpc::BackupInfo wire;
+  wire.id = backup.id;
+  wire.taken = backup.taken;
+  wire.bytes = backup.bytes;
+  wire.own_bytes = backup.own_bytes;
+  return wire;
+}
+
+BackupInfo FromWire(const rpc::BackupInfo& wire) {
+  return {wire.id, wire.taken, wire.bytes, wire.own_bytes};
+}
+
+rpc::FileReport ToWire(const FileReport& report) {
+  rpc::FileReport wire;
+  wire.files = report.files;
+  wire.bytes = report.bytes;
+  wire.faults = report.faults;
+  return wire;
+}
+
+FileReport FromWire(const rpc::FileReport& wire) { return {wire.files, wire.bytes, wire.faults}; }
 
 }  // namespace colonnade::thrift

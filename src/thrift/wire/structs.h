@@ -47,6 +47,12 @@ QueryStatus FromWire(const rpc::QueryStatus& wire);
 rpc::ServerStatus ToWire(const ServerStatus& server);
 ServerStatus FromWire(const rpc::ServerStatus& wire);
 
+rpc::BackupInfo ToWire(const BackupInfo& backup);
+BackupInfo FromWire(const rpc::BackupInfo& wire);
+
+rpc::FileReport ToWire(const FileReport& report);
+FileReport FromWire(const rpc::FileReport& wire);
+
 template <class Value>
 auto ToWire(const std::vector<Value>& values) {
   return ConvertAll(values, [](const Value& value) { return ToWire(value); });

@@ -1,4 +1,4 @@
-#include "engine/rocksdb/data_directory.h"
+#include "engine/rocksdb/marked_directory.h"
 
 #include <fcntl.h>
 #include <fmt/core.h>
@@ -18,9 +18,8 @@ namespace colonnade::rocks {
 namespace {
 
 namespace fs = std::filesystem;
+using Use = MarkedDirectory::Use;
 
-constexpr std::string_view kMarkerName = "COLONNADE";
-constexpr std::string_view kUnfinishedMarkerName = "COLONNADE.new";
 constexpr std::string_view kMarkerPrefix = "Colonnade format ";
 
 [[noreturn]] void Fail(std::string_view action, const std::string& path,
@@ -28,72 +27,83 @@ constexpr std::string_view kMarkerPrefix = "Colonnade format ";
   throw Error(Code::kIoError, fmt::format("cannot {} {}: {}", action, path, error.message()));
 }
 
-std::string Created(const std::string& path) {
+// Returns the absolute path of a directory that is there.
+std::string Prepared(const std::string& path, DirectoryKind kind, Use use) {
   if (path.empty()) throw Error(Code::kInvalidArgument, "the name of the directory is empty");
   std::error_code error;
   if (fs::exists(path, error) && !fs::is_directory(path, error)) {
     throw Error(Code::kNotADatabase, fmt::format("{} is a file, not a directory", path));
   }
+  if (use == Use::kRead && !fs::exists(fs::path(path) / kind.marker)) {
+    throw Error(Code::kNotADatabase, fmt::format("{} is not {}", path, kind.noun));
+  }
   fs::create_directories(path, error);
   if (error) Fail("create", path, error);
-  return path;
-}
-
-void CheckEmpty(const std::string& path) {
-  for (const fs::directory_entry& entry : fs::directory_iterator(path)) {
-    const std::string name = entry.path().filename();
-    // The root of a new file system has "lost+found".
-    if (name == "lost+found" || name == kUnfinishedMarkerName) continue;
-    throw Error(Code::kNotADatabase,
-                fmt::format("{} is not a Colonnade database, and holds other files such as {}; "
-                            "name a new or empty directory",
-                            path, Quoted(name)));
-  }
+  return fs::absolute(path);
 }
 
 }  // namespace
 
-DataDirectory::File::File(const std::string& path, int flags)
+MarkedDirectory::File::File(const std::string& path, int flags)
     : descriptor_(::open(path.c_str(), flags | O_CLOEXEC, 0666)) {
   if (descriptor_ < 0) Fail("open", path);
 }
 
-DataDirectory::File::~File() { ::close(descriptor_); }
+MarkedDirectory::File::~File() { ::close(descriptor_); }
 
-DataDirectory::DataDirectory(const std::string& path) try
-    : path_(fs::absolute(Created(path))), lock_(path_, O_RDONLY | O_DIRECTORY) {
-  if (::flock(lock_.descriptor(), LOCK_EX | LOCK_NB) != 0) {
+MarkedDirectory::MarkedDirectory(const std::string& path, DirectoryKind kind, Use use) try
+    : kind_(kind), path_(Prepared(path, kind, use)), lock_(path_, O_RDONLY | O_DIRECTORY) {
+  if (::flock(lock_.descriptor(), (use == Use::kRead ? LOCK_SH : LOCK_EX) | LOCK_NB) != 0) {
     if (errno != EWOULDBLOCK) Fail("lock", path_);
     throw Error(Code::kInUse, fmt::format("the directory {} is in use: close the program that has "
                                           "it open or, if that is a server, connect to it",
                                           path_));
   }
-  if (fs::exists(fs::path(path_) / kMarkerName)) {
+  if (use != Use::kFill && fs::exists(*this / kind_.marker)) {
     CheckMarker();
   } else {
-    CheckEmpty(path_);
-    WriteMarker();
+    CheckEmpty(use);
+    if (use == Use::kWrite) Mark();
   }
-  fs::remove_all(scratch_path());
-  fs::create_directory(scratch_path());
 } catch (const fs::filesystem_error& error) {
   Fail("use", error.path1(), error.code());
 }
 
-void DataDirectory::WriteMarker() const {
-  const std::string unfinished = fs::path(path_) / kUnfinishedMarkerName;
+void MarkedDirectory::Mark() const {
+  const std::string unfinished = UnfinishedMarker();
   const std::string text = fmt::format("{}{}\n", kMarkerPrefix, kFormatVersion);
   const File marker(unfinished, O_WRONLY | O_CREAT | O_TRUNC);
   if (::write(marker.descriptor(), text.data(), text.size()) != std::ssize(text) ||
-      ::fsync(marker.descriptor()) != 0) {
+      ::fsync(marker.descriptor()) != 0 ||
+      ::rename(unfinished.c_str(), (*this / kind_.marker).c_str()) != 0) {
     Fail("write", unfinished);
   }
-  fs::rename(unfinished, fs::path(path_) / kMarkerName);
   if (::fsync(lock_.descriptor()) != 0) Fail("sync", path_);
 }
 
-void DataDirectory::CheckMarker() const {
-  const std::string path = fs::path(path_) / kMarkerName;
+std::string MarkedDirectory::NewEmptyFolder(std::string_view name) const {
+  std::string folder = *this / name;
+  std::error_code error;
+  fs::remove_all(folder, error);
+  if (!error) fs::create_directory(folder, error);
+  if (error) Fail("create", folder, error);
+  return folder;
+}
+
+void MarkedDirectory::CheckEmpty(Use use) const {
+  for (const fs::directory_entry& entry : fs::directory_iterator(path_)) {
+    const std::string name = entry.path().filename();
+    // The root of a new file system has "lost+found".
+    if (name == "lost+found" || entry.path() == UnfinishedMarker()) continue;
+    throw Error(Code::kNotADatabase,
+                fmt::format("{} is not {}, and holds other files such as {}; name a new or empty "
+                            "directory",
+                            path_, use == Use::kFill ? "empty" : kind_.noun, Quoted(name)));
+  }
+}
+
+void MarkedDirectory::CheckMarker() const {
+  const std::string path = *this / kind_.marker;
   std::string text(64, '\0');
   const ssize_t size = ::read(File(path, O_RDONLY).descriptor(), text.data(), text.size());
   text.resize(std::max<ssize_t>(size, 0));
@@ -103,7 +113,7 @@ void DataDirectory::CheckMarker() const {
   }
   if (version < 1) {
     throw Error(Code::kNotADatabase,
-                fmt::format("{} is not a Colonnade database: {} names no format", path_, path));
+                fmt::format("{} is not {}: {} names no format", path_, kind_.noun, path));
   }
   if (version > kFormatVersion) {
     throw Error(Code::kNewerFormat,

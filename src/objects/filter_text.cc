@@ -1,11 +1,9 @@
-#include "cli/objects/objects_command.h"
+#include "colonnade/object_query.h"
 #include "hql/parse/token_stream.h"
 #include "model/query_rules.h"
 
-namespace colonnade::cli {
+namespace colonnade::objects {
 namespace {
-
-using objects::Filter;
 
 Filter ParseChain(hql::TokenStream& in, size_t depth);
 
@@ -34,19 +32,20 @@ Filter ParseChain(hql::TokenStream& in, size_t depth) {
   CheckConditionDepth(depth);
   Filter chain{.members = {ParseTest(in, depth)}};
   if (in.Sees("OR")) chain.kind = Filter::Kind::kAny;
-  while (in.Accept(chain.kind == Filter::Kind::kAny ? "OR" : "AND"))
+  while (in.Accept(chain.kind == Filter::Kind::kAny ? "OR" : "AND")) {
     chain.members.push_back(ParseTest(in, depth));
+  }
   if (in.Sees("AND") || in.Sees("OR")) in.Fail("a mixture of AND and OR needs parentheses");
   return chain;
 }
 
 }  // namespace
 
-Filter ParseFilter(const std::string& text) {
-  hql::TokenStream in(text, {});
+Filter Filter::Parse(std::string_view text, std::span<const Literal> parameters) {
+  hql::TokenStream in(text, parameters);
   Filter filter = ParseChain(in, 0);
   in.ExpectEnd();
   return filter;
 }
 
-}  // namespace colonnade::cli
+}  // namespace colonnade::objects

@@ -1,49 +1,12 @@
 #include <gtest/gtest.h>
 
-#include <filesystem>
-
 #include "colonnade/database.h"
 #include "engine/rocksdb/rocksdb_engine.h"
 #include "support/cells.h"
-#include "support/errors.h"
 #include "support/temp_directory.h"
 
 namespace colonnade::test {
 namespace {
-
-TEST(Directory, ThatIsInUseIsRefusedUntilItsLastHandleIsGone) {
-  const TempDirectory directory;
-  auto table = Database::Open(directory.path())->CreateTable("t", {.families = {{"f"}}});
-  EXPECT_ERROR(Code::kInUse, Database::Open(directory.path()));
-  table->Write({{"r", "f", "", "v"}});
-  table.reset();
-  EXPECT_EQ(Database::Open(directory.path())->OpenTable("t")->Get("r", "f"), "v");
-}
-
-TEST(Directory, ThatHoldsSomethingElseIsLeftAsItWas) {
-  const TempDirectory directory;
-  WriteFile(directory / "notes.txt", "mine");
-  EXPECT_ERROR(Code::kNotADatabase, Database::Open(directory.path()));
-  EXPECT_ERROR(Code::kNotADatabase, Database::Open(directory / "notes.txt"));
-  EXPECT_EQ(std::ranges::distance(std::filesystem::directory_iterator(directory.path())), 1);
-  EXPECT_EQ(ReadFile(directory / "notes.txt"), "mine");
-}
-
-TEST(Directory, OfANewerFormatIsRefusedByName) {
-  const TempDirectory directory;
-  WriteFile(directory / "COLONNADE", "Colonnade format 99\n");
-  const Error error = ErrorOf([&] { Database::Open(directory.path()); });
-  EXPECT_EQ(error.code(), Code::kNewerFormat);
-  EXPECT_NE(error.detail().find("99"), std::string::npos);
-}
-
-TEST(Location, ThatCannotWorkIsRefused) {
-  const TempDirectory directory;
-  EXPECT_ERROR(Code::kInvalidArgument, Database::Open(""));
-  EXPECT_ERROR(Code::kInvalidArgument, Database::Open("gopher://x"));
-  EXPECT_ERROR(Code::kInvalidArgument, Database::Open("thrift://no-port"));
-  EXPECT_ERROR(Code::kInvalidArgument, Database::Open(directory.path(), {.memory_bytes = 256}));
-}
 
 // If this fails, the format has changed: it needs a new version, and a migration.
 TEST(Format, Version1StoresTheBytesThatItsManualGives) {

@@ -1,4 +1,4 @@
-#include "api/log.h"
+#include "exec/log.h"
 
 #include <spdlog/logger.h>
 #include <spdlog/sinks/stdout_sinks.h>

@@ -1,0 +1,31 @@
+#include "import/records.h"
+
+#include <filesystem>
+#include <locale>
+
+#include "model/text.h"
+
+namespace colonnade::import {
+
+std::string NormalName(std::string_view name) {
+  static const std::locale unicode("C.UTF-8");
+  constexpr wchar_t kNoBreakSpace = 0xa0;
+  name = Trimmed(name);
+  ConsumePrefix(name, "#");
+  const size_t colon = name.find(':');
+  if (colon != std::string_view::npos && colon + 1 < name.size() && IsWord(name.substr(0, colon))) {
+    return NormalName(name.substr(0, colon)) + ":" + std::string(Trimmed(name.substr(colon + 1)));
+  }
+  std::u32string normal;
+  bool after_gap = false;
+  for (const char32_t point : std::filesystem::path(name).u32string()) {
+    const auto letter = static_cast<wchar_t>(point);
+    const bool is_gap = std::isspace(letter, unicode) || std::iscntrl(letter, unicode) ||
+                        letter == kNoBreakSpace || letter == L':';
+    if (std::exchange(after_gap, is_gap) && !is_gap && !normal.empty()) normal += U'_';
+    if (!is_gap) normal += static_cast<char32_t>(std::tolower(letter, unicode));
+  }
+  return std::filesystem::path(normal).string();
+}
+
+}  // namespace colonnade::import

@@ -1,0 +1,71 @@
+#include "import/text_input.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cerrno>
+
+#include "model/text.h"
+
+namespace colonnade::import {
+
+void FailAt(int64_t line, std::string_view problem) {
+  throw Error(Code::kBadLoadFile, fmt::format("line {}: {}", line, problem));
+}
+
+TextInput::TextInput(const std::string& path, const std::string& encoding)
+    : file_(path), encoding_(encoding), converter_(iconv_open("UTF-8", encoding.c_str())) {
+  if (reinterpret_cast<intptr_t>(converter_) == -1) {
+    throw Error(Code::kInvalidArgument,
+                fmt::format("--encoding {} is none of those of `iconv -l`", Quoted(encoding)));
+  }
+}
+
+std::string_view TextInput::NextLine() {
+  size_t size = 0;
+  for (bool has_more = true;; has_more = Fill()) {
+    const std::string_view rest = std::string_view(text_).substr(taken_);
+    size = std::find_if(rest.begin() + size, rest.end(),
+                        [](char byte) { return byte == '\n' || byte == '\r'; }) -
+           rest.begin();
+    if (size > kMaxRecordBytes) {
+      throw Error(Code::kLimitExceeded,
+                  fmt::format("line {} has over {} MiB", line_ + 1, kMaxRecordBytes >> 20));
+    }
+    // What follows a CR decides where the line ends.
+    if (has_more && size + 1 >= rest.size()) continue;
+    if (is_stuck_ && size == rest.size()) {
+      FailAt(line_ + 1, fmt::format("this is not {} text: save the file as UTF-8, or give its "
+                                    "--encoding, such as windows-1252 or utf-16",
+                                    encoding_));
+    }
+    std::string_view line = rest.substr(0, size + (rest.substr(size, 2) == "\r\n" ? 2 : 1));
+    taken_ += line.size();
+    if (!line.empty() && ++line_ == 1) ConsumePrefix(line, kByteOrderMark);
+    return line;
+  }
+}
+
+bool TextInput::Fill() {
+  constexpr size_t kBlockBytes = 64 << 10;
+  constexpr size_t kMostGrowth = 4;
+  if (is_stuck_) return false;
+  text_.erase(0, std::exchange(taken_, 0));
+  const size_t kept = raw_.size();
+  raw_.resize(kept + kBlockBytes);
+  const size_t count = file_.Read(std::span(raw_).subspan(kept));
+  raw_.resize(kept + count);
+
+  char* in = raw_.data();
+  size_t in_left = raw_.size();
+  size_t out_left = kMostGrowth * raw_.size();
+  text_.resize(text_.size() + out_left);
+  char* out = text_.data() + text_.size() - out_left;
+  const bool has_failed = iconv(converter_, &in, &in_left, &out, &out_left) == SIZE_MAX;
+  is_stuck_ = has_failed && (errno == EILSEQ || count == 0);
+  text_.resize(text_.size() - out_left);
+  raw_.erase(0, raw_.size() - in_left);
+  return count != 0;
+}
+
+}  // namespace colonnade::import

@@ -1,0 +1,12 @@
+# disk.cc stands in for functions of the C library, so RocksDB must see these programs' symbols.
+add_library(colonnade_test_faults OBJECT disk.cc workload.cc)
+target_link_libraries(colonnade_test_faults PUBLIC colonnade_test_support)
+
+colonnade_test(faults SOURCES backup_test.cc disk_test.cc LIBRARIES colonnade_test_faults)
+add_executable(crash_tester crash_tester.cc)
+target_link_libraries(crash_tester PRIVATE colonnade_test_faults)
+set_target_properties(faults_test crash_tester PROPERTIES ENABLE_EXPORTS ON)
+
+add_test(NAME crashes COMMAND crash_tester 40)
+add_test(NAME crashes_without_syncs COMMAND crash_tester 40 --skip-log-syncs)
+set_tests_properties(crashes_without_syncs PROPERTIES PASS_REGULAR_EXPRESSION "LOST: |TORN: ")

@@ -1,0 +1,98 @@
+#include <gmock/gmock.h>
+
+#include <thread>
+
+#include "faults/damage.h"
+#include "faults/workload.h"
+#include "support/errors.h"
+#include "support/eventually.h"
+
+namespace colonnade::test {
+namespace {
+
+using testing::HasSubstr;
+
+TEST(Backups, TakenUnderLoadRestoreToOneMoment) {
+  const TempDirectory directory;
+  const std::shared_ptr<Database> database = Database::Open(directory / "data", WorkloadOptions());
+  CreateWorkloadTables(*database);
+  Acknowledged acknowledged = {};
+  std::vector<std::pair<Steps, Steps>> bounds;
+  {
+    const std::jthread load(
+        [&](const std::stop_token& stop) { RunWorkload(*database, acknowledged, stop); });
+    while (bounds.size() < 8) {
+      ASSERT_TRUE(Eventually(
+          [&] { return std::ranges::min(acknowledged.certain()) > std::ssize(bounds); }));
+      const Steps before = acknowledged.certain();
+      database->Backup(directory / "backups");
+      bounds.emplace_back(before, acknowledged.possible());
+    }
+  }
+  EXPECT_THAT(VerifyBackups(directory / "backups").faults, testing::IsEmpty());
+  for (int64_t id = 1; const auto& [least, most] : bounds) {
+    const TempDirectory restored;
+    RestoreBackup(directory / "backups", restored.path(), id++);
+    EXPECT_NO_THROW(
+        CheckWorkload(*Database::Open(restored.path(), WorkloadOptions()), least, most));
+  }
+}
+
+class BackedUp : public testing::Test {
+ protected:
+  BackedUp() {
+    const std::unique_ptr<Writer> writer = table_->NewWriter();
+    for (int row = 0; row < 20'000; ++row) {
+      writer->Write({{std::to_string(row), "f", "", std::to_string(std::hash<double>()(row))}});
+    }
+    writer->Flush();
+    table_->Compact();
+    database_->Backup(backups_);
+  }
+
+  int64_t RowsIn(std::optional<int64_t> id) const {
+    const TempDirectory restored;
+    RestoreBackup(backups_, restored.path(), id);
+    return Database::Open(restored.path())->OpenTable("t")->CountRows();
+  }
+
+  const TempDirectory directory_;
+  const std::string backups_ = directory_ / "backups";
+  const std::shared_ptr<Database> database_ = Database::Open(directory_ / "data");
+  const std::shared_ptr<Table> table_ = database_->CreateTable("t", {.families = {{"f"}}});
+};
+
+TEST_F(BackedUp, ALaterOneCopiesOnlyWhatIsNewAndOutlastsTheFirst) {
+  table_->Write({{"new", "f", "", "v"}});
+  const BackupInfo second = database_->Backup(backups_);
+  EXPECT_LT(second.own_bytes, second.bytes / 10);
+  EXPECT_EQ(RowsIn(1), 20'000);
+  EXPECT_EQ(database_->Backup(backups_, {.keep = 1}).id, 3);
+  EXPECT_EQ(ListBackups(backups_).size(), 1);
+  EXPECT_EQ(RowsIn({}), 20'001);
+  EXPECT_ERROR(Code::kFileNotFound, RowsIn(1));
+}
+
+TEST_F(BackedUp, NothingElseIsWrittenOver) {
+  EXPECT_ERROR(Code::kNotADatabase, database_->Backup(directory_.path()));
+  EXPECT_ERROR(Code::kNotADatabase, RestoreBackup(backups_, directory_.path()));
+  EXPECT_ERROR(Code::kNotADatabase, Database::Open(backups_));
+  EXPECT_ERROR(Code::kNotADatabase, ListBackups(directory_ / "missing"));
+  Database::Open(directory_ / "other");
+  EXPECT_ERROR(Code::kNotADatabase, RestoreBackup(backups_, directory_ / "other"));
+  EXPECT_FALSE(std::filesystem::exists(directory_ / "missing"));
+}
+
+TEST_F(BackedUp, ADamagedOrMissingFileIsNamedAndNotRestored) {
+  const std::filesystem::path file = LargestFile(backups_, ".sst");
+  for (const bool is_missing : {false, true}) {
+    is_missing ? void(remove(file)) : Damage(file);
+    EXPECT_THAT(VerifyBackups(backups_).faults, testing::ElementsAre(HasSubstr(file.filename())));
+    EXPECT_THAT(ErrorOf([&] { RestoreBackup(backups_, directory_ / "new"); }).what(),
+                HasSubstr(file.filename()));
+    EXPECT_TRUE(std::filesystem::is_empty(directory_ / "new"));
+  }
+}
+
+}  // namespace
+}  // namespace colonnade::test

@@ -1,0 +1,107 @@
+// Usage: crash_tester ROUNDS [--skip-log-syncs]
+//
+// In each round a child opens the database, checks it against what the last one had acknowledged,
+// and runs the workload until it is killed. Half of the kills are also power cuts, and some come
+// while the database is still recovering.
+
+#include <fmt/format.h>
+#include <sys/mman.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <csignal>
+#include <thread>
+
+#include "faults/disk.h"
+#include "faults/workload.h"
+#include "support/seed.h"
+#include "support/temp_directory.h"
+
+namespace colonnade::test {
+namespace {
+
+// A new database now and then also brings crashes while one is being made.
+constexpr int kRoundsPerDatabase = 50;
+
+struct Shared {
+  Acknowledged acknowledged;
+  std::atomic<bool> has_checked;
+};
+
+[[noreturn]] void RunChild(const std::string& directory, Shared& shared) try {
+  const std::shared_ptr<Database> database = Database::Open(directory, WorkloadOptions());
+  Acknowledged& acknowledged = shared.acknowledged;
+  if (acknowledged.certain() == Steps()) CreateWorkloadTables(*database);
+  const Steps found = CheckWorkload(*database, acknowledged.certain(), acknowledged.possible());
+  std::ranges::copy(found, acknowledged.begin());  // What has been read must stay, too.
+  shared.has_checked = true;
+  RunWorkload(*database, acknowledged, {});
+  _exit(1);
+} catch (const Error& error) {
+  fmt::print(stderr, "LOST: {}\n", error.what());
+  _exit(1);
+} catch (const std::exception& error) {
+  fmt::print(stderr, "{}\n", error.what());
+  _exit(1);
+}
+
+// Returns whether the child lived until it was killed.
+bool RunRound(const std::string& directory, Shared& shared, bool awaits_check,
+              std::chrono::microseconds life) {
+  shared.has_checked = false;
+  const pid_t child = fork();
+  if (child == 0) RunChild(directory, shared);
+  int status = 0;
+  while (awaits_check && !shared.has_checked) {
+    if (waitpid(child, &status, WNOHANG) == child) return false;
+    std::this_thread::sleep_for(std::chrono::milliseconds(1));
+  }
+  std::this_thread::sleep_for(life);
+  kill(child, SIGKILL);
+  waitpid(child, &status, 0);
+  return WIFSIGNALED(status) && WTERMSIG(status) == SIGKILL;
+}
+
+int Main(int rounds, bool skip_log_syncs) {
+  RecordSyncs(skip_log_syncs);
+  void* const memory =
+      mmap(nullptr, sizeof(Shared), PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+  std::mt19937_64 random(TestSeed());
+  int power_cuts = 0;
+  Steps steps = {};
+  for (int round = 0; round < rounds;) {
+    const TempDirectory directory;
+    Shared& shared = *new (memory) Shared();
+    bool is_sound = true;
+    for (const int end = std::min(round + kRoundsPerDatabase, rounds); round < end && is_sound;
+         ++round) {
+      const bool is_early = random() % 5 == 0;
+      const std::chrono::microseconds life(random() % (is_early ? 40'000 : 200'000));
+      is_sound = RunRound(directory.path(), shared, !is_early, life);
+      if (random() % 2 == 0) continue;
+      CutPower(directory.path(), random);
+      ++power_cuts;
+    }
+    if (!is_sound || !RunRound(directory.path(), shared, /*awaits_check=*/true, {})) {
+      fmt::print(stderr, "That was in round {}, with the seed {}\n", round, TestSeed());
+      return 1;
+    }
+    std::ranges::transform(steps, shared.acknowledged.certain(), steps.begin(), std::plus());
+  }
+  fmt::print("{} kills, {} of them power cuts, lost nothing. The writers took {} steps\n", rounds,
+             power_cuts, fmt::join(steps, ", "));
+  return std::ranges::min(steps) > 0 ? 0 : 1;  // A writer that never ran has shown nothing.
+}
+
+}  // namespace
+}  // namespace colonnade::test
+
+int main(int argc, char** argv) {
+  const bool skip_log_syncs = argc == 3 && argv[2] == std::string_view("--skip-log-syncs");
+  if (argc != 2 && !skip_log_syncs) {
+    fmt::print(stderr, "Usage: crash_tester ROUNDS [--skip-log-syncs]\n");
+    return 2;
+  }
+  return colonnade::test::Main(std::stoi(argv[1]), skip_log_syncs);
+}

@@ -1,0 +1,197 @@
+#include "faults/disk.h"
+
+#include <fmt/core.h>
+#include <gmock/gmock.h>
+
+#include <thread>
+
+#include "colonnade/database.h"
+#include "faults/damage.h"
+#include "support/errors.h"
+#include "support/eventually.h"
+
+namespace colonnade::test {
+namespace {
+
+using testing::HasSubstr;
+
+constexpr int kRows = 2000;
+
+class Disk : public testing::Test {
+ protected:
+  Disk() {
+    Open(directory_.path());
+    table_ = database_->CreateTable("t", {.families = {{"f"}, {"n", {.counter = true}}}});
+    for (int row = 0; row < kRows; row += 10) {
+      const std::unique_ptr<Writer> writer = table_->NewWriter();
+      for (int at = row; at < row + 10; ++at) {
+        writer->Write(
+            {{std::to_string(at), "f", "", fmt::format("{:x}", std::hash<double>()(at))}});
+      }
+    }
+  }
+
+  void Open(const std::string& path, bool salvage = false) {
+    Close();
+    database_ = Database::Open(path, {.bulk_commit_bytes = 64 << 10, .salvage = salvage});
+    if (database_->TableExists("t")) table_ = database_->OpenTable("t");
+  }
+
+  void Close() {
+    table_.reset();
+    database_.reset();
+  }
+
+  std::string Fault() { return database_->Servers().Next()->load->fault; }
+
+  // Returns the path of the files as a kill would leave them.
+  std::string CopyAsIfKilled() {
+    std::filesystem::copy(directory_.path(), spare_ / "copy",
+                          std::filesystem::copy_options::recursive);
+    return spare_ / "copy";
+  }
+
+  const TempDirectory directory_;
+  const TempDirectory spare_;
+  std::shared_ptr<Database> database_;
+  std::shared_ptr<Table> table_;
+};
+
+class FailingDisk : public Disk, public testing::WithParamInterface<std::tuple<int, int, bool>> {};
+INSTANTIATE_TEST_SUITE_P(, FailingDisk,
+                         testing::Combine(testing::Values(DiskFault::kWrites, DiskFault::kSyncs),
+                                          testing::Values(ENOSPC, EIO), testing::Bool()));
+
+TEST_P(FailingDisk, GivesErrorsKeepsReadsAndClears) {
+  const auto [calls, error, is_flushed] = GetParam();
+  const std::string large(100'000, 'v');
+  for (int round = 1; round <= 2; ++round) {
+    if (is_flushed) table_->Compact(Compaction::kFlush);
+    const std::unique_ptr<Writer> writer = table_->NewWriter();
+    writer->Write({{"0", "n", "", "1"}});
+    {
+      const DiskFault fault(directory_.path(), calls, error);
+      const Error failure = ErrorOf([&] { writer->Flush(); });
+      EXPECT_EQ(failure.code(), Code::kIoError);
+      EXPECT_THAT(failure.what(), HasSubstr(std::strerror(error)));
+      EXPECT_ERROR(Code::kIoError, table_->Write({{"large", "f", "", large}}));
+      EXPECT_ERROR(Code::kIoError, database_->CreateNamespace("never"));
+      EXPECT_THAT(Fault(), HasSubstr(std::strerror(error)));
+      EXPECT_EQ(table_->CountRows(), kRows);
+    }
+    ASSERT_TRUE(Eventually([&] { return Fault().empty(); })) << Fault();
+    writer->Flush();
+    EXPECT_EQ(table_->Get("0", "n"), std::to_string(round));
+  }
+  table_->Write({{"large", "f", "", large}});
+  Open(CopyAsIfKilled());
+  EXPECT_EQ(table_->CountRows(), kRows + 1);
+  EXPECT_EQ(table_->Get("0", "n"), "2");
+  EXPECT_FALSE(database_->NamespaceExists("never"));
+}
+
+TEST_F(Disk, ThatComesAndGoesAppliesExactlyTheAcknowledgedWrites) {
+  std::atomic<int> acknowledged = 0;
+  std::atomic<int> refused = 0;
+  const std::string large(100'000, 'v');
+  std::vector<std::jthread> writers;
+  for (const std::string_view body :
+       {std::string_view(), std::string_view(), std::string_view(large)}) {
+    writers.emplace_back(
+        [&, body, row = std::to_string(writers.size())](const std::stop_token& stop) {
+          while (!stop.stop_requested()) {
+            const Error outcome =
+                ErrorOf([&] { table_->Write({{row, "n", "", "1"}, {row, "f", "", body}}); });
+            ++(outcome.code() == Code::kOk ? acknowledged : refused);
+            std::this_thread::sleep_for(std::chrono::microseconds(100));
+          }
+        });
+  }
+  for (int round = 0; round < 8; ++round) {
+    {
+      const DiskFault fault(directory_.path(),
+                            round % 2 == 0 ? DiskFault::kWrites : DiskFault::kSyncs, EIO);
+      ASSERT_TRUE(Eventually([&, goal = refused + 20] { return refused > goal; }));
+    }
+    ASSERT_TRUE(Eventually([&, goal = acknowledged + 20] { return acknowledged > goal; }));
+  }
+  writers.clear();
+  {
+    const DiskFault fault(directory_.path(), DiskFault::kWrites, ENOSPC);
+    EXPECT_ERROR(Code::kIoError, table_->Write({{"0", "n", "", "1"}}));
+    Close();
+  }
+  Open(directory_.path());
+  int total = 0;
+  for (const CellView& cell : table_->Scan({.columns = {{"n"}}})) {
+    total += std::stoi(std::string(cell.value));
+  }
+  EXPECT_EQ(total, acknowledged);
+}
+
+TEST_F(Disk, ThatFailsUnderAFlushOrACompactionLosesNothing) {
+  for (const Compaction kind : {Compaction::kFlush, Compaction::kMajor}) {
+    table_->Write({{"0", "n", "", "1"}});
+    {
+      const DiskFault fault(directory_.path(), DiskFault::kWrites, ENOSPC);
+      EXPECT_ERROR(Code::kIoError, table_->Compact(kind));
+      EXPECT_EQ(table_->CountRows(), kRows);
+    }
+    ASSERT_TRUE(Eventually([&] { return Fault().empty(); })) << Fault();
+    table_->Compact(kind);
+  }
+  Open(directory_.path());
+  EXPECT_EQ(table_->Get("0", "n"), "2");
+}
+
+TEST_F(Disk, ThatCannotBeReadIsNeverTheEndOfAScan) {
+  Open(directory_.path());
+  {
+    const DiskFault fault(directory_.path(), DiskFault::kReads, EIO);
+    EXPECT_THAT(ErrorOf([&] { table_->CountRows(); }).what(), HasSubstr(".sst"));
+  }
+  EXPECT_EQ(table_->CountRows(), kRows);
+}
+
+TEST_F(Disk, ADamagedTableFileIsNamedAndNeverRead) {
+  table_->Compact();
+  EXPECT_THAT(database_->VerifyFiles().faults, testing::IsEmpty());
+  Close();
+  const std::filesystem::path file = LargestFile(directory_.path(), ".sst");
+  Damage(file);
+  Open(directory_.path());
+  const Error error = ErrorOf([&] { table_->CountRows(); });
+  EXPECT_EQ(error.code(), Code::kCorruption);
+  EXPECT_THAT(error.what(), HasSubstr(file.filename()));
+  EXPECT_THAT(database_->VerifyFiles().faults, testing::ElementsAre(HasSubstr(file.filename())));
+}
+
+TEST_F(Disk, ADamagedLogIsNamedAndOnlySalvageGivesUpItsRest) {
+  const std::string copy = CopyAsIfKilled();
+  const std::filesystem::path log = LargestFile(copy, ".log");
+  Damage(log);
+  for (int attempt = 0; attempt < 2; ++attempt) {
+    const Error error = ErrorOf([&] { Open(copy); });
+    EXPECT_EQ(error.code(), Code::kCorruption);
+    EXPECT_THAT(error.what(), testing::AllOf(HasSubstr(log.filename()), HasSubstr("--salvage")));
+  }
+  Open(copy, /*salvage=*/true);
+  Open(copy);
+  EXPECT_THAT(table_->CountRows(), testing::AllOf(testing::Gt(0), testing::Lt(kRows)));
+}
+
+TEST_F(Disk, ADamagedOrMissingListOfFilesIsNamedAndNoFileIsRemoved) {
+  Close();
+  const std::filesystem::path manifest = LargestFile(directory_.path(), "MANIFEST");
+  for (const auto& file : {manifest, manifest.parent_path() / "CURRENT"}) {
+    const std::string sound = ReadFile(file);
+    file == manifest ? Damage(file) : void(remove(file));
+    EXPECT_THAT(ErrorOf([&] { Open(directory_.path()); }).what(), HasSubstr(file.filename()));
+    WriteFile(file, sound);
+  }
+  Open(directory_.path());
+  EXPECT_EQ(table_->CountRows(), kRows);
+}
+
+}  // namespace
+}  // namespace colonnade::test

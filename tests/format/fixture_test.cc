@@ -1,0 +1,184 @@
+// version1/ holds a database and a backup of it, as the first release wrote them. Every later one
+// must read them, so neither they nor the answers here ever change. For a new format, add a folder:
+// COLONNADE_WRITE_FIXTURE=DIR has this test write one.
+
+#include <fmt/core.h>
+#include <gtest/gtest.h>
+
+#include <filesystem>
+
+#include "colonnade/avro/codec.h"
+#include "colonnade/hql.h"
+#include "colonnade/objects.h"
+#include "engine/rocksdb/rocksdb_engine.h"
+#include "model/ordered_bytes.h"
+#include "support/cells.h"
+#include "support/errors.h"
+#include "support/temp_directory.h"
+#include "table/cells/pending_erases.h"
+
+namespace colonnade::test {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr Timestamp kSecond = 1'000'000'000;
+constexpr Timestamp kFuture = 5000 * kSecond;
+
+Options At(Timestamp now) {
+  return {.memory_bytes = kMinMemoryBytes, .sweep_interval = {}, .clock = [now] { return now; }};
+}
+
+// A large delete that a crash has cut short.
+void WritePendingErase(const std::string& directory) {
+  Database::Open(directory, At(100))
+      ->CreateTable("erasing", {.families = {{"f", {.max_versions = 1}}}})
+      ->Write({{"gone", "f", "", "1"}, {"kept", "f", "", "2"}});
+  const PendingErase erase{EncodePart("gone"), 200, 200};
+  OpenRocksDbEngine(directory, At(200))->Transact({}, Durability::kDurable, [&](Transaction& txn) {
+    txn.Put({kFirstFreeSpaceId}, erase.Key(), erase.Value());
+  });
+}
+
+void WriteCells(const std::shared_ptr<Database>& db) {
+  hql::Session session(db);
+  for (const char* statement :
+       {"CREATE NAMESPACE a", "CREATE NAMESPACE 'a/empty'", "USE a",
+        "CREATE TABLE t (all, one MAX_VERSIONS 1, two MAX_VERSIONS 2, first TIME_ORDER DESC, "
+        "brief TTL 60, n COUNTER, old, INDEX all, QUALIFIER INDEX all, "
+        "ACCESS GROUP z (one) COMPRESSOR 'zlib' BLOCKSIZE 4096 BLOOMFILTER 'rows+cols', "
+        "ACCESS GROUP s (two) COMPRESSOR 'snappy' IN_MEMORY, ACCESS GROUP b (first) COMPRESSOR "
+        "'bmz', "
+        "ACCESS GROUP p (brief) COMPRESSOR 'none' BLOOMFILTER 'none')",
+        "CREATE INDEX sorted ON t (one, all:q NUMERIC) ORDER BY n DESC INCLUDE (two)",
+        "CREATE INDEX every ON t () ORDER BY one", "CREATE SUFFIX INDEX ending ON t (one)",
+        "INSERT INTO t VALUES ('r', 'old', 'dropped')", "ALTER TABLE t DROP (old)"}) {
+    session.Execute(statement);
+  }
+  const std::shared_ptr<Table> table = db->OpenTable("a/t");
+  table->Write({{"r", "all", "q", "-2.5", 1},
+                {"r", "one", "", "text", 2},
+                {"r", "two", "", "1", 3},
+                {"r", "two", "", "2", 4},
+                {"r", "two", "", "3", 5},
+                {"r", "first", "", "1", 6},
+                {"r", "first", "", "2", 7},
+                {"r", "brief", "", "1", 8},
+                {"r", "n", "", "=7", 9}});
+  table->Write({DeleteRow("s", 20),
+                DeleteFamily("t", "all", 21),
+                DeleteColumn("t", "one", "q", 22),
+                DeleteVersion("t", "two", "", 23),
+                {{"u\0\1", 3}, "all", "\xff", {"\0", 1}, kFuture}});
+  table->Compact(Compaction::kFlush);
+  table->Write({{"r", "n", "", "+1", 10}});  // This one stays in the log.
+}
+
+std::string ItemSchema(std::string_view number, std::string_view more) {
+  return fmt::format(R"({{"type": "record", "name": "Item", "fields": [
+      {{"name": "count", "type": "{}"}}, {{"name": "note", "type": ["null", "string", "double"]}},
+      {{"name": "tags", "type": {{"type": "map", "values": "boolean"}}}},
+      {{"name": "parts", "type": {{"type": "array", "items": "int"}}}},
+      {{"name": "inner", "type": {{"type": "record", "name": "Inner", "fields": [{{"name": "x", "type": "bytes"}}]}}}}{}]}})",
+                     number, more);
+}
+
+void WriteObjects(const std::shared_ptr<Database>& db) {
+  objects::Store store =
+      objects::Store::Define(db, "a/items", {avro::Schema::Parse(ItemSchema("int", ""))});
+  avro::Record item(avro::DecodeJson(
+      store.schema().root(),
+      R"({"count": 3, "note": 1.5, "tags": {"k": true}, "parts": [4, 5], "inner": {"x": "y"}})"));
+  item.MarkDirty();
+  store.Put(-7, item);
+  store.Close();
+  objects::Store::Define(db, "a/items",
+                         {avro::Schema::Parse(ItemSchema(
+                             "long", R"(, {"name": "added", "type": "int", "default": 9})"))});
+}
+
+void WriteFixture(const fs::path& fixture) {
+  const TempDirectory live;
+  WritePendingErase(live.path());
+  const std::shared_ptr<Database> db = Database::Open(live.path(), At(kSecond));
+  WriteCells(db);
+  WriteObjects(db);
+  db->SetReadOnly(true);
+  fs::create_directories(fixture);
+  db->Backup(fixture / "backups");
+  fs::copy(live.path(), fixture / "data", fs::copy_options::recursive);
+}
+
+std::string Lines(const std::shared_ptr<Database>& db, const char* statement) {
+  std::string text;
+  hql::Result result = hql::Session(db, {.current_namespace = "a"}).Execute(statement);
+  for (const std::string& line : *result.lines) text += line + "\n";
+  return text;
+}
+
+void ExpectFixture(const std::string& directory) {
+  const std::shared_ptr<Database> db = Database::Open(directory, At(2 * kSecond));
+  EXPECT_EQ(Show(Collect(db->OpenTable("erasing")->Scan())), "kept/f=2");
+  EXPECT_EQ(db->OpenTable("erasing")->Get("gone", "f"), std::nullopt);
+  EXPECT_EQ(Lines(db, "GET LISTING"), "empty\t(namespace)\nitems\nt\n");
+
+  const std::shared_ptr<Table> table = db->OpenTable("a/t");
+  EXPECT_EQ(Show(Collect(table->Scan({.return_deletes = true})), Detail::kTimestamps),
+            "r/one@2=text r/two@5=3 r/two@4=2 r/first@6=1 r/first@7=2 r/brief@8=1 r/all:q@1=-2.5 "
+            "r/n@10=8 s@20!row t/one:q@22!column t/two@23!version t/all@21!family "
+            R"(u\x00\x01/all:\xff@5000000000000=\x00)");
+  EXPECT_EQ(Lines(db, "SHOW CREATE TABLE t"), R"(CREATE TABLE t (
+  one MAX_VERSIONS 1,
+  two MAX_VERSIONS 2,
+  first TIME_ORDER desc,
+  brief TTL 60,
+  all, INDEX all, QUALIFIER INDEX all,
+  n COUNTER true,
+  ACCESS GROUP z (one) BLOCKSIZE 4096 COMPRESSOR "zlib" BLOOMFILTER "rows+cols",
+  ACCESS GROUP s (two) COMPRESSOR "snappy" IN_MEMORY true,
+  ACCESS GROUP b (first) COMPRESSOR "bmz",
+  ACCESS GROUP p (brief) COMPRESSOR "none" BLOOMFILTER "none",
+  ACCESS GROUP default (all, n)
+);
+CREATE INDEX sorted ON t (one, all:q NUMERIC) ORDER BY n NUMERIC DESC INCLUDE (two);
+CREATE INDEX every ON t () ORDER BY one;
+CREATE SUFFIX INDEX ending ON t (one);
+
+)");
+  // The entries that this release would write are the ones that are stored.
+  EXPECT_EQ(table->VerifyIndexes().fault_count, 0);
+  EXPECT_EQ(table->OpenIndex("sorted")->Count() + table->OpenIndex("ending")->Count(), 2);
+  EXPECT_EQ(table->OpenIndex("every")->Count(), 2);
+
+  const objects::Store items = objects::Store::Open(db, "a/items").value();
+  EXPECT_EQ(
+      avro::EncodeJson(items.schema().root(), items.Get(-7).value()),
+      R"({"count":3,"note":1.5,"tags":{"k":true},"parts":[4,5],"inner":{"x":"y"},"added":9})");
+
+  EXPECT_ERROR(Code::kReadOnly, table->Write({DeleteRow("r")}));
+  db->SetReadOnly(false);
+  table->Write({{"s", "one", "", "hidden", 19}, {"r", "one", "", "new"}});
+  EXPECT_EQ(table->Get("s", "one"), std::nullopt);
+  EXPECT_EQ(table->Get("r", "one"), "new");
+}
+
+void ExpectBothForms(const fs::path& fixture) {
+  const TempDirectory directory;
+  fs::copy(fixture / "data", directory / "data", fs::copy_options::recursive);
+  ExpectFixture(directory / "data");
+  RestoreBackup(fixture / "backups", directory / "restored");
+  ExpectFixture(directory / "restored");
+}
+
+TEST(Fixture, OfVersion1OpensWhole) { ExpectBothForms(FIXTURES "/version1"); }
+
+TEST(Fixture, ThatThisReleaseWritesReadsTheSame) {
+  const TempDirectory directory;
+  const char* const kept = std::getenv("COLONNADE_WRITE_FIXTURE");
+  const std::string fixture = kept != nullptr ? kept : directory.path();
+  WriteFixture(fixture);
+  ExpectBothForms(fixture);
+}
+
+}  // namespace
+}  // namespace colonnade::test

@@ -1,0 +1,16 @@
+# `./dev fuzz` builds these with libFuzzer. In any other build they only run their seeds.
+foreach(name avro_container avro_schema cells hql load_file token)
+  add_executable(${name}_fuzzer ${name}_fuzzer.cc)
+  target_link_libraries(${name}_fuzzer PRIVATE colonnade_test_support)
+  if(COLONNADE_SANITIZE MATCHES fuzzer)
+    target_link_options(${name}_fuzzer PRIVATE -fsanitize=fuzzer)
+  else()
+    target_link_libraries(${name}_fuzzer PRIVATE colonnade_fuzz_replay)
+    add_test(NAME ${name}_seeds COMMAND ${name}_fuzzer ${CMAKE_CURRENT_SOURCE_DIR}/seeds/${name})
+  endif()
+endforeach()
+target_link_libraries(token_fuzzer PRIVATE absl::strings ZLIB::ZLIB)
+target_include_directories(cells_fuzzer PRIVATE ${PROJECT_SOURCE_DIR}/clients/cpp)
+
+add_library(colonnade_fuzz_replay OBJECT replay.cc)
+target_link_libraries(colonnade_fuzz_replay PRIVATE colonnade_test_support)
