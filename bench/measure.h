@@ -24,6 +24,12 @@ inline double Median(std::vector<double> figures) {
   return figures[figures.size() / 2];
 }
 
+// "0.85 (0.80 to 0.91)"
+inline std::string WithSpread(const std::vector<double>& figures) {
+  return fmt::format("{:.2f} ({:.2f} to {:.2f})", Median(figures), std::ranges::min(figures),
+                     std::ranges::max(figures));
+}
+
 inline double PeakResidentMb() {
   rusage usage = {};
   getrusage(RUSAGE_SELF, &usage);

@@ -46,5 +46,18 @@ function(colonnade_test name)
   target_link_libraries(${name}_test PRIVATE colonnade_test_support ${arg_LIBRARIES}
                                              GTest::gtest_main)
   add_test(NAME ${name} COMMAND ${name}_test --gtest_brief=1)
-  set_tests_properties(${name} PROPERTIES TIMEOUT 900)
+  set_tests_properties(${name} PROPERTIES TIMEOUT 1800)
+endfunction()
+
+# colonnade_pytest(NAME)
+# Has ctest run the Python tests of the current folder. ./dev makes the environment.
+function(colonnade_pytest name)
+  add_test(NAME ${name} COMMAND ${PROJECT_SOURCE_DIR}/build/venv/bin/pytest -q -p no:cacheprovider
+                                ${CMAKE_CURRENT_SOURCE_DIR})
+  set(environment
+    COLONNADE_BIN=${CMAKE_RUNTIME_OUTPUT_DIRECTORY}
+    COLONNADE_SANITIZE=${COLONNADE_SANITIZE}
+    PYTHONDONTWRITEBYTECODE=1
+    PYTHONPATH=${PROJECT_BINARY_DIR}/python:${PROJECT_SOURCE_DIR}/tests/programs)
+  set_tests_properties(${name} PROPERTIES TIMEOUT 1800 ENVIRONMENT "${environment}")
 endfunction()

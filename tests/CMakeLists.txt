@@ -16,6 +16,6 @@ add_library(colonnade_test_database STATIC support/database_test.cc support/test
 target_link_libraries(colonnade_test_database PUBLIC colonnade_test_support)
 
 foreach(suite model engine streams table hql query avro objects copy format faults fuzz cluster
-              programs)
+              programs python)
   add_subdirectory(${suite})
 endforeach()

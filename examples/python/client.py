@@ -5,7 +5,6 @@ import sys
 from hyperthrift.gen.ttypes import Cell, ClientException, Key, ScanSpec
 from hyperthrift.gen2 import HqlService
 from serialized_cells import SerializedCellsReader, SerializedCellsWriter
-
 from thrift.protocol.TBinaryProtocol import TBinaryProtocol
 from thrift.transport.TSocket import TSocket
 from thrift.transport.TTransport import TFramedTransport

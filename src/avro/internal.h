@@ -5,6 +5,7 @@
 #include <string_view>
 
 #include "colonnade/avro/value.h"
+#include "model/utf8.h"
 
 // What the parts of the Avro module, and the object store, share.
 namespace colonnade::avro {
@@ -15,7 +16,6 @@ inline void CheckDepth(int depth) {
   if (depth >= kMaxDepth) ThrowTooDeep();
 }
 
-bool IsUtf8(std::string_view text);
 // "a string", "an array", "a Person", "one of null, string".
 std::string Described(const Node& type);
 

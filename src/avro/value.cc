@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <bit>
-#include <boost/locale/utf.hpp>
 #include <cmath>
 
 #include "avro/internal.h"
@@ -64,16 +63,6 @@ Value InitialWithin(const Node& type, int depth, size_t& values_left) {
 
 void ThrowTooDeep() {
   throw FieldError(Code::kLimitExceeded, fmt::format("values nest {} deep at most", kMaxDepth));
-}
-
-bool IsUtf8(std::string_view text) {
-  namespace utf = boost::locale::utf;
-  char bits = 0;
-  for (const char c : text) bits = static_cast<char>(bits | c);
-  for (const char* at = text.begin(); (bits & 0x80) != 0 && at != text.end();) {
-    if (!utf::is_valid_codepoint(utf::utf_traits<char>::decode(at, text.end()))) return false;
-  }
-  return true;
 }
 
 std::string Described(const Node& type) {

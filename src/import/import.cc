@@ -21,11 +21,17 @@ constexpr std::string_view kRowColumn = "row";
 Format FormatOf(const FileOptions& options) {
   if (options.format) return *options.format;
   TextInput input(options.path, options.encoding);
-  std::string_view line;
-  while (!(line = input.NextLine()).empty() && Trimmed(line).empty()) continue;
-  line = Trimmed(line);
-  const bool is_json = line.starts_with('{') || line == "[" || line.starts_with("[{");
-  return is_json ? Format::kJsonLines : Format::kDelimited;
+  // A remark above the objects is then an error, and does not make them lines of text.
+  constexpr int64_t kLinesToLookAt = 10;
+  for (std::string_view line;
+       input.line() < kLinesToLookAt && !(line = input.NextLine()).empty();) {
+    line = Trimmed(line);
+    if (line.starts_with("[{")) line.remove_prefix(1);
+    if (ConsumePrefix(line, "{") && (line.empty() || Trimmed(line).starts_with('"'))) {
+      return Format::kJsonLines;
+    }
+  }
+  return Format::kDelimited;
 }
 
 // Where a column of the file goes.

@@ -18,7 +18,7 @@ enum class Duplicates : uint8_t { kRefuse, kFirst, kLast };
 
 struct FileOptions {
   std::string path = {};
-  std::optional<Format> format = {};  // By default, as the file's first line shows.
+  std::optional<Format> format = {};  // By default, as the file's first lines show.
   std::string encoding = "UTF-8";
   std::optional<char> delimiter = {};
   std::optional<int64_t> header_line = {};

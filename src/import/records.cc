@@ -4,10 +4,12 @@
 #include <locale>
 
 #include "model/text.h"
+#include "model/utf8.h"
 
 namespace colonnade::import {
 
 std::string NormalName(std::string_view name) {
+  if (!IsUtf8(name)) return std::string(name);
   static const std::locale unicode("C.UTF-8");
   constexpr wchar_t kNoBreakSpace = 0xa0;
   name = Trimmed(name);

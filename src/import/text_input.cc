@@ -6,6 +6,7 @@
 #include <cerrno>
 
 #include "model/text.h"
+#include "model/utf8.h"
 
 namespace colonnade::import {
 
@@ -34,7 +35,8 @@ std::string_view TextInput::NextLine() {
     }
     // What follows a CR decides where the line ends.
     if (has_more && size + 1 >= rest.size()) continue;
-    if (is_stuck_ && size == rest.size()) {
+    // iconv lets through numbers that are too large to be characters.
+    if ((is_stuck_ && size == rest.size()) || !IsUtf8(rest.substr(0, size))) {
       FailAt(line_ + 1, fmt::format("this is not {} text: save the file as UTF-8, or give its "
                                     "--encoding, such as windows-1252 or utf-16",
                                     encoding_));

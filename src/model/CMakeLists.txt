@@ -17,6 +17,7 @@ colonnade_layer(model
     schema.cc
     text.cc
     token.cc
+    utf8.cc
     version.cc
   PRIVATE absl::strings PkgConfig::re2 PkgConfig::uuid ZLIB::ZLIB)
 set_source_files_properties(version.cc PROPERTIES

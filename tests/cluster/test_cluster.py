@@ -12,7 +12,6 @@ import pytest
 from bson import MaxKey
 from cluster import COMMON, PROGRAMS, Cluster, admin, free_ports, wait_until
 from harness import COLONNADE, Server, ht, run
-
 from thrift.transport.TTransport import TTransportException
 
 CLUSTER = Cluster(Path(os.environ["COLONNADE_TEST_CLUSTER_DIR"]))

@@ -71,7 +71,7 @@ void WriteCells(const std::shared_ptr<Database>& db) {
                 DeleteVersion("t", "two", "", 23),
                 {{"u\0\1", 3}, "all", "\xff", {"\0", 1}, kFuture}});
   table->Compact(Compaction::kFlush);
-  table->Write({{"r", "n", "", "+1", 10}});  // This one stays in the log.
+  table->Write({{"r", "n", "", "+1", 10}});  // The backup has this one in its log.
 }
 
 std::string ItemSchema(std::string_view number, std::string_view more) {
@@ -98,15 +98,12 @@ void WriteObjects(const std::shared_ptr<Database>& db) {
 }
 
 void WriteFixture(const fs::path& fixture) {
-  const TempDirectory live;
-  WritePendingErase(live.path());
-  const std::shared_ptr<Database> db = Database::Open(live.path(), At(kSecond));
+  WritePendingErase(fixture / "data");
+  const std::shared_ptr<Database> db = Database::Open(fixture / "data", At(kSecond));
   WriteCells(db);
   WriteObjects(db);
   db->SetReadOnly(true);
-  fs::create_directories(fixture);
   db->Backup(fixture / "backups");
-  fs::copy(live.path(), fixture / "data", fs::copy_options::recursive);
 }
 
 std::string Lines(const std::shared_ptr<Database>& db, const char* statement) {

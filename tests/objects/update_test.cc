@@ -18,6 +18,23 @@ TEST_P(ObjectStore, Item19_TwoClientsChangeDifferentFields_UpdatingAMapErasesThe
             R"("t"2{"a":"b"}["w"])");
 }
 
+TEST_P(ObjectStore, TakingAKeyOutOfAMapHarmsNoOtherField) {
+  const avro::Schema schema = RecordOf(R"({"name":"title","type":"string"},
+    {"name":"note","type":["null","string"]}, {"name":"links","type":{"type":"map","values":"int"}})");
+  {
+    Store items = Store::Define(shared_db(), "items", {schema});
+    Record object(avro::DecodeJson(schema.root(), R"({"title":"t","links":{"a":1,"b":2}})"));
+    object.MarkDirty();
+    items.Put("k", object);
+    object["links"].Erase("a");
+    items.Put("k", object);
+  }
+  AtEveryStage([&] {
+    EXPECT_EQ(JsonOf(Store::Open(shared_db(), "items")->Get("k").value()),
+              R"({"title":"t","note":null,"links":{"b":2}})");
+  });
+}
+
 TEST_P(ObjectStore, Item20_ASetterMarksItsField_TheFirstFieldIsNeverWritten) {
   Record object = store().New();
   object["stock"] = 0;

@@ -131,7 +131,7 @@ class Server:
             stderr=subprocess.PIPE,
             text=True,
         )
-        self.address = self.process.stderr.readline().split()[-1]
+        self.address = next(line for line in self.process.stderr if " serves " in line).split()[-1]
         self.port = int(self.address.rpartition(":")[2])
 
     def connect(self, tls=None, namespace="/"):

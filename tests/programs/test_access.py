@@ -8,7 +8,6 @@ import subprocess
 
 import pytest
 from harness import COLONNADE, ROOT, ColonnadeService, failure, ht, rpc, run
-
 from thrift.Thrift import TApplicationException
 from thrift.transport.TTransport import TTransportException
 

@@ -7,7 +7,6 @@ import threading
 
 import pytest
 from harness import COLONNADE, HqlService, run
-
 from thrift.protocol.TBinaryProtocol import TBinaryProtocol
 from thrift.Thrift import TApplicationException, TMessageType
 from thrift.transport.TTransport import TMemoryBuffer

@@ -97,6 +97,7 @@ def test_a_doubt_names_its_line_and_the_flag_that_settles_it(
         ("k,Name,name\n", 'both "name"'),
         ("k,v\na,1\nk,v\n", "line 3: it repeats the header"),
         ('{"k": 1}\n{"k": 2,\n', "line 2: bad JSON"),
+        ('# Saved today\n{"k": 1}\n', "line 1: bad JSON"),
         ('[\n{"k": 1}\n]', "each line must be a whole object"),
         (gzip.compress(CLEAN.encode())[:-12], "unexpected end of file"),
     ],
@@ -107,7 +108,8 @@ def test_a_bad_file_says_why_and_writes_nothing(importer, content, cause):
 
 
 def test_values_stay_as_they_are_typed(importer):
-    content = '{"k": -0, "v": [0.10, {"a": null, "b": "é\\n"}, []], "w": 12345678901234567890123, "x": ""}'
+    content = '{"k": -0, "v": [0.10, {"a": null, "b": "é\\n"}, []], '
+    content += '"w": 12345678901234567890123, "x": ""}'
     assert importer.rows(content) == [
         {
             "row": "-0",

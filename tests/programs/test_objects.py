@@ -4,13 +4,12 @@ import json
 import os
 import random
 
-import pytest
-from harness import BIN, COLONNADE, run
-from random_avro import Maker
-
 import avro.datafile
 import avro.io
 import avro.schema
+import pytest
+from harness import BIN, COLONNADE, run
+from random_avro import Maker
 
 CODECS = ["null", "deflate", "snappy", "zstandard"]
 READING = {

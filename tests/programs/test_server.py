@@ -8,7 +8,6 @@ import threading
 
 import pytest
 from harness import COLONNADE, PATIENCE, eventually, failure, ht, rpc, run
-
 from thrift.transport.TTransport import TTransportException
 
 # It would take hours, and matches nothing.

@@ -4,7 +4,6 @@ import inspect
 
 import pytest
 from harness import HqlService, eventually, failure, ht, serialized
-
 from thrift.Thrift import TApplicationException
 
 

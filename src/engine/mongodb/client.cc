@@ -1,6 +1,8 @@
 #include "engine/mongodb/client.h"
 
 #include <fmt/core.h>
+#include <sys/mman.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <random>
@@ -18,6 +20,12 @@ constexpr int64_t kPassingCodes[] = {6,    7,     24,    46,    63,    64,    89
 constexpr int64_t kUnauthorized = 13;
 constexpr int64_t kSnapshotTooOld = 239;
 constexpr int64_t kTooLargeForCache = 388;
+
+// Once it is loaded, the driver keeps counters in a file of shared memory. A process that is killed
+// would leave that behind, whether or not it had used a cluster.
+[[gnu::constructor]] void UnlinkCounters() {
+  shm_unlink(fmt::format("/mongoc-{}", getpid()).c_str());
+}
 
 void StartDriver() {
   [[maybe_unused]] static const bool started = [] {

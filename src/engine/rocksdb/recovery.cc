@@ -7,6 +7,7 @@
 
 #include <cstring>
 #include <filesystem>
+#include <thread>
 
 #include "engine/rocksdb/status.h"
 #include "engine/rocksdb/store.h"
@@ -141,6 +142,10 @@ void FaultRecovery::OnBackgroundError(rocksdb::BackgroundErrorReason /*reason*/,
   // All that was acknowledged is in memory, and resuming writes it to new files.
   if (error->IsIOError()) *error = rocksdb::Status(*error, rocksdb::Status::kHardError);
   NoteStop(*error);
+  // RocksDB stops when this returns. A flush that it has scheduled and not begun by then is never
+  // scheduled again, and Resume() would wait for it for ever.
+  constexpr std::chrono::milliseconds kTimeToBegin(50);
+  std::this_thread::sleep_for(kTimeToBegin);
 }
 
 void FaultRecovery::NoteStop(const rocksdb::Status& cause) {
@@ -159,8 +164,8 @@ void FaultRecovery::OnErrorRecoveryBegin(rocksdb::BackgroundErrorReason /*reason
 void FaultRecovery::ResumeStopped(rocksdb::DB& db) {
   // Each attempt tries to write out the memory tables, which is too much work for every call.
   constexpr std::chrono::milliseconds kPause(250);
-  const std::lock_guard lock(attempt_mutex_);
-  if (has_stopped_ && Clock::now() >= next_attempt_) {
+  const std::unique_lock lock(attempt_mutex_, std::try_to_lock);
+  if (lock && has_stopped_ && Clock::now() >= next_attempt_) {
     const std::lock_guard no_writes(log_mutex_);
     if (ResumeWithNewLog(db).ok()) {
       has_stopped_ = false;

@@ -257,7 +257,8 @@ std::unique_ptr<LoadFormat> LoadFormat::Detect(std::string_view first_line,
   if (!is_header && fields.size() != 3 && fields.size() != 4) {
     throw Error(Code::kBadLoadFile,
                 fmt::format("the first line is neither a header, which starts with '#', nor a cell "
-                            "of 3 or 4 fields separated by {} (FS gives another separator)",
+                            "of 3 or 4 fields separated by {} (FS gives another separator, and "
+                            "`colonnade import` reads CSV)",
                             separator));
   }
   if (!is_header || NamesCellLayout(fields)) {

@@ -1,0 +1,32 @@
+find_package(Python 3.11 REQUIRED COMPONENTS Interpreter Development.Module)
+execute_process(COMMAND ${Python_EXECUTABLE} -m nanobind --cmake_dir
+                OUTPUT_VARIABLE nanobind_ROOT OUTPUT_STRIP_TRAILING_WHITESPACE)
+find_package(nanobind CONFIG REQUIRED)
+
+nanobind_add_module(_native NOMINSIZE NB_SUPPRESS_WARNINGS
+  native/arrow.cc
+  native/avro_values.cc
+  native/column.cc
+  native/column_types.cc
+  native/module.cc
+  native/result.cc
+  native/result_reader.cc
+  native/store.cc
+  native/table.cc)
+target_link_libraries(_native PRIVATE colonnade_internals absl::strings)
+# As for the object store.
+target_compile_options(_native PRIVATE $<$<CXX_COMPILER_ID:GNU>:-Wno-maybe-uninitialized>)
+
+# With PYTHONPATH set to this folder of the build, the package can be imported without installing.
+set(package ${CMAKE_CURRENT_BINARY_DIR}/colonnade)
+set_target_properties(_native PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${package})
+file(MAKE_DIRECTORY ${package})
+file(GLOB modules CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}/colonnade colonnade/*.py)
+foreach(module IN LISTS modules)
+  file(CREATE_LINK ${CMAKE_CURRENT_SOURCE_DIR}/colonnade/${module} ${package}/${module} SYMBOLIC)
+endforeach()
+
+if(SKBUILD)
+  set_target_properties(_native colonnade_program PROPERTIES INSTALL_RPATH $ORIGIN)
+  install(TARGETS _native colonnade colonnade_program DESTINATION colonnade)
+endif()

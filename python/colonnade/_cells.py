@@ -1,0 +1,71 @@
+"""Python's values as cells."""
+
+import enum
+from collections.abc import Iterable, Mapping
+from typing import Any, SupportsFloat
+
+Text = str | bytes
+Value = Text | SupportsFloat
+# Keyed by column. A mapping's keys are invariant, so a narrower type would refuse plain dicts.
+Columns = Mapping[Any, Value]
+Selector = tuple[bytes, bytes | None]
+Mutation = tuple[bytes, bytes, bytes, bytes, int | None, int]
+
+
+class Kind(enum.IntEnum):
+    DELETE_ROW = 0
+    DELETE_FAMILY = 1
+    DELETE_COLUMN = 2
+    INSERT = 255
+
+
+def encode(value: Value) -> bytes:
+    """Return text as UTF-8, and a number or a bool as the text that HQL compares."""
+    if isinstance(value, bytes | bytearray | memoryview):
+        return bytes(value)
+    if isinstance(value, bool):
+        return b"true" if value else b"false"
+    if isinstance(value, str) or hasattr(value, "__float__"):
+        return str(value).encode()
+    raise TypeError(f"a cell holds a str, bytes, a bool or a number, not {value!r}")
+
+
+def selector(column: Text) -> Selector:
+    """Split "family:qualifier". Without the colon, the qualifier is None."""
+    family, colon, qualifier = encode(column).partition(b":")
+    return family, qualifier if colon else None
+
+
+def selectors(columns: Iterable[Text] | None) -> list[Selector]:
+    if isinstance(columns, str | bytes):
+        raise TypeError(f"columns is a list of columns, such as [{columns!r}]")
+    return [selector(column) for column in columns or ()]
+
+
+def split(column: Text) -> tuple[bytes, bytes]:
+    family, qualifier = selector(column)
+    return family, qualifier or b""
+
+
+def puts(row: Text, data: Columns, timestamp: int | None) -> list[Mutation]:
+    key = encode(row)
+    return [
+        (key, *split(name), encode(value), timestamp, Kind.INSERT) for name, value in data.items()
+    ]
+
+
+def deletes(row: Text, columns: Iterable[Text] | None, timestamp: int | None) -> list[Mutation]:
+    key = encode(row)
+    if columns is None:
+        return [(key, b"", b"", b"", timestamp, Kind.DELETE_ROW)]
+    return [
+        (
+            key,
+            family,
+            qualifier or b"",
+            b"",
+            timestamp,
+            Kind.DELETE_FAMILY if qualifier is None else Kind.DELETE_COLUMN,
+        )
+        for family, qualifier in selectors(columns)
+    ]

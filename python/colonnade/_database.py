@@ -1,0 +1,156 @@
+"""Opening a database, and what it offers."""
+
+import json
+import os
+import warnings
+import weakref
+from collections.abc import Mapping, Sequence
+from types import TracebackType
+from typing import TYPE_CHECKING, Any, Self
+
+from . import _cells, _frames, _native
+from ._cells import Text, Value
+from ._handles import Handles
+from ._objects import Store
+from ._result import Result
+from ._table import Table
+
+if TYPE_CHECKING:
+    import pandas
+
+Path = str | os.PathLike[str]
+
+
+def open(
+    location: Path, *, memory: int = 0, tls_cert: Path = "", tls_key: Path = "", tls_ca: Path = ""
+) -> "Database":
+    """Open a directory, which is made if need be, "thrift://HOST:PORT" or "mongodb://HOST:PORT/DB".
+
+    `memory` bounds caches and buffers, in bytes; by default it is a quarter of the machine's. The
+    other three are the PEM files for a server that needs TLS.
+    """
+    files = [os.fspath(file) for file in (tls_cert, tls_key, tls_ca)]
+    return Database(_native.open(os.fsencode(location), memory, *files))
+
+
+class Database:
+    """Namespaces of tables and object stores. Get one from `open`. Thread-safe.
+
+    Names start at the current namespace, which the statement USE changes.
+    """
+
+    def __init__(self, database: _native.Database) -> None:
+        self._handles = Handles()
+        self._database = database
+        self._namespace = "/"
+        self._stores: weakref.WeakSet[Store] = weakref.WeakSet()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(
+        self,
+        kind: type[BaseException] | None,
+        error: BaseException | None,
+        trace: TracebackType | None,
+    ) -> None:
+        self.close()
+
+    def close(self) -> None:
+        """Flush its object stores, and end all tables, results and cursors that came from it."""
+        try:
+            while self._stores:
+                self._stores.pop().flush()
+        finally:
+            self._handles.close()
+            self._database.close()
+
+    def execute(
+        self, hql: str, parameters: Sequence[Value] = (), *, binary: bool = False
+    ) -> Result:
+        """Run one statement, with a parameter for each "?". Parameters are never read as HQL.
+
+        A SELECT gives a row for each row, unless it says CELLS or asks for times or versions.
+        Counters, totals and the fields of objects have their types. All else is str or, with
+        `binary`, bytes.
+        """
+        if isinstance(parameters, str | bytes | Mapping):
+            raise TypeError(f"parameters is a list of values, such as [{parameters!r}]")
+        outcome = self._database.execute(self._namespace, hql, list(parameters), binary)
+        self._namespace = outcome.namespace
+        if outcome.warning:
+            warnings.warn(outcome.warning.decode(errors="replace"), stacklevel=2)
+        return Result(outcome, self._handles)
+
+    def tables(self) -> list[str]:
+        """Return the names of the tables of the current namespace."""
+        return self._database.tables(self._namespace)
+
+    def table(self, name: str) -> Table:
+        """Return a table that exists."""
+        return Table(name, self._database.table(self._path(name)), self._handles)
+
+    def create_table(self, name: str, families: Mapping[Any, Mapping[str, int] | None]) -> Table:
+        """Make a table. A family's options are `max_versions`, `time_to_live` and `counter`."""
+        definitions = [_definition(family, **options or {}) for family, options in families.items()]
+        self._database.create_table(self._path(name), definitions)
+        return self.table(name)
+
+    def delete_table(self, name: str) -> None:
+        """Remove a table and its data."""
+        self._database.drop_table(self._path(name))
+
+    def write_frame(self, name: str, frame: "pandas.DataFrame", key: str | None = None) -> Table:
+        """Put the rows of a data frame in a table, which is made if need be.
+
+        The row keys are the column `key`, or else the column "row", or else the index. Missing
+        values write nothing, times are ISO 8601 text, and counters are set.
+        """
+        if key is None and "row" in frame.columns:
+            key = "row"
+        keys = _frames.keys_of(frame, key)
+        if key == "row":
+            frame = frame.drop(columns=key)
+        families = {str(column): _cells.split(str(column))[0] for column in frame.columns}
+        if not self._database.table_exists(self._path(name)):
+            self.create_table(name, dict.fromkeys(families.values(), {"max_versions": 1}))
+        table = self.table(name)
+        known = table.families()
+        if unknown := [column for column, family in families.items() if family not in known]:
+            raise ValueError(f"{name} has no family for the columns {unknown}")
+        counters = [column for column, family in families.items() if known[family]["counter"]]
+        with table.batch() as batch:
+            for row, values in zip(keys, _frames.rows_of(frame), strict=True):
+                totals = {it: b"=" + _cells.encode(values[it]) for it in counters if it in values}
+                batch.put(row, values | totals)
+        return table
+
+    def store(
+        self, name: str, schema: str | Mapping[str, Any] | None = None, mapping: str = ""
+    ) -> Store:
+        """Return an object store.
+
+        With an Avro schema, as JSON or as a dict, it is made if need be, or gets that as its next
+        version. `mapping` is Gora's XML.
+        """
+        text = json.dumps(schema) if isinstance(schema, Mapping) else schema or ""
+        store = Store(name, self._database.store(self._path(name), text, mapping), self._handles)
+        self._stores.add(store)
+        return store
+
+    def _path(self, name: str) -> str:
+        return f"{self._namespace}/{name}"
+
+
+def _definition(
+    family: Text,
+    max_versions: int | None = None,
+    time_to_live: int | None = None,
+    counter: int = False,
+) -> tuple[bytes, int | None, int | None, bool]:
+    return (
+        _cells.encode(family).removesuffix(b":"),
+        max_versions or None,
+        time_to_live or None,
+        bool(counter),
+    )

@@ -1,0 +1,99 @@
+"""The results of HQL."""
+
+import importlib
+from collections.abc import Iterator
+from types import ModuleType
+from typing import TYPE_CHECKING, Any, Self
+
+from . import _native
+from ._handles import Handles
+
+if TYPE_CHECKING:
+    import pandas
+    import pyarrow
+
+
+def _optional(name: str) -> ModuleType:
+    try:
+        return importlib.import_module(name)
+    except ModuleNotFoundError as error:
+        raise ModuleNotFoundError(f"this needs the package {name}: pip install {name}") from error
+
+
+class Result:
+    """What a statement gives. It is read once, lazily, from one snapshot. Not thread-safe.
+
+    Iterating yields a dict for each row, with None for a column that the row lacks. DuckDB, Polars
+    and pyarrow take the result itself, as a stream of Arrow batches.
+    """
+
+    # So many rows are fetched at a time for iterating.
+    _HANDFUL = 1024
+
+    def __init__(self, outcome: _native.Outcome, handles: Handles) -> None:
+        self._outcome = outcome
+        self._batches = handles.add(outcome.batches)
+        self._rows: Iterator[dict[str, Any]] | None = None
+
+    def __iter__(self) -> Self:
+        return self
+
+    def __next__(self) -> dict[str, Any]:
+        row = None if self._rows is None else next(self._rows, None)
+        if row is not None:
+            return row
+        self._rows = iter(self._batches.take(self._HANDFUL).rows())
+        return next(self._rows)
+
+    @property
+    def columns(self) -> list[str]:
+        """The names of the columns. Qualifiers that were not named come as rows show them."""
+        return self._batches.peek(self._HANDFUL).names()
+
+    @property
+    def cells_written(self) -> int:
+        """How many cells the statement wrote, to a table or a file."""
+        return self._outcome.cells_written
+
+    @property
+    def next_page(self) -> str | None:
+        """Once a query with LIMIT has been read, its token for AFTER, unless that was the end."""
+        return self._outcome.next_page
+
+    @property
+    def previous_page(self) -> str | None:
+        """The same for BEFORE."""
+        return self._outcome.previous_page
+
+    def to_arrow(self) -> "pyarrow.Table":
+        """Return all rows as a table of pyarrow, without copying them again."""
+        self._check_unread()
+        arrow = _optional("pyarrow")
+        batches = [self._batches.take()]
+        while len(batches[-1]) != 0:
+            batches.append(self._batches.take())
+        # The last has every column, in their order and with their final types.
+        tables = [arrow.Table.from_batches([arrow.record_batch(batch)]) for batch in batches]
+        return arrow.concat_tables([tables[-1], *tables[:-1]], promote_options="permissive")
+
+    def to_pandas(self) -> "pandas.DataFrame":
+        """Return all rows as a data frame, whose integers stay integers where some are missing."""
+        arrow, frames = _optional("pyarrow"), _optional("pandas")
+        nullable = {arrow.int64(): frames.Int64Dtype(), arrow.bool_(): frames.BooleanDtype()}
+        frame: pandas.DataFrame = self.to_arrow().to_pandas(types_mapper=nullable.get)
+        return frame
+
+    def __arrow_c_schema__(self) -> object:
+        return self._batches.peek().__arrow_c_schema__()
+
+    def __arrow_c_stream__(self, requested_schema: object = None) -> object:
+        self._check_unread()
+        return self._batches.stream()
+
+    def close(self) -> None:
+        """Let go of the snapshot before the end."""
+        self._batches.close()
+
+    def _check_unread(self) -> None:
+        if self._rows is not None:
+            raise ValueError("the result has been iterated over: run the statement again")

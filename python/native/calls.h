@@ -1,0 +1,106 @@
+#pragma once
+
+#include <nanobind/nanobind.h>
+
+#include <chrono>
+#include <future>
+#include <memory>
+#include <mutex>
+#include <stop_token>
+#include <string_view>
+
+#include "colonnade/database.h"
+
+// How the module calls the library: never with the interpreter's lock.
+namespace colonnade::python {
+
+namespace nb = nanobind;
+
+inline std::string_view ViewOf(const nb::bytes& bytes) { return {bytes.c_str(), bytes.size()}; }
+inline nb::bytes BytesOf(std::string_view text) { return nb::bytes(text.data(), text.size()); }
+
+// For work that ends soon.
+template <class Work>
+auto Unlocked(Work work) {
+  const nb::gil_scoped_release released;
+  return work();
+}
+
+// For work that may not. Python runs its signal handlers only when its main thread asks, so the
+// work has another thread. If a handler raises, as that of Ctrl-C does, `stop` is requested.
+template <class Work>
+auto Interruptibly(std::stop_source stop, Work work) {
+  auto outcome = std::async(std::launch::async, std::move(work));
+  while (Unlocked([&] { return outcome.wait_for(std::chrono::milliseconds(50)); }) !=
+         std::future_status::ready) {
+    if (PyErr_CheckSignals() == 0) continue;
+    stop.request_stop();
+    Unlocked([&] { outcome.wait(); });
+    throw nb::python_error();
+  }
+  return outcome.get();
+}
+
+// Something of the library's that Python can close while it still refers to it. A call that is
+// under way has its own reference. REQUIRES: the interpreter's lock.
+template <class Object>
+class Held {
+ public:
+  explicit Held(std::shared_ptr<Object> object) : object_(std::move(object)) {}
+
+  std::shared_ptr<Object> get() const {
+    if (!object_) throw Error(Code::kInvalidOperation, "it has been closed, or its database has");
+    return object_;
+  }
+
+  void Close() {
+    Unlocked([object = std::move(object_)]() mutable { object.reset(); });
+  }
+
+  // Returns its Python class.
+  static nb::class_<Held> Define(nb::module_& module, const char* name) {
+    return nb::class_<Held>(module, name, nb::is_weak_referenceable()).def("close", &Held::Close);
+  }
+
+ private:
+  std::shared_ptr<Object> object_;
+};
+
+// Lets Python's threads take turns with something that is not thread-safe.
+template <class Object>
+class Exclusive {
+ public:
+  explicit Exclusive(Object object, std::stop_source source = {})
+      : stop(std::move(source)), object_(std::move(object)) {}
+
+  template <class Work>
+  auto With(Work work) {
+    const std::lock_guard lock(mutex_);
+    return work(object_);
+  }
+
+  const std::stop_source stop;  // Ends its reading.
+
+ private:
+  std::mutex mutex_;
+  Object object_;
+};
+
+template <class Object>
+using HeldAlone = Held<Exclusive<Object>>;
+
+template <class Object>
+HeldAlone<Object> HoldAlone(Object object, std::stop_source stop = {}) {
+  return HeldAlone<Object>(std::make_shared<Exclusive<Object>>(std::move(object), std::move(stop)));
+}
+
+// Each has a file of its own, and adds its ways in to the class of databases.
+using DatabaseClass = nb::class_<Held<Database>>;
+void DefineResults(nb::module_& module, DatabaseClass& database);
+void DefineTables(nb::module_& module, DatabaseClass& database);
+void DefineStores(nb::module_& module, DatabaseClass& database);
+
+// Takes a str, bytes, a bool or a number.
+Literal LiteralOf(nb::handle value);
+
+}  // namespace colonnade::python

@@ -1,0 +1,144 @@
+#include <nanobind/stl/optional.h>
+#include <nanobind/stl/string.h>
+#include <nanobind/stl/vector.h>
+
+#include "arrow.h"
+#include "calls.h"
+#include "result_reader.h"
+
+namespace colonnade::python {
+namespace {
+
+// Of a batch for Arrow.
+constexpr size_t kLargeBatchRows = 16'384;
+
+// The batches of a statement, of which one may have been looked at and not taken.
+class Batches {
+ public:
+  explicit Batches(std::unique_ptr<ResultReader> reader) : reader_(std::move(reader)) {}
+
+  BatchPtr Peek(size_t max_rows = kLargeBatchRows) {
+    if (!next_) next_ = std::make_shared<const Batch>(reader_->Next(max_rows));
+    return next_;
+  }
+
+  BatchPtr Take(size_t max_rows = kLargeBatchRows) {
+    Peek(max_rows);
+    return std::exchange(next_, nullptr);
+  }
+
+ private:
+  std::unique_ptr<ResultReader> reader_;
+  BatchPtr next_;
+};
+
+struct SharedBatch {
+  BatchPtr batch;
+};
+
+// What a statement gives at once.
+struct Outcome {
+  HeldAlone<Batches> batches;
+  std::string current_namespace;
+  std::string warning;
+  int64_t cells_written;
+  std::shared_ptr<const QuerySummary> summary;
+};
+
+Outcome Execute(const Held<Database>& held, const std::string& current_namespace,
+                const std::string& statement, const nb::list& parameters, bool binary) {
+  const std::stop_source stop;
+  hql::ExecuteOptions options{.stop = stop.get_token()};
+  for (const nb::handle parameter : parameters) options.parameters.push_back(LiteralOf(parameter));
+  return Interruptibly(stop, [&, database = held.get()] {
+    hql::Session session(database, {.current_namespace = current_namespace, .select_rows = true});
+    hql::Result result = session.Execute(statement, options);
+    Outcome outcome{HeldAlone<Batches>(nullptr), session.current_namespace(), result.warning,
+                    result.written ? result.written->cells : 0,
+                    result.summary ? result.summary : std::make_shared<QuerySummary>()};
+    outcome.batches =
+        HoldAlone(Batches(ResultReader::For(database, std::move(result), binary)), stop);
+    return outcome;
+  });
+}
+
+nb::object ValueAt(const Column& column, size_t row) {
+  if (!column.Has(row)) return nb::none();
+  switch (column.type()) {
+    case ColumnType::kText:
+      return nb::str(column.BytesAt(row).data(), column.BytesAt(row).size());
+    case ColumnType::kBytes:
+      return BytesOf(column.BytesAt(row));
+    case ColumnType::kBoolean:
+      return nb::bool_(column.BooleanAt(row));
+    case ColumnType::kReal:
+      return nb::float_(column.RealAt(row));
+    default:
+      return nb::int_(column.IntegerAt(row));
+  }
+}
+
+std::vector<std::string> NamesOf(const SharedBatch& shared) {
+  std::vector<std::string> names;
+  for (const Column& column : shared.batch->columns) names.push_back(column.name());
+  return names;
+}
+
+nb::list RowsOf(const SharedBatch& shared) {
+  const nb::list names(nb::cast(NamesOf(shared)));
+  nb::list rows;
+  for (size_t row = 0; row < shared.batch->rows; ++row) {
+    nb::dict values;
+    for (size_t at = 0; const Column& column : shared.batch->columns) {
+      values[names[at++]] = ValueAt(column, row);
+    }
+    rows.append(values);
+  }
+  return rows;
+}
+
+template <BatchPtr (Batches::*kRead)(size_t)>
+SharedBatch Read(const HeldAlone<Batches>& held, std::optional<size_t> max_rows) {
+  const auto batches = held.get();
+  return {Interruptibly(batches->stop, [&] {
+    return batches->With(
+        [&](Batches& it) { return (it.*kRead)(max_rows.value_or(kLargeBatchRows)); });
+  })};
+}
+
+nb::capsule StreamOf(const HeldAlone<Batches>& held) {
+  return StreamCapsule(Read<&Batches::Peek>(held, {}).batch, [batches = held.get()] {
+    return batches->With([](Batches& it) { return it.Take(); });
+  });
+}
+
+}  // namespace
+
+void DefineResults(nb::module_& module, DatabaseClass& database) {
+  nb::class_<SharedBatch>(module, "Batch")
+      .def("__len__", [](const SharedBatch& self) { return self.batch->rows; })
+      .def("names", NamesOf)
+      .def("rows", RowsOf)
+      .def("__arrow_c_schema__", [](const SharedBatch& self) { return SchemaCapsule(*self.batch); })
+      .def(
+          "__arrow_c_array__",
+          [](const SharedBatch& self, nb::handle /*requested_schema*/) {
+            return nb::make_tuple(SchemaCapsule(*self.batch), ArrayCapsule(self.batch));
+          },
+          nb::arg("requested_schema") = nb::none());
+  HeldAlone<Batches>::Define(module, "Batches")
+      .def("peek", Read<&Batches::Peek>, nb::arg("max_rows") = nb::none())
+      .def("take", Read<&Batches::Take>, nb::arg("max_rows") = nb::none())
+      .def("stream", StreamOf);
+  nb::class_<Outcome>(module, "Outcome")
+      .def_ro("batches", &Outcome::batches)
+      .def_ro("namespace", &Outcome::current_namespace)
+      .def_prop_ro("warning", [](const Outcome& self) { return BytesOf(self.warning); })
+      .def_ro("cells_written", &Outcome::cells_written)
+      .def_prop_ro("next_page", [](const Outcome& self) { return self.summary->next_page; })
+      .def_prop_ro("previous_page",
+                   [](const Outcome& self) { return self.summary->previous_page; });
+  database.def("execute", Execute);
+}
+
+}  // namespace colonnade::python

@@ -1,0 +1,225 @@
+#include <nanobind/stl/optional.h>
+#include <nanobind/stl/pair.h>
+#include <nanobind/stl/string.h>
+#include <nanobind/stl/tuple.h>
+#include <nanobind/stl/vector.h>
+
+#include "calls.h"
+#include "colonnade/cell_batch.h"
+#include "colonnade/row_cursor.h"
+
+namespace colonnade::python {
+namespace {
+
+using nb::literals::operator""_a;
+using MaybeBytes = std::optional<nb::bytes>;
+// Row, family, qualifier, value, timestamp and the number of a CellKind.
+using Mutations = std::vector<
+    std::tuple<nb::bytes, nb::bytes, nb::bytes, nb::bytes, std::optional<Timestamp>, uint8_t>>;
+// A family, and perhaps one qualifier.
+using Selector = std::pair<nb::bytes, MaybeBytes>;
+// Its first and last rows, and whether each belongs to it.
+using Interval = std::tuple<nb::bytes, nb::bytes, bool, bool>;
+
+std::string TextOf(const nb::bytes& bytes) { return std::string(ViewOf(bytes)); }
+
+std::optional<std::string> TextOf(const MaybeBytes& bytes) {
+  return bytes ? std::optional(TextOf(*bytes)) : std::nullopt;
+}
+
+// They view the mutations.
+std::vector<CellView> CellsOf(const Mutations& mutations) {
+  std::vector<CellView> cells;
+  for (const auto& [row, family, qualifier, value, timestamp, kind] : mutations) {
+    cells.push_back({ViewOf(row), ViewOf(family), ViewOf(qualifier), ViewOf(value),
+                     timestamp.value_or(kAutoTimestamp), CellKind{kind}});
+  }
+  return cells;
+}
+
+nb::tuple TupleOf(const CellView& cell) {
+  std::string column(cell.family);
+  if (!cell.qualifier.empty()) column.append(":").append(cell.qualifier);
+  return nb::make_tuple(BytesOf(cell.row), BytesOf(column), BytesOf(cell.value), cell.timestamp);
+}
+
+std::vector<ColumnSelector> SelectorsOf(const std::vector<Selector>& columns) {
+  std::vector<ColumnSelector> selectors;
+  for (const auto& [family, qualifier] : columns) {
+    selectors.push_back(
+        {TextOf(family), qualifier ? Pattern::Exact(TextOf(*qualifier)) : Pattern()});
+  }
+  return selectors;
+}
+
+HeldAlone<Stream<CellView>> Scan(const Held<Table>& held, const std::vector<Interval>& intervals,
+                                 const MaybeBytes& prefix, const std::vector<Selector>& columns,
+                                 std::optional<Timestamp> before, int32_t versions, int64_t limit,
+                                 bool reverse) {
+  ScanSpec spec{.columns = SelectorsOf(columns),
+                .end_time = before,
+                .versions = versions,
+                .row_limit = limit,
+                .reverse = reverse};
+  for (const auto& [start, end, has_start, has_end] : intervals) {
+    spec.row_intervals.push_back({TextOf(start), TextOf(end), has_start, has_end});
+  }
+  if (prefix) spec.row_intervals.push_back(RowInterval::Prefix(TextOf(*prefix)));
+  const std::stop_source stop;
+  return HoldAlone(
+      Unlocked([&, table = held.get()] { return table->Scan(spec, {.stop = stop.get_token()}); }),
+      stop);
+}
+
+// Returns some cells, and none only at the end. A short read is loaded already, and needs no
+// thread.
+nb::list NextCells(const HeldAlone<Stream<CellView>>& held) {
+  const auto scan = held.get();
+  CellBatch cells;
+  const auto take_loaded = [&cells](Stream<CellView>& stream) {
+    BatchIterator<CellView>& source = stream.source();
+    while (source.MoveNext()) cells.push_back(source.Current());
+    return !cells.empty() || source.AllLoaded();
+  };
+  const auto wait_and_take = [&](Stream<CellView>& stream) {
+    const CellView* const first = stream.Next();
+    if (first != nullptr) cells.push_back(*first);
+    return first == nullptr || take_loaded(stream);
+  };
+  if (!Unlocked([&] { return scan->With(take_loaded); })) {
+    Interruptibly(scan->stop, [&] { return scan->With(wait_and_take); });
+  }
+  nb::list tuples;
+  for (const CellView& cell : cells) tuples.append(TupleOf(cell));
+  return tuples;
+}
+
+HeldAlone<RowCursor> OpenCursor(const Held<Table>& held, const nb::bytes& row,
+                                const std::vector<Selector>& columns,
+                                const std::optional<Selector>& prefix,
+                                const std::optional<Selector>& start,
+                                const std::optional<Selector>& stop, bool reverse, bool live,
+                                const std::string& token) {
+  RowSlice slice{
+      .row = TextOf(row), .columns = SelectorsOf(columns), .versions = 1, .reverse = reverse};
+  if (prefix) {
+    slice.columns.push_back(
+        {TextOf(prefix->first), Pattern::Prefix(TextOf(prefix->second).value_or(""))});
+  }
+  if (start) slice.start = {TextOf(start->first), TextOf(start->second)};
+  if (stop) slice.end = {TextOf(stop->first), TextOf(stop->second), /*inclusive=*/false};
+  return HoldAlone(Unlocked(
+      [&, table = held.get()] { return RowCursor(table, slice, {.live = live, .token = token}); }));
+}
+
+std::optional<nb::tuple> NextOfCursor(const HeldAlone<RowCursor>& held) {
+  const std::optional<Cell> cell = Unlocked([cursor = held.get()] {
+    return cursor->With([](RowCursor& it) {
+      const CellView* const next = it.Next();
+      return next != nullptr ? std::optional(Cell::CopyOf(*next)) : std::nullopt;
+    });
+  });
+  return cell ? std::optional(TupleOf(cell->view())) : std::nullopt;
+}
+
+bool CheckAndWrite(const Held<Table>& held, const nb::bytes& row,
+                   const std::vector<std::tuple<nb::bytes, nb::bytes, MaybeBytes>>& columns,
+                   const Mutations& mutations) {
+  std::vector<Expectation> expected;
+  for (const auto& [family, qualifier, value] : columns) {
+    expected.push_back({TextOf(family), TextOf(qualifier), TextOf(value)});
+  }
+  return Unlocked([&, key = ViewOf(row), cells = CellsOf(mutations), table = held.get()] {
+    return table->CheckAndMutate(key, expected, cells);
+  });
+}
+
+nb::dict Families(const Held<Table>& held) {
+  const Schema schema = Unlocked([table = held.get()] { return table->GetSchema(); });
+  nb::dict families;
+  for (const Family& family : schema.families) {
+    if (family.dropped) continue;
+    nb::dict options;
+    options["max_versions"] = family.options.max_versions.value_or(0);
+    options["time_to_live"] = family.options.ttl_seconds.value_or(0);
+    options["counter"] = family.options.counter.value_or(false);
+    families[BytesOf(family.name)] = options;
+  }
+  return families;
+}
+
+template <auto kCall, class Result>
+Result OnPath(const Held<Database>& held, const std::string& path) {
+  return Result(
+      Unlocked([&, database = held.get()] { return std::invoke(kCall, database, path); }));
+}
+
+// A family's name, versions, seconds to live, and whether it counts.
+using FamilyDefinition =
+    std::tuple<nb::bytes, std::optional<int32_t>, std::optional<int32_t>, bool>;
+
+void CreateTable(const Held<Database>& held, const std::string& path,
+                 const std::vector<FamilyDefinition>& families) {
+  Schema schema;
+  for (const auto& [name, versions, seconds, is_counter] : families) {
+    schema.families.push_back({TextOf(name), {versions, seconds}});
+    if (is_counter) schema.families.back().options.counter = true;
+  }
+  Unlocked([&, database = held.get()] { database->CreateTable(path, schema); });
+}
+
+std::vector<std::string> Tables(const Held<Database>& held, const std::string& path) {
+  std::vector<std::string> names;
+  for (const auto& entry : OnPath<&Database::List, std::vector<NamespaceEntry>>(held, path)) {
+    if (!entry.is_namespace) names.push_back(entry.name);
+  }
+  return names;
+}
+
+using HeldWriter = HeldAlone<std::unique_ptr<Writer>>;
+
+template <class Work>
+void WithWriter(const HeldWriter& held, Work work) {
+  Unlocked([&, writer = held.get()] { writer->With([&](const auto& it) { work(*it); }); });
+}
+
+}  // namespace
+
+void DefineTables(nb::module_& module, DatabaseClass& database) {
+  HeldAlone<Stream<CellView>>::Define(module, "Scan").def("next", NextCells);
+  HeldAlone<RowCursor>::Define(module, "Cursor")
+      .def("next", NextOfCursor)
+      .def("token", [](const HeldAlone<RowCursor>& held) {
+        return Unlocked(
+            [cursor = held.get()] { return cursor->With(std::mem_fn(&RowCursor::token)); });
+      });
+  HeldWriter::Define(module, "Writer")
+      .def("write",
+           [](const HeldWriter& held, const Mutations& mutations) {
+             WithWriter(held,
+                        [cells = CellsOf(mutations)](Writer& writer) { writer.Write(cells); });
+           })
+      .def("flush", [](const HeldWriter& held) { WithWriter(held, std::mem_fn(&Writer::Flush)); });
+  Held<Table>::Define(module, "Table")
+      .def("families", Families)
+      .def("write",
+           [](const Held<Table>& held, const Mutations& mutations) {
+             Unlocked([cells = CellsOf(mutations), table = held.get()] { table->Write(cells); });
+           })
+      .def("check_and_write", CheckAndWrite)
+      .def("writer",
+           [](const Held<Table>& held) {
+             return HoldAlone(Unlocked([table = held.get()] { return table->NewWriter(); }));
+           })
+      .def("scan", Scan, "intervals"_a, "prefix"_a.none(), "columns"_a, "before"_a.none(),
+           "versions"_a, "limit"_a, "reverse"_a)
+      .def("cursor", OpenCursor, "row"_a, "columns"_a, "prefix"_a.none(), "start"_a.none(),
+           "stop"_a.none(), "reverse"_a, "live"_a, "token"_a);
+  database.def("table", OnPath<&Database::OpenTable, Held<Table>>)
+      .def("table_exists", OnPath<&Database::TableExists, bool>)
+      .def("drop_table", OnPath<&Database::DropTable, void>)
+      .def("create_table", CreateTable)
+      .def("tables", Tables);
+}
+
+}  // namespace colonnade::python

@@ -1,0 +1,103 @@
+"""Each way of installing gives something that creates a table, loads it and queries it.
+
+`./dev test packages` builds the packages first.
+"""
+
+import os
+import shutil
+import subprocess
+import sys
+
+import pytest
+from harness import ROOT
+
+PACKAGES = ROOT / "build/packages"
+# Nothing of the checkout may be found through the environment.
+ENVIRONMENT = {name: value for name, value in os.environ.items() if name != "PYTHONPATH"}
+SCRIPT = """
+import colonnade, importlib.resources
+assert (importlib.resources.files("colonnade") / "_native.pyi").is_file()
+with colonnade.open("data") as db:
+    db.create_table("more", {"f": {}}).put("r", {"f": "v"})
+    print(next(db.execute("SELECT name FROM t WHERE id = 7")), db.table("more").row("r"))
+"""
+
+
+@pytest.fixture(autouse=True)
+def elsewhere(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+
+def output(*command, **variables):
+    done = subprocess.run(command, capture_output=True, text=True, env=ENVIRONMENT | variables)
+    assert done.returncode == 0, done.stdout + done.stderr
+    return done.stdout
+
+
+def check_program(directory):
+    with open("people.csv", "w") as file:
+        file.write("id,name\n7,Ada\n8,Bo\n")
+    output(directory / "colonnade", "import", "people.csv", "--table", "t", "--data", "data")
+    query = ["--data", "data", "-e", "SELECT ROWS name FROM t WHERE id > 7"]
+    assert output(directory / "colonnade", "shell", *query) == "8\tname\tBo\n"
+    return query
+
+
+def check_prefix(prefix):
+    query = check_program(prefix / "bin")
+    assert output(prefix / "bin/ht", "shell", *query) == "8\tname\tBo\n"
+    assert str(ROOT) not in output("ldd", prefix / "bin/colonnade")
+    output("thrift", "-r", "--gen", "py", prefix / "share/colonnade/idl/Colonnade.thrift")
+    complete = f""". {prefix}/share/bash-completion/completions/colonnade
+    for line in "ba" "import --du" "objects ex"; do
+      COMP_WORDS=(colonnade $line); COMP_CWORD=$((${{#COMP_WORDS[@]}} - 1))
+      _colonnade {prefix}/bin/colonnade; echo "${{COMPREPLY[@]}}"
+    done"""
+    assert output("bash", "-c", complete) == "backup\n--duplicates\nexport\n"
+
+
+def test_an_installed_tree_and_a_cmake_project(tmp_path):
+    output("cmake", "--install", ROOT / "build/release", "--prefix", tmp_path / "prefix")
+    check_prefix(tmp_path / "prefix")
+    shutil.copy(ROOT / "examples/cpp/quick_start.cc", tmp_path)
+    headers = sorted((tmp_path / "prefix/include").rglob("*.h"))
+    (tmp_path / "headers.cc").write_text("".join(f'#include "{path}"\n' for path in headers))
+    (tmp_path / "CMakeLists.txt").write_text("""
+        cmake_minimum_required(VERSION 3.16)
+        project(mine CXX)
+        find_package(colonnade 0.1 REQUIRED)
+        add_executable(mine quick_start.cc headers.cc)
+        target_link_libraries(mine PRIVATE colonnade::colonnade)""")
+    output("cmake", "-B", "build", f"-DCMAKE_PREFIX_PATH={tmp_path}/prefix")
+    output("cmake", "--build", "build")
+    assert output("build/mine", "new").startswith("/home title Hello\n")
+
+
+def test_the_debian_package(tmp_path):
+    (package,) = PACKAGES.glob("*.deb")
+    assert "librocksdb" in output("dpkg-deb", "--field", package, "Depends")
+    output("dpkg-deb", "--extract", package, tmp_path / "root")
+    check_prefix(tmp_path / "root/usr")
+    assert (
+        "User=colonnade" in (tmp_path / "root/usr/lib/systemd/system/colonnade.service").read_text()
+    )
+
+
+def check_python(tmp_path, *arguments, **variables):
+    output(sys.executable, "-m", "venv", "venv")
+    output("venv/bin/pip", "install", *arguments, **variables)
+    check_program(tmp_path / "venv/bin")
+    assert output("venv/bin/python", "-c", SCRIPT) == "{'row': '7', 'name': 'Ada'} {b'f': b'v'}\n"
+
+
+def test_the_wheel_carries_its_libraries(tmp_path):
+    check_python(tmp_path, "--no-index", *PACKAGES.glob("*.whl"))
+    for name in ("colonnade/colonnade", "colonnade/_native*.so"):
+        (binary,) = (path for path in tmp_path.glob(f"venv/lib/*/site-packages/{name}"))
+        rocksdb = next(line for line in output("ldd", binary).splitlines() if "librocksdb" in line)
+        assert str(tmp_path) in rocksdb
+
+
+def test_pip_builds_it_from_the_last_commit(tmp_path):
+    # With the flags of the release build, ccache has every file already.
+    check_python(tmp_path, f"git+file://{ROOT}", CMAKE_ARGS="-DCOLONNADE_WERROR=ON")

@@ -1,0 +1,3 @@
+if(COLONNADE_PYTHON)
+  colonnade_pytest(python)
+endif()

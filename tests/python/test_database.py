@@ -1,0 +1,81 @@
+"""Opening, closing, errors and threads."""
+
+import inspect
+import os
+import pickle
+import signal
+import threading
+
+import pytest
+from harness import eventually
+
+import colonnade
+
+
+def test_closing_flushes_stores_and_ends_all_that_is_still_referred_to(location):
+    schema = {"type": "record", "name": "R", "fields": [{"name": "n", "type": "int"}]}
+    with colonnade.open(location) as db:
+        table = db.create_table("t", {"f": {}})
+        table.put("r", {"f": "v"})
+        store = db.store("s", schema)
+        store.put("k", {"n": 1})
+        held = [db.execute("SELECT * FROM t"), table.scan(), table.cursor("r"), store.query()]
+    for use in (lambda: table.row("r"), db.tables, store.flush, *(it.__next__ for it in held)):
+        with pytest.raises(colonnade.Error, match="closed"):
+            use()
+    db.close()
+    with colonnade.open(location) as again:
+        assert again.store("s").get("k") == {"n": 1}
+
+
+def test_errors_have_the_databases_codes(db):
+    for statement, code in [("SELECT * FROM missing", 22), ("SELEC", 11), ("USE missing", 40)]:
+        with pytest.raises(colonnade.Error) as raised:
+            db.execute(statement)
+        assert pickle.loads(pickle.dumps(raised.value)).code == code
+    assert "missing" in str(raised.value)
+
+
+def test_names_and_parameters_are_never_read_as_hql(db):
+    odd = "it's; DROP TABLE t"
+    db.execute("CREATE NAMESPACE n")
+    db.execute("USE n")
+    table = db.create_table(odd, {odd: {"max_versions": 2, "time_to_live": 60}, "n:": None})
+    db.execute(f"INSERT INTO \"{odd}\" VALUES (?, 'n', ?)", [odd, 1.5])
+    assert db.tables() == [odd] and table.row(odd) == {b"n": b"1.5"}
+    assert table.families()[odd.encode()] == {
+        "max_versions": 2,
+        "time_to_live": 60,
+        "counter": False,
+    }
+    for bad in ([None], "text"):
+        with pytest.raises(TypeError):
+            db.execute("SELECT * FROM t WHERE f = ?", bad)
+    db.delete_table(odd)
+    assert db.tables() == []
+
+
+def test_a_long_call_lets_other_threads_run_and_ends_at_ctrl_c(db):
+    with db.create_table("t", {"f": {}}).batch() as batch:
+        for row in range(3000):
+            batch.put(str(row), {"f": "v" * 1000})
+    # It would take hours, and matches nothing.
+    endless = "SELECT COUNT(*) FROM t AS a CROSS JOIN t AS b WHERE a.f =~ /[a-u]/ OR b.f =~ /[a-u]/"
+
+    def interrupt():
+        assert eventually(lambda: any(" rows" in it["text"] for it in db.execute("SHOW QUERIES")))
+        os.kill(os.getpid(), signal.SIGINT)
+
+    thread = threading.Thread(target=interrupt)
+    with pytest.raises(KeyboardInterrupt):
+        thread.start()
+        list(db.execute(endless))
+    thread.join()
+    assert list(db.execute("SELECT COUNT(*) FROM t")) == [{"COUNT(*)": 3000}]
+
+
+def test_all_that_is_public_is_documented():
+    for name in colonnade.__all__:
+        public = getattr(colonnade, name)
+        members = [it for key, it in vars(public).items() if not key.startswith("_")]
+        assert all(inspect.getdoc(it) for it in [public, *members]), name

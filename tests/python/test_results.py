@@ -1,0 +1,137 @@
+"""Results as dicts, as Arrow and as data frames."""
+
+import subprocess
+import sys
+
+import duckdb
+import pandas as pd
+import pyarrow as pa
+import pytest
+
+import colonnade
+
+PEOPLE = [
+    {"row": "1", "name": "Ada", "tags:a": "x", "tags:b": None, "visits": 3, "never": None},
+    {"row": "2", "name": "Zoë", "tags:a": None, "tags:b": "y", "visits": None, "never": None},
+]
+
+
+@pytest.fixture
+def people(db):
+    db.execute("CREATE TABLE people (name, tags, visits COUNTER, never)")
+    table = db.table("people")
+    table.put("1", {"name": "old"})
+    table.put("1", {"name": "Ada", "tags:a": "x", "visits": 3})
+    table.put("2", {"name": "Zoë", "tags:b": "y"})
+    return table
+
+
+def test_a_row_query_has_a_typed_column_for_each_selected_one(db, people):
+    assert list(db.execute("SELECT * FROM people")) == PEOPLE
+    table = db.execute("SELECT * FROM people").to_arrow()
+    table.validate(full=True)
+    assert table.to_pylist() == PEOPLE and table.column_names == list(PEOPLE[0])
+    assert (table["name"].type, table["visits"].type) == (pa.string(), pa.int64())
+    frame = db.execute("SELECT visits, name FROM people").to_pandas()
+    assert list(frame.columns) == ["row", "visits", "name"] and frame["visits"].dtype == "Int64"
+    empty = db.execute("SELECT visits FROM people WHERE name = ?", ["nobody"]).to_arrow()
+    assert empty.schema == pa.schema({"row": pa.string(), "visits": pa.int64()}) and not empty
+
+
+def test_totals_joins_cells_and_text(db, people):
+    people.put("2", {"never": "0.5"})
+    (totals,) = db.execute(
+        "SELECT COUNT(*), SUM(visits), AVG(visits), MAX(never), MIN(name) FROM people"
+    )
+    assert [(value, type(value)) for value in totals.values()] == [
+        (2, int),
+        (3, int),
+        (3.0, float),
+        (0.5, float),
+        (None, type(None)),
+    ]
+    joined = db.execute("SELECT a.ROW, b.visits FROM people AS a JOIN people AS b ON a.ROW = b.ROW")
+    assert list(joined) == [{"a.ROW": "1", "b.visits": 3}, {"a.ROW": "2", "b.visits": None}]
+    cells = db.execute("SELECT CELLS name FROM people WHERE ROW = '1'").to_arrow()
+    assert cells["value"].to_pylist() == ["Ada", "old"] and cells["timestamp"].type == pa.int64()
+    assert list(db.execute("SHOW TABLES")) == [{"text": "people"}]
+    written = db.execute("INSERT INTO people VALUES ('3', 'name', 'Bo')")
+    assert written.cells_written == 1 and list(written) == []
+
+
+def test_pages(db, people):
+    query = "SELECT name FROM people ORDER BY name DESC LIMIT 1 AFTER ?"
+    first = db.execute(query, [""])
+    assert first.columns == ["row", "name"] and [row["name"] for row in first] == ["Zoë"]
+    assert next(db.execute(query, [first.next_page]))["name"] == "Ada"
+
+
+def test_bytes_that_are_no_text_are_never_changed(db, people):
+    people.put("1", {"name": b"\xff\0"})
+    result = db.execute("SELECT name FROM people")
+    for _ in range(2):
+        with pytest.raises(colonnade.Error, match="binary=True"):
+            next(result)
+    assert next(db.execute("SELECT name FROM people", binary=True)) == {
+        "row": b"1",
+        "name": b"\xff\0",
+    }
+
+
+def test_a_large_result_is_read_lazily_and_streams(db):
+    rows = 20_000
+    with db.create_table("t", {"f": {"max_versions": 1}}).batch() as batch:
+        for row in range(rows):
+            batch.put(f"{row:06}", {"f:early": row} | ({"f:late": "z"} if row == rows - 1 else {}))
+    lazy = db.execute("SELECT * FROM t")
+    assert next(lazy) == {"row": "000000", "f:early": "0"}
+    assert int(next(db.execute("SHOW QUERIES"))["text"].split("\t")[2].split()[0]) < rows
+    with pytest.raises(ValueError, match="iterated"):
+        lazy.to_arrow()
+
+    assert db.execute("SELECT * FROM t").to_arrow()["f:late"].null_count == rows - 1
+    with pytest.raises(OSError, match='"f:late"'):
+        pa.table(db.execute("SELECT * FROM t"))
+    result = db.execute("SELECT f:early, f:late FROM t")  # noqa: F841 (DuckDB finds it by name)
+    sql = 'SELECT sum("f:early"::INT), count("f:late") FROM result'
+    assert duckdb.sql(sql).fetchall() == [(sum(range(rows)), 1)]
+
+
+def test_a_data_frame_goes_in_and_comes_back(db, people):
+    frame = pd.DataFrame(
+        {
+            "n": pd.array([2**60 + 1, None], "Int64"),
+            "x": [0.1, float("nan")],
+            "tags:on": [True, False],
+            "at": pd.to_datetime(["2024-01-31", None]),
+        },
+        index=["a", "b"],
+    )
+    assert dict(db.write_frame("new", frame).scan()) == {
+        b"a": {
+            b"n": b"1152921504606846977",
+            b"x": b"0.1",
+            b"tags:on": b"true",
+            b"at": b"2024-01-31T00:00:00",
+        },
+        b"b": {b"tags:on": b"false"},
+    }
+    db.write_frame("people", db.execute("SELECT * FROM people").to_pandas())
+    assert list(db.execute("SELECT * FROM people")) == PEOPLE
+    for bad, key in [(frame, "x"), (frame.set_axis(["a", "a"]), None)]:
+        with pytest.raises(ValueError, match="cannot be the key"):
+            db.write_frame("other", bad, key)
+    assert db.tables() == ["new", "people"]
+
+
+def test_neither_pyarrow_nor_pandas_is_needed(tmp_path):
+    script = f"""
+import sys
+sys.modules.update(pyarrow=None, pandas=None)
+import colonnade
+result = colonnade.open({str(tmp_path)!r}).execute("STATUS")
+print(result.columns)
+result.to_arrow()
+"""
+    done = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
+    assert done.stdout == "['text']\n" and "pip install pyarrow" in done.stderr
