@@ -29,7 +29,7 @@ TableViewPtr LocalSnapshot::View(const std::shared_ptr<Core>& core, const TableS
     local = std::make_shared<LocalSnapshot>(core);
     // A layout that stood both before and after the snapshot is the snapshot's, unless a peer
     // has replaced it.
-    if (table.layout() != layout || core->engine->peers() != nullptr) {
+    if (!table.StillHas(*layout) || core->engine->peers() != nullptr) {
       layout = local->LayoutOf(table);
     }
   } else if (local && local->core_ == core) {

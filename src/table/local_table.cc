@@ -63,10 +63,14 @@ class LocalTable final : public Table {
     if (latest != nullptr && !options.snapshot && !row.empty() && family != nullptr &&
         family->timestamp_in_value) {
       ThrowIfStopped(options.stop);
-      const std::string key = ColumnKey(EncodePart(row), family->id, qualifier);
-      const std::optional<std::string> stored = latest->Get(family->space, key);
-      if (!state_->may_have_pending_erases && state_->layout() == layout) {
-        return stored ? LiveValue(*family, DecodeVersion(*family, key, *stored)) : std::nullopt;
+      thread_local std::string key;  // Kept for its capacity.
+      key.clear();
+      AppendPart(key, row);
+      key += static_cast<char>(family->id);
+      AppendPart(key, qualifier);
+      std::optional<std::string> stored = latest->Get(family->space, key);
+      if (!state_->may_have_pending_erases && state_->StillHas(*layout)) {
+        return stored ? LiveValue(*family, key, *std::move(stored)) : std::nullopt;
       }
     }
     return Table::Get(row, family_name, qualifier, options);
@@ -150,11 +154,15 @@ class LocalTable final : public Table {
     return state_->layout();
   }
 
-  std::optional<std::string> LiveValue(const FamilyLayout& family,
-                                       const StoredVersion& version) const {
-    if (family.HasExpired(version.timestamp, core_->clock())) return std::nullopt;
-    std::string scratch;
-    return std::string(ValueAsRead(family, version, scratch));
+  std::optional<std::string> LiveValue(const FamilyLayout& family, std::string_view key,
+                                       std::string stored) const {
+    const StoredVersion version = DecodeVersion(family, key, stored);
+    if (family.ttl_nanoseconds != 0 && family.HasExpired(version.timestamp, core_->clock())) {
+      return std::nullopt;
+    }
+    if (family.is_counter) return std::string(ValueAsRead(family, version, stored));
+    stored.erase(0, stored.size() - version.value.size());
+    return stored;
   }
 
   TableViewPtr View(const ReadOptions& options) const {

@@ -33,6 +33,7 @@ void TableState::SetPath(std::string path) {
 void TableState::SetLayout(std::shared_ptr<const Layout> layout) {
   const std::lock_guard lock(mutex_);
   layout_.swap(layout);
+  current_ = layout_.get();
 }
 
 }  // namespace colonnade

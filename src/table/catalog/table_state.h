@@ -22,6 +22,9 @@ class TableState {
   // Throws kTableNotFound once the table is dropped.
   std::shared_ptr<const Layout> layout() const;
 
+  // Cheaper than asking again. REQUIRES: the caller holds on to the layout.
+  bool StillHas(const Layout& layout) const { return current_ == &layout; }
+
   RowClaim ClaimOf(std::span<const std::string_view> rows) const { return {id_, home_, rows}; }
 
   // Writers share it for one commit. The layout changes only while someone has it alone, so no
@@ -48,6 +51,7 @@ class TableState {
   mutable std::mutex mutex_;
   std::string path_;
   std::shared_ptr<const Layout> layout_;
+  std::atomic<const Layout*> current_ = layout_.get();
 };
 
 }  // namespace colonnade
