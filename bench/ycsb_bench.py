@@ -26,6 +26,7 @@ COMMON = {
     "requestdistribution": "zipfian",
     "readproportion": 0,
     "updateproportion": 0,
+    "operationcount": 10_000_000,  # The time ends first.
     "threadcount": 16,
 }
 # The first half of each run is its warm-up.
@@ -52,7 +53,6 @@ def ycsb(name: str, system: Running, phase: str, properties: dict[str, object]) 
 
 def run(name: str, system: Running, properties: dict[str, object], interval: int) -> Figures:
     timing = {
-        "operationcount": 0,
         "maxexecutiontime": INTERVALS * interval + 1,
         "status.interval": interval,
     }
