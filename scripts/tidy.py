@@ -73,7 +73,7 @@ def main() -> int:
     commands = {
         source: entry["command"]
         for entry in json.loads((BUILD / "compile_commands.json").read_text())
-        if not (source := Path(entry["file"])).is_relative_to(BUILD)
+        if not (source := Path(entry["file"])).is_relative_to(BUILD.parent)
         and any(source.is_relative_to(path.resolve()) for path in args.paths)
     }
     inputs = included_files()

@@ -4,6 +4,7 @@ import contextlib
 import json
 import os
 import subprocess
+import sys
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
@@ -41,7 +42,9 @@ def compiled(directory: Path, source: Path, *flags: object, more: tuple[Path, ..
     """Return a class path with YCSB and a binding. The flags are Maven's."""
     listing = directory / "jars"
     maven = ["mvn", "-B", "-q", "-f", HERE / "pom.xml", *flags, "dependency:build-classpath"]
-    subprocess.run([*map(str, maven), f"-Dmdep.outputFile={listing}"], check=True)
+    subprocess.run(
+        [*map(str, maven), f"-Dmdep.outputFile={listing}"], check=True, stdout=sys.stderr
+    )
     classes = os.pathsep.join(map(str, [directory, *more, listing.read_text()]))
     subprocess.run(
         ["javac", "-proc:none", "-nowarn", "-cp", classes, "-d", directory, source], check=True

@@ -84,7 +84,8 @@ class GuardedDatabase final : public Database {
     return *database_;
   }
   Database& ForTable(Level level, std::string_view path) const {
-    return With(level, ParentPath(CanonicalPath(path)));
+    rights_->Require(level, ParentPath(CanonicalPath(path)));
+    return *database_;
   }
   Database& Revealing(std::string_view path) const {
     return rights_->Reveal(CanonicalPath(path)) ? *database_ : With(Level::kRead, path);

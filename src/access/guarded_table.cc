@@ -39,8 +39,10 @@ class GuardedTable final : public Table {
 
   void Write(std::span<const CellView> cells) override {
     const std::string path = table_->Path();
-    if (cells.empty() || path != objects::kRegistryTable) return With(kWrite).Write(cells);
-    for (const CellView& cell : cells) ForRow(kWrite, cell.row);
+    RequireForRow(kWrite, path, cells.empty() ? "" : cells.front().row);
+    if (path == objects::kRegistryTable) {
+      for (const CellView& cell : cells) RequireForRow(kWrite, path, cell.row);
+    }
     table_->Write(cells);
   }
   std::unique_ptr<Writer> NewWriter(const WriterOptions& options) override {
@@ -101,13 +103,16 @@ class GuardedTable final : public Table {
     rights_->Require(level, ParentPath(table_->Path()));
     return *table_;
   }
-  // The definition of an object store belongs to the store's namespace.
   Table& ForRow(Level level, std::string_view row) const {
-    const std::string path = table_->Path();
+    RequireForRow(level, table_->Path(), row);
+    return *table_;
+  }
+
+  // The definition of an object store belongs to the store's namespace.
+  void RequireForRow(Level level, const std::string& path, std::string_view row) const {
     const bool is_by_row =
         path == objects::kRegistryTable && !rights_->Allow(level, ParentPath(path));
     rights_->Require(level, ParentPath(is_by_row ? CanonicalPath(row) : path));
-    return *table_;
   }
 
   // Returns the query with its joined table unguarded, provided that this may be read.

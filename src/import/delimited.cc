@@ -18,6 +18,11 @@ size_t CountValues(const std::vector<std::string>& fields) {
   return std::ranges::count_if(fields, [](const auto& field) { return !Trimmed(field).empty(); });
 }
 
+// What is above a header that the user has named need not even be well quoted.
+void SkipToHeader(TextInput& input, const FileOptions& options) {
+  while (input.line() + 1 < options.header_line.value_or(0) && !input.NextLine().empty()) continue;
+}
+
 // Returns how many of the first records the delimiter cuts into equally many fields.
 int64_t Agreement(char delimiter, const FileOptions& options) {
   TextInput input(options.path, options.encoding);
@@ -25,8 +30,8 @@ int64_t Agreement(char delimiter, const FileOptions& options) {
   std::map<size_t, int64_t> records_by_width;
   int64_t most = 0;
   try {
+    SkipToHeader(input, options);
     for (int64_t records = 0; records < kSampleRecords && splitter.Next();) {
-      if (splitter.line() < options.header_line.value_or(0)) continue;
       const size_t width = splitter.fields().size();
       if (++records == 1 && options.header_line && width == 1) return 0;
       if (width > 1) most = std::max(most, ++records_by_width[width]);
@@ -92,8 +97,7 @@ class Delimited final : public Records {
  private:
   // Titles, and notes of an export, have one value a line.
   void FindHeader(const std::function<void(std::string_view)>& on_note) {
-    while (input_.line() + 1 < options_.header_line.value_or(0) && !input_.NextLine().empty()) {
-    }
+    SkipToHeader(input_, options_);
     while (splitter_.Next()) {
       header_ = splitter_.fields();
       header_line_ = splitter_.line();

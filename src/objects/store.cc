@@ -275,13 +275,13 @@ int64_t Store::DeleteByQuery(const Query& query, std::stop_token stop) {
   std::set<size_t> fields;
   for (const std::string& name : query.fields) fields.insert(source.layout->FieldIndex(name));
   const bool is_whole = fields.empty() || fields.size() == source.layout->fields().size();
+  const std::vector<size_t> erased(fields.begin(), fields.end());
   Result::Reader reader(source, query, {.stop = std::move(stop)}, /*keys_only=*/true);
   while (const KeyedObject* const found = reader.Next()) {
     const std::string row = source.layout->RowOf(found->key);
     CellBatch& cells = state_->cells;
     cells.clear();
-    is_whole ? cells.push_back(DeleteRow(row))
-             : EncodeErasure(*source.layout, row, {fields.begin(), fields.end()}, cells);
+    is_whole ? cells.push_back(DeleteRow(row)) : EncodeErasure(*source.layout, row, erased, cells);
     state_->buffer->Add(found->key, cells);
   }
   return reader.offset();

@@ -208,11 +208,13 @@ def test_statements_that_the_server_runs_need_the_same(connect, root):
             elsewhere = statement.replace(" t", " 'vault/t'")
             assert failure(neighbour.hql, elsewhere).code == NOT_PERMITTED, statement
     neighbour.hql("CREATE TABLE 'vaults/t' (f)")
+    root.namespace_create("vaults /")
     for statement in [
         "SELECT * FROM 'vaults/t' AS a CROSS JOIN 'vault/t' AS b",
         "SELECT * FROM 'vault/^t'",
         "CREATE TABLE 'vaults/u' LIKE 'vault/t'",
         "RENAME TABLE 'vaults/t' TO 'vault/u'",
+        "CREATE TABLE 'vaults /t' (f)",
         "DUMP TABLE 'vaults/t' INTO FILE 'out'",
         "SELECT * FROM 'sys/objects'",
     ]:

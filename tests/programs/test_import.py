@@ -107,6 +107,10 @@ def test_a_bad_file_says_why_and_writes_nothing(importer, content, cause):
     assert importer.hql("SHOW TABLES").stdout == ""
 
 
+def test_nothing_above_a_named_header_matters(importer):
+    assert importer.rows('"Best" of, all\n' + CLEAN, "--header-line", "2") == ROWS
+
+
 def test_values_stay_as_they_are_typed(importer):
     content = '{"k": -0, "v": [0.10, {"a": null, "b": "é\\n"}, []], '
     content += '"w": 12345678901234567890123, "x": ""}'

@@ -52,15 +52,9 @@ ReadOptions ReadOptionsOf(const Call& call, int64_t snapshot) {
           call.stop};
 }
 
-rpc::ScanPage FirstPage(const Call& call, std::string listed_as, ReadOptions options,
-                        absl::FunctionRef<Selection<CellView>(const ReadOptions&)> start) {
-  std::unique_ptr<TrackedQuery> listed =
-      listed_as.empty() ? nullptr : call.database().TrackQuery(std::move(listed_as));
-  options.stop = listed ? listed->stop_token() : std::stop_token();
-  Selection<CellView> cells = start(options);
-  const std::shared_ptr<const QuerySummary> summary = cells.summary();
-  const auto scanner =
-      std::make_shared<Scanner>(std::move(cells), std::move(listed), options.will_rewind, summary);
+rpc::ScanPage FirstPage(const Call& call, std::string listed_as, const ReadOptions& options,
+                        StartRead start) {
+  const auto scanner = StartScanner(call.database(), std::move(listed_as), options, start);
   rpc::ScanPage page = NextPage(*scanner, nullptr);
   if (!page.is_last || options.will_rewind) page.scan = call.handles->Add(scanner);
   return page;

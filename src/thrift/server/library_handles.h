@@ -1,7 +1,5 @@
 #pragma once
 
-#include <absl/functional/function_ref.h>
-
 #include <memory>
 #include <string>
 
@@ -19,10 +17,9 @@ int64_t HoldSnapshot(const Call& call);
 // For a read that ends with the call.
 ReadOptions ReadOptionsOf(const Call& call, int64_t snapshot);
 
-// Starts a read that may outlive the connection, and returns the cells that are at hand. Unless
-// `listed_as` is empty, the database lists the read and can kill it.
-rpc::ScanPage FirstPage(const Call& call, std::string listed_as, ReadOptions options,
-                        absl::FunctionRef<Selection<CellView>(const ReadOptions&)> start);
+// As StartScanner(), and returns the cells that are at hand.
+rpc::ScanPage FirstPage(const Call& call, std::string listed_as, const ReadOptions& options,
+                        StartRead start);
 // Without a token, it takes only the cells that need no waiting.
 rpc::ScanPage NextPage(Scanner& scanner, const std::stop_token* stop);
 

@@ -64,7 +64,9 @@ std::shared_ptr<Scanner> OpenScanner(const Call& call, int64_t ns, std::string_v
   const ScanSpec spec = SpecOf(wire);
   CheckScanShape(spec);
   try {
-    return OpenListedScanner(call.database(), *table, path, spec);
+    return StartScanner(call.database(), "scan of " + path, {}, [&](const ReadOptions& options) {
+      return Selection(table->Scan(spec, options).Release(), nullptr);
+    });
   } catch (const Error& error) {
     if (error.code() == Code::kHqlParseError) throw;
     return std::make_shared<Scanner>(std::current_exception());

@@ -57,11 +57,15 @@ void Scanner::Finish() {
   listed_.reset();
 }
 
-std::shared_ptr<Scanner> OpenListedScanner(Database& database, Table& table, std::string_view path,
-                                           const ScanSpec& spec) {
-  std::unique_ptr<TrackedQuery> listed = database.TrackQuery("scan of " + std::string(path));
-  Stream<CellView> cells = table.Scan(spec, {.stop = listed->stop_token()});
-  return std::make_shared<Scanner>(std::move(cells), std::move(listed));
+std::shared_ptr<Scanner> StartScanner(Database& database, std::string listed_as,
+                                      ReadOptions options, StartRead start) {
+  std::unique_ptr<TrackedQuery> listed =
+      listed_as.empty() ? nullptr : database.TrackQuery(std::move(listed_as));
+  options.stop = listed ? listed->stop_token() : std::stop_token();
+  Selection<CellView> cells = start(options);
+  const std::shared_ptr<const QuerySummary> summary = cells.summary();
+  return std::make_shared<Scanner>(std::move(cells), std::move(listed), options.will_rewind,
+                                   summary);
 }
 
 }  // namespace colonnade::thrift

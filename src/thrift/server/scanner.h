@@ -61,8 +61,11 @@ class Scanner final : public Handle {
   int64_t listed_rows_ = 0;
 };
 
-// Starts a scan that the database lists, and can kill, under the table's path.
-std::shared_ptr<Scanner> OpenListedScanner(Database& database, Table& table, std::string_view path,
-                                           const ScanSpec& spec);
+using StartRead = absl::FunctionRef<Selection<CellView>(const ReadOptions&)>;
+
+// Starts a read that may outlive its connection. Unless `listed_as` is empty, the database lists
+// it and can kill it.
+std::shared_ptr<Scanner> StartScanner(Database& database, std::string listed_as,
+                                      ReadOptions options, StartRead start);
 
 }  // namespace colonnade::thrift
