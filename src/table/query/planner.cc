@@ -4,6 +4,8 @@
 
 #include <algorithm>
 
+#include "colonnade/stages/filtering.h"
+#include "colonnade/stages/group_counter.h"
 #include "colonnade/stages/transforming.h"
 #include "exec/guard.h"
 #include "exec/paging.h"
@@ -14,6 +16,7 @@
 #include "table/query/join_plan.h"
 #include "table/query/page.h"
 #include "table/read/row_count.h"
+#include "table/read/scan.h"
 
 namespace colonnade {
 namespace {
@@ -56,6 +59,7 @@ class Planner {
               fmt::format("{} {}", left_.layout().record().id, right_.layout().record().id)) {}
 
   PlannedQuery<CellView> Cells() {
+    if (WantsEveryRow()) return EveryRow();
     const Layout& layout = left_.layout();
     std::vector<CellFilter::Column> columns;
     for (const ColumnSelector& column : query_.columns) {
@@ -105,6 +109,30 @@ class Planner {
 
  private:
   Shapes shapes() { return {&left_, &right_}; }
+
+  bool WantsEveryRow() const {
+    return query_.where == Condition() && query_.order_by.empty() && !query_.after &&
+           !query_.before && query_.offset == 0 && query_.limit == 0 && query_.cell_offset == 0 &&
+           query_.cell_limit == 0;
+  }
+
+  // With no rows to choose, listing them first would only read the table twice.
+  PlannedQuery<CellView> EveryRow() const {
+    const ScanSpec spec{.columns = query_.columns,
+                        .start_time = query_.start_time,
+                        .end_time = query_.end_time,
+                        .versions = query_.versions,
+                        .cell_limit_per_family = query_.cell_limit_per_family,
+                        .do_not_cache = query_.do_not_cache};
+    const auto count = [meter = context_.meter, row_number = stages::GroupCounter(&CellView::row)](
+                           const CellView& cell) mutable {
+      meter->rows_fetched.store(row_number(cell), std::memory_order_relaxed);
+      return true;
+    };
+    auto cells = StartScan(std::make_shared<ScanPlan>(input_.table, spec, 0), query_.keys_only, {});
+    return Finish(stages::Filter(std::move(cells), count),
+                  {"Scan " + (spec.columns.empty() ? "*" : ToText(spec.columns)) + " in one pass"});
+  }
 
   // Returns the sort keys and the tie-breaks, which leave no two lines equal.
   Order ResultOrder() {
