@@ -21,7 +21,7 @@ inline nb::bytes BytesOf(std::string_view text) { return nb::bytes(text.data(), 
 
 // For work that ends soon.
 template <class Work>
-auto Unlocked(Work work) {
+auto Unlocked(Work&& work) {
   const nb::gil_scoped_release released;
   return work();
 }
@@ -29,12 +29,12 @@ auto Unlocked(Work work) {
 // For work that may not. Python runs its signal handlers only when its main thread asks, so the
 // work has another thread. If a handler raises, as that of Ctrl-C does, `stop` is requested.
 template <class Work>
-auto Interruptibly(std::stop_source stop, Work work) {
+auto Interruptibly(const std::stop_source& stop, Work work) {
   auto outcome = std::async(std::launch::async, std::move(work));
   while (Unlocked([&] { return outcome.wait_for(std::chrono::milliseconds(50)); }) !=
          std::future_status::ready) {
     if (PyErr_CheckSignals() == 0) continue;
-    stop.request_stop();
+    std::stop_source(stop).request_stop();
     Unlocked([&] { outcome.wait(); });
     throw nb::python_error();
   }

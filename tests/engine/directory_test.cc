@@ -27,6 +27,12 @@ TEST(Directory, ThatHoldsSomethingElseIsLeftAsItWas) {
   EXPECT_EQ(ReadFile(directory / "notes.txt"), "mine");
 }
 
+TEST(Directory, ThatIsOnlyEverReadGathersNoLogs) {
+  const TempDirectory directory;
+  for (int start = 0; start < 40; ++start) Database::Open(directory.path());
+  EXPECT_LT(std::ranges::distance(std::filesystem::directory_iterator(directory / "store")), 30);
+}
+
 TEST(Directory, OfANewerFormatIsRefusedByName) {
   const TempDirectory directory;
   WriteFile(directory / "COLONNADE", "Colonnade format 99\n");

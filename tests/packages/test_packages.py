@@ -99,5 +99,5 @@ def test_the_wheel_carries_its_libraries(tmp_path):
 
 
 def test_pip_builds_it_from_the_last_commit(tmp_path):
-    # With the flags of the release build, ccache has every file already.
-    check_python(tmp_path, f"git+file://{ROOT}", CMAKE_ARGS="-DCOLONNADE_WERROR=ON")
+    # With the compiler's name and the flags of the release build, ccache has every file already.
+    check_python(tmp_path, f"git+file://{ROOT}", CXX="c++", CMAKE_ARGS="-DCOLONNADE_WERROR=ON")

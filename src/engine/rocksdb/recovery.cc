@@ -81,20 +81,24 @@ bool OpensWithLessOfItsLog(rocksdb::DBOptions options, const std::string& path,
 }
 
 // The log may end in half a record, so nothing can follow in it. Resume() starts another only if
-// there is something to flush, hence the write that goes through no log.
+// there is something to flush.
 rocksdb::Status ResumeWithNewLog(rocksdb::DB& db) {
-  rocksdb::WriteOptions unlogged;
-  unlogged.disableWAL = true;
   rocksdb::FlushOptions at_once;
   at_once.allow_write_stall = true;
   rocksdb::Status status = db.Resume();
-  if (status.ok()) status = db.Delete(unlogged, StoredKey(kEngineSpace, EncodePart("unused")));
+  if (status.ok()) status = GiveSomethingToFlush(db);
   if (!status.ok()) return status;
   db.Flush(at_once).PermitUncheckedError();  // It may fail at the old log, or not wait.
   return db.Resume();
 }
 
 }  // namespace
+
+rocksdb::Status GiveSomethingToFlush(rocksdb::DB& db) {
+  rocksdb::WriteOptions unlogged;
+  unlogged.disableWAL = true;
+  return db.Delete(unlogged, StoredKey(kEngineSpace, EncodePart("unused")));
+}
 
 std::unique_ptr<rocksdb::DB> OpenWithoutLoss(
     rocksdb::DBOptions options, const std::string& path,

@@ -21,6 +21,9 @@ std::unique_ptr<rocksdb::DB> OpenWithoutLoss(
     const std::vector<rocksdb::ColumnFamilyDescriptor>& families,
     std::vector<rocksdb::ColumnFamilyHandle*>& handles, bool salvage);
 
+// Makes the next flush a real one, without a change of data or a use of the log.
+rocksdb::Status GiveSomethingToFlush(rocksdb::DB& db);
+
 // After an I/O error RocksDB refuses writes, mostly until it is reopened. As its listener, this
 // class lets it go on once the disk works again, while reads never stop. Thread-safe.
 class FaultRecovery final : public rocksdb::EventListener {

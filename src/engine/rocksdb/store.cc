@@ -145,6 +145,12 @@ Store::Store(const std::string& path, MemoryBudget budget, bool salvage)
 // it.
 Store::~Store() {
   Sync().PermitUncheckedError();
+  // Each start adds a log, and only a flush removes the old ones.
+  constexpr size_t kMostIdleLogs = 16;
+  if (rocksdb::VectorLogPtr logs;
+      db_->GetSortedWalFiles(logs).ok() && logs.size() > kMostIdleLogs) {
+    GiveSomethingToFlush(*db_).PermitUncheckedError();
+  }
   rocksdb::FlushOptions at_once;
   at_once.allow_write_stall = true;
   for (auto& family : families_) {

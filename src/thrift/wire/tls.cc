@@ -61,7 +61,7 @@ std::optional<TlsContext> TlsContext::Load(const TlsFiles& files) {
     throw Error(Code::kInvalidArgument,
                 fmt::format("cannot use the TLS {} {}: {}", what, Quoted(file), TakeReason()));
   };
-  const TlsContext loaded;
+  TlsContext loaded;
   SSL_CTX* const context = loaded.context_.get();
   check(SSL_CTX_use_certificate_chain_file(context, files.certificate.c_str()), "certificate",
         files.certificate);
