@@ -208,7 +208,7 @@ def test_statements_that_the_server_runs_need_the_same(connect, root):
             elsewhere = statement.replace(" t", " 'vault/t'")
             assert failure(neighbour.hql, elsewhere).code == NOT_PERMITTED, statement
     neighbour.hql("CREATE TABLE 'vaults/t' (f)")
-    root.namespace_create("vaults /")
+    assert root.namespace_exists("vaults /")  # The space is trimmed here, but not inside a path.
     for statement in [
         "SELECT * FROM 'vaults/t' AS a CROSS JOIN 'vault/t' AS b",
         "SELECT * FROM 'vault/^t'",
