@@ -55,6 +55,12 @@ struct Shelf {
     return ids;
   }
 
+  // Nothing writes to `store` once this returns. RocksDB reports the first damaged file while its
+  // thread is still copying the others, so the restore has an engine of its own, whose end waits.
+  rocksdb::Status Restore(rocksdb::BackupID id, const std::string& store) const {
+    return Open<rocksdb::BackupEngineReadOnly>(directory)->RestoreDBFromBackup(id, store, store);
+  }
+
   const MarkedDirectory directory;
   const std::unique_ptr<rocksdb::BackupEngineReadOnly> engine =
       Open<rocksdb::BackupEngineReadOnly>(directory);
@@ -132,12 +138,11 @@ BackupInfo RestoreBackup(const std::string& directory, const std::string& destin
   }
   const rocks::MarkedDirectory target(destination, rocks::kDatabase, rocks::Use::kFill);
   const std::string store = target / rocks::kStoreFolder;
-  const rocksdb::Status status =
-      shelf.engine->RestoreDBFromBackup(static_cast<rocksdb::BackupID>(*id), store, store);
+  const auto chosen = static_cast<rocksdb::BackupID>(*id);
+  const rocksdb::Status status = shelf.Restore(chosen, store);
   if (std::error_code ignored; !status.ok()) std::filesystem::remove_all(store, ignored);
   if (status.IsCorruption()) {  // This names the file.
-    rocks::Check(shelf.engine->VerifyBackup(static_cast<rocksdb::BackupID>(*id),
-                                            /*verify_with_checksum=*/true));
+    rocks::Check(shelf.engine->VerifyBackup(chosen, /*verify_with_checksum=*/true));
   }
   rocks::Check(status);
   target.Mark();
