@@ -20,6 +20,7 @@ endif()
 add_compile_options(-Wall -Wextra $<$<BOOL:${COLONNADE_WERROR}>:-Werror>)
 # GCC 12 reports overlaps that cannot happen in `"text" + std::string` (its bug 105329).
 add_compile_options($<$<CXX_COMPILER_ID:GNU>:-Wno-restrict>)
+add_link_options(-Wl,--version-script=${CMAKE_CURRENT_LIST_DIR}/private_copies.map)
 if(COLONNADE_SANITIZE)
   add_compile_options(-fsanitize=${COLONNADE_SANITIZE} -fno-sanitize-recover=all
                       -fno-omit-frame-pointer)

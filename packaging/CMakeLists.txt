@@ -2,8 +2,6 @@
 include(CMakePackageConfigHelpers)
 include(GNUInstallDirs)
 
-file(RELATIVE_PATH libraries ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
-set_target_properties(colonnade_program PROPERTIES INSTALL_RPATH $ORIGIN/${libraries})
 set_target_properties(colonnade PROPERTIES
   VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
 

@@ -27,6 +27,6 @@ foreach(module IN LISTS modules)
 endforeach()
 
 if(SKBUILD)
-  set_target_properties(_native colonnade_program PROPERTIES INSTALL_RPATH $ORIGIN)
+  set_target_properties(_native PROPERTIES INSTALL_RPATH $ORIGIN)
   install(TARGETS _native colonnade colonnade_program DESTINATION colonnade)
 endif()

@@ -23,11 +23,17 @@ add_executable(colonnade_program
   shell/shell.cc
   shell_command.cc)
 set_target_properties(colonnade_program PROPERTIES OUTPUT_NAME colonnade)
-target_link_libraries(colonnade_program PRIVATE
-  colonnade_internals absl::flat_hash_set absl::strings CLI11::CLI11 nlohmann_json::nlohmann_json
-  PkgConfig::edit PkgConfig::httplib)
-if(NOT COLONNADE_SANITIZE)
-  target_link_libraries(colonnade_program PRIVATE PkgConfig::jemalloc)
+if(COLONNADE_SANITIZE)  # Suppressions can name only a shared library.
+  target_link_libraries(colonnade_program PRIVATE colonnade_internals)
+else()
+  # The program holds the layers and RocksDB, whose shared library spends a fifth of a scan looking
+  # up its own functions and thread-local variables. RocksDB comes first so that its copies of
+  # templates are kept, and not those of generated code that is not optimised.
+  target_include_directories(colonnade_program PRIVATE ${PROJECT_SOURCE_DIR}/src)
+  target_link_libraries(colonnade_program PRIVATE rocksdb_static ${layers} PkgConfig::jemalloc)
 endif()
+target_link_libraries(colonnade_program PRIVATE
+  absl::flat_hash_set absl::strings CLI11::CLI11 fmt::fmt nlohmann_json::nlohmann_json
+  PkgConfig::edit PkgConfig::httplib)
 
 configure_file(ht.sh ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/ht COPYONLY)

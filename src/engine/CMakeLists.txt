@@ -31,6 +31,6 @@ colonnade_layer(rocksdb_engine
     rocksdb/timestamps.cc
     rocksdb/verify_files.cc
   PUBLIC colonnade_engine
-  PRIVATE absl::cleanup colonnade_exec ${ROCKSDB_LIBRARY})
+  PRIVATE absl::cleanup colonnade_exec)  # The library and the program each link their own RocksDB.
 # bson_t is declared with an alignment, which GCC warns of wherever a template names it.
 target_compile_options(colonnade_mongodb_engine PRIVATE -Wno-ignored-attributes)
