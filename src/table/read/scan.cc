@@ -11,9 +11,8 @@
 namespace colonnade {
 namespace {
 
-// Batches start small, for a reader that wants little, and double up to the largest size.
+// Batches start small, for a reader that wants little, and double up to LargestBatchBytes().
 constexpr size_t kFirstBatchBytes = size_t{32} << 10;
-constexpr size_t kMaxBatchBytes = size_t{512} << 10;
 constexpr int kMaxEntriesPerBatch = 1 << 14;
 // A read with a limit up to this is done on its caller's thread, and nothing is read ahead.
 constexpr int64_t kShortReadLimit = 1000;
@@ -22,6 +21,11 @@ constexpr int64_t kShortReadLimit = 1000;
 int64_t Appetite(int64_t offset, int64_t limit) {
   constexpr int64_t kAll = std::numeric_limits<int64_t>::max();
   return limit == 0 || offset > kAll - limit ? kAll : offset + limit;
+}
+
+// Each batch costs two wake-ups, so they are large where memory allows.
+size_t LargestBatchBytes(const ScanPlan& plan) {
+  return std::clamp(plan.workspace_bytes() / 16, size_t{512} << 10, size_t{2} << 20);
 }
 
 class LegProducer final : public Producer<CellBatch> {
@@ -33,7 +37,7 @@ class LegProducer final : public Producer<CellBatch> {
     if (!run_.source) run_.source = plan_->Read(leg_, stop);
     CellSource& source = *run_.source;
     const size_t batch_bytes =
-        std::exchange(run_.batch_bytes, std::min(2 * run_.batch_bytes, kMaxBatchBytes));
+        std::exchange(run_.batch_bytes, std::min(2 * run_.batch_bytes, LargestBatchBytes(*plan_)));
     for (int entries = 0; source.entry() != nullptr; ++entries) {
       if (entries == kMaxEntriesPerBatch || batch.bytes() >= batch_bytes || stop.stop_requested()) {
         return true;

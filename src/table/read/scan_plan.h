@@ -29,12 +29,13 @@ struct ScanLimits {
 class ScanPlan {
  public:
   // Throws all that can be wrong with the specification. `workspace_bytes` bounds what a source
-  // gathers from an index.
+  // gathers from an index, and sizes the batches of a scan.
   ScanPlan(TableViewPtr view, const ScanSpec& spec, size_t workspace_bytes);
 
   const TableView& view() const { return *view_; }
   const CellFilter& filter() const { return filter_; }
   const ScanLimits& limits() const { return limits_; }
+  size_t workspace_bytes() const { return workspace_bytes_; }
   bool reverse() const { return cursor_options_.reverse; }
   // At least one, in the order of reading, as are their ranges.
   const std::vector<Leg>& legs() const { return legs_; }
