@@ -24,6 +24,12 @@ namespace {
 // A new database now and then also brings crashes while one is being made.
 constexpr int kRoundsPerDatabase = 50;
 
+// So that every writer is tested on a machine of any speed, some rounds wait for a step of each.
+constexpr int kRoundsPerWaitForSteps = 10;
+
+// What a child's time to live is counted from.
+enum class Start : uint8_t { kFork, kCheck, kSteps };
+
 struct Shared {
   Acknowledged acknowledged;
   std::atomic<bool> has_checked;
@@ -47,16 +53,25 @@ struct Shared {
 }
 
 // Returns whether the child lived until it was killed.
-bool RunRound(const std::string& directory, Shared& shared, bool awaits_check,
+bool RunRound(const std::string& directory, Shared& shared, Start start,
               std::chrono::microseconds life) {
   shared.has_checked = false;
   const pid_t child = fork();
   if (child == 0) RunChild(directory, shared);
   int status = 0;
-  while (awaits_check && !shared.has_checked) {
-    if (waitpid(child, &status, WNOHANG) == child) return false;
-    std::this_thread::sleep_for(std::chrono::milliseconds(1));
+  const auto lives_until = [&](const auto& condition) {
+    for (; !condition(); std::this_thread::sleep_for(std::chrono::milliseconds(1))) {
+      if (waitpid(child, &status, WNOHANG) == child) return false;
+    }
+    return true;
+  };
+  if (start >= Start::kCheck && !lives_until([&] { return shared.has_checked.load(); })) {
+    return false;
   }
+  const auto each_has_stepped = [&, before = shared.acknowledged.certain()] {
+    return std::ranges::equal(before, shared.acknowledged.certain(), std::less());
+  };
+  if (start == Start::kSteps && !lives_until(each_has_stepped)) return false;
   std::this_thread::sleep_for(life);
   kill(child, SIGKILL);
   waitpid(child, &status, 0);
@@ -76,14 +91,15 @@ int Main(int rounds, bool skip_log_syncs) {
     bool is_sound = true;
     for (const int end = std::min(round + kRoundsPerDatabase, rounds); round < end && is_sound;
          ++round) {
-      const bool is_early = random() % 5 == 0;
-      const std::chrono::microseconds life(random() % (is_early ? 40'000 : 200'000));
-      is_sound = RunRound(directory.path(), shared, !is_early, life);
+      Start start = random() % 5 == 0 ? Start::kFork : Start::kCheck;
+      if ((round + 1) % kRoundsPerWaitForSteps == 0) start = Start::kSteps;
+      const std::chrono::microseconds life(random() % (start == Start::kFork ? 40'000 : 200'000));
+      is_sound = RunRound(directory.path(), shared, start, life);
       if (random() % 2 == 0) continue;
       CutPower(directory.path(), random);
       ++power_cuts;
     }
-    if (!is_sound || !RunRound(directory.path(), shared, /*awaits_check=*/true, {})) {
+    if (!is_sound || !RunRound(directory.path(), shared, Start::kCheck, {})) {
       fmt::print(stderr, "That was in round {}, with the seed {}\n", round, TestSeed());
       return 1;
     }
