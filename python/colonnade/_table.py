@@ -165,7 +165,7 @@ class Table:
 
     def counter_get(self, row: Text, column: Text) -> int:
         """Return the total of a column of a COUNTER family, which is 0 if it is not there."""
-        return int(next(iter(self.cells(row, column, 1)), 0))
+        return int(self._newest(row, column) or 0)
 
     def counter_set(self, row: Text, column: Text, value: int = 0) -> None:
         """Set a counter."""
@@ -176,13 +176,16 @@ class Table:
         """Add to a counter, and return its total just then. `put` adds faster, without one."""
         self._check_counter(column)
         while True:
-            before = next(iter(self.cells(row, column, 1)), None)
+            before = self._newest(row, column)
             if self.put_if(row, {column: before}, {column: f"{value:+d}"}):
                 return int(before or 0) + value
 
     def counter_dec(self, row: Text, column: Text, value: int = 1) -> int:
         """Subtract from a counter, and return its total just then."""
         return self.counter_inc(row, column, -value)
+
+    def _newest(self, row: Text, column: Text) -> bytes | None:
+        return next(iter(self.cells(row, column, 1)), None)
 
     def _check_counter(self, column: Text) -> None:
         family = _cells.split(column)[0]
