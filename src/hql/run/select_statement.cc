@@ -93,7 +93,7 @@ Result Explain(const BoundQuery& bound, bool analyzes, const Execution& run) {
   if (analyzes) {
     Result result = StartQuery(bound, run);
     while (result.cells ? result.cells->Next() != nullptr : result.records->Next() != nullptr) {
-      continue;
+      // Only the work that the read does is reported, so its results are dropped.
     }
     const ReadCounters& work = result.summary->counters;
     plan.push_back(fmt::format("seeks={} entries={} rows_fetched={}", work.seeks, work.entries,
