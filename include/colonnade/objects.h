@@ -12,6 +12,7 @@
 #include "colonnade/avro/record.h"
 #include "colonnade/database.h"
 #include "colonnade/object_query.h"
+#include "colonnade/stream.h"
 
 // Avro records kept in rows, on any Database (docs/objects.md).
 namespace colonnade::objects {
@@ -67,24 +68,7 @@ class Result {
   // Frees the snapshot early. Next() and Size() then throw kInvalidOperation.
   void Close();
 
-  class iterator {
-   public:
-    using value_type = KeyedObject;
-    using difference_type = std::ptrdiff_t;
-
-    explicit iterator(Result* result) : result_(result), current_(result->Next()) {}
-    KeyedObject& operator*() const { return *current_; }
-    iterator& operator++() {
-      current_ = result_->Next();
-      return *this;
-    }
-    void operator++(int) { ++*this; }
-    bool operator==(std::default_sentinel_t /*end*/) const { return current_ == nullptr; }
-
-   private:
-    Result* result_;
-    KeyedObject* current_;
-  };
+  using iterator = NextIterator<Result, KeyedObject>;
 
   iterator begin() { return iterator(this); }
   std::default_sentinel_t end() const { return {}; }

@@ -2,11 +2,34 @@
 
 #include <cstddef>
 #include <iterator>
+#include <type_traits>
 #include <utility>
 
 #include "colonnade/batch_iterator.h"
 
 namespace colonnade {
+
+// The input iterator of a source whose Next() returns a `Row*`, or null at the end.
+template <class Source, class Row>
+class NextIterator {
+ public:
+  using value_type = std::remove_const_t<Row>;
+  using difference_type = std::ptrdiff_t;
+
+  explicit NextIterator(Source* source) : source_(source), row_(source->Next()) {}
+  Row& operator*() const { return *row_; }
+  Row* operator->() const { return row_; }
+  NextIterator& operator++() {
+    row_ = source_->Next();
+    return *this;
+  }
+  void operator++(int) { ++*this; }
+  bool operator==(std::default_sentinel_t /*end*/) const { return row_ == nullptr; }
+
+ private:
+  Source* source_;
+  Row* row_;
+};
 
 // Owns a batch iterator and reads it as an input range, waiting for each load. It closes the
 // iterator when it is destroyed. A failure is thrown, and never looks like the end.
@@ -33,25 +56,7 @@ class Stream {
   // Gives up the iterator, to put it in a pipeline.
   BatchIteratorPtr<Row> Release() && { return std::move(source_); }
 
-  class iterator {
-   public:
-    using value_type = Row;
-    using difference_type = std::ptrdiff_t;
-
-    explicit iterator(Stream* stream) : stream_(stream), row_(stream->Next()) {}
-    const Row& operator*() const { return *row_; }
-    const Row* operator->() const { return row_; }
-    iterator& operator++() {
-      row_ = stream_->Next();
-      return *this;
-    }
-    void operator++(int) { ++*this; }
-    bool operator==(std::default_sentinel_t /*end*/) const { return row_ == nullptr; }
-
-   private:
-    Stream* stream_;
-    const Row* row_;
-  };
+  using iterator = NextIterator<Stream, const Row>;
 
   // Steps to the next row, so a second loop carries on after the row at which the first stopped.
   iterator begin() { return iterator(this); }
