@@ -25,6 +25,7 @@ colonnade_layer(rocksdb_engine
     rocksdb/marked_directory.cc
     rocksdb/recovery.cc
     rocksdb/rocksdb_engine.cc
+    rocksdb/snapshots.cc
     rocksdb/staged_writes.cc
     rocksdb/store.cc
     rocksdb/store_reader.cc

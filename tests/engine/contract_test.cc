@@ -27,8 +27,9 @@ class Engines : public testing::TestWithParam<std::string> {
     for (const Space& space : {kFirst, kSecond}) engine_->CreateSpace(space);
   }
 
-  void Open() {
-    const Options options{.memory_bytes = kMinMemoryBytes, .clock = [] { return 1000; }};
+  void Open(Options options = {}) {
+    options.memory_bytes = kMinMemoryBytes;
+    options.clock = [] { return 1000; };
     engine_.reset();
     engine_ = uri_.empty() ? OpenRocksDbEngine(directory_.path(), options)
                            : OpenMongoDbEngine(uri_, options);
@@ -128,6 +129,27 @@ TEST_P(Engines, CommitAtomicallyAndLeaveSnapshotsAlone) {
   engine_->DropSpace(kFirst);
   EXPECT_EQ(earlier->Get(kFirst, key), "1");
   EXPECT_EQ(earlier->Get(kSecond, key), "1");
+}
+
+TEST_P(Engines, ShowASnapshotNothingMoreOfALargeCommitUnderWay) {
+  constexpr int kRounds = 100;
+  Open({.bulk_commit_bytes = 1});
+  const auto put = [&](const std::string& key) {
+    Transact([&](Transaction& txn) { txn.Put(kFirst, key, "v"); });
+  };
+  for (int round = 0; round < kRounds; ++round) {
+    const std::string key = EncodePart(std::to_string(kRounds + round));
+    // The first commit tells how long the second will take. Each round looks a little later.
+    const auto start = std::chrono::steady_clock::now();
+    put(key + "1");
+    const auto delay = (std::chrono::steady_clock::now() - start) * round / kRounds;
+    std::jthread commit(put, key + "2");
+    std::this_thread::sleep_for(delay);
+    const std::unique_ptr<SpaceReader> reader = engine_->TakeSnapshot();
+    const std::optional<std::string> at_first = reader->Get(kFirst, key + "2");
+    commit.join();
+    ASSERT_EQ(reader->Get(kFirst, key + "2"), at_first) << round;
+  }
 }
 
 TEST_P(Engines, ReadLargeValuesAmongSmallOnes) {

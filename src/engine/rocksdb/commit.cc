@@ -2,7 +2,6 @@
 
 #include <absl/cleanup/cleanup.h>
 #include <fmt/core.h>
-#include <rocksdb/snapshot.h>
 #include <rocksdb/sst_file_writer.h>
 #include <rocksdb/write_batch.h>
 
@@ -76,11 +75,9 @@ bool Ingest(const Store& store, const std::vector<PlannedFile>& files) {
   }
   // Otherwise a crash could keep this commit and undo a deferred one before it.
   Check(store.Sync());
-  // While no snapshot is open, a file that overlaps nothing is dated before all time, and a
-  // snapshot taken in mid-ingestion would see part of the commit.
-  const rocksdb::ManagedSnapshot dates_every_file(&store.db());
   const std::shared_lock unlogged(store.unlogged_changes());
-  return store.recovery().Ingest(store.db(), batches);
+  return store.snapshots().HideUntilDone(
+      store.db(), [&] { return store.recovery().Ingest(store.db(), batches); });
 }
 
 }  // namespace

@@ -109,7 +109,7 @@ class RocksDbEngine final : public Engine {
   }
 
   std::unique_ptr<SpaceReader> TakeSnapshot() override {
-    return std::make_unique<StoreReader>(store_, store_.db().GetSnapshot());
+    return std::make_unique<StoreReader>(store_, store_.snapshots().Take(store_.db()));
   }
 
   const SpaceReader* latest() const override { return &latest_; }

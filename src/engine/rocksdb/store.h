@@ -14,6 +14,7 @@
 #include "engine/key_range.h"
 #include "engine/memory_budget.h"
 #include "engine/rocksdb/recovery.h"
+#include "engine/rocksdb/snapshots.h"
 #include "engine/space.h"
 
 namespace colonnade::rocks {
@@ -37,6 +38,7 @@ class Store {
   ~Store();
 
   rocksdb::DB& db() const { return *db_; }
+  Snapshots& snapshots() const { return snapshots_; }
 
   // Creates the space's column family if it is the first with these options.
   void Prepare(const Space& space);
@@ -73,6 +75,7 @@ class Store {
   std::shared_ptr<rocksdb::Cache> cache_;
   const std::shared_ptr<FaultRecovery> recovery_ = std::make_shared<FaultRecovery>();
   std::unique_ptr<rocksdb::DB> db_;
+  mutable Snapshots snapshots_;
   mutable std::shared_mutex unlogged_changes_;
   std::mutex creation_mutex_;
   std::array<std::atomic<rocksdb::ColumnFamilyHandle*>, kSlots> families_ = {};

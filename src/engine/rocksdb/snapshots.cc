@@ -1,0 +1,24 @@
+#include "engine/rocksdb/snapshots.h"
+
+#include <rocksdb/snapshot.h>
+
+#include <mutex>
+
+namespace colonnade::rocks {
+
+const rocksdb::Snapshot* Snapshots::Take(rocksdb::DB& db) {
+  has_readers_.store(true, std::memory_order_relaxed);
+  const std::shared_lock lock(undated_ingestion_);
+  return db.GetSnapshot();
+}
+
+bool Snapshots::HideUntilDone(rocksdb::DB& db, absl::FunctionRef<bool()> ingest) {
+  if (has_readers_.exchange(false, std::memory_order_relaxed)) {
+    const rocksdb::ManagedSnapshot dates_every_file(&db);
+    return ingest();
+  }
+  const std::lock_guard lock(undated_ingestion_);
+  return ingest();
+}
+
+}  // namespace colonnade::rocks

@@ -1,0 +1,30 @@
+#pragma once
+
+#include <absl/functional/function_ref.h>
+#include <rocksdb/db.h>
+
+#include <atomic>
+#include <shared_mutex>
+
+namespace colonnade::rocks {
+
+// Keeps snapshots from seeing part of an ingestion. While none is open, RocksDB dates a file that
+// overlaps nothing before all time, so it would appear in a snapshot taken in mid-ingestion.
+//
+// Holding a snapshot prevents that, but has RocksDB write the last level twice: a file that reaches
+// it under a snapshot is rewritten when the snapshot is released. So one is held only if readers
+// have come since the last ingestion. Otherwise the first of them waits. Thread-safe.
+class Snapshots {
+ public:
+  // The caller releases it.
+  const rocksdb::Snapshot* Take(rocksdb::DB& db);
+
+  // Returns what `ingest` does.
+  bool HideUntilDone(rocksdb::DB& db, absl::FunctionRef<bool()> ingest);
+
+ private:
+  std::atomic<bool> has_readers_ = false;
+  std::shared_mutex undated_ingestion_;
+};
+
+}  // namespace colonnade::rocks
