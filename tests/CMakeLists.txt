@@ -4,12 +4,14 @@ find_package(SQLite3 REQUIRED)
 # Optimising test code takes far longer than it saves.
 add_compile_options(-O0)
 
-add_library(colonnade_test_support STATIC support/cells.cc support/cluster.cc
-            support/seed.cc support/sqlite.cc
+# The support that needs no part of the library.
+add_library(colonnade_test_basics STATIC support/seed.cc)
+target_include_directories(colonnade_test_basics PUBLIC .)
+
+add_library(colonnade_test_support STATIC support/cells.cc support/cluster.cc support/sqlite.cc
             support/temp_directory.cc)
-target_include_directories(colonnade_test_support PUBLIC .)
-target_link_libraries(colonnade_test_support PUBLIC colonnade_internals GTest::gmock
-                      SQLite::SQLite3)
+target_link_libraries(colonnade_test_support PUBLIC colonnade_test_basics colonnade_internals
+                      GTest::gmock SQLite::SQLite3)
 
 # A real database at every location: support/database_test.h and support/test_database.h.
 add_library(colonnade_test_database STATIC support/database_test.cc support/test_database.cc)

@@ -1,1 +1,1 @@
-colonnade_test(avro SOURCES avro_test.cc)
+colonnade_test(avro SOURCES avro_test.cc LIBRARIES colonnade_test_support)

@@ -1,1 +1,1 @@
-colonnade_test(engine SOURCES contract_test.cc directory_test.cc)
+colonnade_test(engine SOURCES contract_test.cc directory_test.cc LIBRARIES colonnade_test_support)

@@ -1,1 +1,1 @@
-colonnade_test(model SOURCES encodings_test.cc)
+colonnade_test(model SOURCES encodings_test.cc LIBRARIES colonnade_test_support)
