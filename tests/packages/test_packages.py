@@ -4,6 +4,7 @@
 """
 
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -92,10 +93,13 @@ def check_python(tmp_path, *arguments, **variables):
 
 def test_the_wheel_carries_its_libraries(tmp_path):
     check_python(tmp_path, "--no-index", *PACKAGES.glob("*.whl"))
+    on_every_system = {"c", "gcc_s", "m", "pthread", "resolv", "stdc++", "z"}
     for name in ("colonnade/colonnade", "colonnade/_native*.so"):
-        (binary,) = (path for path in tmp_path.glob(f"venv/lib/*/site-packages/{name}"))
-        rocksdb = next(line for line in output("ldd", binary).splitlines() if "librocksdb" in line)
-        assert str(tmp_path) in rocksdb
+        (binary,) = tmp_path.glob(f"venv/lib/*/site-packages/{name}")
+        paths = dict(re.findall(r"lib(\S+)\.so\S* => (\S+)", output("ldd", binary)))
+        outside = {library for library, path in paths.items() if str(tmp_path) not in path}
+        assert "c" in outside
+        assert outside <= on_every_system
 
 
 def test_pip_builds_it_from_the_last_commit(tmp_path):
