@@ -58,7 +58,9 @@ class LocalTable final : public Table {
   std::optional<std::string> Get(std::string_view row, std::string_view family_name,
                                  std::string_view qualifier, const ReadOptions& options) override {
     const SpaceReader* const latest = core_->engine->latest();
-    const std::shared_ptr<const Layout> layout = state_->layout();
+    // Threads that each asked anew would contend for one lock and one reference count.
+    thread_local std::shared_ptr<const Layout> layout;
+    if (!layout || !state_->StillHas(*layout)) layout = state_->layout();
     const FamilyLayout* const family = layout->FindFamily(family_name);
     if (latest != nullptr && !options.snapshot && !row.empty() && family != nullptr &&
         family->timestamp_in_value) {
