@@ -1,6 +1,8 @@
 #pragma once
 
 #include <filesystem>
+#include <fstream>
+#include <optional>
 #include <string>
 
 #include "support/temp_directory.h"
@@ -17,11 +19,13 @@ inline std::filesystem::path LargestFile(const std::string& directory, std::stri
   return largest;
 }
 
-// Flips a bit a third of the way into a file.
-inline void Damage(const std::filesystem::path& file) {
-  std::string bytes = ReadFile(file);
-  bytes.at(bytes.size() / 3) ^= 4;
-  WriteFile(file, bytes);
+// Flips a bit of a file, by default a third of the way in.
+inline void Damage(const std::filesystem::path& file, std::optional<size_t> offset = {}) {
+  const auto position = static_cast<std::streamoff>(offset.value_or(file_size(file) / 3));
+  std::fstream bytes(file);
+  bytes.exceptions(std::ios::failbit);
+  const int sound = bytes.seekg(position).get();
+  bytes.seekp(position).put(static_cast<char>(sound ^ 4));
 }
 
 }  // namespace colonnade::test

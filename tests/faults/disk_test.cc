@@ -166,6 +166,34 @@ TEST_F(Disk, ADamagedTableFileIsNamedAndNeverRead) {
   EXPECT_THAT(database_->VerifyFiles().faults, testing::ElementsAre(HasSubstr(file.filename())));
 }
 
+TEST_F(Disk, ADamagedFilterIsNamedAndLeavesTheDataReadable) {
+  constexpr int kAllRows = 20'000;  // Their filter is nearly all of the file's last 25 kB.
+  {
+    const std::unique_ptr<Writer> writer = table_->NewWriter();
+    for (int row = 0; row < kAllRows; ++row) writer->Write({{std::to_string(row), "f", "", "v"}});
+  }
+  table_->Compact();
+  Close();
+  const std::filesystem::path file = LargestFile(directory_.path(), ".sst");
+  Damage(file, file_size(file) - 12'000);
+  Open(directory_.path());
+  EXPECT_EQ(table_->CountRows(), kAllRows);
+  EXPECT_THAT(database_->VerifyFiles().faults, testing::ElementsAre(HasSubstr(file.filename())));
+}
+
+TEST_F(Disk, DamageAnywhereInATableFileIsFound) {
+  table_->Compact();
+  const std::filesystem::path file = LargestFile(directory_.path(), ".sst");
+  // The footer has padding, which nothing reads.
+  constexpr size_t kFooterBytes = 53;
+  for (size_t offset = 0; offset < file_size(file) - kFooterBytes; offset += 97) {
+    Damage(file, offset);
+    ASSERT_THAT(database_->VerifyFiles().faults, testing::ElementsAre(HasSubstr(file.filename())))
+        << offset << " of " << file_size(file);
+    Damage(file, offset);
+  }
+}
+
 TEST_F(Disk, ADamagedLogIsNamedAndOnlySalvageGivesUpItsRest) {
   const std::string copy = CopyAsIfKilled();
   const std::filesystem::path log = LargestFile(copy, ".log");
