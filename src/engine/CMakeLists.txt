@@ -23,6 +23,7 @@ colonnade_layer(rocksdb_engine
     rocksdb/backups.cc
     rocksdb/commit.cc
     rocksdb/marked_directory.cc
+    rocksdb/pinning.cc
     rocksdb/recovery.cc
     rocksdb/rocksdb_engine.cc
     rocksdb/snapshots.cc

@@ -1,1 +1,2 @@
-colonnade_test(engine SOURCES contract_test.cc directory_test.cc LIBRARIES colonnade_test_support)
+colonnade_test(engine SOURCES contract_test.cc directory_test.cc pinning_test.cc
+                      LIBRARIES colonnade_test_support)

@@ -13,6 +13,7 @@
 #include <thread>
 #include <vector>
 
+#include "engine/rocksdb/pinning.h"
 #include "engine/rocksdb/status.h"
 #include "model/ordered_bytes.h"
 #include "model/text.h"
@@ -127,6 +128,7 @@ Store::Store(const std::string& path, MemoryBudget budget, bool salvage)
     : budget_(budget), cache_(rocksdb::NewLRUCache(budget.cache(), /*num_shard_bits=*/4)) {
   rocksdb::DBOptions options = DatabaseOptions(budget, cache_);
   options.listeners = {recovery_};
+  pinning_ = std::make_shared<Pinning>(cache_, options.write_buffer_manager);
   std::vector<std::string> names = {rocksdb::kDefaultColumnFamilyName};
   const rocksdb::Status listed = rocksdb::DB::ListColumnFamilies(options, path, &names);
   if (!listed.IsPathNotFound()) Check(listed);
@@ -137,7 +139,12 @@ Store::Store(const std::string& path, MemoryBudget budget, bool salvage)
     descriptors.emplace_back(name, FamilyOptionsFor(OptionsNamed(name)));
   }
   std::vector<rocksdb::ColumnFamilyHandle*> handles;
-  db_ = OpenWithoutLoss(options, path, descriptors, handles, salvage);
+  try {
+    db_ = OpenWithoutLoss(options, path, descriptors, handles, salvage);
+  } catch (const Error&) {
+    if (!pinning_->has_met_damage()) throw;
+    db_ = OpenWithoutLoss(options, path, descriptors, handles, salvage);
+  }
   for (auto* handle : handles) families_.at(SlotOf(OptionsNamed(handle->GetName()))) = handle;
 }
 
@@ -216,7 +223,7 @@ rocksdb::ColumnFamilyOptions Store::FamilyOptionsFor(const SpaceOptions& options
   }
 
   rocksdb::ColumnFamilyOptions family;
-  family.table_factory.reset(rocksdb::NewBlockBasedTableFactory(blocks));
+  family.table_factory = pinning_->NewFactory(blocks);
   family.compression = CodecOf(options.compression);
   family.prefix_extractor = std::make_shared<RowPrefix>();
   family.memtable_prefix_bloom_size_ratio = 0.02;

@@ -19,6 +19,8 @@
 
 namespace colonnade::rocks {
 
+class Pinning;
+
 // A key in RocksDB is its space's id in this many bytes, most significant first, and then the key.
 inline constexpr size_t kSpacePrefixBytes = 4;
 
@@ -73,6 +75,7 @@ class Store {
 
   MemoryBudget budget_;
   std::shared_ptr<rocksdb::Cache> cache_;
+  std::shared_ptr<Pinning> pinning_;
   const std::shared_ptr<FaultRecovery> recovery_ = std::make_shared<FaultRecovery>();
   std::unique_ptr<rocksdb::DB> db_;
   mutable Snapshots snapshots_;
