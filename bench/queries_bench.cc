@@ -87,9 +87,9 @@ class Contest {
   double Time(std::string_view name, const std::string& hql, const std::string& sql) {
     const auto median = [](auto work) {
       std::vector<double> times;
-      for (double total = 0; times.size() < 3 || (times.size() < 1001 && total < 1);
-           total += times.back()) {
-        times.push_back(Seconds(work));
+      double total = 0;
+      while (times.size() < 3 || (times.size() < 1001 && total < 1)) {
+        total += times.emplace_back(Seconds(work));
       }
       return Median(times);
     };

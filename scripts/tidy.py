@@ -17,7 +17,8 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parent.parent
 BUILD = ROOT / "build" / "release"
 CACHE = Path(os.environ.get("XDG_CACHE_HOME", Path.home() / ".cache")) / "colonnade" / "tidy"
-TIDY = "clang-tidy-19"
+# Earlier versions also walk the system's headers, and take several times as long.
+TIDY = "clang-tidy-22"
 # The flags are GCC's, and its standard library uses functions that it marks as deprecated.
 EXTRA_ARGUMENTS = [
     "--extra-arg=-Wno-unknown-warning-option",

@@ -179,6 +179,7 @@ class Shell {
 
   void RunSystem(const std::string& command) {
     std::fflush(stdout);
+    // NOLINTNEXTLINE(bugprone-command-processor): the user has typed it for that.
     const int outcome = std::system(command.c_str());
     if (outcome == 0) return;
     throw Error(Code::kExternal,

@@ -61,6 +61,7 @@ SpaceOptions OptionsNamed(const std::string& name) {
   unsigned char block_bits = 0;
   unsigned char filter = 0;
   unsigned char in_memory = 0;
+  // NOLINTNEXTLINE(bugprone-unchecked-string-to-number-conversion): FamilyName() wrote them.
   if (std::sscanf(name.c_str(), "c%hhu-b%hhu-f%hhu-m%hhu", &compression, &block_bits, &filter,
                   &in_memory) != 4) {
     throw Error(Code::kCorruption, fmt::format("unknown RocksDB column family {}", Quoted(name)));

@@ -39,8 +39,8 @@ class Connection {
  private:
   void Run(const Service& service, const std::optional<Error>& refusal) {
     try {
-      std::string identity = Identify();
-      channel_.Refuse(refusal ? *refusal : Serve(service, std::move(identity)));
+      const std::string identity = Identify();
+      channel_.Refuse(refusal ? *refusal : Serve(service, identity));
     } catch (const std::exception&) {
       channel_.socket().HangUp();  // It was lost, or the client does not speak Thrift.
     }
@@ -56,8 +56,8 @@ class Connection {
   }
 
   // Returns only for a frame that is too large to read.
-  Error Serve(const Service& service, std::string identity) {
-    Call call(server_, channel_.socket(), stop_.get_token(), std::move(identity));
+  Error Serve(const Service& service, const std::string& identity) {
+    Call call(server_, channel_.socket(), stop_.get_token(), identity);
     for (MessageHeader header;; is_busy_ = false) {
       try {
         channel_.Receive(header);

@@ -65,7 +65,7 @@ void Channel::Receive(MessageHeader& header) {
 }
 
 void Channel::ReadHeader(MessageHeader& header) {
-  TMessageType type = {};
+  TMessageType type = TMessageType::T_CALL;
   protocol_->readMessageBegin(header.method, type, header.sequence);
   header.type = static_cast<MessageType>(type);
 }

@@ -40,6 +40,7 @@ class Frames : public apache::thrift::transport::TVirtualTransport<Frames> {
   void Send();
 
   // What TBinaryProtocolT calls. Reading past the frame throws kProtocolError.
+  // NOLINTBEGIN(bugprone-derived-method-shadowing-base-method): Thrift binds them by name.
   const uint8_t* borrow(uint8_t* /*buffer*/, const uint32_t* size) {
     checkReadBytesAvailable(*size);
     return in_.data.get() + read_at_;
@@ -59,6 +60,7 @@ class Frames : public apache::thrift::transport::TVirtualTransport<Frames> {
     std::memcpy(out_.data.get() + out_.size, bytes, size);
     out_.size += size;
   }
+  // NOLINTEND(bugprone-derived-method-shadowing-base-method)
 
  private:
   static constexpr size_t kLeastBorrowed = size_t{32} << 10;
