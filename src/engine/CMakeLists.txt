@@ -21,15 +21,18 @@ colonnade_layer(mongodb_engine
 colonnade_layer(rocksdb_engine
   SOURCES
     rocksdb/backups.cc
+    rocksdb/change_clock.cc
     rocksdb/commit.cc
     rocksdb/marked_directory.cc
     rocksdb/pinning.cc
     rocksdb/recovery.cc
     rocksdb/rocksdb_engine.cc
+    rocksdb/row_cache.cc
     rocksdb/snapshots.cc
     rocksdb/staged_writes.cc
     rocksdb/store.cc
     rocksdb/store_reader.cc
+    rocksdb/stored_keys.cc
     rocksdb/timestamps.cc
     rocksdb/verify_files.cc
   PUBLIC colonnade_engine

@@ -23,6 +23,11 @@ bool KeyRange::IsWithinOneRow() const {
   return last == kPartEnd || (last == kPartEnd + 1 && end.size() == part);
 }
 
+bool KeyRange::IsOneWholeRow() const {
+  return PartSize(begin) == begin.size() && end.size() == begin.size() && !empty() &&
+         IsWithinOneRow();
+}
+
 std::vector<KeyRange> Union(std::vector<KeyRange> ranges) {
   std::erase_if(ranges, [](const KeyRange& range) { return range.empty(); });
   std::ranges::sort(ranges, {}, &KeyRange::begin);

@@ -20,6 +20,8 @@ struct KeyRange {
   KeyRange Intersect(const KeyRange& other) const;
   // Whether all of its keys start with one and the same part.
   bool IsWithinOneRow() const;
+  // Whether it also has every such key.
+  bool IsOneWholeRow() const;
 
   bool operator==(const KeyRange&) const = default;
 };

@@ -1,2 +1,2 @@
-colonnade_test(engine SOURCES contract_test.cc directory_test.cc pinning_test.cc
+colonnade_test(engine SOURCES contract_test.cc directory_test.cc pinning_test.cc row_cache_test.cc
                       LIBRARIES colonnade_test_support)

@@ -101,7 +101,10 @@ class RocksDbEngine final : public Engine {
     const rocksdb::Slice end = range.end;
     rocksdb::WriteBatch batch;
     Check(batch.DeleteRange(store_.FamilyOf(space), begin, end));
-    Check(store_.Write(batch, /*sync=*/false));
+    {
+      const ChangeClock::Change change(store_.row_cache().clock(), space);
+      Check(store_.Write(batch, /*sync=*/false));
+    }
     if (latest_.EstimateBytes(space, {}) < kBytesWorthReclaimingAtOnce) return;
     Flush(space);
     Check(rocksdb::experimental::SuggestCompactRange(&store_.db(), store_.FamilyOf(space), &begin,
@@ -109,7 +112,7 @@ class RocksDbEngine final : public Engine {
   }
 
   std::unique_ptr<SpaceReader> TakeSnapshot() override {
-    return std::make_unique<StoreReader>(store_, store_.snapshots().Take(store_.db()));
+    return std::make_unique<StoreReader>(store_, StoreReader::Sees::kSnapshot);
   }
 
   const SpaceReader* latest() const override { return &latest_; }
@@ -121,6 +124,7 @@ class RocksDbEngine final : public Engine {
     body(transaction);
     StagedWrites& staged = transaction.Finish();
     if (staged.empty()) return;
+    const ChangeClock::Change change(store_.row_cache().clock(), staged);
     const bool is_bulk = staged.bytes() >= bulk_commit_bytes_ && staged.erased_ranges().empty();
     if (!is_bulk ||
         !CommitAsFiles(store_, staged, fmt::format("{}/{}", scratch_, ++bulk_commits_))) {

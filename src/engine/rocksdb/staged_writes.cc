@@ -1,8 +1,9 @@
 #include "engine/rocksdb/staged_writes.h"
 
 #include <algorithm>
+#include <functional>
 
-#include "engine/rocksdb/store.h"
+#include "engine/rocksdb/stored_keys.h"
 #include "model/ordered_bytes.h"
 
 namespace colonnade::rocks {

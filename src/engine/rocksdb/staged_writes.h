@@ -60,6 +60,7 @@ class StagedWrites {
   bool empty() const { return spaces_.empty() && ranges_.empty(); }
   size_t bytes() const { return bytes_; }
   std::vector<SpaceWrites>& spaces() { return spaces_; }
+  const std::vector<SpaceWrites>& spaces() const { return spaces_; }
   const std::vector<std::pair<Space, KeyRange>>& erased_ranges() const { return ranges_; }
 
  private:

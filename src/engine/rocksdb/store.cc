@@ -9,13 +9,11 @@
 #include <unistd.h>
 
 #include <algorithm>
-#include <cstring>
 #include <thread>
 #include <vector>
 
 #include "engine/rocksdb/pinning.h"
 #include "engine/rocksdb/status.h"
-#include "model/ordered_bytes.h"
 #include "model/text.h"
 
 namespace colonnade::rocks {
@@ -26,14 +24,9 @@ class RowPrefix final : public rocksdb::SliceTransform {
  public:
   // Files record this name, and their filters are used only under it.
   const char* Name() const override { return "colonnade.RowPrefix"; }
-  bool InDomain(const rocksdb::Slice& key) const override { return Size(key) != 0; }
+  bool InDomain(const rocksdb::Slice& key) const override { return !Transform(key).empty(); }
   rocksdb::Slice Transform(const rocksdb::Slice& key) const override {
-    return {key.data(), Size(key)};
-  }
-
- private:
-  static size_t Size(const rocksdb::Slice& key) {
-    return key.ToStringView().find(kPartEnd, kSpacePrefixBytes) + 1;
+    return StoredRowOf(key.ToStringView());
   }
 };
 
@@ -108,25 +101,10 @@ rocksdb::DBOptions DatabaseOptions(MemoryBudget budget,
 
 }  // namespace
 
-void WriteSpacePrefix(uint32_t space_id, char* out) {
-  space_id = __builtin_bswap32(space_id);
-  std::memcpy(out, &space_id, kSpacePrefixBytes);
-}
-
-std::string StoredKey(const Space& space, std::string_view key) {
-  std::string stored(kSpacePrefixBytes + key.size(), '\0');
-  WriteSpacePrefix(space.id, stored.data());
-  key.copy(stored.data() + kSpacePrefixBytes, key.size());
-  return stored;
-}
-
-KeyRange StoredRange(const Space& space, const KeyRange& range) {
-  return {StoredKey(space, range.begin),
-          range.end.empty() ? StoredKey({space.id + 1}, {}) : StoredKey(space, range.end)};
-}
-
 Store::Store(const std::string& path, MemoryBudget budget, bool salvage)
-    : budget_(budget), cache_(rocksdb::NewLRUCache(budget.cache(), /*num_shard_bits=*/4)) {
+    : budget_(budget),
+      cache_(rocksdb::NewLRUCache(budget.cache(), /*num_shard_bits=*/4)),
+      row_cache_(cache_) {
   rocksdb::DBOptions options = DatabaseOptions(budget, cache_);
   options.listeners = {recovery_};
   pinning_ = std::make_shared<Pinning>(cache_, options.write_buffer_manager);

@@ -11,23 +11,16 @@
 #include <string>
 #include <string_view>
 
-#include "engine/key_range.h"
 #include "engine/memory_budget.h"
 #include "engine/rocksdb/recovery.h"
+#include "engine/rocksdb/row_cache.h"
 #include "engine/rocksdb/snapshots.h"
+#include "engine/rocksdb/stored_keys.h"
 #include "engine/space.h"
 
 namespace colonnade::rocks {
 
 class Pinning;
-
-// A key in RocksDB is its space's id in this many bytes, most significant first, and then the key.
-inline constexpr size_t kSpacePrefixBytes = 4;
-
-void WriteSpacePrefix(uint32_t space_id, char* out);
-std::string StoredKey(const Space& space, std::string_view key);
-// The result always has an end.
-KeyRange StoredRange(const Space& space, const KeyRange& range = {});
 
 // An open RocksDB with its tuning. Spaces with equal options share a column family, so that
 // thousands of tables cost no more memory tables and files than one. Thread-safe.
@@ -41,6 +34,7 @@ class Store {
 
   rocksdb::DB& db() const { return *db_; }
   Snapshots& snapshots() const { return snapshots_; }
+  RowCache& row_cache() const { return row_cache_; }
 
   // Creates the space's column family if it is the first with these options.
   void Prepare(const Space& space);
@@ -75,6 +69,7 @@ class Store {
 
   MemoryBudget budget_;
   std::shared_ptr<rocksdb::Cache> cache_;
+  mutable RowCache row_cache_;
   std::shared_ptr<Pinning> pinning_;
   const std::shared_ptr<FaultRecovery> recovery_ = std::make_shared<FaultRecovery>();
   std::unique_ptr<rocksdb::DB> db_;

@@ -81,13 +81,25 @@ class StoreCursor final : public Cursor {
 
 }  // namespace
 
+StoreReader::StoreReader(const Store& store, Sees sees) : store_(store) {
+  if (sees == Sees::kLatest) return;
+  snapshot_moment_ = store.row_cache().clock().now();
+  snapshot_ = store.snapshots().Take(store.db());
+}
+
 StoreReader::~StoreReader() {
   if (snapshot_ != nullptr) store_.db().ReleaseSnapshot(snapshot_);
 }
 
 std::unique_ptr<Cursor> StoreReader::NewCursor(const Space& space, const KeyRange& range,
                                                CursorOptions options) const {
-  return std::make_unique<StoreCursor>(store_, snapshot_, space, range, options);
+  const auto read_store = [&]() -> std::unique_ptr<Cursor> {
+    return std::make_unique<StoreCursor>(store_, snapshot_, space, range, options);
+  };
+  if (snapshot_ == nullptr || options.reverse || !options.fill_cache || !range.IsOneWholeRow()) {
+    return read_store();
+  }
+  return store_.row_cache().Read(StoredKey(space, range.begin), snapshot_moment_, read_store);
 }
 
 std::optional<std::string> StoreReader::Get(const Space& space, std::string_view key) const {

@@ -10,12 +10,12 @@
 
 namespace colonnade::rocks {
 
-// Reads a store as of a snapshot or, given none, as it is at each call.
+// Reads a store as of a snapshot, or as it is at each call.
 class StoreReader final : public SpaceReader {
  public:
-  // Takes over the snapshot.
-  explicit StoreReader(const Store& store, const rocksdb::Snapshot* snapshot = nullptr)
-      : store_(store), snapshot_(snapshot) {}
+  enum class Sees : uint8_t { kLatest, kSnapshot };
+
+  explicit StoreReader(const Store& store, Sees sees = Sees::kLatest);
   StoreReader(const StoreReader&) = delete;
   StoreReader& operator=(const StoreReader&) = delete;
   ~StoreReader() override;
@@ -27,7 +27,8 @@ class StoreReader final : public SpaceReader {
 
  private:
   const Store& store_;
-  const rocksdb::Snapshot* snapshot_;
+  ChangeClock::Moment snapshot_moment_ = 0;
+  const rocksdb::Snapshot* snapshot_ = nullptr;
 };
 
 }  // namespace colonnade::rocks

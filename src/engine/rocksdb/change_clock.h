@@ -1,0 +1,60 @@
+#pragma once
+
+#include <atomic>
+#include <cstddef>
+#include <cstdint>
+#include <string_view>
+#include <vector>
+
+#include "engine/rocksdb/staged_writes.h"
+
+namespace colonnade::rocks {
+
+// Knows when rows last changed, in fixed memory and without locks. Rows share slots, so it may say
+// that a row has changed when only another has, but never the opposite. RocksDB's sequence numbers
+// would not do for its moments, since an ingestion need not take one. Thread-safe.
+class ChangeClock {
+  struct Slot;
+
+ public:
+  using Moment = uint64_t;
+
+  // Must be alive from before a change can be seen until it can be seen whole, or has failed.
+  class Change {
+   public:
+    Change(ChangeClock& clock, const StagedWrites& staged);
+    Change(ChangeClock& clock, const Space& all_of);
+    Change(const Change&) = delete;
+    Change& operator=(const Change&) = delete;
+    ~Change();
+
+   private:
+    void Begin();
+
+    ChangeClock& clock_;
+    std::vector<Slot*> slots_;
+  };
+
+  explicit ChangeClock(size_t slots) : slots_(slots) {}
+
+  Moment now() const { return now_; }
+
+  // Whether every change to the row that has begun was over by that moment. If so, all snapshots
+  // taken between then and this call agree on the row. `stored_row` is its space's prefix and its
+  // part.
+  bool IsUnchangedSince(std::string_view stored_row, Moment moment) const;
+
+ private:
+  struct Slot {
+    std::atomic<uint32_t> changes_under_way = 0;
+    std::atomic<Moment> changed_at = 0;
+  };
+
+  // A whole space has the slot of its prefix.
+  size_t SlotOf(std::string_view stored_prefix) const;
+
+  std::vector<Slot> slots_;
+  std::atomic<Moment> now_ = 0;
+};
+
+}  // namespace colonnade::rocks

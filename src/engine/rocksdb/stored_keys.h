@@ -1,0 +1,27 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <string>
+#include <string_view>
+
+#include "engine/key_range.h"
+#include "engine/space.h"
+#include "model/ordered_bytes.h"
+
+namespace colonnade::rocks {
+
+// A key in RocksDB is its space's id in this many bytes, most significant first, and then the key.
+inline constexpr size_t kSpacePrefixBytes = 4;
+
+void WriteSpacePrefix(uint32_t space_id, char* out);
+std::string StoredKey(const Space& space, std::string_view key);
+// The result always has an end.
+KeyRange StoredRange(const Space& space, const KeyRange& range = {});
+
+// Returns a stored key up to the end of its row, or nothing if it has no whole row.
+inline std::string_view StoredRowOf(std::string_view stored_key) {
+  return stored_key.substr(0, stored_key.find(kPartEnd, kSpacePrefixBytes) + 1);
+}
+
+}  // namespace colonnade::rocks
