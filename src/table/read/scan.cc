@@ -11,8 +11,6 @@
 namespace colonnade {
 namespace {
 
-// Batches start small, for a reader that wants little, and double up to LargestBatchBytes().
-constexpr size_t kFirstBatchBytes = size_t{32} << 10;
 constexpr int kMaxEntriesPerBatch = 1 << 14;
 // A read with a limit up to this is done on its caller's thread, and nothing is read ahead.
 constexpr int64_t kShortReadLimit = 1000;
@@ -23,10 +21,19 @@ int64_t Appetite(int64_t offset, int64_t limit) {
   return limit == 0 || offset > kAll - limit ? kAll : offset + limit;
 }
 
+bool HasLowLimit(const ScanLimits& limits) {
+  return std::min(Appetite(limits.row_offset, limits.rows),
+                  Appetite(limits.cell_offset, limits.cells)) <= kShortReadLimit;
+}
+
 // Each batch costs two wake-ups, so they are large where memory allows.
 size_t LargestBatchBytes(const ScanPlan& plan) {
   return std::clamp(plan.workspace_bytes() / 16, size_t{512} << 10, size_t{2} << 20);
 }
+
+// Batches start small, for a reader that may want little, and then double. A reader with a low
+// limit has said what it wants.
+size_t FirstBatchBytes(const ScanLimits& limits) { return (HasLowLimit(limits) ? 256 : 32) << 10; }
 
 class LegProducer final : public Producer<CellBatch> {
  public:
@@ -34,7 +41,10 @@ class LegProducer final : public Producer<CellBatch> {
       : plan_(std::move(plan)), leg_(leg), limits_(plan_->limits()), keys_only_(keys_only) {}
 
   bool Produce(CellBatch& batch, std::stop_token stop) override {
-    if (!run_.source) run_.source = plan_->Read(leg_, stop);
+    if (!run_.source) {
+      run_.source = plan_->Read(leg_, stop);
+      run_.batch_bytes = FirstBatchBytes(limits_);
+    }
     CellSource& source = *run_.source;
     const size_t batch_bytes =
         std::exchange(run_.batch_bytes, std::min(2 * run_.batch_bytes, LargestBatchBytes(*plan_)));
@@ -65,7 +75,7 @@ class LegProducer final : public Producer<CellBatch> {
  private:
   struct Run {
     CellSourcePtr source = {};
-    size_t batch_bytes = kFirstBatchBytes;
+    size_t batch_bytes = 0;
     std::string family_key = {};
     int64_t family_cells = 0;
     std::string row = {};
@@ -107,8 +117,7 @@ class LegProducer final : public Producer<CellBatch> {
 };
 
 bool IsShort(const Leg& leg, const ScanLimits& limits) {
-  return std::min(Appetite(limits.row_offset, limits.rows),
-                  Appetite(limits.cell_offset, limits.cells)) <= kShortReadLimit ||
+  return HasLowLimit(limits) ||
          (leg.size() <= kShortReadLimit && std::ranges::all_of(leg, &KeyRange::IsWithinOneRow));
 }
 
