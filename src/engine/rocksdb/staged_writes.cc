@@ -4,7 +4,6 @@
 #include <functional>
 
 #include "engine/rocksdb/stored_keys.h"
-#include "model/ordered_bytes.h"
 
 namespace colonnade::rocks {
 namespace {
@@ -25,8 +24,7 @@ void SpaceWrites::Sort() {
   if (IsStrictlyAscending(writes.begin(), writes.end())) return;
   // Rows mostly come in order, so that sorting each by itself is all that it takes.
   for (auto first = writes.begin(); first != writes.end();) {
-    const std::string_view key = first->key();
-    const std::string_view row = key.substr(0, key.find(kPartEnd, kSpacePrefixBytes) + 1);
+    const std::string_view row = StoredRowOf(first->key());
     const auto last = std::find_if_not(first, writes.end(), [row](const StagedWrite& write) {
       return write.key().starts_with(row);
     });
