@@ -25,13 +25,15 @@ void PackFields(std::span<const Field> fields, std::string& packed) {
   for (const Field field : fields) PackField(field, packed);
 }
 
+Field TakeField(std::string_view& packed) {
+  uint32_t size = 0;
+  std::memcpy(&size, Take(packed, sizeof size).data(), sizeof size);
+  return size == kMissing ? Field() : Take(packed, size);
+}
+
 void UnpackFields(std::string_view packed, Fields& fields) {
   fields.clear();
-  while (!packed.empty()) {
-    uint32_t size = 0;
-    std::memcpy(&size, Take(packed, sizeof size).data(), sizeof size);
-    fields.push_back(size == kMissing ? Field() : Take(packed, size));
-  }
+  while (!packed.empty()) fields.push_back(TakeField(packed));
 }
 
 }  // namespace colonnade

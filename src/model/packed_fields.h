@@ -17,6 +17,8 @@ using Fields = std::vector<Field>;
 void PackField(Field field, std::string& packed);
 void PackFields(std::span<const Field> fields, std::string& packed);
 
+// Removes the first field from `packed`, and returns it. Throws kCorruption if it is cut short.
+Field TakeField(std::string_view& packed);
 // Replaces `fields` with views of `packed`. Throws kCorruption if it is malformed.
 void UnpackFields(std::string_view packed, Fields& fields);
 

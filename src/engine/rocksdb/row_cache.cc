@@ -1,24 +1,20 @@
 #include "engine/rocksdb/row_cache.h"
 
 #include <algorithm>
-#include <cstring>
 #include <functional>
 #include <string>
 #include <utility>
+
+#include "model/packed_fields.h"
 
 namespace colonnade::rocks {
 namespace {
 
 constexpr size_t kMostRowBytes = size_t{16} << 10;
 
-struct EntryHeader {
-  uint16_t key_size = 0;
-  uint16_t value_size = 0;
-};
-
 struct CachedRow {
   ChangeClock::Moment moment = 0;  // Of the snapshot that it was read from.
-  std::string entries = {};        // Each is a header, a key and a value.
+  std::string entries = {};        // Packed fields: each key, and then its value.
 };
 
 // The keys of blocks have 16 bytes. These are longer, so that no row can pass for a block.
@@ -43,11 +39,8 @@ class CachedCursor final : public Cursor {
 
   void Next() override {
     if (rest_.empty()) return SetEnd();
-    EntryHeader header;
-    std::memcpy(&header, rest_.data(), sizeof header);
-    rest_.remove_prefix(sizeof header);
-    SetEntry(rest_.substr(0, header.key_size), rest_.substr(header.key_size, header.value_size));
-    rest_.remove_prefix(header.key_size + header.value_size);
+    const std::string_view next_key = *TakeField(rest_);
+    SetEntry(next_key, *TakeField(rest_));
   }
 
   void Seek(std::string_view boundary) override {
@@ -103,10 +96,8 @@ class RecordingCursor final : public Cursor {
   void Record() {
     std::string& entries = row_->entries;
     if (entries.size() + key().size() + value().size() > kMostRowBytes) return row_.reset();
-    const EntryHeader header{static_cast<uint16_t>(key().size()),
-                             static_cast<uint16_t>(value().size())};
-    entries.append(reinterpret_cast<const char*>(&header), sizeof header);
-    entries.append(key()).append(value());
+    PackField(key(), entries);
+    PackField(value(), entries);
   }
 
   void Insert() {
