@@ -1,6 +1,7 @@
-"""YCSB's workloads A to F on Colonnade, Cassandra and HBase, one after another."""
+"""YCSB's workloads A to F on Colonnade, Cassandra and HBase."""
 
 import argparse
+import contextlib
 import re
 import statistics
 import subprocess
@@ -68,14 +69,20 @@ def run(name: str, system: Running, properties: dict[str, object], interval: int
     )
 
 
-def measure(name: str, records: int, interval: int) -> dict[str, Figures]:
-    with tempfile.TemporaryDirectory() as directory, SYSTEMS[name](Path(directory)) as system:
-        ycsb(name, system, "-load", {"recordcount": records})
-        figures = {}
+def measure(records: int, interval: int) -> dict[str, dict[str, Figures]]:
+    """The systems take turns at each workload, since a shared machine's speed drifts."""
+    with contextlib.ExitStack() as stack:
+        systems = {}
+        for name, start in SYSTEMS.items():
+            directory = Path(stack.enter_context(tempfile.TemporaryDirectory()))
+            systems[name] = stack.enter_context(start(directory))
+            ycsb(name, systems[name], "-load", {"recordcount": records})
+        results: dict[str, dict[str, Figures]] = {name: {} for name in systems}
         for letter, mix in WORKLOADS.items():
-            figures[letter] = run(name, system, mix | {"recordcount": records}, interval)
-            print(name, letter, figures[letter], file=sys.stderr)
-        return figures
+            for name, system in systems.items():
+                results[name][letter] = run(name, system, mix | {"recordcount": records}, interval)
+                print(name, letter, results[name][letter], file=sys.stderr)
+        return results
 
 
 def main() -> bool:
@@ -83,7 +90,7 @@ def main() -> bool:
     parser.add_argument("--records", type=int, default=200_000, help="of ten 100-byte fields")
     parser.add_argument("--interval", type=int, default=5, help="seconds")
     args = parser.parse_args()
-    results = {name: measure(name, args.records, args.interval) for name in SYSTEMS}
+    results = measure(args.records, args.interval)
 
     print("| Workload |", *(f"{name}, ops/s | p99, ms |" for name in SYSTEMS))
     print("|---" * (1 + 2 * len(SYSTEMS)) + "|")
