@@ -58,6 +58,8 @@ class SpaceReader {
   virtual std::optional<std::string> Get(const Space& space, std::string_view key) const = 0;
   // Returns about how much the entries of a range take where they are kept, without reading them.
   virtual uint64_t EstimateBytes(const Space& space, const KeyRange& range) const = 0;
+  // Whether an estimate takes microseconds.
+  virtual bool estimates_are_cheap() const { return false; }
 };
 
 // Has the effect of Seek() for a boundary that is not behind the cursor, and is cheaper if only a

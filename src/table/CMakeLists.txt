@@ -41,13 +41,16 @@ colonnade_layer(table
     read/cell_filter.cc
     read/group_source.cc
     read/intervals.cc
+    read/leg_reader.cc
     read/marker_source.cc
     read/merged_source.cc
     read/page_reader.cc
+    read/read_ahead.cc
     read/row_count.cc
     read/row_gate.cc
     read/scan.cc
     read/scan_plan.cc
+    read/slicer.cc
     upkeep/alter.cc
     upkeep/caretaker.cc
     upkeep/erase_steps.cc

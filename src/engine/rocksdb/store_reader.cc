@@ -115,6 +115,7 @@ std::optional<std::string> StoreReader::Get(const Space& space, std::string_view
 }
 
 uint64_t StoreReader::EstimateBytes(const Space& space, const KeyRange& range) const {
+  if (range.empty()) return 0;  // RocksDB asserts that the ends are in order.
   const KeyRange stored = StoredRange(space, range);
   const rocksdb::Range keys(stored.begin, stored.end);
   rocksdb::SizeApproximationOptions options;

@@ -24,6 +24,7 @@ class StoreReader final : public SpaceReader {
                                     CursorOptions options = {}) const override;
   std::optional<std::string> Get(const Space& space, std::string_view key) const override;
   uint64_t EstimateBytes(const Space& space, const KeyRange& range) const override;
+  bool estimates_are_cheap() const override { return true; }
 
  private:
   const Store& store_;

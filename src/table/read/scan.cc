@@ -1,29 +1,23 @@
 #include "table/read/scan.h"
 
 #include <algorithm>
-#include <limits>
+#include <optional>
 
 #include "colonnade/batch_source.h"
 #include "colonnade/stages/composite.h"
 #include "colonnade/stages/limiting.h"
 #include "colonnade/stages/skipping.h"
+#include "table/read/leg_reader.h"
+#include "table/read/read_ahead.h"
 
 namespace colonnade {
 namespace {
 
-constexpr int kMaxEntriesPerBatch = 1 << 14;
 // A read with a limit up to this is done on its caller's thread, and nothing is read ahead.
 constexpr int64_t kShortReadLimit = 1000;
 
-// How much of a leg its limit can use: all, if there is none.
-int64_t Appetite(int64_t offset, int64_t limit) {
-  constexpr int64_t kAll = std::numeric_limits<int64_t>::max();
-  return limit == 0 || offset > kAll - limit ? kAll : offset + limit;
-}
-
 bool HasLowLimit(const ScanLimits& limits) {
-  return std::min(Appetite(limits.row_offset, limits.rows),
-                  Appetite(limits.cell_offset, limits.cells)) <= kShortReadLimit;
+  return std::min(limits.rows_to_read(), limits.cells_to_read()) <= kShortReadLimit;
 }
 
 // Each batch costs two wake-ups, so they are large where memory allows.
@@ -35,85 +29,45 @@ size_t LargestBatchBytes(const ScanPlan& plan) {
 // limit has said what it wants.
 size_t FirstBatchBytes(const ScanLimits& limits) { return (HasLowLimit(limits) ? 256 : 32) << 10; }
 
+// A scan that has gone on until its batches are the largest is likely to go on, so the rest of it
+// is read ahead.
 class LegProducer final : public Producer<CellBatch> {
  public:
   LegProducer(std::shared_ptr<const ScanPlan> plan, const Leg& leg, bool keys_only)
-      : plan_(std::move(plan)), leg_(leg), limits_(plan_->limits()), keys_only_(keys_only) {}
+      : plan_(std::move(plan)), leg_(leg), keys_only_(keys_only) {}
 
   bool Produce(CellBatch& batch, std::stop_token stop) override {
-    if (!run_.source) {
-      run_.source = plan_->Read(leg_, stop);
-      run_.batch_bytes = FirstBatchBytes(limits_);
+    if (!head_ && !tail_) {
+      head_.emplace(*plan_, leg_, keys_only_, stop);
+      batch_bytes_ = FirstBatchBytes(plan_->limits());
     }
-    CellSource& source = *run_.source;
-    const size_t batch_bytes =
-        std::exchange(run_.batch_bytes, std::min(2 * run_.batch_bytes, LargestBatchBytes(*plan_)));
-    for (int entries = 0; source.entry() != nullptr; ++entries) {
-      if (entries == kMaxEntriesPerBatch || batch.bytes() >= batch_bytes || stop.stop_requested()) {
-        return true;
-      }
-      const CellSource::Entry& entry = *source.entry();
-      if (entry.visible) {
-        if (limits_.cells_per_family != 0 && !TakeFamilySlot(entry)) {
-          source.SkipTo(BoundaryOutOf(run_.family_key, plan_->reverse()));
-          continue;
-        }
-        Add(entry.cell, batch);
-        if (JustMetLimit(entry.cell)) {
-          source.Next();
-          return source.entry() != nullptr;
-        }
-      }
-      source.Next();
+    if (!head_) return tail_->Fill(batch);
+    if (!head_->Fill(batch, batch_bytes_)) {
+      head_.reset();
+      return tail_.has_value();
     }
-    return false;
+    const size_t largest = LargestBatchBytes(*plan_);
+    if (batch_bytes_ == largest && !tail_ && ReadAhead::Suits(*plan_, leg_, *head_)) {
+      tail_.emplace(*plan_, KeyRange{head_->EndWithThisRow(), leg_.front().end}, keys_only_,
+                    largest, stop);
+    }
+    batch_bytes_ = std::min(2 * batch_bytes_, largest);
+    return true;
   }
 
   bool CanRewind() const noexcept override { return true; }
-  void Rewind() override { run_ = {}; }
+  void Rewind() override {
+    head_.reset();
+    tail_.reset();
+  }
 
  private:
-  struct Run {
-    CellSourcePtr source = {};
-    size_t batch_bytes = 0;
-    std::string family_key = {};
-    int64_t family_cells = 0;
-    std::string row = {};
-    int64_t rows = 0;
-    int64_t cells = 0;
-  };
-
-  void Add(const CellView& cell, CellBatch& batch) const {
-    if (!keys_only_) return batch.push_back(cell);
-    CellView key = cell;
-    key.value = {};
-    batch.push_back(key);
-  }
-
-  // This limit is applied here, and not by a stage, so that the rest of a family can be skipped.
-  bool TakeFamilySlot(const CellSource::Entry& entry) {
-    if (entry.cell.kind != CellKind::kInsert) return true;
-    const std::string_view family_key = entry.column_key.substr(0, PartSize(entry.column_key) + 1);
-    if (family_key != run_.family_key) {
-      run_.family_key = family_key;
-      run_.family_cells = 0;
-    }
-    return ++run_.family_cells <= limits_.cells_per_family;
-  }
-
-  // The stages apply the limits. Ending a batch where they are met saves reading what they drop.
-  bool JustMetLimit(const CellView& cell) {
-    if (++run_.cells == Appetite(limits_.cell_offset, limits_.cells)) return true;
-    if (limits_.rows == 0 || cell.row == run_.row) return false;
-    run_.row = cell.row;
-    return run_.rows++ == Appetite(limits_.row_offset, limits_.rows);
-  }
-
   const std::shared_ptr<const ScanPlan> plan_;
   const Leg& leg_;
-  const ScanLimits limits_;
   const bool keys_only_;
-  Run run_;
+  size_t batch_bytes_ = 0;
+  std::optional<LegReader> head_;
+  std::optional<ReadAhead> tail_;
 };
 
 bool IsShort(const Leg& leg, const ScanLimits& limits) {

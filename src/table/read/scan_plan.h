@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <limits>
 #include <optional>
 #include <stop_token>
 #include <vector>
@@ -22,7 +23,17 @@ struct ScanLimits {
   int64_t cells = 0;
   int64_t cells_per_family = 0;
 
+  // How much of a leg a limit can use, with its offset: all, if there is none.
+  int64_t rows_to_read() const { return ToRead(row_offset, rows); }
+  int64_t cells_to_read() const { return ToRead(cell_offset, cells); }
+
   bool operator==(const ScanLimits&) const = default;
+
+ private:
+  static int64_t ToRead(int64_t offset, int64_t limit) {
+    constexpr int64_t kAll = std::numeric_limits<int64_t>::max();
+    return limit == 0 || offset > kAll - limit ? kAll : offset + limit;
+  }
 };
 
 // A ScanSpec that has been checked against one view of a table. Thread-safe.

@@ -1,0 +1,110 @@
+#include "table/read/read_ahead.h"
+
+#include <algorithm>
+#include <optional>
+#include <thread>
+#include <utility>
+
+#include "exec/task.h"
+
+namespace colonnade {
+namespace {
+
+// One consumer keeps up with no more. With fewer, even two cores wait for each other's wake-ups.
+constexpr size_t kLanes = 4;
+// Cutting and opening a slice costs about as much as reading a thousand small cells. A batch of
+// large ones is read too quickly to pay for that.
+constexpr size_t kLeastBatchBytes = size_t{1} << 20;
+constexpr size_t kMostBytesPerEntry = size_t{2} << 10;
+
+// Only cores that would be idle make a scan faster. This limit also bounds the memory of all lanes.
+size_t MostScansAtOnce() {
+  static const size_t most = std::thread::hardware_concurrency() / 2;
+  return most;
+}
+
+const Space& LargestSpace(const ScanPlan& plan, const KeyRange& range) {
+  const auto size = [&](const CellFilter::GroupPart& group) {
+    return plan.view().reader.EstimateBytes(group.space, range);
+  };
+  return std::ranges::max_element(plan.filter().groups(), {}, size)->space;
+}
+
+}  // namespace
+
+// A slice that is being read. Its task owns the members above it while it runs.
+struct ReadAhead::Lane {
+  Leg leg;
+  uint64_t stored_bytes = 0;
+  std::optional<LegReader> reader;
+  CellBatch batch;
+  bool has_more = true;
+  Task task;
+};
+
+// A gated scan would gather its candidates anew for each slice.
+bool ReadAhead::Suits(const ScanPlan& plan, const Leg& leg, const LegReader& reader) {
+  return Counted::alive < MostScansAtOnce() && reader.bytes_per_entry() <= kMostBytesPerEntry &&
+         plan.view().reader.estimates_are_cheap() && leg.size() == 1 &&
+         !leg.front().IsWithinOneRow() && !plan.reverse() && !plan.is_gated() &&
+         !plan.filter().groups().empty();
+}
+
+ReadAhead::ReadAhead(const ScanPlan& plan, const KeyRange& range, bool keys_only,
+                     size_t batch_bytes, const std::stop_token& stop)
+    : plan_(plan),
+      keys_only_(keys_only),
+      batch_bytes_(std::max(batch_bytes, kLeastBatchBytes)),
+      forward_stop_(stop, [this] { stop_.request_stop(); }),
+      slicer_(plan.view().reader, LargestSpace(plan, range), range),
+      slice_bytes_(static_cast<double>(batch_bytes_) / 8) {
+  OpenLanes();
+}
+
+ReadAhead::~ReadAhead() { stop_.request_stop(); }
+
+bool ReadAhead::Fill(CellBatch& batch) {
+  if (lanes_.empty()) return false;
+  Lane& first = lanes_.front();
+  first.task.Wait();
+  spare_ = std::exchange(batch, std::move(first.batch));
+  if (first.has_more) {
+    Start(first);
+  } else {
+    LearnFrom(first);
+    lanes_.pop_front();
+    OpenLanes();
+  }
+  return !lanes_.empty();
+}
+
+void ReadAhead::OpenLanes() {
+  while (lanes_.size() < kLanes && !slicer_.done()) {
+    Slicer::Slice slice = slicer_.Take(static_cast<uint64_t>(slice_bytes_));
+    Lane& lane = lanes_.emplace_back();
+    lane.leg.push_back(std::move(slice.keys));
+    lane.stored_bytes = slice.stored_bytes;
+    Start(lane);
+  }
+}
+
+void ReadAhead::Start(Lane& lane) {
+  lane.batch = std::exchange(spare_, {});
+  lane.task.Start([this, &lane] {
+    if (!lane.reader) lane.reader.emplace(plan_, lane.leg, keys_only_, stop_.get_token());
+    lane.has_more = lane.reader->Fill(lane.batch, batch_bytes_);
+  });
+}
+
+// How stored bytes turn into batches depends on the compression, the filter and the other groups.
+// Slices aim a little low, since the others wait while one is read for a second batch.
+void ReadAhead::LearnFrom(const Lane& finished) {
+  constexpr double kAim = 0.85;
+  const double batches = std::max(finished.reader->batches_read(), 1e-3);
+  const double fitting = kAim * static_cast<double>(finished.stored_bytes) / batches;
+  const auto batch_bytes = static_cast<double>(batch_bytes_);
+  slice_bytes_ = std::clamp(fitting, std::max(slice_bytes_ / 2, batch_bytes / 64),
+                            std::min(slice_bytes_ * 2, batch_bytes * 16));
+}
+
+}  // namespace colonnade
