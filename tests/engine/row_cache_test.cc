@@ -67,6 +67,32 @@ TEST_F(RowCache, KeepsASmallRowFromItsSecondReadOn) {
   EXPECT_EQ(static_cast<const void*>(one->value().data()), other->value().data());
 }
 
+TEST_F(RowCache, UpdatesARowForAsLongAsItIsRead) {
+  const std::string key = KeysOf(0).begin;
+  const std::string value(10'000, 'v');
+  Transact([&](Transaction& txn) { txn.Put(kSpace, key + "b", value); });
+  const int64_t without_row = engine_->Usage().memory_bytes;
+  for (int read = 0; read < 2; ++read) Read(*engine_->TakeSnapshot(), 0);
+
+  for (size_t round = 1; round <= 20; ++round) {
+    const std::string tail(100 * round, 't');
+    const int64_t before = engine_->Usage().memory_bytes;
+    Transact([&](Transaction& txn) {
+      txn.Put(kSpace, key + "c", "replaced");
+      txn.Put(kSpace, key + "a", "erased");
+      txn.Put(kSpace, key + "c", "head", tail);
+      txn.Erase(kSpace, key + "a");
+    });
+    EXPECT_GT(engine_->Usage().memory_bytes, before);
+    EXPECT_EQ(Read(*engine_->TakeSnapshot(), 0),
+              (Entries{{key + "b", value}, {key + "c", "head" + tail}}));
+  }
+  for (int unread = 0; unread < 20; ++unread) {
+    Transact([&](Transaction& txn) { txn.Erase(kSpace, key + "c"); });
+  }
+  EXPECT_EQ(engine_->Usage().memory_bytes, without_row);
+}
+
 TEST_F(RowCache, ShowsEachSnapshotItsOwnRowsWhateverChangesThem) {
   constexpr size_t kRows = 4;
   std::mt19937_64 random(TestSeed());
@@ -102,6 +128,10 @@ TEST_F(RowCache, ShowsEachSnapshotItsOwnRowsWhateverChangesThem) {
         Transact([&](Transaction& txn) {
           if (kind == 3) txn.Put(kSpace, KeysOf(kRows).begin, filler);
           for (int more = 0; kind == 4 && more < 2000; ++more) txn.Erase(kSpace, key);
+          for (uint64_t others = random() % 4; others > 0; --others) {
+            const std::string other = any_key();
+            txn.Put(kSpace, other, model[other] = std::string(random() % 9000, 'o'));
+          }
           txn.Put(kSpace, key, value);
         });
         model[key] = value;

@@ -7,8 +7,6 @@
 namespace colonnade::rocks {
 
 ChangeClock::Change::Change(ChangeClock& clock, const StagedWrites& staged) : clock_(clock) {
-  // More writes than this count as a change of their whole space, so that loads pay nothing.
-  constexpr size_t kMostWritesToldApart = 1024;
   const auto add = [this](std::string_view stored_prefix) {
     slots_.push_back(&clock_.slots_[clock_.SlotOf(stored_prefix)]);
   };
@@ -35,8 +33,19 @@ void ChangeClock::Change::Begin() {
   for (Slot* const slot : slots_) ++slot->changes_under_way;
 }
 
+ChangeClock::Moment ChangeClock::Change::End() {
+  if (end_ == 0) end_ = ++clock_.now_;
+  return end_;
+}
+
+// A change that this misses begins after End(), and so has a later moment.
+bool ChangeClock::Change::IsOnlyOneSince(std::string_view stored_row, Moment moment) const {
+  return clock_.HasOnly(1, stored_row, moment) &&
+         clock_.HasOnly(0, stored_row.substr(0, kSpacePrefixBytes), moment);
+}
+
 ChangeClock::Change::~Change() {
-  const Moment end = ++clock_.now_;
+  const Moment end = End();
   for (Slot* const slot : slots_) {
     // A change that ended later may have got here first.
     Moment last = slot->changed_at;
@@ -47,12 +56,15 @@ ChangeClock::Change::~Change() {
 }
 
 bool ChangeClock::IsUnchangedSince(std::string_view stored_row, Moment moment) const {
-  const auto is_unchanged = [&](std::string_view stored_prefix) {
-    const Slot& slot = slots_[SlotOf(stored_prefix)];
-    // In this order, since a change leaves its moment before it stops counting.
-    return slot.changes_under_way == 0 && slot.changed_at <= moment;
-  };
-  return is_unchanged(stored_row) && is_unchanged(stored_row.substr(0, kSpacePrefixBytes));
+  return HasOnly(0, stored_row, moment) &&
+         HasOnly(0, stored_row.substr(0, kSpacePrefixBytes), moment);
+}
+
+bool ChangeClock::HasOnly(uint32_t changes_under_way, std::string_view stored_prefix,
+                          Moment since) const {
+  const Slot& slot = slots_[SlotOf(stored_prefix)];
+  // In this order, since a change leaves its moment before it stops counting.
+  return slot.changes_under_way == changes_under_way && slot.changed_at <= since;
 }
 
 size_t ChangeClock::SlotOf(std::string_view stored_prefix) const {

@@ -28,12 +28,22 @@ class ChangeClock {
     Change& operator=(const Change&) = delete;
     ~Change();
 
+    // Returns the moment of its end. REQUIRES: it can be seen whole, or has failed.
+    Moment End();
+    // Whether the row has had no other change since that moment, up to its end.
+    // REQUIRES: End() has been called, and the change has a write of the row.
+    bool IsOnlyOneSince(std::string_view stored_row, Moment moment) const;
+
    private:
     void Begin();
 
     ChangeClock& clock_;
     std::vector<Slot*> slots_;
+    Moment end_ = 0;
   };
+
+  // More writes than this count as a change of their whole space, so that loads pay nothing.
+  static constexpr size_t kMostWritesToldApart = 1024;
 
   explicit ChangeClock(size_t slots) : slots_(slots) {}
 
@@ -50,6 +60,7 @@ class ChangeClock {
     std::atomic<Moment> changed_at = 0;
   };
 
+  bool HasOnly(uint32_t changes_under_way, std::string_view stored_prefix, Moment since) const;
   // A whole space has the slot of its prefix.
   size_t SlotOf(std::string_view stored_prefix) const;
 

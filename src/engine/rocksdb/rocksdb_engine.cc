@@ -124,11 +124,12 @@ class RocksDbEngine final : public Engine {
     body(transaction);
     StagedWrites& staged = transaction.Finish();
     if (staged.empty()) return;
-    const ChangeClock::Change change(store_.row_cache().clock(), staged);
+    ChangeClock::Change change(store_.row_cache().clock(), staged);
     const bool is_bulk = staged.bytes() >= bulk_commit_bytes_ && staged.erased_ranges().empty();
     if (!is_bulk ||
         !CommitAsFiles(store_, staged, fmt::format("{}/{}", scratch_, ++bulk_commits_))) {
       CommitAsBatch(store_, staged, durability);
+      store_.row_cache().Update(staged, change);
     }
   }
 

@@ -2,20 +2,43 @@
 
 #include <algorithm>
 #include <functional>
+#include <map>
 #include <string>
 #include <utility>
 
+#include "engine/rocksdb/stored_keys.h"
 #include "model/packed_fields.h"
 
 namespace colonnade::rocks {
 namespace {
 
 constexpr size_t kMostRowBytes = size_t{16} << 10;
+// An update copies the row, so one that is no longer read is given up.
+constexpr int kMostUnreadUpdates = 8;
 
 struct CachedRow {
-  ChangeClock::Moment moment = 0;  // Of the snapshot that it was read from.
+  ChangeClock::Moment moment = 0;  // Of the snapshot or the commit that it comes from.
   std::string entries = {};        // Packed fields: each key, and then its value.
+  mutable std::atomic<int> unread_updates = 0;
+
+  // Returns false if the row would be too large.
+  bool Add(std::string_view key, std::string_view value) {
+    if (entries.size() + key.size() + value.size() > kMostRowBytes) return false;
+    PackField(key, entries);
+    PackField(value, entries);
+    return true;
+  }
 };
+
+void Insert(rocksdb::Cache& cache, const std::string& cache_key, std::unique_ptr<CachedRow> row) {
+  row->entries.shrink_to_fit();
+  const size_t charge = sizeof(CachedRow) + row->entries.capacity();
+  const auto deleter = [](const rocksdb::Slice& /*key*/, void* inserted) {
+    delete static_cast<CachedRow*>(inserted);
+  };
+  // A cache that has no room deletes it.
+  cache.Insert(cache_key, row.release(), charge, deleter).PermitUncheckedError();
+}
 
 // The keys of blocks have 16 bytes. These are longer, so that no row can pass for a block.
 std::string CacheKeyOf(std::string_view stored_row) {
@@ -35,7 +58,7 @@ class CachedCursor final : public Cursor {
   }
   ~CachedCursor() override { cache_.Release(handle_); }
 
-  ChangeClock::Moment moment() const { return row_.moment; }
+  const CachedRow& row() const { return row_; }
 
   void Next() override {
     if (rest_.empty()) return SetEnd();
@@ -67,7 +90,7 @@ class RecordingCursor final : public Cursor {
       : source_(std::move(source)),
         cache_(cache),
         cache_key_(std::move(cache_key)),
-        row_(std::make_unique<CachedRow>(CachedRow{moment})) {
+        row_(std::make_unique<CachedRow>(moment)) {
     Follow();
   }
 
@@ -86,28 +109,11 @@ class RecordingCursor final : public Cursor {
   void Follow() {
     if (source_->valid()) {
       SetEntry(source_->key(), source_->value());
-      if (row_) Record();
+      if (row_ && !row_->Add(key(), value())) row_.reset();
     } else {
       SetEnd();
-      if (row_) Insert();
+      if (row_) Insert(cache_, cache_key_, std::move(row_));
     }
-  }
-
-  void Record() {
-    std::string& entries = row_->entries;
-    if (entries.size() + key().size() + value().size() > kMostRowBytes) return row_.reset();
-    PackField(key(), entries);
-    PackField(value(), entries);
-  }
-
-  void Insert() {
-    row_->entries.shrink_to_fit();
-    const size_t charge = sizeof(CachedRow) + row_->entries.capacity();
-    const auto deleter = [](const rocksdb::Slice& /*key*/, void* row) {
-      delete static_cast<CachedRow*>(row);
-    };
-    // A cache that has no room deletes it.
-    cache_.Insert(cache_key_, row_.release(), charge, deleter).PermitUncheckedError();
   }
 
   const std::unique_ptr<Cursor> source_;
@@ -115,6 +121,25 @@ class RecordingCursor final : public Cursor {
   const std::string cache_key_;
   std::unique_ptr<CachedRow> row_;  // Null once it is given up, or given away.
 };
+
+// Fills `row` with the entries of `old` as the writes leave them. Returns false if they do not fit.
+bool Merge(Cursor& old, std::span<const StagedWrite> writes, CachedRow& row) {
+  std::map<std::string_view, const StagedWrite*> last_writes;
+  for (const StagedWrite& write : writes)
+    last_writes[write.key().substr(kSpacePrefixBytes)] = &write;
+  bool fits = true;
+  std::string value;
+  for (const auto& [key, write] : last_writes) {
+    for (; old.valid() && old.key() <= key; old.Next()) {
+      if (old.key() != key) fits = fits && row.Add(old.key(), old.value());
+    }
+    if (write->is_erase()) continue;
+    fits = fits && write->tail().size() <= kMostRowBytes &&
+           row.Add(key, value.assign(write->head()).append(write->tail()));
+  }
+  for (; old.valid(); old.Next()) fits = fits && row.Add(old.key(), old.value());
+  return fits;
+}
 
 }  // namespace
 
@@ -127,7 +152,8 @@ std::unique_ptr<Cursor> RowCache::Read(std::string_view stored_row,
   std::string key = CacheKeyOf(stored_row);
   if (rocksdb::Cache::Handle* const handle = cache_->Lookup(key)) {
     auto cached = std::make_unique<CachedCursor>(*cache_, handle);
-    if (clock_.IsUnchangedSince(stored_row, std::min(cached->moment(), snapshot_moment))) {
+    if (clock_.IsUnchangedSince(stored_row, std::min(cached->row().moment, snapshot_moment))) {
+      cached->row().unread_updates.store(0, std::memory_order_relaxed);
       return cached;
     }
   }
@@ -135,6 +161,37 @@ std::unique_ptr<Cursor> RowCache::Read(std::string_view stored_row,
     return read_store();
   }
   return std::make_unique<RecordingCursor>(read_store(), *cache_, std::move(key), snapshot_moment);
+}
+
+void RowCache::Update(const StagedWrites& committed, ChangeClock::Change& change) {
+  for (const SpaceWrites& space : committed.spaces()) {
+    if (space.writes.size() > ChangeClock::kMostWritesToldApart) continue;
+    // A row whose writes lie apart counts as changed twice, and is not updated.
+    for (auto first = space.writes.begin(); first != space.writes.end();) {
+      const std::string_view row = StoredRowOf(first->key());
+      const auto end = std::find_if(first + 1, space.writes.end(), [row](const StagedWrite& write) {
+        return StoredRowOf(write.key()) != row;
+      });
+      UpdateRow(row, {std::exchange(first, end), end}, change);
+    }
+  }
+}
+
+void RowCache::UpdateRow(std::string_view stored_row, std::span<const StagedWrite> writes,
+                         ChangeClock::Change& change) {
+  const std::string key = CacheKeyOf(stored_row);
+  rocksdb::Cache::Handle* const handle = stored_row.empty() ? nullptr : cache_->Lookup(key);
+  if (handle == nullptr) return;
+  CachedCursor old(*cache_, handle);
+  auto row = std::make_unique<CachedRow>(change.End());
+  row->unread_updates = old.row().unread_updates + 1;
+  row->entries.reserve(old.row().entries.size());
+  if (row->unread_updates <= kMostUnreadUpdates &&
+      change.IsOnlyOneSince(stored_row, old.row().moment) && Merge(old, writes, *row)) {
+    Insert(*cache_, key, std::move(row));
+  } else {
+    cache_->Erase(key);  // The lookup has made it young again.
+  }
 }
 
 bool RowCache::WasMissedLately(std::string_view stored_row) {

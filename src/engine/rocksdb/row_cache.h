@@ -6,6 +6,7 @@
 #include <atomic>
 #include <cstdint>
 #include <memory>
+#include <span>
 #include <string_view>
 #include <vector>
 
@@ -16,8 +17,8 @@ namespace colonnade::rocks {
 
 // Keeps small rows that are read whole again and again. Such a read otherwise searches each memory
 // table and each level, and steps over every version that has been overwritten but not compacted.
-// The rows compete with the blocks for one cache, so the budget holds. A write removes nothing:
-// what it outdates is no longer used, and is replaced or ages out. Thread-safe.
+// The rows compete with the blocks for one cache, so the budget holds. The clock alone says
+// whether a row may be used, so one that a write leaves outdated does no harm. Thread-safe.
 class RowCache {
  public:
   explicit RowCache(std::shared_ptr<rocksdb::Cache> cache);
@@ -30,7 +31,13 @@ class RowCache {
   std::unique_ptr<Cursor> Read(std::string_view stored_row, ChangeClock::Moment snapshot_moment,
                                absl::FunctionRef<std::unique_ptr<Cursor>()> read_store);
 
+  // Applies a commit to the rows that are kept, so that those that are read and written in turn
+  // stay here. REQUIRES: the commit has succeeded, and `change` is its own.
+  void Update(const StagedWrites& committed, ChangeClock::Change& change);
+
  private:
+  void UpdateRow(std::string_view stored_row, std::span<const StagedWrite> writes,
+                 ChangeClock::Change& change);
   // A row is kept from its second read on, so that reading many rows once displaces nothing.
   bool WasMissedLately(std::string_view stored_row);
 
