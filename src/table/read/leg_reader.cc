@@ -7,6 +7,8 @@ namespace colonnade {
 namespace {
 
 constexpr int kMaxEntriesPerBatch = 1 << 14;
+// Spares a short read most of its reallocations.
+constexpr size_t kFirstCapacity = 64;
 
 }  // namespace
 
@@ -18,6 +20,7 @@ LegReader::LegReader(const ScanPlan& plan, const Leg& leg, bool keys_only, std::
       source_(plan.Read(leg, stop_)) {}
 
 bool LegReader::Fill(CellBatch& batch, size_t batch_bytes) {
+  batch.reserve(kFirstCapacity);
   int entries = 0;
   for (bool met_limit = false; !met_limit && !HasEnded() && entries < kMaxEntriesPerBatch &&
                                batch.bytes() < batch_bytes && !stop_.stop_requested();
