@@ -28,6 +28,7 @@ colonnade_layer(rocksdb_engine
     rocksdb/recovery.cc
     rocksdb/rocksdb_engine.cc
     rocksdb/row_cache.cc
+    rocksdb/scan_compactor.cc
     rocksdb/snapshots.cc
     rocksdb/staged_writes.cc
     rocksdb/store.cc

@@ -33,6 +33,8 @@ class FaultRecovery final : public rocksdb::EventListener {
     if (has_stopped_) ResumeStopped(db);
   }
 
+  bool has_stopped() const { return has_stopped_; }
+
   // All that touches the log must go through here, DB::SyncWAL() included: where RocksDB has its
   // assertions, as in Debian, using a log that has failed ends the process.
   rocksdb::Status Write(rocksdb::DB& db, rocksdb::WriteBatch& batch, bool sync);

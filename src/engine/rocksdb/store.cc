@@ -125,11 +125,13 @@ Store::Store(const std::string& path, MemoryBudget budget, bool salvage)
     db_ = OpenWithoutLoss(options, path, descriptors, handles, salvage);
   }
   for (auto* handle : handles) families_.at(SlotOf(OptionsNamed(handle->GetName()))) = handle;
+  scan_compactor_ = std::make_unique<ScanCompactor>(*db_, *recovery_);
 }
 
 // A store that was closed has nothing in its log, so it opens at once and checksums cover all of
 // it.
 Store::~Store() {
+  scan_compactor_.reset();
   Sync().PermitUncheckedError();
   // Each start adds a log, and only a flush removes the old ones.
   constexpr size_t kMostIdleLogs = 16;

@@ -14,6 +14,7 @@
 #include "engine/memory_budget.h"
 #include "engine/rocksdb/recovery.h"
 #include "engine/rocksdb/row_cache.h"
+#include "engine/rocksdb/scan_compactor.h"
 #include "engine/rocksdb/snapshots.h"
 #include "engine/rocksdb/stored_keys.h"
 #include "engine/space.h"
@@ -35,6 +36,7 @@ class Store {
   rocksdb::DB& db() const { return *db_; }
   Snapshots& snapshots() const { return snapshots_; }
   RowCache& row_cache() const { return row_cache_; }
+  ScanCompactor& scan_compactor() const { return *scan_compactor_; }
 
   // Creates the space's column family if it is the first with these options.
   void Prepare(const Space& space);
@@ -73,6 +75,7 @@ class Store {
   std::shared_ptr<Pinning> pinning_;
   const std::shared_ptr<FaultRecovery> recovery_ = std::make_shared<FaultRecovery>();
   std::unique_ptr<rocksdb::DB> db_;
+  std::unique_ptr<ScanCompactor> scan_compactor_;
   mutable Snapshots snapshots_;
   mutable std::shared_mutex unlogged_changes_;
   std::mutex creation_mutex_;

@@ -17,6 +17,7 @@ class StoreCursor final : public Cursor {
   StoreCursor(const Store& store, const rocksdb::Snapshot* snapshot, const Space& space,
               const KeyRange& range, CursorOptions options)
       : space_(space),
+        family_(store.FamilyOf(space)),
         range_(StoredRange(space, range)),
         lower_(range_.begin),
         upper_(range_.end),
@@ -30,12 +31,18 @@ class StoreCursor final : public Cursor {
     // The bloom filters know rows, so they can rule out files only for a read within one.
     read.prefix_same_as_start = !reverse_ && range.IsWithinOneRow();
     read.total_order_seek = !read.prefix_same_as_start;
+    if (read.total_order_seek) compactor_ = &store.scan_compactor();
     read.adaptive_readahead = true;
-    iterator_.reset(store.db().NewIterator(read, store.FamilyOf(space)));
+    iterator_.reset(store.db().NewIterator(read, family_));
     SeekStored(reverse_ ? range_.end : range_.begin);
   }
 
+  ~StoreCursor() override {
+    if (compactor_ != nullptr) compactor_->NoteScan(family_, seeks_, steps_);
+  }
+
   void Next() override {
+    ++steps_;
     if (reverse_) {
       iterator_->Prev();
     } else {
@@ -48,6 +55,7 @@ class StoreCursor final : public Cursor {
 
  private:
   void SeekStored(const std::string& boundary) {
+    ++seeks_;
     if (reverse_) {
       const std::string& above = std::min(boundary, range_.end);
       if (above <= range_.begin) return SetEnd();
@@ -72,11 +80,15 @@ class StoreCursor final : public Cursor {
   }
 
   const Space space_;
+  rocksdb::ColumnFamilyHandle* const family_;
   const KeyRange range_;
   const rocksdb::Slice lower_;
   const rocksdb::Slice upper_;
   const bool reverse_;
   std::unique_ptr<rocksdb::Iterator> iterator_;
+  ScanCompactor* compactor_ = nullptr;
+  uint64_t seeks_ = 0;
+  uint64_t steps_ = 0;
 };
 
 }  // namespace
