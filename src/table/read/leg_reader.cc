@@ -6,7 +6,7 @@
 namespace colonnade {
 namespace {
 
-constexpr int kMaxEntriesPerBatch = 1 << 14;
+constexpr int kMaxEntriesPerBatch = 1 << 15;
 // Spares a short read most of its reallocations.
 constexpr size_t kFirstCapacity = 64;
 

@@ -14,7 +14,6 @@ namespace {
 constexpr size_t kLanes = 4;
 // Cutting and opening a slice costs about as much as reading a thousand small cells. A batch of
 // large ones is read too quickly to pay for that.
-constexpr size_t kLeastBatchBytes = size_t{1} << 20;
 constexpr size_t kMostBytesPerEntry = size_t{2} << 10;
 
 // Only cores that would be idle make a scan faster. This limit also bounds the memory of all lanes.
@@ -54,7 +53,7 @@ ReadAhead::ReadAhead(const ScanPlan& plan, const KeyRange& range, bool keys_only
                      size_t batch_bytes, const std::stop_token& stop)
     : plan_(plan),
       keys_only_(keys_only),
-      batch_bytes_(std::max(batch_bytes, kLeastBatchBytes)),
+      batch_bytes_(batch_bytes),
       forward_stop_(stop, [this] { stop_.request_stop(); }),
       slicer_(plan.view().reader, LargestSpace(plan, range), range),
       slice_bytes_(static_cast<double>(batch_bytes_) / 8) {

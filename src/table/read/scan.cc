@@ -30,7 +30,7 @@ size_t LargestBatchBytes(const ScanPlan& plan) {
 size_t FirstBatchBytes(const ScanLimits& limits) { return (HasLowLimit(limits) ? 256 : 32) << 10; }
 
 // A scan that has gone on until its batches are the largest is likely to go on, so the rest of it
-// is read ahead.
+// is read ahead. Those batches are larger still, since each costs two seeks in every sorted run.
 class LegProducer final : public Producer<CellBatch> {
  public:
   LegProducer(std::shared_ptr<const ScanPlan> plan, const Leg& leg, bool keys_only)
@@ -49,7 +49,7 @@ class LegProducer final : public Producer<CellBatch> {
     const size_t largest = LargestBatchBytes(*plan_);
     if (batch_bytes_ == largest && !tail_ && ReadAhead::Suits(*plan_, leg_, *head_)) {
       tail_.emplace(*plan_, KeyRange{head_->EndWithThisRow(), leg_.front().end}, keys_only_,
-                    largest, stop);
+                    2 * largest, stop);
     }
     batch_bytes_ = std::min(2 * batch_bytes_, largest);
     return true;

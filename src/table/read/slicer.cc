@@ -19,7 +19,7 @@ std::string BorderAfter(std::string_view row_part, size_t distance) {
   return KeyRange::Prefix(prefix).end;
 }
 
-bool IsEnough(uint64_t bytes, uint64_t wanted) { return bytes > wanted / 4 * 3; }
+bool IsEnough(uint64_t bytes, uint64_t wanted) { return bytes > wanted / 8 * 5; }
 
 }  // namespace
 
