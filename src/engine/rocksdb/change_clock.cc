@@ -40,8 +40,7 @@ ChangeClock::Moment ChangeClock::Change::End() {
 
 // A change that this misses begins after End(), and so has a later moment.
 bool ChangeClock::Change::IsOnlyOneSince(std::string_view stored_row, Moment moment) const {
-  return clock_.HasOnly(1, stored_row, moment) &&
-         clock_.HasOnly(0, stored_row.substr(0, kSpacePrefixBytes), moment);
+  return clock_.HasOnly(1, stored_row, moment);
 }
 
 ChangeClock::Change::~Change() {
@@ -56,15 +55,18 @@ ChangeClock::Change::~Change() {
 }
 
 bool ChangeClock::IsUnchangedSince(std::string_view stored_row, Moment moment) const {
-  return HasOnly(0, stored_row, moment) &&
-         HasOnly(0, stored_row.substr(0, kSpacePrefixBytes), moment);
+  return HasOnly(0, stored_row, moment);
 }
 
-bool ChangeClock::HasOnly(uint32_t changes_under_way, std::string_view stored_prefix,
+bool ChangeClock::HasOnly(uint32_t changes_under_way, std::string_view stored_row,
                           Moment since) const {
-  const Slot& slot = slots_[SlotOf(stored_prefix)];
-  // In this order, since a change leaves its moment before it stops counting.
-  return slot.changes_under_way == changes_under_way && slot.changed_at <= since;
+  const auto has_only = [&](uint32_t changes, std::string_view stored_prefix) {
+    const Slot& slot = slots_[SlotOf(stored_prefix)];
+    // In this order, since a change leaves its moment before it stops counting.
+    return slot.changes_under_way == changes && slot.changed_at <= since;
+  };
+  return has_only(changes_under_way, stored_row) &&
+         has_only(0, stored_row.substr(0, kSpacePrefixBytes));
 }
 
 size_t ChangeClock::SlotOf(std::string_view stored_prefix) const {

@@ -60,7 +60,8 @@ class ChangeClock {
     std::atomic<Moment> changed_at = 0;
   };
 
-  bool HasOnly(uint32_t changes_under_way, std::string_view stored_prefix, Moment since) const;
+  // Whether the row has had just those changes since then, and its whole space none.
+  bool HasOnly(uint32_t changes_under_way, std::string_view stored_row, Moment since) const;
   // A whole space has the slot of its prefix.
   size_t SlotOf(std::string_view stored_prefix) const;
 

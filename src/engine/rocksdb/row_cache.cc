@@ -123,10 +123,12 @@ class RecordingCursor final : public Cursor {
 };
 
 // Fills `row` with the entries of `old` as the writes leave them. Returns false if they do not fit.
-bool Merge(Cursor& old, std::span<const StagedWrite> writes, CachedRow& row) {
+bool Merge(CachedCursor& old, std::span<const StagedWrite> writes, CachedRow& row) {
   std::map<std::string_view, const StagedWrite*> last_writes;
-  for (const StagedWrite& write : writes)
+  for (const StagedWrite& write : writes) {
     last_writes[write.key().substr(kSpacePrefixBytes)] = &write;
+  }
+  row.entries.reserve(old.row().entries.size());
   bool fits = true;
   std::string value;
   for (const auto& [key, write] : last_writes) {
@@ -185,7 +187,6 @@ void RowCache::UpdateRow(std::string_view stored_row, std::span<const StagedWrit
   CachedCursor old(*cache_, handle);
   auto row = std::make_unique<CachedRow>(change.End());
   row->unread_updates = old.row().unread_updates + 1;
-  row->entries.reserve(old.row().entries.size());
   if (row->unread_updates <= kMostUnreadUpdates &&
       change.IsOnlyOneSince(stored_row, old.row().moment) && Merge(old, writes, *row)) {
     Insert(*cache_, key, std::move(row));
