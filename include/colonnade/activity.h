@@ -38,6 +38,8 @@ struct ServerLoad {
   int64_t memory_used_bytes = 0;  // By the caches and buffers that the budget bounds.
   int64_t disk_bytes = 0;
   std::string fault = {};  // Why writes fail, such as a full disk. Empty if they do not.
+  // What an operator should know although writes work, such as a clock that has gone back.
+  std::string warning = {};
 };
 
 struct ServerStatus {

@@ -8,7 +8,7 @@
 
 #include "colonnade/cell.h"
 
-// Backups of an embedded database or of a server's (docs/operating.md). Database::Backup() takes
+// Backups of an embedded database or of a server's (docs/recovery.md). Database::Backup() takes
 // one. A directory holds any number of them, and each table file once.
 namespace colonnade {
 
@@ -38,8 +38,9 @@ struct FileReport {
 // Oldest first.
 std::vector<BackupInfo> ListBackups(const std::string& directory);
 FileReport VerifyBackups(const std::string& directory);
-// Makes `destination`, which must be missing or empty, a database. Without an id it takes the
-// newest backup. A damaged file is kCorruption, and leaves the destination empty.
+// Makes `destination` a database. It must be missing, empty, or what an interrupted restore has
+// left. Without an id it takes the newest backup. A damaged file is kCorruption, and leaves the
+// destination empty.
 BackupInfo RestoreBackup(const std::string& directory, const std::string& destination,
                          std::optional<int64_t> id = {});
 

@@ -11,16 +11,19 @@ namespace colonnade {
 // Nanoseconds since the Unix epoch.
 using Timestamp = int64_t;
 
-// In a mutation: the database assigns the timestamp when it commits, above every one that it
-// has assigned before. The value just below is reserved and refused.
+// In an insert, the database assigns the timestamp when it commits, so that the cell becomes the
+// newest of its column. A delete with this value names no time.
 inline constexpr Timestamp kAutoTimestamp = std::numeric_limits<Timestamp>::min() + 2;
+// In a delete, names the time at which it commits. An insert with this value is refused.
+inline constexpr Timestamp kCommitTimestamp = kAutoTimestamp - 1;
 
 // The longest row key, and the longest qualifier.
 inline constexpr size_t kMaxKeyBytes = size_t{1} << 20;
 inline constexpr size_t kMaxValueBytes = size_t{256} << 20;
 
-// What a cell does. A delete acts on timestamps, not on the order of arrival: it also hides a
-// later insert whose timestamp it covers. The numbers are stored and sent, and never change.
+// What a cell does. A delete that names no time erases every version that is stored, and has no
+// effect on later writes. One that names a time also leaves a marker, which hides a later insert
+// whose timestamp it covers. The numbers are stored and sent, and never change.
 enum class CellKind : uint8_t {
   kDeleteRow = 0,      // Every version in the row, up to and including the timestamp.
   kDeleteFamily = 1,   // The same, within one family of the row.

@@ -28,7 +28,11 @@ struct Literal {
   Literal(std::string_view bytes) : text(bytes) {}
   Literal(const char* bytes) : text(bytes) {}
   template <std::integral Integer>
+    requires(!std::same_as<Integer, bool>)
   Literal(Integer number) : text(std::to_string(number)), is_number(true) {}
+  // The text "true" or "false", as objects and Python store a boolean.
+  template <std::same_as<bool> Boolean>
+  Literal(Boolean truth) : text(truth ? "true" : "false") {}
   // The shortest decimal that reads back as `number`, which must be finite (kInvalidArgument).
   Literal(double number);
   // NOLINTEND(google-explicit-constructor)

@@ -35,7 +35,8 @@ struct NamespaceEntry {
 //   for (const CellView& cell : pages->Scan()) std::cout << cell.value << '\n';
 //
 // Thread-safe. Every failure is an Error. The database closes when the last reference to it, or
-// to one of its tables, writers, snapshots or scans, is gone.
+// to one of its tables, writers, snapshots or scans, is gone. All of these belong to the process
+// that opened it: in a child of fork() they throw kInvalidOperation, and do no harm when destroyed.
 class Database {
  public:
   // `location` is a directory, which is created if need be, "thrift://HOST:PORT", or

@@ -47,6 +47,12 @@ struct FileAccess {
   static FileAccess Unrestricted() { return {Kind::kUnrestricted}; }
 };
 
+// Whose rules a statement follows where the two differ (docs/hql.md).
+enum class Dialect : uint8_t {
+  kSql,         // Colonnade's own.
+  kHypertable,  // Hypertable's, quirks included.
+};
+
 struct SessionOptions {
   // Where table names start. It is not checked until a statement uses it.
   std::string current_namespace = "/";
@@ -61,6 +67,7 @@ struct SessionOptions {
   // Every SELECT is a row query unless it says CELLS. Otherwise one that Hypertable accepts keeps
   // Hypertable's meaning.
   bool select_rows = false;
+  Dialect dialect = Dialect::kSql;
 };
 
 // How far a statement has come.

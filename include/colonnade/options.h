@@ -41,7 +41,7 @@ struct Options {
   // A tracked query that lasts this long is logged when it ends. 0 logs none.
   std::chrono::milliseconds slow_query_time = {};
 
-  // Opens a directory whose log is damaged, and gives up the commits from the damage on.
+  // Opens a directory whose log is damaged or missing, and gives up the commits from the damage on.
   bool salvage = false;
 
   TlsFiles tls = {};

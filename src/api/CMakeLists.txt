@@ -1,5 +1,6 @@
 colonnade_layer(api
   SOURCES
+    hypertable_cells.cc
     index_reader.cc
     integrator.cc
     result_budget.cc

@@ -67,6 +67,11 @@ CLI::App& AddShell(CLI::App& program, ShellCommand& shell) {
                                           {"jsonl", Format::kJsonl},
                                           {"tsv", Format::kTsv}},
             "table, csv, jsonl, or Hypertable's tsv [table when typing, else tsv]");
+  AddChoice(command, "--dialect", options.dialect,
+            std::map<std::string, hql::Dialect>{{"sql", hql::Dialect::kSql},
+                                                {"hypertable", hql::Dialect::kHypertable}},
+            "sql, or hypertable for its rules of deletes, counters and files [sql]")
+      ->take_last();
   command.add_flag("--raw", options.raw,
                    "Exact bytes, even if a terminal or a spreadsheet would act on them");
   command.add_flag("--batch", options.batch, "No greeting or prompt; stop at the first error");

@@ -10,6 +10,7 @@ case ${1:-} in
 esac
 
 program="$(dirname "$(readlink -f "$0")")/colonnade"
+set -- --dialect hypertable "$@"
 for argument; do
   case $argument in
     --connect | --connect=* | --data | --data=*) exec "$program" shell "$@" ;;

@@ -81,7 +81,9 @@ struct EngineUsage {
   int64_t snapshots = 0;
   int64_t memory_bytes = 0;
   int64_t disk_bytes = 0;
-  std::string fault = {};  // As in ServerLoad.
+  // These two are as in ServerLoad.
+  std::string fault = {};
+  std::string warning = {};
 };
 
 // An ordered, transactional key-value store. It knows nothing of cells: versions, expiry, deletes

@@ -1,5 +1,6 @@
 colonnade_layer(exec
   SOURCES
+    fork.cc
     iterator_state.cc
     load.cc
     log.cc

@@ -1,5 +1,7 @@
 #include "exec/thread_pool.h"
 
+#include <pthread.h>
+
 #include <algorithm>
 #include <iterator>
 #include <thread>
@@ -10,7 +12,11 @@ namespace colonnade {
 ThreadPool& ThreadPool::Shared() {
   // Jobs also wait for disks and sockets, hence more threads than cores. The pool is never
   // destroyed, so that a database in a static variable can still use it while the process exits.
-  static auto* const pool = new ThreadPool(std::max(8U, 2 * std::thread::hardware_concurrency()));
+  // A child of fork() has none of its threads, and may find its mutex locked, so it gets a new one.
+  static ThreadPool* pool = [] {
+    ::pthread_atfork(nullptr, nullptr, [] { pool = new ThreadPool(pool->max_threads()); });
+    return new ThreadPool(std::max(8U, 2 * std::thread::hardware_concurrency()));
+  }();
   return *pool;
 }
 

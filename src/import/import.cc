@@ -185,7 +185,6 @@ class Importer {
   void Check(const Records& records) {
     try {
       for (const CellView& cell : cells_) {
-        CheckHypertableKey(cell);
         CheckMutation(cell, schema_.FindFamily(cell.family));
       }
     } catch (const Error& error) {

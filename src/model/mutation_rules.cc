@@ -24,7 +24,7 @@ void CheckSize(const CellView& cell, std::string_view what, size_t size, size_t 
 std::optional<CounterChange> ParseCounterChange(std::string_view value) {
   const bool is_set = value.starts_with('=');
   if (is_set || value.starts_with('+')) value.remove_prefix(1);
-  const std::optional<int64_t> amount = ParseCInteger(value);
+  const std::optional<int64_t> amount = ParseInteger(value);
   if (!amount) return std::nullopt;
   return CounterChange{is_set, *amount};
 }
@@ -37,26 +37,20 @@ void CheckMutation(const CellView& cell, const Family* family) {
   if (cell.kind > CellKind::kDeleteVersion && cell.kind != CellKind::kInsert) {
     Refuse(cell, fmt::format("unknown key flag {}", static_cast<int>(cell.kind)));
   }
-  if (cell.timestamp == kAutoTimestamp - 1) {
+  if (cell.kind == CellKind::kInsert && cell.timestamp == kCommitTimestamp) {
     Refuse(cell, fmt::format("the timestamp {} is reserved", cell.timestamp));
   }
   if (cell.kind == CellKind::kDeleteRow) return;
   if (family == nullptr) Refuse(cell, fmt::format("unknown column family {}", Quoted(cell.family)));
-  if (cell.kind == CellKind::kDeleteVersion && cell.timestamp == kAutoTimestamp) {
+  if (cell.kind == CellKind::kDeleteVersion &&
+      (cell.timestamp == kAutoTimestamp || cell.timestamp == kCommitTimestamp)) {
     Refuse(cell, "deleting one version needs its timestamp");
   }
   if (cell.kind == CellKind::kInsert && family->options.counter.value_or(false) &&
       !ParseCounterChange(cell.value)) {
-    Refuse(cell, fmt::format("the counter {} takes n, +n, -n or =n, not {}", Quoted(cell.family),
-                             Quoted(cell.value)));
-  }
-}
-
-void CheckHypertableKey(const CellView& cell) {
-  if (cell.row.starts_with("\xff\xff")) Refuse(cell, "a row key cannot start with FF FF");
-  if (cell.row.find('\0') != std::string_view::npos ||
-      cell.qualifier.find('\0') != std::string_view::npos) {
-    Refuse(cell, "a row key or qualifier cannot hold a NUL byte");
+    Refuse(cell, fmt::format("the counter {} takes n, +n, -n or =n, where n is a whole decimal "
+                             "number that fits in 64 bits, not {}",
+                             Quoted(cell.family), Quoted(cell.value)));
   }
 }
 

@@ -69,7 +69,8 @@ std::string Activity::Answer(std::string_view request) {
               core_->budget.total,
               usage.memory_bytes + static_cast<int64_t>(core_->buffered_bytes),
               usage.disk_bytes,
-              usage.fault};
+              usage.fault,
+              usage.warning};
   }
   return Packed(answer);
 }
@@ -114,10 +115,15 @@ Stream<ServerStatus> Activity::Servers() {
            const Json load = Unpacked(self->Ask(id, Packed("load"), stop));
            ServerStatus status = known;
            if (!load.empty()) {
-             status.load = {load[0], std::chrono::nanoseconds(load[1].get<int64_t>()),
-                            load[2], load[3],
-                            load[4], load[5],
-                            load[6], load[7]};
+             status.load = {load[0],
+                            std::chrono::nanoseconds(load[1].get<int64_t>()),
+                            load[2],
+                            load[3],
+                            load[4],
+                            load[5],
+                            load[6],
+                            load[7],
+                            load.size() > 8 ? load[8] : ""};
            }
            return status;
          }});

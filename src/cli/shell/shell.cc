@@ -63,7 +63,8 @@ class Shell {
         session_(database_,
                  {.standard_input = std::bind_front(&StandardInput::ReadBytes, &standard_input_),
                   .nanosecond_timestamps = options.nanoseconds,
-                  .select_rows = format_ != Format::kTsv}) {}
+                  .select_rows = format_ != Format::kTsv,
+                  .dialect = options.dialect}) {}
 
   int Run() {
     if (const std::optional<std::string>& path = options_.start_namespace) {

@@ -17,6 +17,7 @@ struct ShellOptions {
   std::optional<std::string> command_file = {};
   std::optional<std::string> start_namespace = {};
   std::optional<Format> format = {};
+  hql::Dialect dialect = hql::Dialect::kSql;
   bool raw = false;
   bool batch = false;
   bool test_mode = false;

@@ -2,12 +2,12 @@
 
 #include <atomic>
 
+#include "api/hypertable_cells.h"
 #include "exec/writer_count.h"
 #include "hql/formats/cell_file.h"
 #include "hql/formats/line_reader.h"
 #include "hql/formats/load_format.h"
 #include "hql/run/execution.h"
-#include "model/mutation_rules.h"
 #include "model/text.h"
 
 namespace colonnade::hql {
@@ -105,14 +105,19 @@ class Loader {
   std::string first_skipped_;
 };
 
+// Returns a writer that takes mutations as the session's dialect means them.
+std::unique_ptr<Writer> NewWriter(const Execution& run, const std::shared_ptr<Table>& table,
+                                  const WriterOptions& options = {}) {
+  if (run.session.dialect == Dialect::kHypertable) return NewHypertableWriter(table, options);
+  return table->NewWriter(options);
+}
+
 Result LoadIntoTable(const LoadData& statement, const Execution& run) {
   std::unique_ptr<Writer> writer =
-      run.OpenTable(statement.destination)
-          ->NewWriter({.ignore_unknown_families = statement.options.ignore_unknown_columns,
-                       .sync_automatic_flushes = false});
-  const auto write = [&](std::span<const CellView> cells) {
-    WriteHypertableCells(cells, [&](auto good) { writer->Write(good); });
-  };
+      NewWriter(run, run.OpenTable(statement.destination),
+                {.ignore_unknown_families = statement.options.ignore_unknown_columns,
+                 .sync_automatic_flushes = false});
+  const auto write = [&](std::span<const CellView> cells) { writer->Write(cells); };
   const auto finish = [&] {
     if (run.options.flush) writer->Flush();
   };
@@ -155,18 +160,16 @@ Result Run(const Mutate& statement, const Execution& run) {
   const std::shared_ptr<Table> table = run.OpenTable(statement.table);
   ProgressMeter meter(run.options);
   std::vector<CellView> cells;
-  for (const Cell& cell : statement.cells) {
-    CheckHypertableKey(cells.emplace_back(cell.view()));
-    meter.Add(cells.back());
-  }
+  for (const Cell& cell : statement.cells) meter.Add(cells.emplace_back(cell.view()));
   Result result{.written = meter.progress};
   if (!run.options.flush) {
-    result.writer = table->NewWriter();
+    result.writer = NewWriter(run, table);
     result.writer->Write(cells);
     return result;
   }
   try {
-    table->Write(cells);
+    const bool translates = run.session.dialect == Dialect::kHypertable;
+    table->Write(translates ? HypertableCells(*table).Translate(cells) : cells);
   } catch (const Error& error) {
     if (error.code() == Code::kReadOnly && run.options.on_refusal) {
       for (const CellView& cell : cells) run.options.on_refusal(cell, error.code());

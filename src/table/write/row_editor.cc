@@ -76,6 +76,9 @@ void RowEditor::Count(const Edit& edit) {
 void RowEditor::Delete(const Edit& edit) {
   const DeleteTarget target{edit.kind, row_part_, edit.family, edit.qualifier};
   const StoredVersion& when = edit.version;
+  if (edit.is_automatic) {
+    return EraseUpTo(target, std::numeric_limits<Timestamp>::max(), when.revision);
+  }
   tombstones_.Add(target, when.timestamp, when.revision);
   if (edit.kind != CellKind::kDeleteVersion) {
     return EraseUpTo(target, when.timestamp, when.revision);

@@ -17,6 +17,7 @@ struct Edit {
   const FamilyLayout* family = nullptr;  // Null in the delete of a row.
   std::string_view qualifier = {};
   StoredVersion version = {};
+  bool is_automatic = false;  // The mutation named no time.
 };
 
 // Applies any edits to one row, in order, reading what it must. The rules of deletes, counters

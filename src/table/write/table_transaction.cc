@@ -40,7 +40,8 @@ TableTransaction::TableTransaction(Transaction& txn, const TableState& table, co
 void TableTransaction::ApplyRow(std::string_view row, std::span<const uint32_t> positions) {
   for (const uint32_t position : positions) {
     const Timestamp timestamp = mutations_[position].timestamp;
-    if (timestamp != kAutoTimestamp) txn_.NoteTimestamp(row, timestamp);
+    if (timestamp != kAutoTimestamp && timestamp != kCommitTimestamp)
+      txn_.NoteTimestamp(row, timestamp);
   }
   std::vector<const IndexLayout*> indexes;
   for (const IndexLayout& index : view_.layout.indexes()) {
@@ -84,8 +85,14 @@ std::optional<Edit> TableTransaction::EditAt(uint32_t position) const {
   const FamilyLayout* const family = view_.layout.FindFamily(mutation.family);
   if (family == nullptr && mutation.kind != CellKind::kDeleteRow) return std::nullopt;
   const Timestamp revision = first_revision_ + position;
-  const Timestamp timestamp = mutation.timestamp == kAutoTimestamp ? revision : mutation.timestamp;
-  return Edit{mutation.kind, family, mutation.qualifier, {timestamp, revision, mutation.value}};
+  const bool is_automatic = mutation.timestamp == kAutoTimestamp;
+  const Timestamp timestamp =
+      is_automatic || mutation.timestamp == kCommitTimestamp ? revision : mutation.timestamp;
+  return Edit{mutation.kind,
+              family,
+              mutation.qualifier,
+              {timestamp, revision, mutation.value},
+              is_automatic};
 }
 
 // An insert into a plain family can simply be stored if nothing in the row is newer. Where each

@@ -330,6 +330,7 @@ struct ServerLoad {
   6: i64 memory_used_bytes
   7: i64 disk_bytes
   8: string fault
+  9: string warning
 }
 
 struct ServerStatus {

@@ -96,7 +96,7 @@ void AsyncMutator::Write(std::span<const CellView> cells) {
   constexpr size_t kFlushBytes = 10'000'000;
   const std::lock_guard lock(mutex_);
   if (pending_.cells().bytes() >= kFlushBytes) StartFlush();
-  pending_.Add(cells);
+  translator_.TranslateInto(cells, [this](std::span<const CellView> good) { pending_.Add(good); });
 }
 
 void AsyncMutator::Flush() {

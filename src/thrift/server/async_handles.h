@@ -6,6 +6,7 @@
 #include <span>
 #include <stop_token>
 
+#include "api/hypertable_cells.h"
 #include "exec/task.h"
 #include "thrift/server/future.h"
 #include "thrift/server/scanner.h"
@@ -68,6 +69,7 @@ class AsyncMutator final : public Handle {
   const std::shared_ptr<Table> table_;
   const std::shared_ptr<Future> future_;
   std::mutex mutex_;
+  HypertableCells translator_{*table_};
   PendingCells pending_;
   bool is_cancelled_ = false;
   Task task_;

@@ -1,5 +1,4 @@
 #include "ClientService.h"
-#include "model/mutation_rules.h"
 #include "thrift/server/async_handles.h"
 #include "thrift/server/scan_specs.h"
 #include "thrift/server/service.h"
@@ -82,7 +81,7 @@ void AddScannerMethods(Service& service) {
 constexpr auto kSet = [](Call& call, const auto& in) {
   const std::shared_ptr<AsyncMutator> mutator = call.handles->Get<AsyncMutator>(in.mutator);
   const DecodedCells decoded = CellsToSet(in);
-  WriteHypertableCells(decoded.cells, [&](auto good) { mutator->Write(good); });
+  mutator->Write(decoded.cells);
   if (decoded.asks_for_flush) mutator->Flush();
 };
 

@@ -8,10 +8,12 @@ namespace colonnade::thrift {
 namespace {
 
 hql::Result Execute(const Call& call, int64_t ns, std::string_view statement,
-                    const hql::ExecuteOptions& options) {
-  hql::Session session(
-      call.shared_database(),
-      {.current_namespace = call.NamespacePath(ns), .allow_use = false, .files = call.Files()});
+                    const hql::ExecuteOptions& options,
+                    hql::Dialect dialect = hql::Dialect::kHypertable) {
+  hql::Session session(call.shared_database(), {.current_namespace = call.NamespacePath(ns),
+                                                .allow_use = false,
+                                                .files = call.Files(),
+                                                .dialect = dialect});
   return session.Execute(statement, options);
 }
 
@@ -69,7 +71,8 @@ constexpr auto kQuery = [](Call& call, const auto& in) {
 
 rpc::HqlPage QueryPage(Call& call, const rpc::ColonnadeService_hql_query_page_args& in) {
   hql::Result result =
-      Execute(call, in.ns, in.command, {.parameters = FromWire(in.parameters), .stop = call.stop});
+      Execute(call, in.ns, in.command, {.parameters = FromWire(in.parameters), .stop = call.stop},
+              hql::Dialect::kSql);
   rpc::HqlPage page;
   page.result = ReplyWith<ht::HqlResult, StructEncoder>(call, result);
   if (result.summary) page.__set_summary(ToWire(*result.summary));

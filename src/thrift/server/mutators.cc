@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "Client_types.h"
+#include "api/hypertable_cells.h"
 #include "exec/log.h"
 #include "thrift/wire/method.h"
 
@@ -59,10 +60,11 @@ void PeriodicFlusher::Run(const std::stop_token& stop) {
   }
 }
 
-std::shared_ptr<Mutator> SharedMutators::Get(const Key& key, Table& table, bool refresh) {
+std::shared_ptr<Mutator> SharedMutators::Get(const Key& key, const std::shared_ptr<Table>& table,
+                                             bool refresh) {
   // No call flushes a shared mutator, so one without an interval gets a short one.
   constexpr int32_t kPromptMilliseconds = 50;
-  std::string table_id = table.Id();
+  std::string table_id = table->Id();
   std::shared_ptr<Mutator> replaced;  // It flushes after the lock is released.
   const std::lock_guard lock(mutex_);
   if (entries_.size() >= limit_ && !entries_.contains(key)) {
@@ -73,7 +75,7 @@ std::shared_ptr<Mutator> SharedMutators::Get(const Key& key, Table& table, bool 
   if (refresh || entry.table_id != table_id) {
     replaced = entry.mutator;
     entry = {std::move(table_id),
-             std::make_shared<Mutator>(table.NewWriter(WriterOptionsOf(key.flags)))};
+             std::make_shared<Mutator>(NewHypertableWriter(table, WriterOptionsOf(key.flags)))};
     flusher_.Add(entry.mutator,
                  std::chrono::milliseconds(key.flush_interval_ms > 0 ? key.flush_interval_ms
                                                                      : kPromptMilliseconds));

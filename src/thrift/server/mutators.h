@@ -73,7 +73,7 @@ class SharedMutators {
 
   // `table` is the one that has the path now. A mutator is replaced, and so flushed, if it is of
   // another table or if `refresh` says so.
-  std::shared_ptr<Mutator> Get(const Key& key, Table& table, bool refresh);
+  std::shared_ptr<Mutator> Get(const Key& key, const std::shared_ptr<Table>& table, bool refresh);
 
  private:
   struct Entry {

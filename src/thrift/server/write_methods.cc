@@ -1,8 +1,8 @@
 #include <fmt/core.h>
 
 #include "ClientService.h"
+#include "api/hypertable_cells.h"
 #include "model/guid.h"
-#include "model/mutation_rules.h"
 #include "model/text.h"
 #include "thrift/server/service.h"
 #include "thrift/server/set_cells.h"
@@ -11,15 +11,14 @@ namespace colonnade::thrift {
 namespace {
 
 void Write(Mutator& mutator, const DecodedCells& decoded) {
-  WriteHypertableCells(decoded.cells, [&](auto good) { mutator.Write(good); });
+  mutator.Write(decoded.cells);
   if (decoded.asks_for_flush) mutator.Flush();
 }
 
 constexpr auto kSetAtOnce = [](Call& call, const auto& in) {
   const std::shared_ptr<Table> table = call.OpenTable(in.ns, in.table_name);
   const DecodedCells decoded = CellsToSet(in);
-  for (const CellView& cell : decoded.cells) CheckHypertableKey(cell);
-  table->Write(decoded.cells);
+  table->Write(HypertableCells(*table).Translate(decoded.cells));
 };
 
 constexpr auto kSetInMutator = [](Call& call, const auto& in) {
@@ -32,7 +31,7 @@ std::shared_ptr<Mutator> SharedMutator(Call& call, const Arguments& in, bool ref
   const ht::MutateSpec& spec = in.mutate_spec;
   const SharedMutators::Key key{call.identity, call.TablePath(in.ns, in.table_name), spec.appname,
                                 spec.flush_interval, spec.flags};
-  return call.server.shared_mutators.Get(key, *call.database().OpenTable(key.table_path), refresh);
+  return call.server.shared_mutators.Get(key, call.database().OpenTable(key.table_path), refresh);
 }
 
 constexpr auto kSetInSharedMutator = [](Call& call, const auto& in) {
@@ -42,7 +41,7 @@ constexpr auto kSetInSharedMutator = [](Call& call, const auto& in) {
 
 int64_t OpenMutator(Call& call, const ht::ClientService_mutator_open_args& in) {
   const auto mutator = std::make_shared<Mutator>(
-      call.OpenTable(in.ns, in.table_name)->NewWriter(WriterOptionsOf(in.flags)));
+      NewHypertableWriter(call.OpenTable(in.ns, in.table_name), WriterOptionsOf(in.flags)));
   if (in.flush_interval > 0) {
     call.server.flusher.Add(mutator, std::chrono::milliseconds(in.flush_interval));
   }
@@ -65,8 +64,8 @@ std::string CreateCellUnique(Call& call, const ht::ClientService_create_cell_uni
   std::string value = in.value.empty() ? NewGuid() : in.value;
   const CellView cell{key.row, key.column_family, key.column_qualifier, value,
                       key.__isset.timestamp ? key.timestamp : kAutoTimestamp};
-  CheckHypertableKey(cell);
-  table->CheckAndMutate(cell.row, {{key.column_family, key.column_qualifier}}, {cell});
+  table->CheckAndMutate(cell.row, {{key.column_family, key.column_qualifier}},
+                        {HypertableCells(*table).Translate({&cell, 1}).front()});
   const std::optional<std::string> owner = table->Get(cell.row, cell.family, cell.qualifier);
   if (!owner) throw Error(Code::kFailedExpectation, "a delete or the TTL hides the new cell");
   if (*owner != value) {

@@ -99,6 +99,7 @@ void CopyLoad(const From& from, To& to) {
   to.memory_used_bytes = from.memory_used_bytes;
   to.disk_bytes = from.disk_bytes;
   to.fault = from.fault;
+  to.warning = from.warning;
 }
 
 }  // namespace
