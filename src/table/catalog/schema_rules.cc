@@ -111,6 +111,7 @@ void ResolveGroups(const Schema& current, Schema& schema) {
     if (!IsGoodName(group.name)) Refuse(Code::kBadSchema, group, "needs a name, without NUL bytes");
     if (!names.insert(group.name).second) Refuse(Code::kBadSchema, group, "is defined twice");
     const AccessGroup* const before = current.FindGroup(group.name);
+    if (before == nullptr) CheckNewName("access group", group.name);
     if (before == nullptr || before->options != group.options) {
       Inherit(group.options, schema.group_defaults);
     }
@@ -160,6 +161,8 @@ void ResolveFamilies(const Schema& current, Schema& schema) {
     }
     if (!names.insert(family.name).second) Refuse(Code::kBadSchema, family, "is defined twice");
     const Family* const before = FindById(current, family.id);
+    if (before == nullptr || before->name != family.name)
+      CheckNewName("column family", family.name);
     if (before == nullptr || before->options != family.options) {
       Inherit(family.options, schema.FindGroup(family.group)->defaults);
       Inherit(family.options, schema.family_defaults);
@@ -195,6 +198,14 @@ Schema Resolve(const Schema& current, Schema schema, Timestamp now) {
 }
 
 }  // namespace
+
+void CheckNewName(std::string_view kind, std::string_view name) {
+  constexpr size_t kMaxNameBytes = 4096;
+  if (name.size() <= kMaxNameBytes) return;
+  throw Error(Code::kLimitExceeded,
+              fmt::format("the name of the {} {} has {} bytes, and the limit is {}", kind,
+                          Quoted(name), name.size(), kMaxNameBytes));
+}
 
 Schema DefineSchema(Schema requested, Timestamp now) {
   return Resolve({}, std::move(requested), now);
