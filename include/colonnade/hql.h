@@ -103,7 +103,13 @@ struct CellFormat {
   bool revisions = false;
   bool markers = false;      // Delete markers may be among the cells.
   bool nanoseconds = false;  // Times are integers rather than local dates.
+  bool utc_offsets = false;  // Every local date ends in its offset from UTC.
+  bool is_dump = false;      // The lines are those of DUMP TABLE, and so meant for LOAD DATA.
+  // In kSql a separator within a field is escaped, and a date that occurs twice has its offset.
+  Dialect dialect = Dialect::kHypertable;
 
+  // Returns a timestamp or a revision as it is shown.
+  std::string TimeText(Timestamp time) const;
   // Appends the cell's line and a newline.
   void Append(const CellView& cell, std::string& out) const;
   // The same for a line of fields, where a missing one is empty.
@@ -138,7 +144,7 @@ struct Result {
 
   // The totals of a statement that wrote cells to a table or a file.
   std::optional<Progress> written = {};
-  // Not empty if a load skipped bad lines: says how many, and why the first was bad.
+  // Not empty if a load skipped bad lines, or a file has values that a load would take for missing.
   std::string warning = {};
 };
 

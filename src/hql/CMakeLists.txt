@@ -1,5 +1,6 @@
 colonnade_layer(hql
   SOURCES
+    formats/atomic_file.cc
     formats/cell_file.cc
     formats/cell_format.cc
     formats/column_text.cc

@@ -13,7 +13,7 @@ Session::Session(std::shared_ptr<Database> database, SessionOptions options)
 Result Session::Execute(std::string_view statement, const ExecuteOptions& options) {
   const Execution run{*database_, options_, options, statement};
   return std::visit([&run](const auto& parsed) { return Run(parsed, run); },
-                    Parse(statement, options.parameters));
+                    Parse(statement, options.parameters, options_.dialect));
 }
 
 void Session::Use(std::string_view name) {

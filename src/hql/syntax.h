@@ -139,9 +139,11 @@ struct LoadOptions {
   int64_t uniquify_chars = 0;
   bool duplicate_key_columns = false;
   bool ignore_unknown_columns = false;
+  bool ignore_bad_lines = false;
   bool single_cell_format = false;
   bool escape = true;
   char separator = '\t';
+  Dialect dialect = Dialect::kSql;
 };
 struct LoadData {
   LoadOptions options = {};

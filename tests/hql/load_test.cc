@@ -25,7 +25,7 @@ AT_EVERY_LOCATION(LoadData);
 TEST_P(LoadData, AFileAsEditorsSaveItGivesTheSameCells) {
   for (const char* text :
        {"#id\tf\tg:q\nr\t1\t2\n", "#id\tf\tg:q\r\nr\t1\t2\r\n",
-        "\xef\xbb\xbf#id\tf\tg:q\r\nr\t1\t2", "\n# id\t f \tg:q\n\nr\t1\t2\n\n",
+        "\xef\xbb\xbf#id\tf\tg:q\r\nr\t1\t2", "\n# id\t f \tg:q\n\nr\t1\t2\n  \n\t\t\n",
         "r\tf\t1\r\nr\tg:q\t2\r\n", "#rowkey\tcolumnkey\tvalue\nr\tf\t1\nr\tg:q\t2"}) {
     EXPECT_EQ(Load(text), "r|f|1 r|g:q|2") << text;
     EXPECT_EQ(report_, "");
@@ -50,7 +50,57 @@ TEST_P(LoadData, AFileThatCannotBeReadSaysWhy) {
           {"LOAD DATA INFILE '-' INTO TABLE t", "error 1000006"}});
 }
 
-TEST_P(LoadData, BadLinesAreCountedAndABadCellStopsTheLoad) {
+TEST_P(LoadData, ABadLineStopsTheLoadUnlessItMayBeSkipped) {
+  const std::pair<const char*, const char*> cases[] = {
+      {"a,f,1\nb,f,Lee, Bo\nc,f,3\n", "line 2: \" Bo\" after the value"},
+      {"a,f,1\na,f,x,DELETE_ROW\nc,f,3\n", "line 2: it has both a value and the marker"},
+      {"a,f,1\nshort\nc,f,3\n", "line 2: it has 1 of 3 fields"},
+      {"#id,f\na,1\nNULL,2\nc,3\n", "line 3: its key field"},
+      {"1,a,f,1\n2026-02-30 00:00:00,b,f,2\n1,c,f,3\n", "past the end of its month"}};
+  for (const auto& [text, words] : cases) {
+    EXPECT_EQ(Load(text, "FS=','"), "error 393217: a|f|1");
+    EXPECT_NE(report_.find(words), std::string::npos) << report_;
+    EXPECT_EQ(Load(text, "FS=',' IGNORE_BAD_LINES"), "a|f|1 c|f|3");
+    EXPECT_TRUE(report_.starts_with("1 bad line was skipped")) << report_;
+  }
+}
+
+TEST_P(LoadData, AFirstCellIsNotTakenForAHeader) {
+  EXPECT_EQ(Load("#tag\tf\tvalue\n"), "error 9: ");
+  EXPECT_NE(report_.find("SINGLE_CELL_FORMAT"), std::string::npos) << report_;
+}
+
+TEST_P(LoadData, OnlyHypertableReadsACounterAsCDoes) {
+  Script({{"CREATE TABLE t (n COUNTER)", ""}});
+  const std::string nines(20, '9');
+  const auto insert_and_load = [&](const std::string& value, const auto& check) {
+    WriteFile(files_ / "in", "r\tn\t" + value + "\n");
+    for (const std::string& statement : {"INSERT INTO t VALUES ('r', 'n', '" + value + "')",
+                                         "LOAD DATA INFILE 'in' INTO TABLE t"s}) {
+      Script({{"INSERT INTO t VALUES ('r', 'n', '=0')", ""}});
+      Run(statement);
+      check();
+    }
+  };
+  const auto expect_total = [&](const std::string& value, const std::string& total) {
+    insert_and_load(value, [&] {
+      EXPECT_EQ(error_.code(), Code::kOk) << error_.what();
+      EXPECT_EQ(Run("SELECT * FROM t"), "r|n|" + total) << value;
+    });
+  };
+  expect_total("010", "10");
+  for (const std::string& value : {""s, "0x10"s, nines}) {
+    insert_and_load(value, [&] { EXPECT_TRUE(FailedWith(Code::kBadKey, "whole decimal")); });
+  }
+  Speak(hql::Dialect::kHypertable);
+  expect_total("010", "8");
+  expect_total("0x10", "16");
+  expect_total("", "0");
+  expect_total(nines, "9223372036854775807");
+}
+
+TEST_P(LoadData, HypertableCountsBadLinesAndStopsAtABadCell) {
+  Speak(hql::Dialect::kHypertable);
   EXPECT_EQ(Load("1\ta\tf\tx\nshort\n\tb\tf\tx\n1\t\tf\tx\n1\tc\tf\tx\tERASE\n1\td\tf\tx\0y\n"s),
             "a|f|x d|f|x\\0y");
   EXPECT_EQ(report_, "4 bad lines were skipped; the first was line 2: it has 1 of 4 fields");
@@ -105,7 +155,10 @@ TEST_P(LoadData, IntoAFileConverts) {
   WriteFile(files_ / "in", "#id\tat\tf:q\nr\t1970-01-01T01:00:01:99\ta\\nb\n");
   Script({{"LOAD DATA INFILE TIMESTAMP_COLUMN=at 'in' INTO FILE out", ""},
           {"LOAD DATA INFILE 'in' INTO FILE './in'", "error 56"}});
-  EXPECT_EQ(ReadFile(files_ / "out"), "timestamp\trow\tcolumn\tvalue\n1000000000\tr\tf:q\ta\\nb\n");
+  EXPECT_EQ(ReadFile(files_ / "out"), "timestamp\trow\tcolumn\tvalue\n1000000099\tr\tf:q\ta\\nb\n");
+  Script({{"CREATE TABLE t (f)", ""},
+          {"LOAD DATA INFILE 'out' INTO TABLE t", ""},
+          {"DUMP TABLE t", "1000000099|r|f:q|a\\nb"}});
 }
 
 }  // namespace

@@ -17,9 +17,24 @@ class SessionTest : public DatabaseTest {
   hql::Session& session() {
     if (!session_) {
       session_.emplace(shared_db(),
-                       hql::SessionOptions{.files = hql::FileAccess::Beneath(files_.path())});
+                       hql::SessionOptions{.files = hql::FileAccess::Beneath(files_.path()),
+                                           .dialect = dialect_});
     }
     return *session_;
+  }
+
+  // Later statements run in a new session of that dialect.
+  void Speak(hql::Dialect dialect) {
+    dialect_ = dialect;
+    session_.reset();
+  }
+
+  // Whether the last statement failed with this code, and with these words in its cause.
+  testing::AssertionResult FailedWith(Code code, std::string_view words) const {
+    if (error_.code() == code && error_.detail().find(words) != std::string_view::npos) {
+      return testing::AssertionSuccess();
+    }
+    return testing::AssertionFailure() << error_.what();
   }
 
   // Returns what a statement prints, with "|" for a tab and " " between lines, or "error CODE".
@@ -61,6 +76,7 @@ class SessionTest : public DatabaseTest {
   std::shared_ptr<const QuerySummary> summary_;
 
  private:
+  hql::Dialect dialect_ = hql::Dialect::kSql;
   std::optional<hql::Session> session_;
 };
 

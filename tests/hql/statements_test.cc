@@ -1,6 +1,7 @@
 #include <filesystem>
 
 #include "hql/session_test.h"
+#include "table/catalog/schema_rules.h"
 
 namespace colonnade::test {
 namespace {
@@ -29,7 +30,54 @@ TEST_P(Hql, Namespaces) {
           {"CREATE TABLE '^u' (f)", "error 35"}});
 }
 
-TEST_P(Hql, WordsStringsAndTimes) {
+TEST_P(Hql, ATimeNamesOneInstantOrIsRefused) {
+  setenv("TZ", "Europe/Berlin", 1);
+  Script({{"CREATE TABLE t (f)", ""}});
+  for (const auto& [time, words] : {std::pair("2026-02-30", "past the end of its month"),
+                                    std::pair("2100-02-29 12:00", "past the end of its month"),
+                                    std::pair("2026-03-29 02:30", "does not occur"),
+                                    std::pair("2025-10-26 02:30", "occurs twice")}) {
+    Run("INSERT INTO t VALUES (?, 'r', 'f', '')", {time});
+    EXPECT_TRUE(FailedWith(Code::kHqlParseError, words));
+    Run("SELECT * FROM t WHERE TIMESTAMP < ?", {time});
+    EXPECT_TRUE(FailedWith(Code::kHqlParseError, words));
+  }
+  Script({{"INSERT INTO t VALUES ('2025-10-26 02:30+02:00', 'r', 'f', 'a'), "
+           "('2025-10-26 01:30:00Z', 'r', 'f', 'b'), ('2024-02-29', 'r', 'f', 'c')",
+           ""},
+          {"SELECT * FROM t DISPLAY_TIMESTAMPS KEYS_ONLY",
+           "2025-10-26 02:30:00.000000000+01:00|r 2025-10-26 02:30:00.000000000+02:00|r "
+           "2024-02-29 00:00:00.000000000|r"}});
+}
+
+TEST_P(Hql, ANewNameHasAtMost4096Bytes) {
+  const std::string longest(4096, 'n');
+  const std::string huge(2 << 20, 'n');
+  Script({{"CREATE TABLE t (f, " + longest + ")", ""}});
+  for (const std::string& statement :
+       {"CREATE TABLE u (" + huge + ")", "CREATE TABLE u (f, ACCESS GROUP " + huge + " (f))",
+        "ALTER TABLE t ADD (n" + longest + ")",
+        "ALTER TABLE t RENAME COLUMN FAMILY (f, " + huge + ")", "CREATE TABLE " + huge + " (f)",
+        "RENAME TABLE t TO " + huge, "CREATE NAMESPACE " + huge}) {
+    Run(statement);
+    EXPECT_TRUE(FailedWith(Code::kLimitExceeded, "4096")) << statement.substr(0, 40);
+  }
+}
+
+TEST(SchemaRules, ALongerNameThatIsStoredCanStayOrChange) {
+  Schema stored = DefineSchema({.families = {{"f"}}}, 1);
+  stored.families[0].name = stored.families[0].group = stored.groups[0].name =
+      std::string(2 << 20, 'n');
+  Schema wanted = stored;
+  wanted.families[0].options.max_versions = 2;
+  wanted.families.push_back({"g"});
+  EXPECT_EQ(AlterSchema(stored, wanted, 2).families.size(), 2);
+  wanted.families[0].name = "f";
+  EXPECT_EQ(AlterSchema(stored, wanted, 2).families[0].name, "f");
+}
+
+TEST_P(Hql, HypertablesWordsStringsAndTimes) {
+  Speak(hql::Dialect::kHypertable);
   Script(
       {{"CREATE TABLE t (cellsize, cells, 'a-b', timestamp, cell)", ""},
        {R"(INSERT INTO t VALUES ('r', 'cellsize', '"quoted"'), ('r', 'cells', "a\tb"), ('r', 'a-b', 'x'))",
@@ -135,7 +183,21 @@ TEST_P(Hql, SchemasAsXmlKeepOddNamesAndData) {
   EXPECT_EQ(table().GetSchema().families[0].options.max_versions, 4);
 }
 
+TEST_P(Hql, OnlyInHypertableDoesADeleteHideWhatIsLoadedLater) {
+  Script({{"CREATE TABLE t (f)", ""},
+          {"INSERT INTO t VALUES ('r', 'f', 'v')", ""},
+          {"DUMP TABLE t INTO FILE 'dump'", ""}});
+  for (const auto& [dialect, cells] :
+       {std::pair(hql::Dialect::kSql, "r|f|v"), std::pair(hql::Dialect::kHypertable, "")}) {
+    Speak(dialect);
+    Script({{"DELETE * FROM t WHERE ROW = 'r'", ""},
+            {"LOAD DATA INFILE 'dump' INTO TABLE t", ""},
+            {"SELECT * FROM t", cells}});
+  }
+}
+
 TEST_P(Hql, DeleteDecidesForEachColumn) {
+  Speak(hql::Dialect::kHypertable);
   Script({{"CREATE TABLE t (f, g)", ""},
           {"INSERT INTO t VALUES ('r', 'f:p', ''), ('r', 'g:p', ''), ('r', 'g:q', ''), "
            "('1970-01-01 01:00', 's', 'f', 'at the epoch'), ('s', 'f', 'now')",

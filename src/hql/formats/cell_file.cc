@@ -1,23 +1,100 @@
 #include "hql/formats/cell_file.h"
 
+#include <fmt/core.h>
+
+#include "hql/formats/escapes.h"
+#include "model/text.h"
+
 namespace colonnade::hql {
 
-CellFile::CellFile(const std::filesystem::path& path, const CellFormat& format,
-                   std::string_view header_mark)
-    : file_(path), format_(format) {
-  std::string header(header_mark);
+void CheckSeparator(const CellFormat& format) {
+  if (format.dialect != Dialect::kSql || IsSafeSeparator(format.separator)) return;
+  throw Error(Code::kInvalidArgument,
+              fmt::format("lines with the FS {} could not be loaded again: choose one that is no "
+                          "letter, digit, backslash or end of a line",
+                          Quoted({&format.separator, 1})));
+}
+
+void CheckUnescaped(const CellFormat& format, std::string_view field) {
+  if (format.dialect != Dialect::kSql || format.escape) return;
+  const char delimiters[] = {format.separator, '\n'};
+  if (field.find_first_of(delimiters, 0, std::size(delimiters)) == std::string_view::npos) return;
+  throw Error(Code::kInvalidArgument,
+              fmt::format("{} holds the separator or a newline, so the file could not be read "
+                          "back: leave out NO_ESCAPE",
+                          Quoted(field)));
+}
+
+std::string CellHeader(const CellFormat& format) {
+  std::string header;
   if (format.revisions) header.append("revision") += format.separator;
   if (format.timestamps) header.append("timestamp") += format.separator;
-  file_.Write(header);
   CellFormat{.separator = format.separator, .keys_only = format.keys_only}.Append(
-      {.row = "row", .family = "column", .value = "value"}, line_);
-  file_.Write(line_);
+      {.row = "row", .family = "column", .value = "value"}, header);
+  return header;
+}
+
+CellFile::CellFile(const std::filesystem::path& path, const CellFormat& format,
+                   std::string_view header_mark, Content content)
+    : file_(path),
+      format_(format),
+      reverses_versions_(content == Content::kScan && format.dialect == Dialect::kSql &&
+                         !format.timestamps && !format.keys_only) {
+  file_.Write(header_mark);
+  file_.Write(CellHeader(format));
 }
 
 void CellFile::Write(const CellView& cell) {
+  if (format_.dialect == Dialect::kSql) CheckLoadable(cell);
+  if (reverses_versions_ && cell.kind == CellKind::kInsert) return Hold(cell);
+  WriteHeld();
   line_.clear();
   format_.Append(cell, line_);
   file_.Write(line_);
+}
+
+void CellFile::Close() {
+  WriteHeld();
+  file_.Close();
+}
+
+void CellFile::CheckLoadable(const CellView& cell) const {
+  CheckUnescaped(format_, cell.row);
+  if (format_.keys_only) return;
+  for (const std::string_view field : {cell.family, cell.qualifier, cell.value}) {
+    CheckUnescaped(format_, field);
+  }
+  if (cell.family.find(':') != std::string_view::npos) {
+    throw Error(Code::kInvalidArgument,
+                fmt::format("in a file, the family {} would end at its colon: rename it",
+                            Quoted(cell.family)));
+  }
+}
+
+void CellFile::Hold(const CellView& cell) {
+  constexpr size_t kMaxHeldBytes = size_t{32} << 20;
+  const bool is_older_version = cell.timestamp < last_held_.timestamp &&
+                                cell.qualifier == last_held_.qualifier &&
+                                cell.family == last_held_.family && cell.row == last_held_.row;
+  if (!is_older_version) {
+    WriteHeld();
+    last_held_.row = cell.row;
+    last_held_.family = cell.family;
+    last_held_.qualifier = cell.qualifier;
+  } else if (held_bytes_ > kMaxHeldBytes) {
+    throw Error(Code::kLimitExceeded,
+                fmt::format("a column of the row {} has over {} MiB of versions, whose order only "
+                            "timestamps can keep: write those too, or say MAX_VERSIONS 1",
+                            Quoted(cell.row), kMaxHeldBytes >> 20));
+  }
+  last_held_.timestamp = cell.timestamp;
+  format_.Append(cell, held_.emplace_back());
+  held_bytes_ += sizeof(std::string) + held_.back().size();
+}
+
+void CellFile::WriteHeld() {
+  for (; !held_.empty(); held_.pop_back()) file_.Write(held_.back());
+  held_bytes_ = 0;
 }
 
 }  // namespace colonnade::hql

@@ -6,32 +6,46 @@ namespace colonnade::hql {
 namespace {
 
 void AppendField(const CellFormat& format, std::string_view bytes, std::string& out) {
-  if (format.escape) return AppendEscapedField(out, bytes, format.separator);
+  if (format.escape) return AppendEscapedField(out, bytes, format.separator, format.dialect);
   out += bytes;
 }
 
+// For a time, a family, its colon or a marker, which Hypertable never escapes.
+void AppendLabel(const CellFormat& format, std::string_view text, std::string& out) {
+  if (format.dialect == Dialect::kSql) return AppendField(format, text, out);
+  out += text;
+}
+
 }  // namespace
+
+std::string CellFormat::TimeText(Timestamp time) const {
+  if (nanoseconds) return std::to_string(time);
+  const bool has_offset = utc_offsets || (dialect == Dialect::kSql && IsRepeatedTime(time));
+  return has_offset ? FormatTime(time) + FormatUtcOffset(time) : FormatTime(time);
+}
 
 void CellFormat::Append(const CellView& cell, std::string& out) const {
   constexpr std::string_view kMarkers[] = {"DELETE ROW", "DELETE COLUMN FAMILY", "DELETE CELL",
                                            "DELETE CELL VERSION"};
   const auto append_time = [&](Timestamp time) {
-    out.append(nanoseconds ? std::to_string(time) : FormatTime(time)) += separator;
+    AppendLabel(*this, TimeText(time), out);
+    out += separator;
   };
   if (revisions) append_time(cell.revision);
   if (timestamps) append_time(cell.timestamp);
   AppendField(*this, cell.row, out);
   if (!keys_only) {
     out += separator;
-    out += cell.family;
-    if (!cell.qualifier.empty()) out += ':';
+    AppendLabel(*this, cell.family, out);
+    if (!cell.qualifier.empty()) AppendLabel(*this, ":", out);
     AppendField(*this, cell.qualifier, out);
     out += separator;
     if (cell.kind == CellKind::kInsert) {
       AppendField(*this, cell.value, out);
     } else {
+      // Hypertable prints a row's marker in the place of the value.
       if (cell.kind != CellKind::kDeleteRow) out += separator;
-      out += kMarkers[static_cast<size_t>(cell.kind)];
+      AppendLabel(*this, kMarkers[static_cast<size_t>(cell.kind)], out);
     }
   }
   out += '\n';

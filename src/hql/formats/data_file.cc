@@ -1,5 +1,6 @@
 #include "hql/formats/data_file.h"
 
+#include <fcntl.h>
 #include <fmt/core.h>
 #include <zlib.h>
 
@@ -96,8 +97,10 @@ std::string InputFile::ReadAll(size_t max_bytes) {
 
 int64_t InputFile::offset() const { return gzoffset(file_.get()); }
 
-OutputFile::OutputFile(const fs::path& path)
-    : name_(path), file_(gzopen(path.c_str(), path.extension() == ".gz" ? "wbe" : "wbeT")) {
+OutputFile::OutputFile(const fs::path& path) : name_(path), destination_(path) {
+  // zlib closes the descriptor that it is given.
+  file_.reset(gzdopen(fcntl(destination_.descriptor(), F_DUPFD_CLOEXEC, 0),
+                      path.extension() == ".gz" ? "wb" : "wbT"));
   if (!file_) Fail(Code::kIoError, "write", name_, std::strerror(errno));
   gzbuffer(file_.get(), kBufferBytes);
 }
@@ -110,6 +113,7 @@ void OutputFile::Write(std::string_view bytes) {
 
 void OutputFile::Close() {
   if (gzclose(file_.release()) != Z_OK) Fail(Code::kIoError, "write", name_, std::strerror(errno));
+  destination_.Commit();
 }
 
 }  // namespace colonnade::hql

@@ -9,6 +9,7 @@
 #include <string_view>
 
 #include "colonnade/hql.h"
+#include "hql/formats/atomic_file.h"
 
 struct gzFile_s;
 
@@ -47,17 +48,18 @@ class InputFile {
   int64_t size_ = 0;
 };
 
-// Replaces a file, and compresses it if its name ends in ".gz". Throws kIoError.
+// Replaces a file as AtomicFile does, and compresses it if its name ends in ".gz". Throws kIoError.
 class OutputFile {
  public:
   explicit OutputFile(const std::filesystem::path& path);
 
   void Write(std::string_view bytes);
-  // Only this tells that all was written.
+  // Puts the file in place. Until then, readers see what was there before.
   void Close();
 
  private:
   std::string name_;
+  AtomicFile destination_;
   std::unique_ptr<gzFile_s, GzipCloser> file_;
 };
 

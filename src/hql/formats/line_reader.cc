@@ -51,7 +51,7 @@ class LineProducer final : public Producer<LineBatch> {
   }
 
   void LearnFrom(std::string_view& first_line) {
-    if (first_line.starts_with("\xff\xfe") || first_line.starts_with("\xfe\xff")) {
+    if (first_line.starts_with(kUtf16Marks[0]) || first_line.starts_with(kUtf16Marks[1])) {
       throw Error(Code::kBadLoadFile, "the file is in UTF-16: save it as UTF-8");
     }
     ConsumePrefix(first_line, kByteOrderMark);

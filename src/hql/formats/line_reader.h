@@ -15,6 +15,9 @@ namespace colonnade::hql {
 // Enough for the largest cell with each of its bytes escaped.
 inline constexpr size_t kMaxLineBytes = 2 * (kMaxValueBytes + 3 * kMaxKeyBytes);
 
+// The byte order marks of UTF-16.
+inline constexpr std::string_view kUtf16Marks[] = {"\xff\xfe", "\xfe\xff"};
+
 struct Line {
   std::string_view text = {};  // Without its end.
   int64_t number = 0;          // From 1.

@@ -8,6 +8,7 @@
 
 #include "hql/formats/column_text.h"
 #include "hql/formats/escapes.h"
+#include "hql/formats/line_reader.h"
 #include "hql/formats/time_text.h"
 #include "model/text.h"
 
@@ -18,11 +19,14 @@ using Fields = std::vector<std::string_view>;
 using Problem = std::optional<std::string>;
 
 // The last of `max_fields` fields takes the rest of the line.
-void Split(std::string_view line, char separator, size_t max_fields, Fields& fields) {
+void Split(std::string_view line, const LoadOptions& options, size_t max_fields, Fields& fields) {
   fields.clear();
-  for (size_t end = 0; fields.size() + 1 < max_fields && (end = line.find(separator)) < line.size();
-       line.remove_prefix(end + 1)) {
+  while (fields.size() + 1 < max_fields) {
+    const size_t end = options.escape ? FindFieldEnd(line, options.separator, options.dialect)
+                                      : line.find(options.separator);
+    if (end == std::string_view::npos) break;
     fields.push_back(line.substr(0, end));
+    line.remove_prefix(end + 1);
   }
   fields.push_back(line);
 }
@@ -33,12 +37,13 @@ class FieldFormat : public LoadFormat {
   explicit FieldFormat(LoadOptions options) : options_(std::move(options)) {}
 
   const Fields& SplitLine(std::string_view line, size_t max_fields) {
-    Split(line, options_.separator, max_fields, fields_);
+    Split(line, options_, max_fields, fields_);
     return fields_;
   }
 
   std::string_view Decoded(std::string_view field, std::string& scratch) const {
-    return options_.escape ? UnescapeField(field, options_.separator, scratch) : field;
+    if (!options_.escape) return field;
+    return UnescapeField(field, options_.separator, options_.dialect, scratch);
   }
 
   std::string_view Uniquified(std::string_view row) {
@@ -52,12 +57,31 @@ class FieldFormat : public LoadFormat {
     return unique_row_;
   }
 
-  static Problem ReadTime(std::string_view field, Timestamp& timestamp) {
-    const std::optional<Timestamp> time = ParseTimeField(field);
-    if (!time) return fmt::format("{} is not a timestamp", Quoted(field));
-    timestamp = *time;
+  Problem ReadTime(std::string_view field, Timestamp& timestamp) const {
+    std::string scratch;
+    const ParsedTime parsed = ParseTimeField(DecodedLabel(field, scratch), options_.dialect);
+    if (!parsed.time) {
+      return fmt::format("{} {}", Quoted(field),
+                         parsed.problem.empty() ? "is not a timestamp" : parsed.problem);
+    }
+    timestamp = *parsed.time;
     return std::nullopt;
   }
+
+  // Returns a cell with the family and the qualifier that the field names.
+  CellView DecodedColumn(std::string_view field, std::string& scratch) const {
+    if (is_sql()) return SplitColumn(Decoded(field, scratch));
+    CellView column = SplitColumn(field);
+    column.qualifier = Decoded(column.qualifier, scratch);
+    return column;
+  }
+
+  // For a time or a marker, which Hypertable never escapes.
+  std::string_view DecodedLabel(std::string_view field, std::string& scratch) const {
+    return is_sql() ? Decoded(field, scratch) : field;
+  }
+
+  bool is_sql() const { return options_.dialect == Dialect::kSql; }
 
  private:
   const LoadOptions options_;
@@ -66,13 +90,21 @@ class FieldFormat : public LoadFormat {
   absl::BitGen random_;
 };
 
-// [timestamp] row column value [marker]
+// The times that come before the row in a line of the cell layout.
+struct TimeFields {
+  bool revision = false;  // It is not loaded, since the database assigns revisions.
+  bool timestamp = false;
+};
+
+// [revision] [timestamp] row column value [marker]
 class CellLayout final : public FieldFormat {
  public:
-  CellLayout(const LoadOptions& options, bool has_timestamps)
-      : FieldFormat(options), row_field_(has_timestamps ? 1 : 0) {}
+  CellLayout(const LoadOptions& options, TimeFields times)
+      : FieldFormat(options),
+        has_timestamps_(times.timestamp),
+        row_field_((times.revision ? 1 : 0) + (times.timestamp ? 1 : 0)) {}
 
-  bool has_timestamps() const override { return row_field_ != 0; }
+  bool has_timestamps() const override { return has_timestamps_; }
 
   Problem Parse(std::string_view line, std::vector<CellView>& cells) override {
     const std::span<const std::string_view> all = SplitLine(line, row_field_ + 4);
@@ -81,18 +113,25 @@ class CellLayout final : public FieldFormat {
     }
     const std::span<const std::string_view> fields = all.subspan(row_field_);
     if (fields[0].empty()) return "its row key is empty";
-    CellView cell = SplitColumn(fields[1]);
-    if (has_timestamps()) {
-      if (Problem problem = ReadTime(all[0], cell.timestamp)) return problem;
+    CellView cell = DecodedColumn(fields[1], column_);
+    if (has_timestamps_) {
+      if (Problem problem = ReadTime(all[row_field_ - 1], cell.timestamp)) return problem;
     }
-    std::string_view marker = fields.size() > 3 ? fields[3] : "";
+    std::string_view marker = fields.size() > 3 ? DecodedLabel(fields[3], marker_) : "";
     // SELECT prints a row's marker in the place of the value.
-    if (marker.empty() && fields[1].empty() && fields[2] == "DELETE ROW") marker = fields[2];
+    if (marker.empty() && fields[1].empty() && DecodedLabel(fields[2], marker_) == "DELETE ROW") {
+      marker = "DELETE ROW";
+    }
     const std::optional<CellKind> kind = KindOf(marker, cell);
     if (!kind) return fmt::format("{} after the value is no delete marker", Quoted(marker));
+    if (is_sql() && fields.size() > 3 && !marker.empty() && !fields[2].empty()) {
+      return fmt::format(
+          "it has both a value and the marker {}: empty the value of a delete, or escape a "
+          "separator within a value",
+          Quoted(marker));
+    }
     cell.kind = *kind;
     cell.row = Uniquified(Decoded(fields[0], row_));
-    cell.qualifier = Decoded(cell.qualifier, qualifier_);
     cell.value = Decoded(fields[2], value_);
     cells.push_back(cell);
     return std::nullopt;
@@ -112,9 +151,12 @@ class CellLayout final : public FieldFormat {
     return has_timestamps() ? CellKind::kDeleteColumn : CellKind::kDeleteFamily;
   }
 
+  const bool has_timestamps_;
   const size_t row_field_;
+  // Scratch for decoded fields.
   std::string row_;
-  std::string qualifier_;
+  std::string column_;
+  std::string marker_;
   std::string value_;
 };
 
@@ -123,10 +165,9 @@ class RowLayout final : public FieldFormat {
  public:
   RowLayout(const LoadOptions& options, const Fields& header) : FieldFormat(options) {
     for (const std::string_view field : header) {
-      const CellView named = SplitColumn(field);
       std::string scratch;
-      columns_.push_back(
-          {std::string(Trimmed(named.family)), std::string(Decoded(named.qualifier, scratch))});
+      const CellView named = DecodedColumn(field, scratch);
+      columns_.push_back({std::string(Trimmed(named.family)), std::string(named.qualifier)});
     }
     for (const std::string& name : options.key_columns) key_.push_back(KeyPartOf(name));
     if (key_.empty()) key_.emplace_back();
@@ -191,10 +232,6 @@ class RowLayout final : public FieldFormat {
     }
   };
 
-  static bool IsNull(std::string_view field) {
-    return field.empty() || field == "NULL" || field == "\\N";
-  }
-
   KeyPart KeyPartOf(std::string name) const {
     static const re2::RE2 padded(R"(%([0-]?)(\d+)(.+))");
     KeyPart part;
@@ -222,33 +259,67 @@ class RowLayout final : public FieldFormat {
   std::string row_;
 };
 
-Fields HeaderFields(std::string_view line, char separator) {
+Fields HeaderFields(std::string_view line, const LoadOptions& options) {
   if (ConsumePrefix(line, "#")) line.remove_prefix(Trimmed(line).data() - line.data());
   Fields fields;
-  Split(line, separator, kMaxFamilies + 1, fields);
+  Split(line, options, kMaxFamilies + 1, fields);
   return fields;
 }
 
-bool NamesCellLayout(std::span<const std::string_view> header) {
-  const auto is = [&header](size_t at, std::string_view name) {
-    return Trimmed(header[at]) == name;
+// Returns nullopt unless the header names the cell layout.
+std::optional<TimeFields> CellLayoutOf(std::span<const std::string_view> header, Dialect dialect) {
+  const auto take = [&header](std::string_view name) {
+    const bool is_next = !header.empty() && Trimmed(header.front()) == name;
+    if (is_next) header = header.subspan(1);
+    return is_next;
   };
-  if (header.size() == 4 && is(0, "timestamp")) header = header.subspan(1);
-  return header.size() == 3 && (is(0, "row") || is(0, "rowkey")) &&
-         (is(1, "column") || is(1, "columnkey")) && is(2, "value");
+  const TimeFields times{dialect == Dialect::kSql && take("revision"), take("timestamp")};
+  const bool names_cells = (take("row") || take("rowkey")) &&
+                           (take("column") || take("columnkey")) && take("value") && header.empty();
+  return names_cells ? std::optional(times) : std::nullopt;
 }
 
 }  // namespace
 
 bool LoadFormat::IsHeader(std::string_view first_line, const LoadOptions& options) {
-  return first_line.starts_with('#') &&
-         (!options.single_cell_format ||
-          NamesCellLayout(HeaderFields(first_line, options.separator)));
+  const bool names_cells =
+      CellLayoutOf(HeaderFields(first_line, options), options.dialect).has_value();
+  if (first_line.starts_with('#')) return names_cells || !options.single_cell_format;
+  // LOAD DATA ... INTO FILE writes its header without the "#".
+  return names_cells && options.dialect == Dialect::kSql && !options.single_cell_format;
+}
+
+bool LoadFormat::NeedsHeader(std::string_view first_line) {
+  constexpr std::string_view kGzipMagic = "\x1f\x8b";
+  for (const std::string_view start :
+       {std::string_view("#"), kGzipMagic, kByteOrderMark, kUtf16Marks[0], kUtf16Marks[1]}) {
+    if (first_line.starts_with(start)) return true;
+  }
+  return first_line.ends_with("\r\n");
+}
+
+void LoadFormat::CheckHeader(std::string_view header, const LoadOptions& options,
+                             const Schema& schema) {
+  Fields fields;
+  Split(header, options, 4, fields);
+  if (options.dialect != Dialect::kSql || options.ignore_unknown_columns || fields.size() != 3 ||
+      !options.key_columns.empty() || options.timestamp_column ||
+      CellLayoutOf(HeaderFields(header, options), options.dialect)) {
+    return;
+  }
+  const auto is_column = [&schema](std::string_view field) {
+    return schema.FindFamily(Trimmed(SplitColumn(field).family)) != nullptr;
+  };
+  if (!is_column(fields[1]) || is_column(fields[2])) return;
+  throw Error(Code::kBadKey,
+              fmt::format("the header names the unknown column family {}: if the first line is a "
+                          "cell whose row starts with '#', say SINGLE_CELL_FORMAT",
+                          Quoted(fields[2])));
 }
 
 std::unique_ptr<LoadFormat> LoadFormat::Detect(std::string_view first_line,
                                                const LoadOptions& options) {
-  const Fields fields = HeaderFields(first_line, options.separator);
+  const Fields fields = HeaderFields(first_line, options);
   const std::string separator = Quoted({&options.separator, 1});
   const bool is_header = options.header_file || IsHeader(first_line, options);
   if (is_header && first_line.find('\r') != std::string_view::npos) {
@@ -261,8 +332,11 @@ std::unique_ptr<LoadFormat> LoadFormat::Detect(std::string_view first_line,
                             "`colonnade import` reads CSV)",
                             separator));
   }
-  if (!is_header || NamesCellLayout(fields)) {
-    return std::make_unique<CellLayout>(options, fields.size() == 4);
+  if (!is_header) {
+    return std::make_unique<CellLayout>(options, TimeFields{.timestamp = fields.size() == 4});
+  }
+  if (const std::optional<TimeFields> times = CellLayoutOf(fields, options.dialect)) {
+    return std::make_unique<CellLayout>(options, *times);
   }
   if (fields.size() < 2) {
     throw Error(Code::kBadLoadFile,

@@ -16,6 +16,15 @@ class LoadFormat {
                                             const LoadOptions& options);
   // Whether the first line of a file is a header and not data.
   static bool IsHeader(std::string_view first_line, const LoadOptions& options);
+  // Whether a cell's line, with its newline, would be misread as the first of a file.
+  static bool NeedsHeader(std::string_view first_line);
+  // Throws kBadKey if, in the dialect kSql, a header fits the table only as a cell.
+  static void CheckHeader(std::string_view header, const LoadOptions& options,
+                          const Schema& schema);
+  // Whether a field of the row layout, as it is written, makes no cell.
+  static bool IsNull(std::string_view field) {
+    return field.empty() || field == "NULL" || field == "\\N";
+  }
 
   virtual ~LoadFormat() = default;
 

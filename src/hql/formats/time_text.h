@@ -4,19 +4,33 @@
 #include <string>
 #include <string_view>
 
-#include "colonnade/cell.h"
+#include "colonnade/hql.h"
 
-// Times as text, in the local time zone. A parser returns nullopt for a text of another form, and
-// for a date that a Timestamp cannot hold.
+// Times as text. They are in the local time zone, unless they end in an offset: "Z" or "+01:00".
 namespace colonnade::hql {
 
-// In a statement: YYYY-MM-DD[ HH:MM[:SS[.fraction|:nanoseconds]]]. Leading zeros are optional.
-std::optional<Timestamp> ParseTimeLiteral(std::string_view text);
+struct ParsedTime {
+  // None for a text of another form, for a date that a Timestamp cannot hold, and with a problem.
+  std::optional<Timestamp> time = {};
+  // Why a text of the right form names no instant, or two: "is past the end of its month". In
+  // Hypertable's dialect there is none, since such a time is moved to one nearby.
+  std::string_view problem = {};
+};
 
-// In a loaded file: integer nanoseconds, or YYYY-MM-DD HH:MM:SS[.fraction].
-std::optional<Timestamp> ParseTimeField(std::string_view text);
+// Reads a time of a statement: YYYY-MM-DD[ HH:MM[:SS[.fraction|:nanoseconds]][offset]]. Leading
+// zeros are optional.
+ParsedTime ParseTimeLiteral(std::string_view text, Dialect dialect);
 
-// YYYY-MM-DD HH:MM:SS.nnnnnnnnn
+// Reads a time of a loaded file: integer nanoseconds, or YYYY-MM-DD HH:MM:SS[.fraction][offset].
+ParsedTime ParseTimeField(std::string_view text, Dialect dialect);
+
+// Returns YYYY-MM-DD HH:MM:SS.nnnnnnnnn.
 std::string FormatTime(Timestamp time);
+
+// Returns the local zone's offset at that time, such as "+01:00".
+std::string FormatUtcOffset(Timestamp time);
+
+// Whether local clocks show the same at another time, because they are put back.
+bool IsRepeatedTime(Timestamp time);
 
 }  // namespace colonnade::hql

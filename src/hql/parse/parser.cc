@@ -163,12 +163,12 @@ Statement ParseStatement(TokenStream& in) {
 
 }  // namespace
 
-Statement Parse(std::string_view text, std::span<const Literal> parameters) {
+Statement Parse(std::string_view text, std::span<const Literal> parameters, Dialect dialect) {
   if (text.size() > kMaxStatementBytes) {
     throw Error(Code::kLimitExceeded, fmt::format("a statement has at most {} bytes, not {}",
                                                   kMaxStatementBytes, text.size()));
   }
-  TokenStream in(text, parameters);
+  TokenStream in(text, parameters, dialect);
   Statement statement = ParseStatement(in);
   in.Accept(";");
   in.ExpectEnd();

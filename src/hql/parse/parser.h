@@ -8,6 +8,7 @@
 namespace colonnade::hql {
 
 // Reads one statement, which may end in ";". Throws a SyntaxError.
-Statement Parse(std::string_view text, std::span<const Literal> parameters);
+Statement Parse(std::string_view text, std::span<const Literal> parameters,
+                Dialect dialect = Dialect::kSql);
 
 }  // namespace colonnade::hql

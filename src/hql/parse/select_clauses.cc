@@ -171,7 +171,7 @@ Statement ParseDumpTable(TokenStream& in) {
   Select dump{.table = {ParseTableName(in)},
               .says = Select::Says::kCells,
               .scan = {.do_not_cache = true},
-              .format = {.timestamps = true, .nanoseconds = true}};
+              .format = {.timestamps = true, .nanoseconds = true, .is_dump = true}};
   if (const Token columns = in.Peek(); in.Accept("COLUMNS")) {
     dump.list = ParseSelectList(in);
     if (!std::ranges::all_of(dump.list, &Subject::is_plain)) {

@@ -97,9 +97,10 @@ Timestamp TokenStream::Time() {
   constexpr std::string_view kWhat =
       "a time from 1678 to 2261 in quotes, as YYYY-MM-DD [HH:MM[:SS[.fraction]]]";
   const Token token = Peek();
-  const std::optional<Timestamp> time = ParseTimeLiteral(String(kWhat));
-  if (!time) Fail(token, fmt::format("expected {}", kWhat));
-  return *time;
+  const ParsedTime parsed = ParseTimeLiteral(String(kWhat), dialect_);
+  if (!parsed.problem.empty()) Fail(token, fmt::format("this time {}", parsed.problem));
+  if (!parsed.time) Fail(token, fmt::format("expected {}", kWhat));
+  return *parsed.time;
 }
 
 char TokenStream::Separator() {

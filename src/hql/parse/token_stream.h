@@ -10,6 +10,7 @@
 
 #include "colonnade/cell.h"
 #include "colonnade/condition.h"
+#include "colonnade/hql.h"
 #include "hql/parse/lexer.h"
 
 namespace colonnade::hql {
@@ -18,8 +19,11 @@ namespace colonnade::hql {
 // between them: "IF NOT EXISTS", "COUNT (". What is expected and missing is kHqlParseError.
 class TokenStream {
  public:
-  TokenStream(std::string_view statement, std::span<const Literal> parameters)
-      : lexer_(statement), parameters_(parameters) {}
+  TokenStream(std::string_view statement, std::span<const Literal> parameters,
+              Dialect dialect = Dialect::kSql)
+      : lexer_(statement), parameters_(parameters), dialect_(dialect) {}
+
+  Dialect dialect() const { return dialect_; }
 
   Token Peek(size_t ahead = 0);
   Token Take();
@@ -47,7 +51,7 @@ class TokenStream {
   std::string Regex();
   int64_t Unsigned(int64_t max = std::numeric_limits<int32_t>::max());
   std::optional<bool> AcceptBool();
-  // A string that holds a local date and time.
+  // A string that holds a date and a time, which are local unless an offset follows.
   Timestamp Time();
   // What follows FS.
   char Separator();
@@ -69,6 +73,7 @@ class TokenStream {
 
   Lexer lexer_;
   const std::span<const Literal> parameters_;
+  const Dialect dialect_;
   std::deque<Token> ahead_;
 };
 

@@ -56,6 +56,8 @@ bool AcceptLoadOption(TokenStream& in, LoadOptions& options) {
     options.duplicate_key_columns = *value;
   } else if (in.Accept("IGNORE_UNKNOWN_COLUMNS") || in.Accept("IGNORE_UNKNOWN_CFS")) {
     options.ignore_unknown_columns = true;
+  } else if (in.Accept("IGNORE_BAD_LINES")) {
+    options.ignore_bad_lines = true;
   } else if (in.Accept("SINGLE_CELL_FORMAT")) {
     options.single_cell_format = true;
   } else if (in.Accept("NO_ESCAPE") || in.Accept("NOESCAPE")) {
@@ -108,7 +110,8 @@ Statement ParseDelete(TokenStream& in) {
 }
 
 Statement ParseLoadData(TokenStream& in) {
-  LoadData load;
+  LoadData load{.options = {.ignore_bad_lines = in.dialect() == Dialect::kHypertable,
+                            .dialect = in.dialect()}};
   while (AcceptLoadOption(in, load.options)) continue;
   load.file = in.String("an option, or a file name in quotes");
   load.into_file = in.Accept("INTO FILE");

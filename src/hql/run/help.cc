@@ -84,7 +84,7 @@ A line is a cell, "[timestamp] row column value", or a row beneath a header such
 
 option  ROW_KEY_COLUMN = field [+ field ...] | TIMESTAMP_COLUMN = field | HEADER_FILE = "file"
         ROW_UNIQUIFY_CHARS = n | DUPLICATE_KEY_COLUMNS | IGNORE_UNKNOWN_COLUMNS
-        SINGLE_CELL_FORMAT | NO_ESCAPE | FS = ',')"},
+        IGNORE_BAD_LINES | SINGLE_CELL_FORMAT | NO_ESCAPE | FS = ',')"},
     {"CREATE INDEX", "builds an index for row queries",
      R"(CREATE INDEX name ON table ([column [NUMERIC], ...]) [ORDER BY column [NUMERIC] [DESC], ...]
     [INCLUDE (column, ...)]

@@ -6,6 +6,7 @@
 #include "exec/listenable.h"
 #include "exec/writer_count.h"
 #include "hql/formats/cell_file.h"
+#include "hql/formats/load_format.h"
 #include "hql/run/execution.h"
 #include "hql/run/query_of_select.h"
 #include "hql/run/scan_of_select.h"
@@ -103,7 +104,7 @@ Result Explain(const BoundQuery& bound, bool analyzes, const Execution& run) {
 }
 
 Progress WriteCells(Result& result, const std::filesystem::path& path, const Execution& run) {
-  CellFile file(path, result.format, "#");
+  CellFile file(path, result.format, "#", CellFile::Content::kScan);
   ProgressMeter meter(run.options);
   const auto write = [&](const CellView& cell) {
     file.Write(cell);
@@ -114,7 +115,7 @@ Progress WriteCells(Result& result, const std::filesystem::path& path, const Exe
   return meter.progress;
 }
 
-// Each field counts as a cell.
+// Each field counts as a cell. Leaves a warning in `result` if a load would drop some values.
 Progress WriteRecords(Result& result, const std::filesystem::path& path, const Execution& run) {
   OutputFile file(path);
   ResultLine header;
@@ -123,13 +124,27 @@ Progress WriteRecords(Result& result, const std::filesystem::path& path, const E
   result.format.Append(header, text);
   file.Write(text);
   ProgressMeter meter(run.options);
+  int64_t like_null = 0;
   for (const ResultLine& line : *result.records) {
     text.clear();
     result.format.Append(line, text);
     file.Write(text);
-    for (const auto& field : line.fields) meter.Add({.value = field.value_or("")});
+    for (const auto& field : line.fields) {
+      CheckUnescaped(result.format, field.value_or(""));
+      meter.Add({.value = field.value_or("")});
+      // An escaped backslash keeps \N apart from the null.
+      if (field && LoadFormat::IsNull(*field) && !(result.format.escape && *field == "\\N")) {
+        ++like_null;
+      }
+    }
   }
   file.Close();
+  if (like_null != 0) {
+    result.warning = fmt::format(
+        "{} of the values are empty or NULL, which LOAD DATA takes for missing; DUMP TABLE keeps "
+        "them",
+        like_null);
+  }
   return meter.progress;
 }
 
@@ -139,18 +154,24 @@ Result Run(const Select& statement, const Execution& run) {
   if (statement.explain != Select::Explain::kNo) {
     return Explain(QueryOf(statement, run), statement.explain == Select::Explain::kAnalyze, run);
   }
+  CellFormat format = statement.format;
+  format.markers = statement.scan.return_deletes;
+  format.nanoseconds |= run.session.nanosecond_timestamps;
+  format.dialect = run.session.dialect;
+  // A file may be loaded in another time zone.
+  format.utc_offsets = statement.file && format.dialect == Dialect::kSql;
+  if (statement.file || format.is_dump) CheckSeparator(format);
+
   const bool prefers_rows = run.session.select_rows && statement.says != Select::Says::kCells &&
                             !IsIndexTable(statement.table.name);
   Result result = IsScan(statement) && !prefers_rows ? StartScan(statement, run)
                                                      : StartQuery(QueryOf(statement, run), run);
-  result.format = statement.format;
-  result.format.markers = statement.scan.return_deletes;
-  result.format.nanoseconds |= run.session.nanosecond_timestamps;
+  result.format = format;
   if (!statement.file) return result;
   const std::filesystem::path path = ResolveFile(*statement.file, run.session.files);
-  return {
-      .summary = result.summary,
-      .written = result.cells ? WriteCells(result, path, run) : WriteRecords(result, path, run)};
+  const Progress written =
+      result.cells ? WriteCells(result, path, run) : WriteRecords(result, path, run);
+  return {.summary = result.summary, .written = written, .warning = result.warning};
 }
 
 }  // namespace colonnade::hql

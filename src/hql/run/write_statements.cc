@@ -16,8 +16,9 @@ namespace {
 // Reads the file of a LOAD DATA, and hands on its cells line by line.
 class Loader {
  public:
-  Loader(const LoadData& statement, const Execution& run)
-      : options_(statement.options), run_(run), meter_(run.options) {
+  // `table` is null if the cells go into a file.
+  Loader(const LoadData& statement, const Execution& run, const Table* table)
+      : options_(statement.options), run_(run), table_(table), meter_(run.options) {
     if (options_.header_file) format_ = LoadFormat::Detect(ReadHeaderFile(), options_);
     if (statement.file != "-") {
       path_ = ResolveFile(statement.file, run.session.files);
@@ -82,12 +83,26 @@ class Loader {
   bool Parse(const Line& line) {
     if (!format_) {
       format_ = LoadFormat::Detect(line.text, options_);
-      if (LoadFormat::IsHeader(line.text, options_)) return false;
+      if (LoadFormat::IsHeader(line.text, options_)) {
+        if (table_ != nullptr) LoadFormat::CheckHeader(line.text, options_, table_->GetSchema());
+        return false;
+      }
     }
     cells_.clear();
     const std::optional<std::string> problem = format_->Parse(line.text, cells_);
     if (!problem) return true;
+    // A spreadsheet saves an empty row as separators alone.
+    const char blanks[] = {' ', options_.separator};
+    if (options_.dialect == Dialect::kSql &&
+        line.text.find_first_not_of(blanks, 0, std::size(blanks)) == std::string_view::npos) {
+      return false;
+    }
     const std::string report = fmt::format("line {}: {}", line.number, *problem);
+    if (!options_.ignore_bad_lines) {
+      throw Error(Code::kBadLoadFile,
+                  fmt::format("{} ({}IGNORE_BAD_LINES skips such lines)", report,
+                              table_ != nullptr ? "the lines before it are loaded; " : ""));
+    }
     if (++skipped_ == 1) first_skipped_ = report;
     if (run_.options.on_warning) run_.options.on_warning("skipped " + report);
     return false;
@@ -95,6 +110,7 @@ class Loader {
 
   const LoadOptions& options_;
   const Execution& run_;
+  const Table* const table_;
   ProgressMeter meter_;
   std::filesystem::path path_;
   std::optional<InputFile> file_;
@@ -113,8 +129,9 @@ std::unique_ptr<Writer> NewWriter(const Execution& run, const std::shared_ptr<Ta
 }
 
 Result LoadIntoTable(const LoadData& statement, const Execution& run) {
+  const std::shared_ptr<Table> table = run.OpenTable(statement.destination);
   std::unique_ptr<Writer> writer =
-      NewWriter(run, run.OpenTable(statement.destination),
+      NewWriter(run, table,
                 {.ignore_unknown_families = statement.options.ignore_unknown_columns,
                  .sync_automatic_flushes = false});
   const auto write = [&](std::span<const CellView> cells) { writer->Write(cells); };
@@ -122,7 +139,7 @@ Result LoadIntoTable(const LoadData& statement, const Execution& run) {
     if (run.options.flush) writer->Flush();
   };
   try {
-    Result result = Loader(statement, run).Run(write, finish);
+    Result result = Loader(statement, run, table.get()).Run(write, finish);
     if (!run.options.flush) result.writer = std::move(writer);
     return result;
   } catch (const Error& error) {
@@ -133,7 +150,11 @@ Result LoadIntoTable(const LoadData& statement, const Execution& run) {
 }
 
 Result LoadIntoFile(const LoadData& statement, const Execution& run) {
-  Loader loader(statement, run);
+  CellFormat format{.separator = statement.options.separator,
+                    .nanoseconds = true,
+                    .dialect = run.session.dialect};
+  CheckSeparator(format);
+  Loader loader(statement, run, /*table=*/nullptr);
   const std::filesystem::path path = ResolveFile(statement.destination, run.session.files);
   if (std::error_code missing; std::filesystem::equivalent(path, loader.path(), missing)) {
     throw Error(Code::kInvalidArgument,
@@ -142,10 +163,8 @@ Result LoadIntoFile(const LoadData& statement, const Execution& run) {
   std::optional<CellFile> output;
   const auto file = [&]() -> CellFile& {
     if (output) return *output;
-    const CellFormat format{.separator = statement.options.separator,
-                            .timestamps = loader.has_timestamps(),
-                            .nanoseconds = true};
-    return output.emplace(path, format, "");
+    format.timestamps = loader.has_timestamps();
+    return output.emplace(path, format, "", CellFile::Content::kMutations);
   };
   return loader.Run(
       [&](std::span<const CellView> cells) {

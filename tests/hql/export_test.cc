@@ -1,0 +1,153 @@
+#include <fmt/core.h>
+
+#include <filesystem>
+#include <random>
+
+#include "hql/session_test.h"
+#include "support/seed.h"
+
+namespace colonnade::test {
+namespace {
+
+using namespace std::string_literals;
+namespace fs = std::filesystem;
+
+// Joins pieces that mean something to a format or a loader, and now and then any byte.
+std::string AwkwardText(std::mt19937_64& random, size_t least_pieces) {
+  static const std::string pieces[] = {
+      "\\", "\\n", "\\N", "\n",   "\r",         "\t",         "\0"s,      ",",        ":",
+      " ",  "#",   "\"",  "NULL", "DELETE_ROW", "DELETE ROW", "\xff\xff", "\x1f\x8b", "é"};
+  std::string text;
+  for (size_t count = least_pieces + random() % 4; count > 0; --count) {
+    text += random() % 3 == 0 ? std::string(1, static_cast<char>(random()))
+                              : pieces[random() % std::size(pieces)];
+  }
+  return text;
+}
+
+class Export : public SessionTest {
+ protected:
+  // Fills the table t with up to three versions of each of some awkward columns.
+  void Fill() {
+    setenv("TZ", "Europe/Berlin", 1);
+    constexpr Timestamp kHour = 3'600'000'000'000;
+    constexpr Timestamp kFirstHalfPastTwo = 1'761'438'600'000'000'000;  // On 2025-10-26.
+    constexpr Timestamp kBeforeZones = -3'000'000'000'000'000'007;
+    CreateTable({.families = {{"f"}, {"a-b_, \t\\"}, {"first", {.oldest_first = true}}}});
+    const Schema schema = table().GetSchema();
+    std::mt19937_64 random(TestSeed());
+    std::vector<Cell> cells = {{"comma", "f", "", "Lee, Bo", 1},
+                               {"comma", "f", "q", "x,DELETE_ROW", 1}};
+    for (int column = 0; column < 40; ++column) {
+      const std::string row = AwkwardText(random, 1);
+      const std::string qualifier = AwkwardText(random, 0);
+      const std::string& family = schema.families[random() % schema.families.size()].name;
+      for (const Timestamp time : {kBeforeZones, kFirstHalfPastTwo, kFirstHalfPastTwo + kHour}) {
+        if (random() % 4 != 0)
+          cells.push_back({row, family, qualifier, AwkwardText(random, 0), time});
+      }
+    }
+    std::vector<CellView> views;
+    for (const Cell& cell : cells) views.push_back(cell.view());
+    table().Write(views);
+  }
+
+  // Returns the table's cells as lines of text, in their order.
+  std::vector<std::string> CellsOf(std::string_view name, bool with_timestamps) {
+    std::vector<std::string> lines;
+    hql::Result result = session().Execute(fmt::format("SELECT CELLS * FROM {}", name));
+    for (const CellView& cell : *result.cells) {
+      lines.push_back(fmt::format("{} {} {} {} {}", cell.row.size(), cell.qualifier.size(),
+                                  with_timestamps ? cell.timestamp : 0, cell.family,
+                                  fmt::format("{}{}{}", cell.row, cell.qualifier, cell.value)));
+    }
+    return lines;
+  }
+
+  // Exports t, and expects a load of the file to give the same cells.
+  void ExpectRoundTrip(std::string_view statement, bool has_timestamps, char separator,
+                       std::string_view file) {
+    SCOPED_TRACE(fmt::format("{} FS={:#x} {}", statement, separator, file));
+    Script({{fmt::format("{} FS='{}' INTO FILE '{}'", statement, separator, file), ""},
+            {"CREATE TABLE u LIKE t", ""},
+            {fmt::format("LOAD DATA INFILE FS='{}' '{}' INTO TABLE u", separator, file), ""}});
+    const std::vector<std::string> expected = CellsOf("t", has_timestamps);
+    ASSERT_GT(expected.size(), 40);
+    EXPECT_EQ(CellsOf("u", has_timestamps), expected);
+    Script({{"DROP TABLE u", ""}});
+  }
+};
+AT_EVERY_LOCATION(Export);
+
+constexpr std::pair<std::string_view, bool> kExports[] = {
+    {"DUMP TABLE t", true},
+    {"SELECT * FROM t DISPLAY_TIMESTAMPS", true},
+    {"SELECT * FROM t DISPLAY_TIMESTAMPS DISPLAY_REVISIONS", true},
+    {"DUMP TABLE t NO_TIMESTAMPS", false},
+    {"SELECT * FROM t", false}};
+
+TEST_P(Export, EveryStatementLoadsBackAsTheSameCells) {
+  Fill();
+  for (const auto& [statement, has_timestamps] : kExports) {
+    ExpectRoundTrip(statement, has_timestamps, '\t', "out");
+    ExpectRoundTrip(statement, has_timestamps, ',', "out.gz");
+  }
+}
+
+TEST_P(Export, EverySeparatorLoadsBackAsTheSameCellsOrIsRefused) {
+  Fill();
+  for (const char separator : " !\"#$%&()*+,-./:;<=>?@[]^_`{|}~\x01\x7f\xfe\0"s) {
+    ExpectRoundTrip("SELECT * FROM t DISPLAY_TIMESTAMPS", true, separator, "out");
+  }
+  for (const char separator : "n0Z\r\n"s) {
+    Run(fmt::format("DUMP TABLE t FS='{}' INTO FILE 'out'", separator));
+    EXPECT_TRUE(FailedWith(Code::kInvalidArgument, "could not be loaded again"));
+  }
+}
+
+TEST_P(Export, TimestampsLoadBackInAnotherZone) {
+  Fill();
+  Script(
+      {{"SELECT * FROM t DISPLAY_TIMESTAMPS INTO FILE 'out'", ""}, {"CREATE TABLE u LIKE t", ""}});
+  setenv("TZ", "America/Lima", 1);
+  Script({{"LOAD DATA INFILE 'out' INTO TABLE u", ""}});
+  EXPECT_EQ(CellsOf("u", true), CellsOf("t", true));
+}
+
+TEST_P(Export, HypertableLeavesTheSeparatorAndTheTimeAsTheyAre) {
+  Speak(hql::Dialect::kHypertable);
+  Script({{"CREATE TABLE t (f)", ""},
+          {"INSERT INTO t VALUES ('2001-01-01', 'r', 'f', 'a,b')", ""},
+          {"SELECT * FROM t DISPLAY_TIMESTAMPS FS=',' INTO FILE 'out'", ""}});
+  EXPECT_EQ(ReadFile(files_ / "out"),
+            "#timestamp,row,column,value\n2001-01-01 00:00:00.000000000,r,f,a,b\n");
+}
+
+TEST_P(Export, WhatAFileCannotCarryIsReportedAndTheOldFileStays) {
+  CreateTable({.families = {{"f"}, {"a:b"}}});
+  table().Write({{"a", "f", "", "NULL"}, {"b", "f", "", "x\tDELETE_ROW"}, {"c", "a:b", "", ""}});
+  WriteFile(files_ / "out", "old");
+  Run("SELECT f FROM t NO_ESCAPE INTO FILE 'out'");
+  EXPECT_TRUE(FailedWith(Code::kInvalidArgument, "leave out NO_ESCAPE"));
+  Run("DUMP TABLE t INTO FILE 'out'");
+  EXPECT_TRUE(FailedWith(Code::kInvalidArgument, "would end at its colon"));
+  EXPECT_EQ(ReadFile(files_ / "out"), "old");
+  EXPECT_EQ(std::distance(fs::directory_iterator(files_.path()), {}), 1);
+
+  Script({{"SELECT ROWS ROW, f FROM t INTO FILE 'out'", ""}});
+  EXPECT_TRUE(warning_.starts_with("1 of the values are empty or NULL")) << warning_;
+}
+
+TEST_P(Export, AReplacedFileKeepsItsModeAndTheLinksToIt) {
+  constexpr fs::perms kMode = fs::perms::owner_read | fs::perms::owner_write;
+  WriteFile(files_ / "out", "old");
+  fs::permissions(files_ / "out", kMode);
+  fs::create_symlink("out", files_ / "link");
+  Script({{"CREATE TABLE t (f)", ""}, {"SELECT * FROM t INTO FILE 'link'", ""}});
+  EXPECT_EQ(ReadFile(files_ / "out"), "#row\tcolumn\tvalue\n");
+  EXPECT_EQ(fs::status(files_ / "out").permissions(), kMode);
+  EXPECT_TRUE(fs::is_symlink(files_ / "link"));
+}
+
+}  // namespace
+}  // namespace colonnade::test
