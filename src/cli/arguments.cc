@@ -2,10 +2,14 @@
 
 #include <CLI/CLI.hpp>
 #include <algorithm>
+#include <iostream>
 #include <map>
+#include <sstream>
 
 #include "cli/commands.h"
 #include "cli/objects/objects_command.h"
+#include "cli/output/output.h"
+#include "model/text.h"
 
 namespace colonnade::cli {
 namespace {
@@ -70,7 +74,7 @@ CLI::App& AddShell(CLI::App& program, ShellCommand& shell) {
   AddChoice(command, "--dialect", options.dialect,
             std::map<std::string, hql::Dialect>{{"sql", hql::Dialect::kSql},
                                                 {"hypertable", hql::Dialect::kHypertable}},
-            "sql, or hypertable for its rules of deletes, counters and files [sql]")
+            "sql, or hypertable for its rules of deletes, counters, times and files [sql]")
       ->take_last();
   command.add_flag("--raw", options.raw,
                    "Exact bytes, even if a terminal or a spreadsheet would act on them");
@@ -153,7 +157,8 @@ CLI::App& AddImport(CLI::App& program, ImportCommand& importer) {
                       "The row key; repeat it to join columns [row, id, or the first]")
           ->allow_extra_args(false)
           ->type_name("COLUMN");
-  command.add_flag("--number-rows", options.number_rows, "Number the rows instead")->excludes(key);
+  command.add_flag("--number-rows", options.number_rows, "Number the rows instead, after the last")
+      ->excludes(key);
   AddChoice(
       command, "--duplicates", options.duplicates,
       std::map<std::string, Duplicates>{{"first", Duplicates::kFirst}, {"last", Duplicates::kLast}},
@@ -165,7 +170,8 @@ CLI::App& AddImport(CLI::App& program, ImportCommand& importer) {
                                                   {"tsv", import::Format::kDelimited},
                                                   {"jsonl", import::Format::kJsonLines}},
             "csv, tsv or jsonl [as the file looks]");
-  command.add_option("--encoding", file.encoding, "As iconv names it")->capture_default_str();
+  command.add_option("--encoding", file.encoding, "As iconv names it, or binary")
+      ->capture_default_str();
   const auto set_delimiter = [&file](const std::string& text) {
     const bool is_tab = text == "tab" || text == "\\t";
     if (!is_tab && (text.size() != 1 || text.find_first_of("\"\r\n") == 0)) {
@@ -178,7 +184,22 @@ CLI::App& AddImport(CLI::App& program, ImportCommand& importer) {
   command.add_option("--header-line", file.header_line, "The line that names the columns [found]")
       ->check(Positive())
       ->type_name("N");
+  command.add_option("--columns", file.columns, "The columns of a file without a header")
+      ->delimiter(',')
+      ->allow_extra_args(false)
+      ->type_name("A,B");
+  const auto set_escape = [&file](const std::string& text) {
+    if (text.size() != 1 || text.find_first_of("\"\r\n") == 0) {
+      throw CLI::ValidationError("--escape", "it must be one character but a quote, such as '\\'");
+    }
+    file.escape = text[0];
+  };
+  command
+      .add_option_function<std::string>("--escape", set_escape,
+                                        "What makes a quote or a delimiter text, such as '\\'")
+      ->type_name("CHARACTER");
   command.add_flag("!--no-quotes", file.quotes, "Quotes are plain text");
+  command.add_flag("--raw", file.raw, "Keep the apostrophe that guards a formula");
   command.add_flag("--keep-spaces", file.keep_spaces, "Spaces around a value belong to it");
   command.add_flag("--short-rows", file.short_rows, "A record may lack its last fields");
   return command;
@@ -350,7 +371,10 @@ std::function<int()> ParseArguments(std::vector<std::string> arguments) {
     std::ranges::reverse(arguments);  // As CLI11 wants them.
     program.parse(arguments);
   } catch (const CLI::ParseError& error) {
-    return [status = program.exit(error)] { return status == 0 ? 0 : kFailureStatus; };
+    std::ostringstream complaint;  // It may repeat an argument, such as the name of a file.
+    if (program.exit(error, std::cout, complaint) == 0) return [] { return 0; };
+    PrintMessage(Trimmed(complaint.view()));
+    return [] { return kFailureStatus; };
   }
   return chosen;
 }

@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 
 #include "cli/commands.h"
+#include "cli/output/output.h"
 #include "cli/shell/progress_display.h"
 #include "colonnade/copy.h"
 
@@ -35,7 +36,8 @@ int CopyCommand::Run() const {
   display.Hide();
   display.Note("Copied " + display.Summary(progress));
   int status = 0;
-  for (const auto& [table, theirs, ours, was_there] : tables) {
+  for (const auto& [table_path, theirs, ours, was_there] : tables) {
+    const std::string table = VisibleText::Of(table_path).text;
     if (theirs == ours) {
       fmt::print("{}: {} cells, and the checksums match\n", table, fmt::group_digits(ours.cells));
       continue;

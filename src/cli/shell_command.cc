@@ -9,7 +9,9 @@ int ShellCommand::Run() const {
   try {
     database = location.Open();
   } catch (const Error& error) {
-    if (!options.silent) fmt::print("Hypertable CRITICAL - {}\n", error.what());
+    if (!options.silent) {
+      Output(options.raw).Print(fmt::format("Hypertable CRITICAL - {}\n", error.what()));
+    }
     return output_only && error.code() == Code::kUnavailable ? 0 : kFailureStatus;
   }
   return RunShell(std::move(database), options);

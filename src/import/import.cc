@@ -6,6 +6,7 @@
 
 #include <algorithm>
 #include <filesystem>
+#include <map>
 
 #include "colonnade/arena.h"
 #include "import/records.h"
@@ -18,7 +19,13 @@ namespace {
 // A column of this name is the row key and no more, as in what the shell prints.
 constexpr std::string_view kRowColumn = "row";
 
+constexpr size_t kRowNumberDigits = 12;
+
 Format FormatOf(const FileOptions& options) {
+  if (!options.columns.empty() || options.escape) {
+    if (options.format != Format::kJsonLines) return Format::kDelimited;
+    throw Error(Code::kInvalidArgument, "--columns and --escape are for CSV, not for JSON Lines");
+  }
   if (options.format) return *options.format;
   TextInput input(options.path, options.encoding);
   // A remark above the objects is then an error, and does not make them lines of text.
@@ -30,8 +37,23 @@ Format FormatOf(const FileOptions& options) {
     if (ConsumePrefix(line, "{") && (line.empty() || Trimmed(line).starts_with('"'))) {
       return Format::kJsonLines;
     }
+    // The lines after a quote may be those of one field.
+    if (line.find('"') != std::string_view::npos) break;
   }
   return Format::kDelimited;
+}
+
+// Returns the highest number that --number-rows has given a row of the table, or 0.
+int64_t LastRowNumber(Table& table) {
+  const RowInterval numbers{std::string(kRowNumberDigits, '0'), std::string(kRowNumberDigits, '9')};
+  for (const CellView& cell :
+       table.Scan({.row_intervals = {numbers}, .keys_only = true, .reverse = true})) {
+    if (cell.row.size() == kRowNumberDigits &&
+        cell.row.find_first_not_of("0123456789") == std::string_view::npos) {
+      return std::stoll(std::string(cell.row));
+    }
+  }
+  return 0;
 }
 
 // Where a column of the file goes.
@@ -48,7 +70,8 @@ class Importer {
         options_(options),
         format_(FormatOf(options.file)),
         table_(database.TableExists(options.table) ? database.OpenTable(options.table) : nullptr),
-        schema_(table_ ? table_->GetSchema() : Schema()) {}
+        schema_(table_ ? table_->GetSchema() : Schema()),
+        last_row_number_(table_ && options.number_rows ? LastRowNumber(*table_) : 0) {}
 
   hql::Progress Run() && {
     ForEachRow(Open(options_.on_note), [this](const Records& records) { Check(records); });
@@ -58,6 +81,7 @@ class Importer {
     hql::Progress written;
     ForEachRow(Open({}), [&](const Records& records) {
       if (!options_.number_rows && lines_[HashOf(row_)] != records.line()) return;
+      if (cells_.empty()) return;
       writer->Write(cells_);
       ++written.cells;
       for (const CellView& cell : cells_) written.cell_bytes += static_cast<int64_t>(cell.bytes());
@@ -74,8 +98,9 @@ class Importer {
   }
 
   std::unique_ptr<Records> Open(const std::function<void(std::string_view)>& on_note) const {
-    return format_ == Format::kJsonLines ? ReadJsonLines(options_.file)
-                                         : ReadDelimited(options_.file, on_note);
+    FileOptions file = options_.file;
+    file.normalizes_all_names = !options_.family.empty();
+    return format_ == Format::kJsonLines ? ReadJsonLines(file) : ReadDelimited(file, on_note);
   }
 
   void Note(const std::string& text) const {
@@ -99,19 +124,39 @@ class Importer {
     if (!records->columns().empty()) AddTargets(*records);
   }
 
+  // SELECT CELLS and DUMP TABLE print a cell a line, which would not come back as the same cells.
+  void RefuseLinesOfCells(const std::vector<std::string>& columns) const {
+    constexpr std::string_view kCellFields[] = {kRowColumn, "column", "value"};
+    const auto is_cell_field = [&](const std::string& name) {
+      return std::ranges::count(kCellFields, name) != 0 || name == "timestamp" ||
+             name == "revision" || name == "deletes";
+    };
+    if (std::ranges::search(columns, kCellFields).empty() ||
+        !std::ranges::all_of(columns, is_cell_field) || schema_.FindFamily("column") != nullptr) {
+      return;
+    }
+    throw Error(Code::kBadLoadFile,
+                "the file has a cell a line, and not a row: move cells with DUMP TABLE and LOAD "
+                "DATA, or give --key row if \"column\" and \"value\" are families");
+  }
+
   void ChooseKey(const Records& records) {
     const std::vector<std::string>& columns = records.columns();
-    const auto position = [&](std::string_view name) -> size_t {
-      return std::ranges::find(columns, name) - columns.begin();
+    const auto position = [&](const std::string& name) -> size_t {
+      const auto exact = std::ranges::find(columns, name);
+      if (exact != columns.end()) return exact - columns.begin();
+      return std::ranges::find(columns, NormalName(name), NormalName) - columns.begin();
     };
     for (const std::string& name : options_.key) {
-      if (key_.emplace_back(position(NormalName(name))) < columns.size()) continue;
+      if (key_.emplace_back(position(name)) < columns.size()) continue;
       throw Error(Code::kInvalidArgument,
                   fmt::format("--key {} is none of the columns: {}", Quoted(name),
                               Quoted(fmt::to_string(fmt::join(columns, ", ")))));
     }
     if (!key_.empty()) return;
-    const size_t named = position(position(kRowColumn) < columns.size() ? kRowColumn : "id");
+    RefuseLinesOfCells(columns);
+    size_t named = position(std::string(kRowColumn));
+    if (named == columns.size()) named = position("id");
     key_ = {named < columns.size() ? named : 0};
     Note(fmt::format("The row key is the column {}; --key chooses another",
                      Quoted(columns[key_[0]])));
@@ -121,7 +166,16 @@ class Importer {
     if (key_.empty() && !options_.number_rows) ChooseKey(records);
     while (targets_.size() < records.columns().size()) {
       const bool is_key = std::ranges::count(key_, targets_.size()) != 0;
-      targets_.push_back(TargetOf(records.columns()[targets_.size()], is_key));
+      const std::string& column = records.columns()[targets_.size()];
+      const Target& target = targets_.emplace_back(TargetOf(column, is_key));
+      if (target.family.empty()) continue;
+      const auto [earlier, is_new] =
+          sources_.try_emplace({target.family, target.qualifier}, column);
+      if (!is_new) {
+        throw Error(Code::kBadLoadFile,
+                    fmt::format("the columns {} and {} would go to the same cell: rename one",
+                                Quoted(earlier->second), Quoted(column)));
+      }
     }
   }
 
@@ -135,7 +189,9 @@ class Importer {
     }
     const Family* family = schema_.FindFamily(target.family);
     for (const Family& other : schema_.families) {
-      if (family == nullptr && NormalName(other.name) == target.family) family = &other;
+      if (family == nullptr && table_ && NormalName(other.name) == NormalName(target.family)) {
+        family = &other;
+      }
     }
     if (family != nullptr) {
       return {family->name, target.qualifier, family->options.counter.value_or(false)};
@@ -158,7 +214,14 @@ class Importer {
   }
 
   void MakeRow(const Records& records, int64_t number) {
-    row_ = options_.number_rows ? fmt::format("{:012}", number) : "";
+    row_.clear();
+    if (options_.number_rows) {
+      row_ = fmt::format("{:0{}}", last_row_number_ + number, kRowNumberDigits);
+      if (row_.size() > kRowNumberDigits) {
+        throw Error(Code::kLimitExceeded,
+                    "the table has a key so high that --number-rows has no numbers left after it");
+      }
+    }
     for (const size_t column : key_) {
       const auto field = std::ranges::find(records.fields(), column, &Records::Field::column);
       if (field == records.fields().end() || field->value.empty()) {
@@ -223,8 +286,11 @@ class Importer {
   const Format format_;
   std::shared_ptr<Table> table_;  // Null until a new one is created.
   Schema schema_;
+  const int64_t last_row_number_;  // Before this import.
   std::vector<size_t> key_;
-  std::vector<Target> targets_;                  // By column.
+  std::vector<Target> targets_;  // By column.
+  // The column that goes to each family and qualifier.
+  std::map<std::pair<std::string, std::string>, std::string> sources_;
   absl::flat_hash_map<KeyHash, int64_t> lines_;  // Of the record that each key keeps.
   int64_t passes_ = 0;
   int64_t repeats_ = 0;

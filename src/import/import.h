@@ -22,9 +22,13 @@ struct FileOptions {
   std::string encoding = "UTF-8";
   std::optional<char> delimiter = {};
   std::optional<int64_t> header_line = {};
+  std::vector<std::string> columns = {};  // For a file without a header, or in place of its own.
+  std::optional<char> escape = {};
   bool quotes = true;
+  bool raw = false;  // The apostrophe that guards a formula stays.
   bool keep_spaces = false;
   bool short_rows = false;
+  bool normalizes_all_names = false;  // Even those of a file that the shell has printed.
 };
 
 struct ImportOptions {

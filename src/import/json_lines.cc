@@ -99,6 +99,8 @@ class JsonLines final : public Records {
  private:
   void Parse(std::string_view text) {
     Members members;
+    // The parser would take a NUL for the end of the line.
+    if (text.find('\0') != std::string_view::npos) FailAt(line_, "bad JSON: it holds a NUL");
     if (!Json::sax_parse(text, &members)) FailAt(line_, members.problem);
     for (auto& [name, value] : members.found) {
       const size_t column = ColumnNamed(name);
@@ -117,7 +119,8 @@ class JsonLines final : public Records {
       throw Error(Code::kLimitExceeded,
                   fmt::format("by line {} the members have over {} names", line_, kMaxFields));
     }
-    const auto [named, is_new] = by_name_.try_emplace(NormalName(spelling), columns_.size());
+    if (columns_.empty()) NoteFirstColumn(spelling);
+    const auto [named, is_new] = by_name_.try_emplace(NameOf(spelling), columns_.size());
     if (named->first.empty()) FailAt(line_, "a member has no name");
     if (is_new) {
       columns_.push_back(named->first);

@@ -30,4 +30,17 @@ std::string NormalName(std::string_view name) {
   return std::filesystem::path(normal).string();
 }
 
+void Records::NoteFirstColumn(std::string_view spelling) {
+  keeps_names_ = may_keep_names_ && spelling == "row";
+}
+
+std::string Records::NameOf(std::string_view spelling) const {
+  if (!keeps_names_) return NormalName(spelling);
+  const std::string_view family = spelling.substr(0, spelling.find(':'));
+  if (family.empty()) return NormalName(spelling);
+  // Words with spaces were typed by a person, since HQL has no such family.
+  if (family.find(' ') == std::string_view::npos) return std::string(spelling);
+  return NormalName(family).append(spelling.substr(family.size()));
+}
+
 }  // namespace colonnade::import

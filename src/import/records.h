@@ -25,7 +25,8 @@ class Records {
     std::string value = {};
   };
 
-  explicit Records(const FileOptions& options) : input_(options.path, options.encoding) {}
+  explicit Records(const FileOptions& options)
+      : input_(options.path, options.encoding), may_keep_names_(!options.normalizes_all_names) {}
   virtual ~Records() = default;
 
   // Moves to the next record that has a value, if there is one.
@@ -34,15 +35,25 @@ class Records {
   const std::vector<Field>& fields() const { return fields_; }
   int64_t line() const { return line_; }
 
-  // The normal names of the columns so far. One of a header may be empty.
+  // The names of the columns so far. One of a header may be empty.
   const std::vector<std::string>& columns() const { return columns_; }
   const hql::InputFile& file() const { return input_.file(); }
 
  protected:
+  // A file whose first column is spelled "row" is as the shell prints one. Its names are those of
+  // families and qualifiers already, and so keep their case.
+  void NoteFirstColumn(std::string_view spelling);
+  // Returns the name of a column of this file.
+  std::string NameOf(std::string_view spelling) const;
+
   TextInput input_;
   std::vector<std::string> columns_;
   std::vector<Field> fields_;
   int64_t line_ = 0;
+
+ private:
+  const bool may_keep_names_;
+  bool keeps_names_ = false;
 };
 
 // `on_note` is told of lines that are skipped above the header.

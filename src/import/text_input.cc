@@ -15,7 +15,12 @@ void FailAt(int64_t line, std::string_view problem) {
 }
 
 TextInput::TextInput(const std::string& path, const std::string& encoding)
-    : file_(path), encoding_(encoding), converter_(iconv_open("UTF-8", encoding.c_str())) {
+    : file_(path),
+      encoding_(encoding),
+      is_binary_(EqualsIgnoringCase(encoding, "binary")),
+      // Every byte is a character of Latin-1, so that conversion changes none.
+      converter_(is_binary_ ? iconv_open("LATIN1", "LATIN1")
+                            : iconv_open("UTF-8", encoding.c_str())) {
   if (reinterpret_cast<intptr_t>(converter_) == -1) {
     throw Error(Code::kInvalidArgument,
                 fmt::format("--encoding {} is none of those of `iconv -l`", Quoted(encoding)));
@@ -36,9 +41,10 @@ std::string_view TextInput::NextLine() {
     // What follows a CR decides where the line ends.
     if (has_more && size + 1 >= rest.size()) continue;
     // iconv lets through numbers that are too large to be characters.
-    if ((is_stuck_ && size == rest.size()) || !IsUtf8(rest.substr(0, size))) {
+    if ((is_stuck_ && size == rest.size()) || (!is_binary_ && !IsUtf8(rest.substr(0, size)))) {
       FailAt(line_ + 1, fmt::format("this is not {} text: save the file as UTF-8, or give its "
-                                    "--encoding, such as windows-1252 or utf-16",
+                                    "--encoding, such as windows-1252 or utf-16, or binary to keep "
+                                    "the bytes as they are",
                                     encoding_));
     }
     std::string_view line = rest.substr(0, size + (rest.substr(size, 2) == "\r\n" ? 2 : 1));

@@ -16,7 +16,8 @@ inline constexpr size_t kMaxRecordBytes = size_t{64} << 20;
 // Throws kBadLoadFile.
 [[noreturn]] void FailAt(int64_t line, std::string_view problem);
 
-// The lines of a file, which may be gzipped, as UTF-8 without a byte order mark.
+// The lines of a file, which may be gzipped, as UTF-8 without a byte order mark. With the encoding
+// "binary" they are the bytes of the file.
 class TextInput {
  public:
   TextInput(const std::string& path, const std::string& encoding);
@@ -35,6 +36,7 @@ class TextInput {
 
   hql::InputFile file_;
   const std::string encoding_;
+  const bool is_binary_;
   iconv_t converter_;
   std::string raw_;  // What has been read, and is not a whole character yet.
   std::string text_;

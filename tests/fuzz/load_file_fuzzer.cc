@@ -41,10 +41,14 @@ int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
   hql::LoadOptions load;
   if (size % 2 == 0) load.key_columns = {"%05a", "b"};
   if (size % 3 == 0) load.timestamp_column = "t";
+  if (size % 5 == 0) load.separator = ',';
+  if (size % 7 == 0) load.dialect = hql::Dialect::kHypertable;
   test::ErrorOf([&] { test::Load(input, load); });
 
-  const import::FileOptions file{
+  import::FileOptions file{
       .path = directory / "input", .keep_spaces = size % 2 == 0, .short_rows = size % 3 == 0};
+  if (size % 5 == 0) file.escape = '\\';
+  if (size % 7 == 0) file.columns = {"a", "b"};
   test::WriteFile(file.path, input);
   test::ErrorOf([&] {
     test::Import(input.starts_with('{') ? import::ReadJsonLines(file)

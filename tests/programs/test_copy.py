@@ -75,6 +75,12 @@ def test_moving_in_from_a_server_with_only_hypertables_methods(
     assert again.returncode == 2 and "there already" in again.stderr
 
 
+def test_a_name_is_shown_as_text(tmp_path):
+    run(COLONNADE, "shell", "--data", tmp_path / "old", "-e", "CREATE TABLE 'a\x1b[2J' (f)")
+    done = run(COLONNADE, "copy", tmp_path / "old", tmp_path / "new")
+    assert done.stdout == "/a\\x1b[2J: 0 cells, and the checksums match\n"
+
+
 def test_a_source_that_is_not_there_creates_nothing(tmp_path):
     done = run(COLONNADE, "copy", tmp_path / "typo", tmp_path / "new")
     assert done.returncode == 2 and "typo" in done.stderr and not list(tmp_path.iterdir())

@@ -48,7 +48,7 @@ def test_csv_holds_no_formula_unless_it_is_raw(show):
     assert rows("--raw")[1][1] == "=1+1"
     assert show("csv", "SELECT name FROM p WHERE n > 7").stdout == "row,name\n"
     versions = show("csv", "SELECT CELLS name FROM p LIMIT 1").stdout
-    assert versions == "row,column,value\na,name,'=1+1\na,name,old\n"
+    assert versions == 'row,column,value\na,name,"\'=1+1"\na,name,old\n'
 
 
 def test_json_lines_keep_numbers_and_missing_values(show):
@@ -60,6 +60,12 @@ def test_json_lines_keep_numbers_and_missing_values(show):
         {"tag:x": None, "SUM(n)": 7},
         {"tag:x": "-5", "SUM(n)": None},
     ]
+
+
+def test_json_lines_refuse_bytes_that_are_not_utf8(show):
+    done = show("jsonl", b"INSERT INTO p VALUES ('b', 'name', '\xff'); SELECT name FROM p")
+    assert (done.returncode, done.stdout) == (2, '{"row":"a","name":"=1+1"}\n')
+    assert "not UTF-8" in done.stderr
 
 
 def test_tokens_go_to_standard_error(show):

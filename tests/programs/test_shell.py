@@ -2,8 +2,11 @@
 
 import os
 import signal
+import subprocess
+from pathlib import Path
 
-from harness import BIN, COLONNADE, PATIENCE, Terminal, run
+import pytest
+from harness import BIN, COLONNADE, PATIENCE, Terminal, eventually, run
 
 MISSING = 'Hypertable CRITICAL - HYPERTABLE table does not exist ("/nope" is not a table)\n'
 
@@ -48,6 +51,71 @@ def test_comments_quotes_and_commands(shell):
     expected = (7, "a; # b\texit:;\tit\\\\'s\nhello\n")
     assert shell("--batch", stdin=script) == expected
     assert shell("-e", "DROP TABLE u;" + script[1:]) == expected
+
+
+def test_lines_may_end_in_cr(shell, tmp_path):
+    script = (
+        "# one\rINSERT INTO t\r# two\rVALUES ('r', 'f', 'a\r# b'); # three\r"
+        "system echo hello\rSELECT COUNT(*) FROM t WHERE f =~ /^a.# b$/;\rexit 7\rSHOW TABLES;\r"
+    )
+    (tmp_path / "script").write_bytes(script.encode())
+    assert shell("--batch", stdin=script) == (7, "hello\n1\n")
+    assert shell("-e", script) == (7, "hello\n1\n")
+    assert shell("--command-file", "script") == (7, "hello\n1\n")
+
+
+@pytest.mark.parametrize("redirection", [">/dev/full", ">&-"])
+def test_output_that_cannot_be_written_is_a_failure(shell, location, tmp_path, redirection):
+    assert shell("-e", "INSERT INTO t VALUES ('r', 'f', 'v')") == (0, "")
+    for arguments in (
+        ["shell", *location, "-e", "SELECT * FROM t; DROP TABLE t"],
+        ["shell", *location, "--format", "csv", "--test-mode", "-e", "SELECT * FROM t; exit 0"],
+        ["shell", *location, "--silent", "-e", "SHOW TABLES"],
+        ["verify", *location],
+        ["--version"],
+    ):
+        done = run("sh", "-c", f'exec "$@" {redirection}', "sh", COLONNADE, *arguments)
+        assert done.returncode == 2 and "cannot write the output" in done.stderr, arguments
+    assert shell("-e", "SELECT * FROM t") == (0, "r\tf\tv\n")
+
+
+@pytest.mark.parametrize("interruption", [signal.SIGINT, signal.SIGKILL])
+def test_an_interrupted_export_leaves_the_old_file(shell, command, tmp_path, interruption):
+    (tmp_path / "rows").write_text("".join(f"{n}\tf\t{'v' * 100}\n" for n in range(3000)))
+    intervals = " OR ".join(["ROW > ''"] * 100_000)
+    (tmp_path / "endless").write_text(f"SELECT * FROM t WHERE ({intervals}) INTO FILE 'out/d.gz'")
+    folder = tmp_path.resolve() / "out"
+    folder.mkdir()
+    setup = "LOAD DATA INFILE 'rows' INTO TABLE t; DUMP TABLE t INTO FILE 'out/d.gz'"
+    assert shell("-e", setup) == (0, "")
+    old = (folder / "d.gz").read_bytes()
+
+    def has_written():
+        try:
+            files = list(Path(f"/proc/{process.pid}/fd").iterdir())
+            return any(file.readlink().parent == folder and file.stat().st_size for file in files)
+        except FileNotFoundError:  # A file was closed meanwhile.
+            return False
+
+    with subprocess.Popen([*command, "--command-file", "endless"], cwd=tmp_path) as process:
+        was_writing = eventually(has_written)
+        process.send_signal(interruption)
+        assert process.wait(PATIENCE) != 0 and was_writing
+    assert {file.name: file.read_bytes() for file in folder.iterdir()} == {"d.gz": old}
+
+
+def test_a_file_may_be_standard_output(shell):
+    assert shell("-e", "SELECT * FROM t INTO FILE '/dev/stdout'") == (0, "#row\tcolumn\tvalue\n")
+
+
+@pytest.mark.parametrize("row, value", [("#id", "f"), ("\ufeffr", "v"), ("r", "v\r")])
+def test_a_dump_on_standard_output_loads_back(shell, command, tmp_path, row, value):
+    assert shell("-e", f"INSERT INTO t VALUES ('{row}', 'f', '{value}')") == (0, "")
+    with (tmp_path / "dump").open("wb") as dump:
+        subprocess.run([*command, "-e", "DUMP TABLE t NO_TIMESTAMPS"], stdout=dump, check=True)
+    load = "CREATE TABLE u (f); LOAD DATA INFILE 'dump' INTO TABLE u"
+    count = f"SELECT COUNT(*) FROM u WHERE ROW = '{row}' AND f = '{value}'"
+    assert shell("-e", f"{load}; {count}") == (0, "1\n")
 
 
 def test_files_of_statements(shell, tmp_path):

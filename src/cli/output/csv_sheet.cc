@@ -5,7 +5,7 @@
 
 #include "cli/output/sheet.h"
 #include "colonnade/error.h"
-#include "model/number.h"
+#include "import/formula_guard.h"
 #include "model/text.h"
 
 namespace colonnade::cli {
@@ -13,17 +13,18 @@ namespace {
 
 constexpr size_t kMaxColumns = 16'384;  // As in a spreadsheet.
 
-bool LooksLikeFormula(std::string_view text) {
-  const std::string_view trimmed = Trimmed(text);
-  return text.find_first_of("\t\r") == 0 ||
-         (trimmed.find_first_of("=+-@") == 0 && !Number::Parse(trimmed));
+// Quotes also keep `colonnade import` from trimming a value, or taking an empty one for missing.
+bool NeedsQuotes(std::string_view text) {
+  // Some spreadsheets split at other delimiters than the comma.
+  return text.empty() || text.find_first_of(",;|\t\"\r\n") != std::string_view::npos ||
+         Trimmed(text).size() != text.size();
 }
 
-void AppendField(std::string_view text, bool guards, std::string& line) {
-  // Some spreadsheets also split at semicolons or tabs.
-  const bool is_quoted = text.find_first_of(",;\t\"\r\n") != std::string_view::npos;
+void AppendField(std::string_view text, bool guards, bool always_quotes, std::string& line) {
+  const bool is_guarded = guards && import::NeedsFormulaGuard(text);
+  const bool is_quoted = always_quotes || is_guarded || NeedsQuotes(text);
   if (is_quoted) line += '"';
-  if (guards && LooksLikeFormula(text)) line += '\'';
+  if (is_guarded) line += import::kFormulaGuard;
   for (const char c : text) line.append(c == '"' ? 2 : 1, c);
   if (is_quoted) line += '"';
 }
@@ -79,7 +80,7 @@ class CsvSheet final : public Sheet {
                               kMaxColumns));
     }
     line_.resize(std::max(line_.size(), *number + 1));
-    line_[*number] = value.value_or("");
+    line_[*number] = value;
   }
 
   void EndLine() override {
@@ -106,21 +107,26 @@ class CsvSheet final : public Sheet {
  private:
   void PrintHeader() {
     shown_ = columns_.Shown();
-    Print([](const auto& shown) -> std::string_view { return shown.first.name; });
+    Print([](const auto& shown) -> Field { return shown.first.name; }, /*quotes_first=*/false);
   }
 
   void PrintLine(const Fields& fields) const {
-    Print([&](const auto& shown) {
-      return shown.second < fields.size() ? *fields[shown.second] : "";
-    });
+    const auto field_of = [&](const auto& shown) {
+      return shown.second < fields.size() ? fields[shown.second] : Field();
+    };
+    // Quotes tell a line that starts like the header from a repeated header.
+    Print(field_of, /*quotes_first=*/field_of(shown_.front()) == shown_.front().first.name);
   }
 
-  template <class TextOf>
-  void Print(TextOf text_of) const {
+  template <class FieldOf>
+  void Print(FieldOf field_of, bool quotes_first) const {
     std::string line;
     for (const auto& shown : shown_) {
-      if (&shown != shown_.data()) line += ',';
-      AppendField(text_of(shown), !output_.is_raw(), line);
+      const bool is_first = &shown == shown_.data();
+      if (!is_first) line += ',';
+      if (const Field field = field_of(shown)) {
+        AppendField(*field, !output_.is_raw(), is_first && quotes_first, line);
+      }
     }
     output_.Print(line.empty() ? "\"\"\n" : line + "\n");  // Readers skip a blank line.
   }
@@ -129,7 +135,7 @@ class CsvSheet final : public Sheet {
   ColumnNumbers columns_;
   std::optional<Spool> spool_;
   std::vector<std::pair<SheetColumn, size_t>> shown_;
-  std::vector<std::string> line_;  // By column number.
+  std::vector<std::optional<std::string>> line_;  // By column number.
 };
 
 }  // namespace

@@ -35,6 +35,10 @@ VisibleText TakeCharacter(std::string_view& bytes) {
   return {escape, escape.size()};
 }
 
+[[noreturn]] void FailToWrite(std::string_view cause) {
+  throw Error(Code::kIoError, fmt::format("cannot write the output: {}", cause));
+}
+
 }  // namespace
 
 VisibleText VisibleText::Of(std::string_view bytes, size_t max_width, std::string_view kept) {
@@ -62,13 +66,23 @@ VisibleText VisibleText::Of(std::string_view bytes, size_t max_width, std::strin
              : VisibleText{shown.text.substr(0, cut_size) + "…", cut_width + 1};
 }
 
+void PrintMessage(std::string_view message) {
+  std::fputs((VisibleText::Of(message, SIZE_MAX, "\n").text + "\n").c_str(), stderr);
+}
+
+void FlushStandardOutput() {
+  if (std::fflush(stdout) != 0) FailToWrite(std::strerror(errno));
+  if (std::ferror(stdout) != 0) FailToWrite("a part of it was lost");
+}
+
 Output::Output(bool raw) : is_raw_(raw), is_terminal_(isatty(STDOUT_FILENO) != 0) {}
 
 void Output::Print(std::string_view text) const {
   VisibleText visible;
   if (is_terminal_ && !is_raw_) text = (visible = VisibleText::Of(text, SIZE_MAX, "\t\n")).text;
-  if (std::fwrite(text.data(), 1, text.size(), stdout) == text.size()) return;
-  throw Error(Code::kIoError, fmt::format("cannot write the output: {}", std::strerror(errno)));
+  if (std::fwrite(text.data(), 1, text.size(), stdout) != text.size()) {
+    FailToWrite(std::strerror(errno));
+  }
 }
 
 std::optional<size_t> Output::width() const {

@@ -18,6 +18,13 @@ struct VisibleText {
                         std::string_view kept = {});
 };
 
+// Prints a message and a newline on standard error, made visible apart from its own newlines. A
+// failure is ignored, since there is nowhere left to report it.
+void PrintMessage(std::string_view message);
+
+// Throws kIoError unless all that was ever printed on standard output has been written.
+void FlushStandardOutput();
+
 // The shell's standard output.
 class Output {
  public:

@@ -3,7 +3,8 @@
 #include <algorithm>
 
 #include "cli/output/sheet.h"
-#include "hql/formats/time_text.h"
+#include "hql/formats/cell_file.h"
+#include "hql/formats/load_format.h"
 #include "model/pattern_matcher.h"
 
 namespace colonnade::cli {
@@ -64,8 +65,18 @@ class ResultPrinter {
         [&](const Item& item) {
           line.clear();
           result_.format.Append(item, line);
+          if (printed_.read.cells == 1) PrintHeaderIfNeeded(line);
           output_.Print(line);
         });
+  }
+
+  // A dump has no header on standard output, unless LOAD DATA would misread it without one.
+  void PrintHeaderIfNeeded(std::string_view first_line) const {
+    const hql::CellFormat& format = result_.format;
+    if (format.is_dump && format.dialect == hql::Dialect::kSql &&
+        hql::LoadFormat::NeedsHeader(first_line)) {
+      output_.Print("#" + hql::CellHeader(format));
+    }
   }
 
   auto StartSheet(const SheetLayout& layout) {
@@ -103,9 +114,7 @@ class ResultPrinter {
       auto column = layout.expected.begin();
       for (const auto& [time, is_shown] : {std::pair(cell.revision, asked.revisions),
                                            std::pair(cell.timestamp, asked.timestamps)}) {
-        if (is_shown) {
-          sheet_->Put(*column++, asked.nanoseconds ? std::to_string(time) : hql::FormatTime(time));
-        }
+        if (is_shown) sheet_->Put(*column++, asked.TimeText(time));
       }
       sheet_->Put(*column++, cell.row);
       sheet_->Put(*column++, ColumnText(cell.family, cell.qualifier));

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 #include <unistd.h>
 
+#include "cli/output/output.h"
 #include "exec/task.h"
 
 namespace colonnade::cli {
@@ -23,7 +24,7 @@ void ProgressDisplay::Note(std::string_view line) {
   const std::lock_guard lock(mutex_);
   Erase();
   std::fflush(stdout);
-  fmt::print(stderr, "{}\n", line);
+  PrintMessage(line);
 }
 
 void ProgressDisplay::Hide() {
@@ -51,13 +52,14 @@ void ProgressDisplay::Run(const std::stop_token& stop) {
       line.insert(0, fmt::format("{}%: ", 100 * progress_.input_bytes / progress_.input_size));
     }
     Erase();
-    fmt::print(stderr, "{}{}", line, on_terminal_ ? "" : "\n");
+    // A failure must not throw on this thread.
+    std::fputs((on_terminal_ ? line : line + "\n").c_str(), stderr);
     is_drawn_ = on_terminal_;
   }
 }
 
 void ProgressDisplay::Erase() {
-  if (std::exchange(is_drawn_, false)) fmt::print(stderr, "\r\x1b[K");
+  if (std::exchange(is_drawn_, false)) std::fputs("\r\x1b[K", stderr);
 }
 
 }  // namespace colonnade::cli

@@ -27,13 +27,18 @@ constexpr Command kCommands[] = {
     {"?", Kind::kHelp, false},
 };
 
+std::string_view BeforeCr(std::string_view text) { return text.substr(0, text.find('\r')); }
+
 }  // namespace
 
 std::vector<Step> ScriptReader::Feed(std::string_view line) {
   std::vector<Step> steps;
   while (!(line = Trimmed(line)).empty()) {
-    if (closer_ == '\0' && line.starts_with('#')) break;
-    if (closer_ != '\0' || !TakeCommand(line, steps)) TakeStatement(line, steps);
+    if (closer_ == '\0' && line.starts_with('#')) {
+      line.remove_prefix(BeforeCr(line).size());
+    } else if (closer_ != '\0' || !TakeCommand(line, steps)) {
+      TakeStatement(line, steps);
+    }
   }
   return steps;
 }
@@ -45,17 +50,17 @@ std::optional<Step> ScriptReader::Finish() {
 }
 
 bool ScriptReader::TakeCommand(std::string_view& line, std::vector<Step>& steps) {
-  const std::string_view word = line.substr(0, line.find_first_of(" \t;"));
+  const std::string_view word = line.substr(0, line.find_first_of(" \t\r;"));
   const auto* const command = std::ranges::find_if(
       kCommands, [word](const Command& known) { return EqualsIgnoringCase(known.word, word); });
   if (command == std::end(kCommands)) return false;
 
-  const std::string_view rest = line.substr(word.size());
+  const std::string_view rest = Trimmed(BeforeCr(line.substr(word.size())));
   const size_t end = command->kind != Kind::kSystem ? std::min(rest.find(';'), rest.size())
                                                     : rest.size() - (rest.ends_with(';') ? 1 : 0);
   const std::string_view argument = Trimmed(rest.substr(0, end));
   if (is_inside_statement() && (!command->interrupts || !argument.empty())) return false;
-  line = rest.substr(end);
+  line.remove_prefix(rest.data() + end - line.data());
   ConsumePrefix(line, ";");
   if (!command->kind) {
     Clear();
@@ -74,6 +79,8 @@ void ScriptReader::TakeStatement(std::string_view& line, std::vector<Step>& step
     if (closer_ != '\0') {
       if (c == closer_ && !is_escaped) closer_ = '\0';
       is_escaped = c == '\\' && !is_escaped;
+    } else if (c == '\r') {
+      return;
     } else if (c == ';') {
       if (std::optional<Step> statement = Finish()) steps.push_back(*std::move(statement));
       return;

@@ -22,7 +22,7 @@ struct Step {
 // Cuts the lines of a script into steps, and drops its comments.
 class ScriptReader {
  public:
-  // Returns the steps that the line completes.
+  // Returns the steps that the line completes. Outside quotes, a CR within it ends a line too.
   std::vector<Step> Feed(std::string_view line);
   // At the end of a script: returns the statement that lacks its ";", if there is one.
   std::optional<Step> Finish();

@@ -77,7 +77,7 @@ class Shell {
     } else {
       RunInput();
     }
-    return std::fflush(stdout) == 0 ? status_ : kFailureStatus;
+    return status_;
   }
 
  private:
@@ -209,14 +209,14 @@ class Shell {
            .on_refusal = std::bind_front(&Shell::ReportRefusal, this)});
       PrintResult(result, display);
     });
-    std::fflush(stdout);
+    FlushStandardOutput();
     status_ = 0;
   }
 
   void PrintResult(hql::Result& result, ProgressDisplay& display) const {
     if (result.cells || result.records) {
       const Printed printed = PrintRows(result, format_, output_, [&display] { display.Hide(); });
-      std::fflush(stdout);
+      FlushStandardOutput();
       if (!printed.note.empty() && options_.shows_progress()) display.Note(printed.note);
       if (options_.profile) display.Note("Read " + display.Summary(printed.read));
     }
@@ -238,13 +238,15 @@ class Shell {
 
   void Print(std::string_view text) const { output_.Print(text); }
 
-  // Unless the shell has ended, runs `work` and reports its failure. Returns false after one.
+  // Unless the shell has ended, runs `work` and reports its failure. Returns false after one. A
+  // failure of standard output ends the program, since every later result would be lost too.
   template <class Work>
   bool Try(Work work) {
     try {
       if (!has_ended_) work();
       return true;
     } catch (const Error& error) {
+      if (std::ferror(stdout) != 0) throw;
       if (!options_.silent) Report(error);
     }
     source_depth_ = 0;
