@@ -4,9 +4,11 @@ colonnade_layer(avro
     compression.cc
     container.cc
     json.cc
+    logical_types.cc
     record.cc
     resolution.cc
     schema.cc
     value.cc
   PUBLIC colonnade_model
-  PRIVATE nlohmann_json::nlohmann_json PkgConfig::snappy PkgConfig::zstd ZLIB::ZLIB)
+  PRIVATE BZip2::BZip2 LibLZMA::LibLZMA nlohmann_json::nlohmann_json PkgConfig::snappy
+          PkgConfig::zstd ZLIB::ZLIB)

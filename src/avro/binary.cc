@@ -155,6 +155,7 @@ void EncodeContainer(const Node& type, const Value& value, std::string& out, int
     for (const Value& item : value.items()) EncodeBinary(*type.items, item, out, depth);
   } else {
     for (const auto& [key, item] : value.entries()) {
+      CheckUtf8(key);
       AppendSized(out, key);
       EncodeBinary(*type.items, item, out, depth);
     }
@@ -205,8 +206,10 @@ void EncodeBinary(const Node& type, const Value& value, std::string& out, int de
       return AppendReal(out, value.As<float>());
     case Type::kDouble:
       return AppendReal(out, value.As<double>());
-    case Type::kBytes:
     case Type::kString:
+      CheckUtf8(value.As<std::string_view>());
+      [[fallthrough]];
+    case Type::kBytes:
       return AppendSized(out, value.As<std::string_view>());
     case Type::kFixed:
       out += value.As<std::string_view>();

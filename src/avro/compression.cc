@@ -1,6 +1,8 @@
 #include "avro/compression.h"
 
-#include <fmt/core.h>
+#include <bzlib.h>
+#include <fmt/format.h>
+#include <lzma.h>
 #include <snappy.h>
 #include <zstd.h>
 
@@ -15,7 +17,7 @@
 namespace colonnade::avro {
 namespace {
 
-constexpr std::string_view kNames[] = {"null", "deflate", "snappy", "zstandard"};
+constexpr std::string_view kNames[] = {"null", "deflate", "snappy", "zstandard", "bzip2", "xz"};
 constexpr int kRawDeflate = -MAX_WBITS;
 
 void Require(bool holds) {
@@ -103,6 +105,67 @@ std::string Unzstd(std::string_view packed) {
   });
 }
 
+std::string Bzip(std::string_view block) {
+  constexpr int kLevel = 9;
+  auto size = static_cast<unsigned>(block.size() + block.size() / 100 + 600);  // bzip2's own bound.
+  std::string packed(size, '\0');
+  if (BZ2_bzBuffToBuffCompress(packed.data(), &size, const_cast<char*>(block.data()), block.size(),
+                               kLevel, /*verbosity=*/0, /*workFactor=*/0) != BZ_OK) {
+    throw std::bad_alloc();
+  }
+  packed.resize(size);
+  return packed;
+}
+
+std::string Unbzip(std::string packed) {
+  bz_stream stream = {};
+  if (BZ2_bzDecompressInit(&stream, /*verbosity=*/0, /*small=*/0) != BZ_OK) throw std::bad_alloc();
+  const std::unique_ptr<bz_stream, int (*)(bz_stream*)> end(&stream, BZ2_bzDecompressEnd);
+  stream.next_in = packed.data();
+  stream.avail_in = packed.size();
+  return Expand([&stream](char* out, size_t room, size_t& written) {
+    stream.next_out = out;
+    stream.avail_out = room;
+    const int status = BZ2_bzDecompress(&stream);
+    // It stops with room to spare only at the end of the stream, or if that is cut short.
+    Require(status == BZ_STREAM_END || (status == BZ_OK && stream.avail_out == 0));
+    written = room - stream.avail_out;
+    return status == BZ_STREAM_END;
+  });
+}
+
+std::string Xz(std::string_view block) {
+  constexpr uint32_t kPreset = 1;  // Its dictionary of 1 MiB holds all of an ordinary block.
+  std::string packed(lzma_stream_buffer_bound(block.size()), '\0');
+  size_t size = 0;
+  if (lzma_easy_buffer_encode(kPreset, LZMA_CHECK_CRC64, nullptr,
+                              reinterpret_cast<const uint8_t*>(block.data()), block.size(),
+                              reinterpret_cast<uint8_t*>(packed.data()), &size,
+                              packed.size()) != LZMA_OK) {
+    throw std::bad_alloc();
+  }
+  packed.resize(size);
+  return packed;
+}
+
+std::string Unxz(std::string_view packed) {
+  lzma_stream stream = {};
+  if (lzma_stream_decoder(&stream, kMaxBlockBytes, LZMA_CONCATENATED) != LZMA_OK) {
+    throw std::bad_alloc();
+  }
+  const std::unique_ptr<lzma_stream, void (*)(lzma_stream*)> end(&stream, lzma_end);
+  stream.next_in = reinterpret_cast<const uint8_t*>(packed.data());
+  stream.avail_in = packed.size();
+  return Expand([&stream](char* out, size_t room, size_t& written) {
+    stream.next_out = reinterpret_cast<uint8_t*>(out);
+    stream.avail_out = room;
+    const lzma_ret status = lzma_code(&stream, LZMA_FINISH);
+    Require(status == LZMA_OK || status == LZMA_STREAM_END);
+    written = room - stream.avail_out;
+    return status == LZMA_STREAM_END;
+  });
+}
+
 }  // namespace
 
 std::string_view NameOf(Codec codec) { return kNames[static_cast<size_t>(codec)]; }
@@ -110,9 +173,8 @@ std::string_view NameOf(Codec codec) { return kNames[static_cast<size_t>(codec)]
 Codec CodecNamed(std::string_view name) {
   const auto* const known = std::ranges::find(kNames, name);
   if (known != std::end(kNames)) return static_cast<Codec>(known - kNames);
-  throw Error(
-      Code::kBadFormat,
-      fmt::format("the codec {} is none of null, deflate, snappy and zstandard", Quoted(name)));
+  throw Error(Code::kBadFormat,
+              fmt::format("the codec {} is none of {}", Quoted(name), fmt::join(kNames, ", ")));
 }
 
 void CheckBlockSize(size_t bytes) {
@@ -128,6 +190,10 @@ std::string Compress(Codec codec, std::string_view block) {
       return std::string(block);
     case Codec::kDeflate:
       return Deflate(block);
+    case Codec::kBzip2:
+      return Bzip(block);
+    case Codec::kXz:
+      return Xz(block);
     case Codec::kSnappy:
       snappy::Compress(block.data(), block.size(), &packed);
       return packed + Checksum(block);
@@ -140,10 +206,21 @@ std::string Compress(Codec codec, std::string_view block) {
 }
 
 std::string Decompress(Codec codec, std::string block) {
-  if (codec == Codec::kNull) return block;
-  return codec == Codec::kDeflate  ? Inflate(block)
-         : codec == Codec::kSnappy ? Unsnap(block)
-                                   : Unzstd(block);
+  switch (codec) {
+    case Codec::kNull:
+      break;
+    case Codec::kDeflate:
+      return Inflate(block);
+    case Codec::kSnappy:
+      return Unsnap(block);
+    case Codec::kZstandard:
+      return Unzstd(block);
+    case Codec::kBzip2:
+      return Unbzip(std::move(block));
+    case Codec::kXz:
+      return Unxz(block);
+  }
+  return block;
 }
 
 }  // namespace colonnade::avro

@@ -32,7 +32,7 @@ ContainerReader::ContainerReader(std::istream& in) : in_(in) {
     for (int64_t left = count; left != 0; left -= count < 0 ? -1 : 1) {
       const std::string key = ReadBytes(ReadLong());
       const std::string value = ReadBytes(ReadLong());
-      if (key == kSchemaKey) schema_ = Schema::Parse(value);
+      if (key == kSchemaKey) schema_ = Schema::ParseWritten(value);
       if (key == kCodecKey) codec_ = CodecNamed(value);
     }
   }

@@ -2,11 +2,13 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <boost/locale/encoding_utf.hpp>
 #include <charconv>
 #include <cmath>
 
 #include "avro/internal.h"
+#include "avro/logical_types.h"
 #include "colonnade/avro/codec.h"
 #include "model/text.h"
 
@@ -59,7 +61,7 @@ int Suitability(const Node& branch, const AnyJson& json) {
   }
 }
 
-// Returns the branch that plain JSON stands for, or null unless there is just one.
+// Returns the branch that suits plain JSON best, or null unless there is just one.
 template <class AnyJson>
 const Node* PlainBranch(const Node& type, const AnyJson& json) {
   const Node* best = nullptr;
@@ -83,13 +85,49 @@ std::string Shown(const Json& json) {
   return json.is_structured() ? fmt::format("an {}", json.type_name()) : json.dump();
 }
 
+// The bytes of a decimal can spell a number by chance: 0.49 is "1". Those are written with a
+// leading zero byte, which leaves their value as it is, so that text such as "12.50" can be
+// refused. Bytes that already look like the result get one more, so that reading always takes one
+// away.
+bool NeedsLeadingZero(const Node& type, std::string_view bytes) {
+  if (!IsDecimal(type) || type.type != Type::kBytes) return false;
+  return SpellsNumber(bytes.substr(std::min(bytes.find_first_not_of('\0'), bytes.size())));
+}
+
+// A fixed has no room for a leading zero, so there only the precision tells text from bytes.
+// REQUIRES: the bytes are of a positive number.
+bool ExceedsPrecision(const Node& type, std::string_view bytes) {
+  double number = 0;
+  for (const char byte : bytes) number = number * 256 + static_cast<uint8_t>(byte);
+  return std::log10(number) >= static_cast<double>(type.decimal->first);
+}
+
+std::string DecodeBytes(const std::string& text) {
+  std::string bytes;
+  for (const char32_t c : utf_to_utf<char32_t>(text)) {
+    if (c > 0xff) Refuse("bytes are written as the characters U+0000 to U+00FF");
+    bytes += static_cast<char>(c);
+  }
+  return bytes;
+}
+
+std::string DecodeDecimal(const Node& type, const std::string& text) {
+  const std::string bytes = DecodeBytes(text);
+  if (SpellsNumber(bytes) && (type.type == Type::kBytes || ExceedsPrecision(type, bytes))) {
+    Refuse(fmt::format(R"({} spells a number, but a decimal is given as the bytes of its unscaled )"
+                       R"(value; if these are such bytes, put \u0000 before them)",
+                       Quoted(bytes)));
+  }
+  return bytes.substr(NeedsLeadingZero(type, bytes) ? 1 : 0);
+}
+
 class Decoder {
  public:
   // With `is_forbidden`, it reads a default.
   explicit Decoder(bool* is_forbidden = nullptr) : is_forbidden_(is_forbidden) {}
 
   Value Decode(const Node& type, const Json& json, int depth) const {
-    if (is_forbidden_ != nullptr && IsGorasDefault(type, json)) {
+    if (IsGorasDefault(type, json)) {
       *is_forbidden_ = true;
       return Value::Initial(type);
     }
@@ -111,8 +149,11 @@ class Decoder {
       case Type::kDouble:
         return Value::Of(type, json.is_number() ? json.get<double>() : *SpecialNumber(json));
       case Type::kBytes:
-      case Type::kFixed:
-        return Value::Of(type, Bytes(json.get_ref<const std::string&>()));
+      case Type::kFixed: {
+        const auto& text = json.get_ref<const std::string&>();
+        return Value::Of(
+            type, IsDecimal(type) && !is_default() ? DecodeDecimal(type, text) : DecodeBytes(text));
+      }
       case Type::kString:
       case Type::kEnum:
         return Value::Of(type, json.get_ref<const std::string&>());
@@ -122,33 +163,77 @@ class Decoder {
   }
 
  private:
-  static bool IsGorasDefault(const Node& type, const Json& json) {
-    if (type.type == Type::kUnion) return json.is_null() && type.branches[0]->type == Type::kRecord;
-    return !type.is_scalar() &&
-           (json.is_null() || (type.type == Type::kArray && json == Json::object()));
+  // Fits() looks so many levels into a value. Without a bound, the work in a recursive union could
+  // double with each level.
+  static constexpr int kLevelsCompared = 3;
+
+  bool is_default() const { return is_forbidden_ != nullptr; }
+
+  bool IsGorasDefault(const Node& type, const Json& json) const {
+    if (!is_default() || type.is_scalar()) return false;
+    if (type.type != Type::kUnion) {
+      return json.is_null() || (type.type == Type::kArray && json == Json::object());
+    }
+    return json.is_null() && type.branches[0]->type == Type::kRecord &&
+           type.FindBranch("null") == nullptr;
   }
 
-  static std::string Bytes(const std::string& text) {
-    std::string bytes;
-    for (const char32_t c : utf_to_utf<char32_t>(text)) {
-      if (c > 0xff) Refuse("bytes are written as the characters U+0000 to U+00FF");
-      bytes += static_cast<char>(c);
+  // Returns false if Decode() would fail within the first `levels` containers.
+  bool Fits(const Node& type, const Json& json, int levels) const {
+    if (IsGorasDefault(type, json)) return true;
+    if (type.type == Type::kUnion) {
+      return (!is_default() && WrappedBranch(type, json) != nullptr) ||
+             std::ranges::any_of(type.branches,
+                                 [&](const Node* branch) { return Fits(*branch, json, levels); });
     }
-    return bytes;
+    if (Suitability(type, json) == 0) return false;
+    if (type.is_scalar()) {
+      try {
+        Decode(type, json, 0);
+        return true;
+      } catch (const FieldError&) {
+        return false;
+      }
+    }
+    if (levels == 0) return true;
+    if (type.items != nullptr) {
+      return std::all_of(json.begin(), json.end(),
+                         [&](const Json& item) { return Fits(*type.items, item, levels - 1); });
+    }
+    size_t known = 0;
+    for (const Field& field : type.fields) {
+      const auto given = json.find(field.name);
+      const bool is_given = given != json.end();
+      if (is_given ? !Fits(*field.type, *given, levels - 1) : !MayBeLeftOut(field)) return false;
+      known += is_given ? 1 : 0;
+    }
+    return known == json.size() || is_default();
+  }
+
+  const Node& BranchOfDefault(const Node& type, const Json& json) const {
+    if (json.is_null() && type.FindBranch("null") != nullptr) return *type.FindBranch("null");
+    const auto first = std::ranges::find_if(
+        type.branches, [&](const Node* branch) { return Fits(*branch, json, kLevelsCompared); });
+    return first == type.branches.end() ? *type.branches[0] : **first;
   }
 
   Value DecodeUnion(const Node& type, const Json& json, int depth) const {
-    if (is_forbidden_ != nullptr) return Decode(*type.branches[0], json, depth);
+    if (is_default()) return Decode(BranchOfDefault(type, json), json, depth);
     if (const Node* const named = WrappedBranch(type, json)) {
       return Decode(*named, json.front(), depth);
     }
     if (const Node* const plain = PlainBranch(type, json)) return Decode(*plain, json, depth);
+    const Node* fitting = nullptr;
     for (const Node* branch : type.branches) {
-      if (Suitability(*branch, json) == 0) continue;
-      Refuse(fmt::format(R"({} fits several branches: name one, as in {{"{}": ...}})", Shown(json),
-                         branch->name));
+      if (!Fits(*branch, json, kLevelsCompared)) continue;
+      if (fitting != nullptr) {
+        Refuse(fmt::format(R"({} fits several branches: name one, as in {{"{}": ...}})",
+                           Shown(json), fitting->name));
+      }
+      fitting = branch;
     }
-    Refuse(fmt::format("{} is given for {}", Shown(json), Described(type)));
+    if (fitting != nullptr) return Decode(*fitting, json, depth);
+    Refuse(fmt::format("{} is given for {}, and fits none", Shown(json), Described(type)));
   }
 
   Value::Data DecodeContainer(const Node& type, const Json& json, int depth) const {
@@ -171,7 +256,7 @@ class Decoder {
     }
     size_t known = 0;
     for (const Field& field : type.fields) known += json.count(field.name);
-    for (auto entry = json.begin(); known != json.size() && is_forbidden_ == nullptr; ++entry) {
+    for (auto entry = json.begin(); known != json.size() && !is_default(); ++entry) {
       if (!type.FindField(entry.key())) {
         Refuse(fmt::format("{} has no field {}", type.short_name(), Quoted(entry.key())));
       }
@@ -181,9 +266,7 @@ class Decoder {
         if (const auto given = json.find(field.name); given != json.end()) {
           return Decode(*field.type, *given, depth);
         }
-        if (field.default_value) return *field.default_value;
-        if (field.type->FindBranch("null") == nullptr) Refuse("it is missing, and has no default");
-        return Value::Of(*field.type, nullptr);
+        return ValueLeftOut(field);
       }));
     }
     return items;
@@ -213,12 +296,15 @@ OrderedJson EncodeContainer(const Value& value, Unions unions) {
   object.reserve(value.size());
   if (type.type == Type::kMap) {
     for (const auto& [key, item] : value.entries()) {
+      CheckUtf8(key);
       object.emplace_back(key, Encode(*type.items, item, unions));
     }
   }
   for (size_t at = 0; at < type.fields.size(); ++at) {
-    object.emplace_back(type.fields[at].name,
-                        Encode(*type.fields[at].type, value.items()[at], unions));
+    const Field& field = type.fields[at];
+    object.emplace_back(field.name, Within(&FieldError::InField, field.name, [&] {
+                          return Encode(*field.type, value.items()[at], unions);
+                        }));
   }
   return object;
 }
@@ -243,11 +329,13 @@ OrderedJson EncodeBranch(const Value& value, Unions unions) {
     case Type::kBytes:
     case Type::kFixed: {
       std::u32string characters;
+      if (NeedsLeadingZero(value.node(), value.As<std::string_view>())) characters += U'\0';
       for (const char byte : value.As<std::string_view>()) characters += static_cast<uint8_t>(byte);
       return utf_to_utf<char>(characters);
     }
     case Type::kString:
     case Type::kEnum:
+      CheckUtf8(value.As<std::string_view>());
       return value.As<std::string_view>();
     default:
       return EncodeContainer(value, unions);
@@ -268,9 +356,9 @@ OrderedJson Encode(const Node& type, const Value& value, Unions unions) {
 
 }  // namespace
 
-Json ParseJson(std::string_view text, Code code) {
+Json ParseJson(std::string_view text, Code code, bool has_comments) {
   try {
-    return Json::parse(text);
+    return Json::parse(text, nullptr, /*allow_exceptions=*/true, has_comments);
   } catch (const Json::exception& error) {
     const std::string_view what = error.what();
     throw FieldError(code, fmt::format("it is not JSON: {:.200}", what.substr(what.find(' ') + 1)));
@@ -282,7 +370,7 @@ Value DecodeDefault(const Node& type, const Json& json, bool& is_forbidden) {
 }
 
 std::string EncodeJson(const Node& type, const Value& value, Unions unions) {
-  return Encode(type, value, unions).dump(-1, ' ', false, OrderedJson::error_handler_t::replace);
+  return Encode(type, value, unions).dump();
 }
 
 Value DecodeJson(const Node& type, std::string_view json) {

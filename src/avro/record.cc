@@ -142,7 +142,10 @@ void Editor::Mark() const {
   if (!mark.whole) mark.entries.insert(*top_key_);
 }
 
-Record::Record(Value value) : value_(std::move(value)), marks_(value_.node().fields.size()) {
+Record::Record(Value value, bool is_known)
+    : value_(std::move(value)),
+      marks_(value_.node().fields.size()),
+      origin_{std::vector(marks_.size(), is_known)} {
   if (value_.type() != Type::kRecord) value_.ThrowIsNot("a record");
 }
 
@@ -154,7 +157,14 @@ void Record::MarkClean() {
   for (Mark& mark : marks_) {
     if (mark.is_dirty()) mark = {};
   }
+  if (origin_.table.empty()) origin_.known.assign(marks_.size(), false);
   is_new_ = false;
+}
+
+void Record::MarkClean(std::string_view field) {
+  const size_t at = value_.FieldIndex(field);
+  marks_[at] = {};
+  if (origin_.table.empty()) origin_.known[at] = false;
 }
 
 std::string Record::Serialize() const {
@@ -165,16 +175,26 @@ std::string Record::Serialize() const {
     AppendLong(bytes, mark.whole ? -1 : std::ssize(mark.entries));
     for (const std::string& key : mark.entries) AppendSized(bytes, key);
   }
+  for (const bool is_known : origin_.known) AppendLong(bytes, is_known ? 1 : 0);
+  AppendLong(bytes, origin_.is_projection ? 1 : 0);
+  AppendSized(bytes, origin_.table);
+  AppendSized(bytes, origin_.row);
   return bytes;
 }
 
 Record Record::Deserialize(const Schema& schema, std::string_view bytes) {
-  Record record(DecodeBinary(schema.root(), bytes));
+  Record record(DecodeBinary(schema.root(), bytes), false);
   record.is_new_ = ConsumeLong(bytes) != 0;
   for (Mark& mark : record.marks_) {
     int64_t keys = ConsumeLong(bytes);
     for (mark.whole = keys < 0; keys > 0; --keys) mark.entries.emplace(ConsumeSized(bytes));
   }
+  if (bytes.empty()) return record;  // The first release wrote no origin.
+  Origin& origin = record.origin_;
+  std::generate(origin.known.begin(), origin.known.end(), [&] { return ConsumeLong(bytes) != 0; });
+  origin.is_projection = ConsumeLong(bytes) != 0;
+  origin.table = ConsumeSized(bytes);
+  origin.row = ConsumeSized(bytes);
   if (!bytes.empty()) {
     throw Error(Code::kBadFormat, "the record was serialized with another schema");
   }

@@ -6,6 +6,7 @@
 #include <tuple>
 
 #include "avro/internal.h"
+#include "avro/logical_types.h"
 #include "colonnade/avro/codec.h"
 
 namespace colonnade::avro {
@@ -27,8 +28,11 @@ bool IsPromotion(Type from, Type to) {
          (from == kBytes && to == kString);
 }
 
-const Node& BranchFor(const Node& writer, const Node& reader, Code code) {
-  if (const Node* const branch = ResolveBranch(writer, reader)) return *branch;
+const Node& BranchFor(const Node& writer, const Node& reader, TimeUnits units, Code code) {
+  if (const Node* const branch = ResolveBranch(writer, reader)) {
+    CheckSameMeaning(writer, *branch, units, code);
+    return *branch;
+  }
   const bool is_namesake = reader.FindBranch(writer.name) != nullptr && writer.is_scalar();
   throw FieldError(
       code, is_namesake
@@ -77,8 +81,10 @@ Value::Data ResolveContainer(const Value& value, const Node& reader, int depth) 
 }
 
 Value ResolveAt(const Value& value, const Node& reader, int depth) {
-  const Node& node = BranchFor(value.node(), reader, Code::kBadValue);
+  const Node& node = BranchFor(value.node(), reader, TimeUnits::kConverted, Code::kBadValue);
   switch (node.type) {
+    case Type::kLong:
+      return {node, ConvertTimeUnit(value.As<int64_t>(), value.node(), node)};
     case Type::kFloat:
       return {node, double{value.As<float>()}};
     case Type::kDouble:
@@ -95,10 +101,12 @@ Value ResolveAt(const Value& value, const Node& reader, int depth) {
 
 class Checker {
  public:
+  explicit Checker(TimeUnits units) : units_(units) {}
+
   void Check(const Node& writer, const Node& reader, int depth) {
     CheckDepth(depth / 2);
     for (const Node* branch : writer.alternatives()) {
-      const Node& node = BranchFor(*branch, reader, Code::kBadSchema);
+      const Node& node = BranchFor(*branch, reader, units_, Code::kBadSchema);
       for (const std::string& symbol : branch->symbols) SymbolFor(symbol, node, Code::kBadSchema);
       if (node.items != nullptr) Check(*branch->items, *node.items, depth + 1);
       if (node.type == Type::kRecord && seen_.emplace(branch, &node).second) {
@@ -128,6 +136,7 @@ class Checker {
     }
   }
 
+  const TimeUnits units_;
   std::set<std::pair<const Node*, const Node*>> seen_;
 };
 
@@ -160,8 +169,8 @@ std::optional<size_t> ResolveField(const Node& writer, const Node& reader, const
 
 Value Resolve(const Value& value, const Node& reader) { return ResolveAt(value, reader, 0); }
 
-std::vector<std::string> CheckResolvable(const Node& writer, const Node& reader) {
-  Checker checker;
+std::vector<std::string> CheckResolvable(const Node& writer, const Node& reader, TimeUnits units) {
+  Checker checker(units);
   checker.Check(writer, reader, 0);
   return std::move(checker.dropped);
 }

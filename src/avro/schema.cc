@@ -1,6 +1,7 @@
 #include "colonnade/avro/schema.h"
 
 #include <fmt/core.h>
+#include <pthread.h>
 
 #include <algorithm>
 #include <deque>
@@ -11,6 +12,7 @@
 
 #include "avro/internal.h"
 #include "avro/json.h"
+#include "avro/logical_types.h"
 #include "colonnade/cell.h"
 #include "model/text.h"
 
@@ -45,22 +47,31 @@ const Json& ListAttribute(const Json& object, const char* name) {
   return list;
 }
 
-std::string NameIn(const Json& json, bool may_have_dots = false) {
-  std::string name = json.is_string() ? json.get<std::string>() : "";
-  std::string word = may_have_dots ? name.substr(name.rfind('.') + 1) : name;
-  if (word.starts_with('_')) word[0] = 'a';
-  if (!IsWord(word)) {
-    Refuse(fmt::format("{:.60} is no name: one has letters, digits and _, and no digit first",
-                       json.dump()));
-  }
-  return name;
+// An alias may be any text, so that a schema can correct the invalid name of an earlier one.
+std::vector<std::string> AliasesOf(const Json& object) {
+  if (!object.contains("aliases")) return {};
+  return ListAttribute(object, "aliases").get<std::vector<std::string>>();
 }
 
-std::vector<std::string> AliasesOf(const Json& object) {
-  std::vector<std::string> aliases;
-  if (!object.contains("aliases")) return aliases;
-  for (const Json& alias : ListAttribute(object, "aliases")) aliases.push_back(NameIn(alias, true));
-  return aliases;
+// As in Java's implementation, the letters of any script count.
+bool IsName(std::string word) {
+  std::ranges::replace_if(word, [](char c) { return c == '_' || (c & 0x80) != 0; }, 'a');
+  return IsWord(word);
+}
+
+void ParseLogicalType(const Json& json, Node& node) {
+  if (!json.contains("logicalType") || !json["logicalType"].is_string()) return;
+  node.logical_type = json["logicalType"];
+  if (node.logical_type == "decimal") {
+    const auto integer = [&json](const char* name) -> int64_t {
+      if (!json.contains(name)) return 0;
+      return json[name].is_number_integer() ? json[name].get<int64_t>() : -1;
+    };
+    node.decimal = {integer("precision"), integer("scale")};
+  }
+  if (HasValidLogicalType(node)) return;
+  node.logical_type.clear();
+  node.decimal.reset();
 }
 
 std::string FullName(const std::string& name, const std::string& space) {
@@ -69,7 +80,7 @@ std::string FullName(const std::string& name, const std::string& space) {
 
 class Parser {
  public:
-  explicit Parser(std::deque<Node>& nodes) : nodes_(nodes) {}
+  Parser(std::deque<Node>& nodes, bool is_strict) : nodes_(nodes), is_strict_(is_strict) {}
 
   const Node& Parse(const Json& json, const std::string& space) {
     if (json.is_array()) return ParseUnion(json, space);
@@ -88,9 +99,7 @@ class Parser {
     } else if (type > Type::kString) {
       ParseNamed(json, space, node);
     }
-    if (json.contains("logicalType") && json["logicalType"] == "decimal") {
-      node.decimal = {json.value("precision", int64_t{0}), json.value("scale", int64_t{0})};
-    }
+    ParseLogicalType(json, node);
     return node;
   }
 
@@ -105,11 +114,10 @@ class Parser {
         field.default_value =
             std::make_shared<const Value>(DecodeDefault(*field.type, *json, is_forbidden));
       } catch (const FieldError& error) {
-        throw FieldError(Code::kBadSchema,
-                         fmt::format("its default does not fit{}: {}",
-                                     field.type->type == Type::kUnion ? " its first branch" : "",
-                                     error.detail()),
-                         path);
+        const std::string problem = fmt::format("its default does not fit: {}", error.detail());
+        if (is_strict_) throw FieldError(Code::kBadSchema, problem, path);
+        warnings.push_back(fmt::format("field {}: {}; it is left out", path, problem));
+        continue;
       }
       if (is_forbidden) {
         warnings.push_back(
@@ -127,6 +135,16 @@ class Parser {
     size_t field;
     const Json* json;
   };
+
+  std::string NameIn(const Json& json, bool may_have_dots = false) const {
+    std::string name = json.is_string() ? json.get<std::string>() : "";
+    const std::string word = may_have_dots ? name.substr(name.rfind('.') + 1) : name;
+    if (is_strict_ ? IsName(word) : !word.empty() && word.find('\0') == std::string::npos) {
+      return name;
+    }
+    Refuse(fmt::format("{:.60} is no name: one has letters, digits and _, and no digit first",
+                       json.dump()));
+  }
 
   // Defaults hold copies of each other, so they could double with each record.
   void Count(const Value& value) {
@@ -180,7 +198,7 @@ class Parser {
     node.size = size.get<size_t>();
   }
 
-  static void ParseSymbols(const Json& json, Node& node) {
+  void ParseSymbols(const Json& json, Node& node) const {
     std::set<std::string> seen;
     for (const Json& symbol : ListAttribute(json, "symbols")) {
       if (!seen.insert(node.symbols.emplace_back(NameIn(symbol))).second) {
@@ -212,6 +230,7 @@ class Parser {
   }
 
   std::deque<Node>& nodes_;
+  const bool is_strict_;
   std::map<std::string, const Node*> named_;
   std::vector<Default> defaults_;
   size_t default_values_ = 0;
@@ -237,7 +256,9 @@ std::optional<size_t> Node::FindSymbol(std::string_view symbol) const {
 const Node* Node::FindBranch(std::string_view branch) const {
   if (type != Type::kUnion) return branch == name || branch == short_name() ? this : nullptr;
   std::optional<size_t> at = PositionOf(branches, branch, &Node::name);
-  if (!at) at = PositionOf(branches, branch, &Node::short_name);
+  if (!at && std::ranges::count(branches, branch, &Node::short_name) == 1) {
+    at = PositionOf(branches, branch, &Node::short_name);
+  }
   return at ? branches[*at] : nullptr;
 }
 
@@ -246,27 +267,40 @@ struct Schema::Parsed {
   std::deque<Node> nodes = {};
   const Node* root = nullptr;
   std::vector<std::string> warnings = {};
+  bool is_valid = false;  // Whether it has passed a strict parse.
 };
 
-Schema Schema::Parse(std::string_view json) {
+Schema Schema::Parse(std::string_view json) { return Parse(json, /*is_strict=*/true); }
+Schema Schema::ParseWritten(std::string_view json) { return Parse(json, /*is_strict=*/false); }
+
+Schema Schema::Parse(std::string_view json, bool is_strict) {
   static std::mutex mutex;
-  static auto& known = *new std::map<std::string_view, const Parsed*>();
+  static auto& known = *new std::map<std::string_view, Parsed*>();
+  // A forked child must not inherit the lock from a thread that it does not have.
+  [[maybe_unused]] static const int registered =
+      ::pthread_atfork([] { mutex.lock(); }, [] { mutex.unlock(); }, [] { mutex.unlock(); });
   if (json.size() > kMaxSchemaBytes) {
     throw Error(Code::kLimitExceeded,
                 fmt::format("a schema has at most {} bytes", kMaxSchemaBytes));
   }
-  const Json tree = ParseJson(json, Code::kBadSchema);
+  const Json tree = ParseJson(json, Code::kBadSchema, /*has_comments=*/true);
   CheckJsonDepth(tree, 0);
   auto parsed = std::make_unique<Parsed>(Parsed{tree.dump()});
   const std::lock_guard lock(mutex);
-  if (const auto same = known.find(parsed->text); same != known.end()) return Schema(same->second);
+  const auto same = known.find(parsed->text);
+  if (same != known.end() && (same->second->is_valid || !is_strict)) return Schema(same->second);
   try {
-    Parser parser(parsed->nodes);
+    Parser parser(parsed->nodes, is_strict);
     parsed->root = &parser.Parse(tree, "");
     parsed->warnings = parser.SetDefaults();
   } catch (const Json::type_error& error) {
     Refuse(fmt::format("an attribute has the wrong type: {}", error.what()));
   }
+  if (same != known.end()) {
+    same->second->is_valid = true;
+    return Schema(same->second);
+  }
+  parsed->is_valid = is_strict;
   known.emplace(parsed->text, parsed.get());
   return Schema(parsed.release());
 }

@@ -65,6 +65,10 @@ void ThrowTooDeep() {
   throw FieldError(Code::kLimitExceeded, fmt::format("values nest {} deep at most", kMaxDepth));
 }
 
+void CheckUtf8(std::string_view text) {
+  if (!IsUtf8(text)) Refuse(Quoted(text) + " is not UTF-8");
+}
+
 std::string Described(const Node& type) {
   if (type.type == Type::kNull || type.type == Type::kBytes) return type.name;
   if (type.type != Type::kUnion) {
@@ -76,6 +80,15 @@ std::string Described(const Node& type) {
     text.append(text.empty() ? "one of " : ", ").append(branch->short_name());
   }
   return text;
+}
+
+bool MayBeLeftOut(const Field& field) {
+  return field.default_value || field.type->FindBranch("null") != nullptr;
+}
+
+Value ValueLeftOut(const Field& field) {
+  if (!MayBeLeftOut(field)) Refuse("it is missing, and has no default");
+  return field.default_value ? *field.default_value : Value::Of(*field.type, nullptr);
 }
 
 size_t BranchIndex(const Node& type, const Value& value) {
@@ -160,9 +173,7 @@ Value Value::OfText(const Node& type, std::string_view text) {
 
 Value Value::OfValue(const Node& type, const Value& value) { return Resolve(value, type); }
 
-void Value::CheckText(std::string_view text) {
-  if (!IsUtf8(text)) Refuse(Quoted(text) + " is not UTF-8");
-}
+void Value::CheckText(std::string_view text) { CheckUtf8(text); }
 
 void Value::ThrowIsNot(std::string_view what) const {
   Refuse(fmt::format("it is {}, not {}", Described(*node_), what));

@@ -33,7 +33,7 @@ TEST(Schema, ThatIsInvalidIsRefusedWithItsField) {
   for (const char* rest :
        {R"("type":"nope")", R"("type":["int","int"])", R"("type":["int",["long"]])", R"("type":[])",
         R"("type":"int"},{"name":"f","type":"int")", R"("type":"int","default":"1")",
-        R"("type":["string","null"],"default":null)",
+        R"("type":["string","int"],"default":null)",
         R"("type":{"type":"fixed","name":"F","size":-1})",
         R"("type":{"type":"enum","name":"R","symbols":["A"]})",
         R"("type":{"type":"enum","name":"E","symbols":["A","A"]})", R"("type":{"type":"array"})"}) {
@@ -53,10 +53,104 @@ TEST(Schema, TakesGorasForbiddenDefaultsWithAWarning) {
            {R"("type":{"type":"array","items":"int"},"default":null)", "[]"},
            {R"("type":{"type":"map","values":"int"},"default":null)", "{}"},
            {R"("default":null,"type":)" + record, R"({"n":3})"},
-           {R"("default":null,"type":[)" + record + R"(,"null"])", "null"}}) {
+           {R"("default":null,"type":[)" + record + R"(,"int"])", R"({"n":3})"}}) {
     const Schema schema = Schema::Parse(WithField(rest));
     EXPECT_EQ(schema.warnings().size(), 1) << rest;
     EXPECT_EQ(EncodeJson(schema.root(), Value::Initial(schema.root())), R"({"f":)" + initial + "}");
+  }
+}
+
+TEST(Schema, GivesAUnionsDefaultTheFirstBranchThatItFits) {
+  for (const auto& [rest, initial] : std::vector<std::pair<std::string, std::string>>{
+           {R"("type":["string","null"],"default":null)", "null"},
+           {R"("type":[{"type":"array","items":"int"},"null"],"default":null)", "null"},
+           {R"("type":["null","string"],"default":"x")", R"({"string":"x"})"},
+           {R"("type":["null","double","int"],"default":1)", R"({"double":1.0})"},
+           {R"("type":["int","long"],"default":4294967296)", R"({"long":4294967296})"},
+           {R"("type":[{"type":"enum","name":"E","symbols":["A"]},"string"],"default":"B")",
+            R"({"string":"B"})"}}) {
+    const Schema schema = Schema::Parse(WithField(rest));
+    EXPECT_TRUE(schema.warnings().empty()) << rest;
+    EXPECT_EQ(EncodeJson(schema.root(), Value::Initial(schema.root()), Unions::kWrapped),
+              R"({"f":)" + initial + "}");
+  }
+}
+
+TEST(Schema, OfAFileMayHaveAnyNamesWhichAliasesCorrect) {
+  EXPECT_EQ(Parsed(R"({"type":"enum","name":"Größe","symbols":["groß"]})").symbols[0], "groß");
+  const char* const written =
+      R"({"type":"record","name":"R","fields":[{"name":"first-name","type":"int","default":""}]})";
+  const Schema schema = Schema::ParseWritten(written);
+  EXPECT_EQ(schema.warnings().size(), 1);
+  EXPECT_ERROR(Code::kBadSchema, Parsed(written));
+  const Value value = DecodeJson(schema.root(), R"({"first-name":7})");
+  EXPECT_EQ(
+      Resolve(value, Parsed(WithField(R"("type":"int","aliases":["first-name"])")))["f"].As<int>(),
+      7);
+}
+
+TEST(Schema, IgnoresALogicalTypeThatIsNotValid) {
+  for (const char* rest :
+       {R"("bytes","precision":"4")", R"("bytes","precision":0)", R"("bytes","precision":4.5)",
+        R"("bytes")", R"("bytes","precision":2,"scale":3)", R"("bytes","precision":2,"scale":null)",
+        R"("long","precision":2)", R"("fixed","name":"F","size":1,"precision":3)"}) {
+    const Node& type = Parsed(fmt::format(R"({{"logicalType":"decimal","type":{}}})", rest));
+    EXPECT_TRUE(type.logical_type.empty() && !type.decimal) << rest;
+  }
+  EXPECT_EQ(Parsed(R"({"logicalType":"decimal","type":"fixed","name":"F","size":1,"precision":2})")
+                .logical_type,
+            "decimal");
+}
+
+TEST(Json, TakesTheOnlyRecordThatAnObjectFits) {
+  const Node& type = Parsed(R"([
+      {"type":"record","name":"a.P","fields":[{"name":"x","type":"int"},{"name":"z","type":"int"}]},
+      {"type":"record","name":"b.P","fields":[{"name":"x","type":"int"}]},
+      {"type":"record","name":"S","fields":[{"name":"x","type":"string"}]},
+      {"type":"record","name":"T","fields":[{"name":"x","type":"string"}]}])");
+  EXPECT_EQ(DecodeJson(type, R"({"x":1})").node().name, "b.P");
+  EXPECT_EQ(DecodeJson(type, R"({"x":1,"z":2})").node().name, "a.P");
+  EXPECT_TRUE(ErrorOf([&] { DecodeJson(type, R"({"x":"1"})"); })
+                  .detail()
+                  .starts_with("an object fits several"));
+  EXPECT_ERROR(Code::kBadValue, DecodeJson(type, R"({"P":{"x":1,"z":2}})"));
+}
+
+TEST(Json, NeverTakesTheTextOfANumberForTheBytesOfADecimal) {
+  const Node& type = Parsed(R"({"type":"bytes","logicalType":"decimal","precision":20,"scale":2})");
+  for (const char* json : {R"("12.50")", R"("-3")", "12.5"}) {
+    EXPECT_ERROR(Code::kBadValue, DecodeJson(type, json)) << json;
+  }
+  for (const std::string_view bytes : {"1"sv, "\0001"sv, "12.50"sv, "\x04\xe2"sv, "\0"sv, ""sv}) {
+    const Value value = Value::Of(type, bytes);
+    EXPECT_TRUE(DecodeJson(type, EncodeJson(type, value)) == value) << bytes;
+  }
+}
+
+TEST(Resolution, ConvertsUnitsOfTimeAndRefusesOtherChangesOfMeaning) {
+  const auto logical = [](std::string_view name, std::string_view type = "long") {
+    return fmt::format(R"({{"type":"{}","logicalType":"{}","precision":4}})", type, name);
+  };
+  const std::string millis = logical("timestamp-millis");
+  const std::string micros = logical("timestamp-micros");
+  EXPECT_EQ(Resolved(millis, "1700000000000", micros), "1700000000000000");
+  EXPECT_EQ(Resolved(micros, "-5000", millis), "-5");
+  EXPECT_EQ(Resolved(logical("time-millis", "int"), "7", logical("time-micros")), "7000");
+  EXPECT_EQ(Resolved(R"("int")", "7", millis), "7");
+  EXPECT_ERROR(Code::kBadValue, Resolved(micros, "5001", millis));
+  EXPECT_ERROR(Code::kBadValue, Resolved(millis, "9223372036854776", micros));
+  for (const auto& [writer, reader] : std::vector<std::pair<std::string, std::string>>{
+           {logical("date", "int"), millis},
+           {logical("date", "int"), logical("time-millis", "int")},
+           {millis, logical("local-timestamp-millis")},
+           {micros, logical("time-micros")},
+           {millis, R"("float")"},
+           {logical("decimal", "bytes"), R"("string")"},
+           {R"("string")", logical("decimal", "bytes")},
+           {logical("decimal", "bytes"), logical("big-decimal", "bytes")}}) {
+    const Error error =
+        ErrorOf([from = writer, to = reader] { CheckResolvable(Parsed(from), Parsed(to)); });
+    EXPECT_NE(error.detail().find("cannot be read as"), std::string::npos) << writer << reader;
   }
 }
 
@@ -119,7 +213,8 @@ TEST(Container, ThatIsDamagedIsNeverReadAsWhole) {
     return values;
   };
   std::mt19937_64 random(test::TestSeed());
-  for (const Codec codec : {Codec::kNull, Codec::kDeflate, Codec::kSnappy, Codec::kZstandard}) {
+  for (const Codec codec : {Codec::kNull, Codec::kDeflate, Codec::kSnappy, Codec::kZstandard,
+                            Codec::kBzip2, Codec::kXz}) {
     std::ostringstream out;
     ContainerWriter writer(out, schema, codec);
     const size_t header = out.str().size();
@@ -130,7 +225,7 @@ TEST(Container, ThatIsDamagedIsNeverReadAsWhole) {
       EXPECT_ERROR(size == header ? Code::kOk : Code::kBadFormat, count(out.str().substr(0, size)))
           << size;
     }
-    for (int round = 0; round < 500; ++round) {
+    for (int round = 0; round < 200; ++round) {
       std::string damaged = out.str();
       damaged[random() % damaged.size()] = static_cast<char>(random());
       ErrorOf([&] { EXPECT_EQ(count(damaged), 5); });

@@ -15,7 +15,7 @@ namespace colonnade::avro {
 // Compressed or not.
 inline constexpr size_t kMaxBlockBytes = size_t{512} << 20;
 
-enum class Codec : uint8_t { kNull, kDeflate, kSnappy, kZstandard };
+enum class Codec : uint8_t { kNull, kDeflate, kSnappy, kZstandard, kBzip2, kXz };
 
 // By Avro's name for it. Throws kBadFormat.
 Codec CodecNamed(std::string_view name);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <memory>
 #include <optional>
 #include <set>
 #include <string>
@@ -111,9 +112,24 @@ class Record {
     bool operator==(const Mark&) const = default;
   };
 
-  // These two give a new, clean record: Value::Initial(), or the value, which must be a record.
-  explicit Record(const Schema& schema) : Record(Value::Initial(schema.root())) {}
-  explicit Record(Value value);
+  // Where the record's values come from. A store keeps it up to date, and learns from it whether
+  // the dirty fields are all that a put has to write.
+  struct Origin {
+    // By position, the fields whose values were read, put or given, and are no mere placeholders.
+    std::vector<bool> known = {};
+    // Whether a query left out the other fields, so that the object is more than the record holds.
+    bool is_projection = false;
+    // Where it was last read or put. `table` is an id, and is empty if it has been neither. The
+    // database is not known in a record that another process has serialized.
+    std::optional<std::weak_ptr<const void>> database = {};
+    std::string table = {};
+    std::string row = {};
+  };
+
+  // A new, clean record that holds Value::Initial(). A put writes only the fields that get set.
+  explicit Record(const Schema& schema) : Record(Value::Initial(schema.root()), false) {}
+  // A new, clean record that holds the value. A put writes all of it. Throws unless it is a record.
+  explicit Record(Value value) : Record(std::move(value), true) {}
 
   const Value& value() const { return value_; }
   operator const Value&() const { return value_; }  // NOLINT(google-explicit-constructor)
@@ -135,16 +151,20 @@ class Record {
   void MarkDirty();
   void MarkDirty(std::string_view field) { marks_[value_.FieldIndex(field)] = {.whole = true}; }
   // From then on the record is not new. Any change in a new record's map marks the whole map, so
-  // that it replaces what is stored.
+  // that it replaces what is stored. In a record that was never read or put, cleaning a field means
+  // that a put leaves it out.
   void MarkClean();
-  void MarkClean(std::string_view field) { marks_[value_.FieldIndex(field)] = {}; }
+  void MarkClean(std::string_view field);
   // In the order of the schema's fields.
   const std::vector<Mark>& marks() const { return marks_; }
 
-  // Makes it a new record again.
-  void Clear() { *this = Record(Value::Initial(value_.node())); }
+  const Origin& origin() const { return origin_; }
+  Origin& origin() { return origin_; }
 
-  // For another process that has the same schema: the value and its marks.
+  // Makes it a new record again.
+  void Clear() { *this = Record(Value::Initial(value_.node()), false); }
+
+  // For another process that has the same schema: the value, its marks and its origin.
   std::string Serialize() const;
   static Record Deserialize(const Schema& schema, std::string_view bytes);
 
@@ -156,8 +176,11 @@ class Record {
  private:
   friend class Editor;
 
+  Record(Value value, bool is_known);
+
   Value value_;
   std::vector<Mark> marks_;
+  Origin origin_;
   bool is_new_ = true;
 };
 

@@ -55,6 +55,9 @@ struct Node {
   std::vector<const Node*> branches = {};
   size_t size = 0;
   std::optional<std::pair<int64_t, int64_t>> decimal = {};  // Precision and scale.
+  // Such as "date" or "decimal". It is empty if the schema names none, or one that the
+  // specification does not allow here.
+  std::string logical_type = {};
 
   bool is_scalar() const { return type < Type::kArray; }
   std::string_view short_name() const { return std::string_view(name).substr(name.rfind('.') + 1); }
@@ -70,7 +73,8 @@ struct Node {
   }
   std::optional<size_t> FindField(std::string_view field) const;
   std::optional<size_t> FindSymbol(std::string_view symbol) const;
-  // By full or short name, among the alternatives. Returns null if there is none.
+  // Returns the alternative that has this full name, or else the only one that has this short name,
+  // or else null.
   const Node* FindBranch(std::string_view branch) const;
 };
 
@@ -80,11 +84,14 @@ class Schema {
  public:
   // Throws kBadSchema with the field's path, or kLimitExceeded.
   static Schema Parse(std::string_view json);
+  // Parses the schema that data has been written with. So that the data can be read, a name may be
+  // any text, and a default that does not fit is left out with a warning.
+  static Schema ParseWritten(std::string_view json);
 
   const Node& root() const;
   // All that was given, docs and other attributes included, in a normal form.
   const std::string& text() const;
-  // One for each default that Avro forbids and Gora's schemas have.
+  // One for each default that Avro forbids, and that was accepted all the same.
   const std::vector<std::string>& warnings() const;
 
   bool operator==(const Schema&) const = default;
@@ -92,6 +99,7 @@ class Schema {
  private:
   struct Parsed;
   explicit Schema(const Parsed* parsed) : parsed_(parsed) {}
+  static Schema Parse(std::string_view json, bool is_strict);
 
   const Parsed* parsed_;
 };
