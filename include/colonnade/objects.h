@@ -30,7 +30,8 @@ struct StoreOptions {
   bool auto_create = true;
 };
 
-// A flush has failed. Its changes stay buffered for another try.
+// A flush has failed. Its changes stay buffered for another try, unless the code is kBadKey: then
+// they were made to some fields of objects that have since been deleted, and all else is written.
 class FlushError : public Error {
  public:
   FlushError(const Error& cause, std::vector<Key> keys);
@@ -120,8 +121,11 @@ class Store {
   // A clean object that holds the defaults.
   avro::Record New() const { return avro::Record(schema()); }
 
-  // Writes the object's dirty fields, atomically, and marks it clean. With a timestamp, every cell
-  // has that one.
+  // Writes the object atomically, and marks it clean. If it was read or last put under this key of
+  // this store, and still exists when the change is applied, only its dirty fields are written.
+  // Otherwise every field is that was read or set. An object of which a query read only some fields
+  // can be put only where it still is: kBadValue, or a FlushError if another client has deleted it.
+  // With a timestamp, every cell has that one.
   void Put(const Key& key, avro::Record& object, Timestamp timestamp = kAutoTimestamp);
   template <avro::Bound T>
   void Put(const Key& key, const T& source) {
@@ -142,8 +146,8 @@ class Store {
   // Returns whether there was such an object, buffered changes included.
   bool Delete(const Key& key);
   // Deletes the objects or, if the query names only some fields, just those: each then reads as
-  // null if it may, as empty if it is a container, and else as its default. Returns how many
-  // objects.
+  // null if it may, as empty if it is a container, and else as its default. An object is
+  // deleted only if it matches at that moment. Returns how many objects.
   int64_t DeleteByQuery(const Query& query, std::stop_token stop = {});
 
   // Throws a FlushError, as may a change that fills the buffer.

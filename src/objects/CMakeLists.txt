@@ -2,9 +2,11 @@ colonnade_layer(objects
   SOURCES
     cell_text.cc
     change_buffer.cc
+    conditional_writes.cc
     filter.cc
     filter_text.cc
     history.cc
+    key_field.cc
     layout.cc
     mapping.cc
     object_decoder.cc

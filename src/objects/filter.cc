@@ -7,6 +7,7 @@
 #include <compare>
 
 #include "avro/internal.h"
+#include "avro/logical_types.h"
 #include "model/query_rules.h"
 #include "model/text.h"
 #include "objects/cell_text.h"
@@ -64,6 +65,7 @@ BoundFilter::BoundFilter(const Filter& filter, const Layout& layout, size_t dept
     for (const Filter& member : filter.members) {
       const BoundFilter& bound = members_.emplace_back(member, layout, depth + 1);
       fields_.insert(bound.fields_.begin(), bound.fields_.end());
+      columns_.insert(bound.columns_.begin(), bound.columns_.end());
       condition_.operands.push_back(bound.condition_);
     }
     return;
@@ -76,13 +78,26 @@ BoundFilter::BoundFilter(const Filter& filter, const Layout& layout, size_t dept
   }
   BindOperands(filter, entry_ ? *map->items : *field.field->type);
   condition_ = ConditionOfTest(field, layout.version());
+  const std::string qualifier = field.place.qualifier.value_or(EntryQualifier(entry_.value_or("")));
+  columns_ = {{field.place.family, qualifier},
+              {field.place.family, qualifier + std::string(kCompanionSuffix)},
+              {field.place.family, field.companion}};
 }
 
 void BoundFilter::BindOperands(const Filter& test, const avro::Node& type) {
   const std::vector<const avro::Node*> branches = type.alternatives_but_null();
   for (const avro::Node* branch : branches) {
-    if (branches.size() > 1 && IsNumeric(*branch) != test.operand.is_number) continue;
+    const bool is_number =
+        IsNumeric(*branch) || (avro::IsDecimal(*branch) && test.operand.is_number);
+    if (branches.size() > 1 && is_number != test.operand.is_number) continue;
     if (branch->type == Type::kEnum && !branch->FindSymbol(test.operand.text)) continue;
+    // Such bytes are equal when their numbers are, but they neither sort nor look like those.
+    if (avro::IsDecimal(*branch) && (test.op > Filter::Op::kNotEqual || test.operand.is_number ||
+                                     avro::SpellsNumber(test.operand.text))) {
+      throw avro::FieldError(Code::kInvalidArgument,
+                             "a decimal can only be tested for equality with its bytes",
+                             test.field);
+    }
     if (std::optional<Value::Data> data = FromCellText(*branch, test.operand.text)) {
       operands_.emplace_back(*branch, *std::move(data));
     }

@@ -3,11 +3,14 @@
 #include <optional>
 #include <set>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "objects/layout.h"
 
 namespace colonnade::objects {
+
+using Column = std::pair<std::string, std::string>;  // A family and a qualifier.
 
 // A filter that has been checked against a store's schema.
 class BoundFilter {
@@ -20,6 +23,8 @@ class BoundFilter {
   const Condition& condition() const { return condition_; }
   // The fields that it looks at.
   const std::set<size_t>& fields() const { return fields_; }
+  // The columns whose cells decide whether an object passes.
+  const std::set<Column>& columns() const { return columns_; }
 
  private:
   void BindOperands(const Filter& test, const avro::Node& type);
@@ -30,6 +35,7 @@ class BoundFilter {
   Filter::Kind kind_;
   std::vector<BoundFilter> members_;
   std::set<size_t> fields_;
+  std::set<Column> columns_;
   std::optional<std::string> entry_;
   Filter::Op op_;
   bool keeps_missing_;

@@ -23,6 +23,14 @@ constexpr std::string_view kOverflowFamily = "more-fields";
   throw avro::FieldError(Code::kBadSchema, std::move(problem), field.name);
 }
 
+// The schema of a file may give a field any name.
+bool CanNameFamily(std::string_view name) {
+  constexpr size_t kMaxBytes = 200;
+  const auto is_special = [](char c) { return c == ':' || static_cast<uint8_t>(c) < ' '; };
+  return name.size() <= kMaxBytes && !name.starts_with('!') && name != kMarkerFamily &&
+         name != kOverflowFamily && std::ranges::none_of(name, is_special);
+}
+
 bool Collide(const Place& a, const Place& b) {
   if (a.family != b.family) return false;
   if (!a.qualifier || !b.qualifier) return true;
@@ -77,7 +85,7 @@ class Placer {
   Place Derived(const avro::Field& field) const {
     constexpr size_t kFamiliesForFields = 200;  // Some are left for later versions' mappings.
     const std::string suffix = fmt::format("-v{}", history_.versions.size() + 1);
-    if (history_.storage.families.size() >= kFamiliesForFields) {
+    if (history_.storage.families.size() >= kFamiliesForFields || !CanNameFamily(field.name)) {
       return {std::string(kOverflowFamily), field.name + suffix};
     }
     const avro::Node* const container = SpreadableOf(*field.type);
@@ -147,7 +155,7 @@ size_t History::Define(const std::string& store, const Definition& definition) {
   }
   for (size_t at = versions.size(); at-- > 0;) {
     try {
-      avro::CheckResolvable(versions[at].schema.root(), record);
+      avro::CheckResolvable(versions[at].schema.root(), record, avro::TimeUnits::kSame);
     } catch (const avro::FieldError& error) {
       throw Error(error.code(),
                   fmt::format("the schema cannot read version {}: {}", at + 1, error.detail()));
@@ -186,6 +194,7 @@ std::string History::Encode() const {
     }
     json["versions"].push_back(
         {{"schema", version.schema.text()}, {"mapping", version.mapping}, {"places", places}});
+    if (!version.has_first_branch_defaults) json["versions"].back()["avro"] = "1.12";
   }
   for (const Family& family : storage.families) {
     json["families"].push_back(
@@ -211,8 +220,9 @@ History History::Decode(std::string_view bytes) try {
   History history{json.at("table")};
   Read(json.at("key_type"), history.key_type);
   for (const Json& stored : json.at("versions")) {
-    Version& version = history.versions.emplace_back(
-        Version{avro::Schema::Parse(stored.at("schema").get<std::string>()), stored.at("mapping")});
+    Version& version = history.versions.emplace_back(Version{
+        avro::Schema::ParseWritten(stored.at("schema").get<std::string>()), stored.at("mapping")});
+    version.has_first_branch_defaults = !stored.contains("avro");
     for (const Json& place : stored.at("places")) {
       Read(place.at(1), version.places.emplace_back(Place{place.at(0)}).qualifier);
     }

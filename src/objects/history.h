@@ -10,8 +10,8 @@
 
 namespace colonnade::objects {
 
-// The family of the cell that keeps an object in being when it has no other. No field's name has
-// "-".
+// The family of the cell that keeps an object in being when it has no other. No valid name of a
+// field has "-".
 inline constexpr std::string_view kMarkerFamily = "object-marker";
 // Ends the qualifier of a *companion*: the cell that names the branch of a union.
 inline constexpr std::string_view kCompanionSuffix = "_UnionIndex";
@@ -20,6 +20,8 @@ struct Version {
   avro::Schema schema;
   std::string mapping = {};        // As it was given.
   std::vector<Place> places = {};  // By field. A field keeps its place, and no other ever gets it.
+  // Whether the first release registered it, which took a union's default for its first branch.
+  bool has_first_branch_defaults = false;
 };
 
 // All that a store has been defined with.

@@ -20,6 +20,12 @@ CellType NextCellType(const CellType& before, const avro::Node& type) {
           branches.size() > 1};
 }
 
+// Whether the field is a union of an array or a map and then null, with the default null.
+bool DefaultsToLaterNull(const avro::Field& field) {
+  return field.default_value && field.default_value->is_null() &&
+         field.type->alternatives()[0]->items != nullptr;
+}
+
 bool EndsLikeCompanion(std::string_view text) {
   return text.substr(0, text.find_last_not_of('_') + 1).ends_with(kCompanionSuffix);
 }
@@ -38,6 +44,11 @@ Layout::Layout(History history, size_t version) : history_(std::move(history)), 
       const size_t at = std::ranges::find(any.places, place) - any.places.begin();
       const avro::Node* const type = layout.types.emplace_back(
           at == any.places.size() ? nullptr : any.schema.root().fields[at].type);
+      // Where such a default was once read as empty, an empty spread field was stored as no cells.
+      if (type != nullptr && any.has_first_branch_defaults && layout.container != nullptr &&
+          DefaultsToLaterNull(any.schema.root().fields[at]) && DefaultsToLaterNull(field)) {
+        layout.initial = avro::Value::Initial(*layout.container);
+      }
       const CellType before = layout.cells.empty() ? CellType() : layout.cells.back();
       layout.cells.push_back(
           type == nullptr

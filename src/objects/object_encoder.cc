@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
 #include "avro/internal.h"
 #include "colonnade/avro/codec.h"
 #include "objects/cell_text.h"
@@ -18,6 +20,7 @@ class RowEncoder {
 
   void Write(const FieldLayout& field, const Value& value, const avro::Record::Mark& mark) {
     field_ = &field;
+    is_erased_ = false;
     if (field.container != nullptr) return WriteSpread(value, mark);
     if (value.is_null() && field.initial.is_null() && !type().is_mixed) return Erase(field);
     WriteCell(*field.place.qualifier, value, 1);
@@ -25,6 +28,7 @@ class RowEncoder {
 
   void Erase(const FieldLayout& field) {
     field_ = &field;
+    is_erased_ = true;
     if (field.container != nullptr) {
       return Add(DeleteFamily(row_, field.place.family, BeforeInserts()));
     }
@@ -75,6 +79,14 @@ class RowEncoder {
     }
   }
 
+  // Whether an earlier put may have left a companion beside a cell of a type that is not mixed.
+  bool MayHaveCompanion() const {
+    if (is_erased_) return false;
+    const bool stores_null = field_->container != nullptr || !field_->initial.is_null();
+    return (stores_null && type().type->FindBranch("null") != nullptr) ||
+           std::ranges::any_of(field_->cells, &CellType::is_mixed);
+  }
+
   // The companion follows its value, and is ignored once that is newer.
   void WriteCell(const std::string& qualifier, const Value& value, int depth) {
     if (value.is_null()) {
@@ -91,6 +103,9 @@ class RowEncoder {
     }
     if (value.is_null() || type().is_mixed) {
       InsertCompanion(qualifier + std::string(kCompanionSuffix), *type().type, value);
+    } else if (timestamp_ == kAutoTimestamp && MayHaveCompanion()) {
+      // One that is dated ahead of the clock would outrank the new value.
+      Add(DeleteColumn(row_, field_->place.family, qualifier + std::string(kCompanionSuffix)));
     }
   }
 
@@ -121,20 +136,22 @@ class RowEncoder {
   const Timestamp timestamp_;
   CellBatch& cells_;
   const FieldLayout* field_ = nullptr;
+  bool is_erased_ = false;  // Whether all earlier cells of that field are being deleted.
   bool has_inserts_ = false;
   bool has_deletes_ = false;
 };
 
 }  // namespace
 
-void EncodeChanges(const Layout& layout, std::string_view row, const avro::Record& object,
-                   Timestamp timestamp, CellBatch& cells) {
+void EncodeChanges(const Layout& layout, std::string_view row, const Value& object,
+                   const std::vector<avro::Record::Mark>& marks, Timestamp timestamp,
+                   CellBatch& cells) {
   RowEncoder encoder(layout, row, timestamp, cells);
   for (size_t at = 0; at < layout.fields().size(); ++at) {
     const FieldLayout& field = layout.fields()[at];
-    if (!object.marks()[at].is_dirty()) continue;
+    if (!marks[at].is_dirty()) continue;
     avro::Within(&avro::FieldError::InField, field.field->name,
-                 [&] { encoder.Write(field, object.value().items()[at], object.marks()[at]); });
+                 [&] { encoder.Write(field, object.items()[at], marks[at]); });
   }
   encoder.Finish();
 }

@@ -9,9 +9,10 @@
 // if there is nothing to do.
 namespace colonnade::objects {
 
-// Writes what is dirty. Throws a FieldError for what no cell can hold.
-void EncodeChanges(const Layout& layout, std::string_view row, const avro::Record& object,
-                   Timestamp timestamp, CellBatch& cells);
+// Writes what is marked. Throws a FieldError for what no cell can hold.
+void EncodeChanges(const Layout& layout, std::string_view row, const avro::Value& object,
+                   const std::vector<avro::Record::Mark>& marks, Timestamp timestamp,
+                   CellBatch& cells);
 
 // Makes fields null, empty or unwritten, and keeps the object.
 void EncodeErasure(const Layout& layout, std::string_view row, const std::vector<size_t>& fields,

@@ -27,6 +27,7 @@ class Registry {
       : database_(std::move(database)), store_(std::move(store)) {}
 
   const std::string& store() const { return store_; }
+  const std::shared_ptr<Database>& database() const { return database_; }
 
   // A store whose table has been dropped has none.
   std::optional<History> Load() const;

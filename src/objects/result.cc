@@ -36,6 +36,15 @@ Condition Within(const RowInterval& range, Condition where) {
 
 }  // namespace
 
+bool IsInTime(const Query& query, Timestamp timestamp) {
+  return timestamp >= query.start_time && (!query.end_time || timestamp < *query.end_time);
+}
+
+bool IsReadInTime(const Query& query, const CellView& cell) {
+  return IsInTime(query, cell.timestamp) ||
+         (cell.timestamp == query.end_time && cell.qualifier.ends_with(kCompanionSuffix));
+}
+
 Result::Reader::Reader(Source source, Query query, ReadOptions options, bool keys_only)
     : source_(std::move(source)),
       query_(std::move(query)),
@@ -44,11 +53,15 @@ Result::Reader::Reader(Source source, Query query, ReadOptions options, bool key
       is_timed_(query_.start_time || query_.end_time),
       range_(RangeOf(query_, *source_.layout)),
       decoder_(source_.layout, source_.reload),
+      origin_(source_.origin),
       current_{"", avro::Record(source_.layout->schema())} {
   const std::vector<FieldLayout>& fields = source_.layout->fields();
   for (const std::string& name : query_.fields) wanted_.insert(source_.layout->FieldIndex(name));
   for (size_t at = 0; query_.fields.empty() && at < fields.size(); ++at) wanted_.insert(at);
   if (keys_only) wanted_.clear();
+  origin_.known.resize(fields.size());
+  for (const size_t at : wanted_) origin_.known[at] = true;
+  origin_.is_projection = wanted_.size() != fields.size();
   read_ = wanted_;
   read_.insert(filter_.fields().begin(), filter_.fields().end());
 
@@ -88,11 +101,6 @@ void Result::Reader::Start() {
   cell_ = cells_->Next();
 }
 
-// A companion is stamped just after its value, so the scan goes one nanosecond further for it.
-bool Result::Reader::IsInTime(const CellView& cell) const {
-  return !query_.end_time || cell.timestamp < *query_.end_time;
-}
-
 bool Result::Reader::ReadRow() {
   for (bool exists = false; !exists;) {
     const ResultLine* const key = keys_ ? keys_->Next() : nullptr;
@@ -100,8 +108,8 @@ bool Result::Reader::ReadRow() {
     row_ = key != nullptr ? *key->fields[0] : cell_->row;
     exists = key != nullptr;
     for (; cell_ != nullptr && cell_->row == row_; cell_ = cells_->Next()) {
-      exists |= IsInTime(*cell_);
-      if (IsInTime(*cell_) || cell_->qualifier.ends_with(kCompanionSuffix)) decoder_.Add(*cell_);
+      exists |= IsInTime(query_, cell_->timestamp);
+      if (IsReadInTime(query_, *cell_)) decoder_.Add(*cell_);
     }
     try {
       decoder_.Finish(current_.object);
@@ -128,6 +136,8 @@ KeyedObject* Result::Reader::Next() {
     if (!wanted_.contains(at)) current_.object.raw_fields()[at] = fields[at].initial;
   }
   current_.key = source_.layout->KeyOf(row_);
+  current_.object.origin() = origin_;
+  current_.object.origin().row = row_;
   ++offset_;
   return &current_;
 }

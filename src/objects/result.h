@@ -16,7 +16,14 @@ struct Source {
   std::shared_ptr<Table> table = {};
   LayoutPtr layout = {};
   std::function<LayoutPtr()> reload = {};  // As for ObjectDecoder.
+  avro::Record::Origin origin = {};        // Names the database and the table.
 };
+
+// Whether a timestamp lies in the query's range of time.
+bool IsInTime(const Query& query, Timestamp timestamp);
+// Whether the query reads the cell. A companion is stamped just after its value, so the range goes
+// one nanosecond further for it.
+bool IsReadInTime(const Query& query, const CellView& cell);
 
 // Finds a query's candidates with a row query, and then tests the decoded objects.
 class Result::Reader {
@@ -28,6 +35,7 @@ class Result::Reader {
   KeyedObject* Next();
   int64_t offset() const { return offset_; }
   int64_t Size();
+  const BoundFilter& filter() const { return filter_; }
   // False if the bounds alone rule out every object.
   bool has_range() const { return range_.has_value(); }
   std::vector<std::string> Explain() const { return source_.table->Explain(rows_); }
@@ -35,7 +43,6 @@ class Result::Reader {
  private:
   void Start();
   bool ReadRow();
-  bool IsInTime(const CellView& cell) const;
 
   const Source source_;
   const Query query_;
@@ -47,6 +54,7 @@ class Result::Reader {
   std::optional<RowInterval> range_;  // Absent if it is empty.
   RowQuery rows_;
   ObjectDecoder decoder_;
+  avro::Record::Origin origin_;  // Of every object, apart from its row.
 
   bool has_started_ = false;
   // An object need not have a cell of the fields that are read, so a projection lists the rows

@@ -1,8 +1,11 @@
 #include <fmt/core.h>
 
+#include <algorithm>
+#include <atomic>
 #include <mutex>
 
 #include "colonnade/objects.h"
+#include "exec/fork.h"
 #include "exec/log.h"
 #include "model/path.h"
 #include "model/text.h"
@@ -30,6 +33,34 @@ bool RowExists(Table& table, const std::string& row) {
              .Next() != nullptr;
 }
 
+using Marks = std::vector<avro::Record::Mark>;
+using Origin = avro::Record::Origin;
+
+// Whether a record came from this row of the table that `store` names.
+bool IsFrom(const Origin& origin, const Origin& store, const std::string& row) {
+  const bool is_other_database =
+      origin.database && (origin.database->owner_before(*store.database) ||
+                          store.database->owner_before(*origin.database));
+  return origin.table == store.table && origin.row == row && !is_other_database;
+}
+
+// Returns marks for every field whose value the record holds in full.
+Marks KnownFields(const avro::Record& object) {
+  const Origin& origin = object.origin();
+  Marks known(object.marks().size());
+  for (size_t at = 0; at < known.size(); ++at) {
+    const avro::Record::Mark& mark = object.marks()[at];
+    known[at].whole = origin.known[at] || (origin.is_projection ? mark.whole : mark.is_dirty());
+  }
+  return known;
+}
+
+std::vector<Cell> CopiesOf(const CellBatch& cells) {
+  std::vector<Cell> copies(cells.size());
+  std::ranges::transform(cells, copies.begin(), Cell::CopyOf);
+  return copies;
+}
+
 }  // namespace
 
 // Its members require the lock, unless they take it.
@@ -41,6 +72,7 @@ class Store::State {
         options_(options) {}
 
   ~State() {
+    if (owner_.is_inherited()) return;  // The changes are the parent's to write.
     try {
       Close();
     } catch (const std::exception& error) {
@@ -50,6 +82,7 @@ class Store::State {
   }
 
   std::unique_lock<std::mutex> Lock() {
+    owner_.Check();
     std::unique_lock lock(mutex_);
     if (is_closed_) {
       throw Error(Code::kInvalidOperation,
@@ -59,6 +92,7 @@ class Store::State {
   }
 
   void Close() {
+    owner_.Check();
     const std::lock_guard lock(mutex_);
     if (buffer) buffer->Flush();
     Detach();
@@ -79,10 +113,10 @@ class Store::State {
 
   void Attach() {
     std::shared_ptr<Table> opened = registry.OpenTable(layout->history());
-    if (table && table_id_ == opened->Id()) return;
+    if (table && origin.table == opened->Id()) return;
     if (buffer) buffer->Discard();
-    buffer.emplace(*opened);
-    table_id_ = opened->Id();
+    buffer.emplace(opened);
+    origin = {.database = registry.database(), .table = opened->Id()};
     table = std::move(opened);
   }
 
@@ -103,7 +137,7 @@ class Store::State {
     // Another client's first put may have settled the key type.
     if (!layout->history().key_type) layout = Reloaded(registry, layout);
     return {table, layout,
-            [registry = registry, layout = layout] { return Reloaded(registry, layout); }};
+            [registry = registry, layout = layout] { return Reloaded(registry, layout); }, origin};
   }
 
   Source LockedSource() {
@@ -116,12 +150,13 @@ class Store::State {
   // These two are absent while the store has no table.
   std::shared_ptr<Table> table;
   std::optional<ChangeBuffer> buffer;
+  Origin origin;    // Names the database and the table.
   CellBatch cells;  // Scratch.
 
  private:
   const StoreOptions options_;
+  const ProcessOwner owner_;
   std::mutex mutex_;
-  std::string table_id_;
   bool is_closed_ = false;
 };
 
@@ -209,12 +244,41 @@ void Store::Put(const Key& key, avro::Record& object, Timestamp timestamp) {
     throw Error(Code::kBadKey, fmt::format("a key has at most {} bytes", kMaxKeyBytes));
   }
   state_->RequireTable(/*may_create=*/true);
-  if (!object.IsDirty()) return;
+  const Marks known = KnownFields(object);
+  if (std::ranges::none_of(known, &avro::Record::Mark::whole) && !object.IsDirty()) return;
   if (!state_->layout->history().key_type) state_->Create(key.type());
-  state_->cells.clear();
-  EncodeChanges(*state_->layout, row, object, timestamp, state_->cells);
-  state_->buffer->Add(key, state_->cells);
+
+  const bool is_partial =
+      object.origin().is_projection && !std::ranges::all_of(known, &avro::Record::Mark::whole);
+  const bool may_be_stored =
+      IsFrom(object.origin(), state_->origin, row) && state_->buffer->WillExist(key).value_or(true);
+  if (is_partial && !may_be_stored) {
+    throw Error(Code::kBadValue,
+                fmt::format("only some fields of the object were read, so it cannot be put as {}, "
+                            "which is another object or has been deleted: read all of them",
+                            Quoted(key.text())));
+  }
+  const auto encode = [&](const Marks& marks) -> const CellBatch& {
+    state_->cells.clear();
+    EncodeChanges(*state_->layout, row, object, marks, timestamp, state_->cells);
+    return state_->cells;
+  };
+  if (may_be_stored && (is_partial || known != object.marks())) {
+    Update update{.changes = CopiesOf(encode(object.marks()))};
+    if (!is_partial) update.whole = CopiesOf(encode(known));
+    std::erase_if(update.whole, [](const Cell& cell) { return cell.kind != CellKind::kInsert; });
+    state_->buffer->Add(key, row, std::move(update));
+  } else {
+    state_->buffer->Add(key, encode(known));
+  }
+
   object.MarkClean();
+  Origin& origin = object.origin();
+  for (size_t at = 0; at < known.size(); ++at) origin.known[at] = known[at].whole;
+  origin.is_projection = is_partial;
+  origin.database = state_->origin.database;
+  origin.table = state_->origin.table;
+  origin.row = row;
 }
 
 std::optional<avro::Record> Store::Get(const Key& key,
@@ -276,15 +340,45 @@ int64_t Store::DeleteByQuery(const Query& query, std::stop_token stop) {
   for (const std::string& name : query.fields) fields.insert(source.layout->FieldIndex(name));
   const bool is_whole = fields.empty() || fields.size() == source.layout->fields().size();
   const std::vector<size_t> erased(fields.begin(), fields.end());
-  Result::Reader reader(source, query, {.stop = std::move(stop)}, /*keys_only=*/true);
-  while (const KeyedObject* const found = reader.Next()) {
-    const std::string row = source.layout->RowOf(found->key);
-    CellBatch& cells = state_->cells;
-    cells.clear();
-    is_whole ? cells.push_back(DeleteRow(row)) : EncodeErasure(*source.layout, row, erased, cells);
-    state_->buffer->Add(found->key, cells);
+  const auto erasure_of = [&](const Key& key, CellBatch& cells) {
+    const std::string row = source.layout->RowOf(key);
+    if (is_whole) return cells.push_back(DeleteRow(row));
+    EncodeErasure(*source.layout, row, erased, cells);
+  };
+
+  // No other client can change whether a key is in a range, so such deletes need no second look.
+  if (is_whole && query.filter == Filter() && !query.start_time && !query.end_time) {
+    Result::Reader reader(source, query, {.stop = std::move(stop)}, /*keys_only=*/true);
+    while (const KeyedObject* const found = reader.Next()) {
+      state_->cells.clear();
+      erasure_of(found->key, state_->cells);
+      state_->buffer->Add(found->key, state_->cells);
+    }
+    return reader.offset();
   }
-  return reader.offset();
+
+  constexpr int64_t kKeysAtOnce = 1024;
+  const int64_t limit = query.limit > 0 ? query.limit : INT64_MAX;
+  Query unlimited = query;
+  unlimited.limit = 0;
+  Result::Reader candidates(source, unlimited, {.stop = stop}, /*keys_only=*/true);
+  std::atomic<int64_t> deleted = 0;
+  for (;;) {
+    std::vector<Key> keys;
+    while (std::ssize(keys) < std::min(kKeysAtOnce, limit - deleted)) {
+      const KeyedObject* const found = candidates.Next();
+      if (found == nullptr) break;
+      keys.push_back(found->key);
+    }
+    if (keys.empty()) return deleted;
+    WriteConcurrently(keys.size(), [&](size_t at) {
+      if (stop.stop_requested()) throw Error(Code::kCancelled, "the delete was stopped");
+      CellBatch erasure;
+      erasure_of(keys[at], erasure);
+      const std::string row = source.layout->RowOf(keys[at]);
+      if (EraseIfMatching(source, query, candidates.filter(), row, erasure)) ++deleted;
+    });
+  }
 }
 
 void Store::Flush() {

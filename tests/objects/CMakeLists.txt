@@ -1,3 +1,4 @@
 colonnade_test(objects
-  SOURCES evolution_test.cc mapping_test.cc query_test.cc store_test.cc update_test.cc
+  SOURCES conflict_test.cc evolution_test.cc mapping_test.cc query_test.cc store_test.cc
+          update_test.cc
   LIBRARIES colonnade_test_database)

@@ -1,3 +1,4 @@
+#include "objects/registry.h"
 #include "objects/store_test.h"
 
 namespace colonnade::test {
@@ -49,6 +50,8 @@ TEST_P(ObjectStore, AVersionMustReadEveryEarlierOne) {
   const char* const changes[][2] = {
       {R"("long")", R"("int")"},
       {R"(["int","string"])", R"("int")"},
+      {R"({"type":"long","logicalType":"timestamp-millis"})",
+       R"({"type":"long","logicalType":"timestamp-micros"})"},
       {R"({"type":"fixed","name":"F","size":1})", R"({"type":"fixed","name":"F","size":2})"},
       {R"({"type":"bytes","logicalType":"decimal","precision":4,"scale":1})",
        R"({"type":"bytes","logicalType":"decimal","precision":4,"scale":2})"}};
@@ -98,6 +101,21 @@ TEST_P(ObjectStore, AnOlderClientReadsNewerCellsAndKeepsUnknownFields) {
   older.Put("k", object);
   older.Flush();
   EXPECT_EQ(JsonOf(store().Get("k").value()), R"({"in":{"y":2,"x":1},"n":5,"more":4})");
+}
+
+TEST_P(ObjectStore, AnEmptyMapOfTheFirstReleaseDoesNotBecomeNull) {
+  const std::string field =
+      Field("m", R"([{"type":"map","values":"int"},"null"])", R"(,"default":null)");
+  Use(field);
+  Put("k", "{}");
+  EXPECT_EQ(Stored("m"), "null");
+  // That release read this default as {}, and so stored {} as these same cells.
+  objects::Registry(shared_db(), "/items").Update({}, [](objects::History& history) {
+    history.versions[0].has_first_branch_defaults = true;
+  });
+  Use(field + "," + Field("n", R"("int")", R"(,"default":0)"));
+  EXPECT_EQ(Stored("m"), "{}");
+  ExpectRoundTrip(R"({"m":null})");
 }
 
 }  // namespace

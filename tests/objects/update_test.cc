@@ -57,8 +57,9 @@ TEST_P(ObjectStore, Item21_CleanObjectsWriteNothing) {
   for (Record object :
        {store().Get("k").value(), store().Execute().Next()->object, store().New()}) {
     Save("k", object);
-    Save("other", object);
   }
+  Record untouched = store().New();
+  Save("other", untouched);
   EXPECT_EQ(Cells(), before);
 }
 
