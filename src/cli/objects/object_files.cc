@@ -4,10 +4,13 @@
 
 #include <algorithm>
 #include <atomic>
-#include <cstring>
+#include <filesystem>
 #include <fstream>
+#include <numeric>
+#include <sstream>
 
 #include "cli/objects/objects_command.h"
+#include "cli/output/output.h"
 #include "cli/shell/progress_display.h"
 #include "colonnade/avro/codec.h"
 #include "colonnade/avro/container.h"
@@ -15,10 +18,12 @@
 #include "hql/formats/line_reader.h"
 #include "model/text.h"
 #include "objects/cell_text.h"
+#include "objects/key_field.h"
 
 namespace colonnade::cli {
 namespace {
 
+using objects::KeyedSchema;
 using objects::KeyType;
 using objects::Store;
 
@@ -60,21 +65,36 @@ class Importer {
  public:
   Importer(Store& store, const std::string& key_field, std::string_view unit, int64_t input_size)
       : store_(store),
+        schemas_(store.schema()),
         key_field_(key_field),
         unit_(unit),
-        key_type_(store.key_type().value_or(CheckKeyField(store.schema().root(), key_field))),
-        progress_{.input_size = input_size} {}
+        key_type_(store.key_type()),
+        progress_{.input_size = input_size} {
+    const KeyType of_field = CheckKeyField(
+        takes_added_key() ? schemas_.keyed().root() : schemas_.plain().root(), key_field);
+    if (!key_type_ && !takes_added_key()) key_type_ = of_field;
+  }
 
+  // The store's schema, without and with the field in which an export may have put the keys.
+  const KeyedSchema& schemas() const { return schemas_; }
+  bool takes_added_key() const { return key_field_ == schemas_.field().name; }
+
+  // `decode` returns a record of either of schemas(), which is the keyed one if takes_added_key().
   template <class Decode>
   void Add(int64_t position, int64_t input_bytes, Decode decode) {
     try {
-      avro::Record object(decode());
-      const avro::Value& field = object.value()[key_field_];
+      avro::Value record = decode();
+      const avro::Value& field = record[key_field_];
       if (field.is_null() || !field.node().is_scalar()) {
         throw avro::FieldError(Code::kBadKey, "it holds no key", key_field_);
       }
+      if (!key_type_) {
+        key_type_ = field.type() == avro::Type::kLong ? KeyType::kInteger : KeyType::kString;
+      }
       const objects::Key key = ParseKey(objects::ToCellText(field), key_type_);
-      object.MarkDirty();
+      const avro::Node& plain = schemas_.plain().root();
+      avro::Record object(&record.node() == &plain ? std::move(record)
+                                                   : avro::Resolve(record, plain));
       store_.Put(key, object);
       if (!seen_.insert(std::hash<std::string>()(key.text())).second && repeats_++ == 0) {
         first_repeat_ = fmt::format("{} {}, with the key {}", unit_, position, Quoted(key.text()));
@@ -113,9 +133,10 @@ class Importer {
 
  private:
   Store& store_;
+  const KeyedSchema schemas_;
   const std::string& key_field_;
   const std::string_view unit_;
-  const KeyType key_type_;
+  std::optional<KeyType> key_type_;
   ProgressDisplay display_{/*shown=*/true, "record"};
   hql::Progress progress_;
   absl::flat_hash_set<size_t> seen_;  // Hashes of the keys.
@@ -129,19 +150,24 @@ bool ImportContainer(const ObjectsCommand& command, const std::shared_ptr<Databa
   const int64_t size = hql::InputFile(command.file).size();
   std::ifstream file(command.file, std::ios::binary);
   avro::ContainerReader reader(file);
+  const std::optional<KeyedSchema> exported = KeyedSchema::Of(reader.schema());
+  const avro::Schema written = exported ? exported->plain() : reader.schema();
   if (!store) {
-    store = Store::Define(
-        database, command.store,
-        {reader.schema(), "", CheckKeyField(reader.schema().root(), command.key_field)});
+    const KeyType key_type = CheckKeyField(reader.schema().root(), command.key_field);
+    // The added field takes both kinds of key, so there the first record decides.
+    const bool is_added = exported && command.key_field == exported->field().name;
+    store = Store::Define(database, command.store,
+                          {written, "", is_added ? std::nullopt : std::optional(key_type)});
   }
-  const avro::Schema schema = store->schema();
-  for (const std::string& field : avro::CheckResolvable(reader.schema().root(), schema.root())) {
+  for (const std::string& field : avro::CheckResolvable(written.root(), store->schema().root())) {
     fmt::print(stderr,
                "warning: the store lacks the file's field {}, so that is left out; `objects "
                "define` can add it\n",
-               field);
+               VisibleText::Of(field).text);
   }
   Importer importer(*store, command.key_field, "record", size);
+  const avro::Schema schema =
+      importer.takes_added_key() ? importer.schemas().keyed() : importer.schemas().plain();
   for (int64_t position = 1;; ++position) {
     std::optional<avro::Value> value;
     try {
@@ -160,8 +186,9 @@ bool ImportContainer(const ObjectsCommand& command, const std::shared_ptr<Databa
 
 bool ImportJsonLines(const ObjectsCommand& command, Store& store) {
   hql::InputFile file(command.file);
-  const avro::Node& record = store.schema().root();
   Importer importer(store, command.key_field, "line", file.size());
+  const KeyedSchema& schemas = importer.schemas();
+  const std::string added_key = fmt::format(R"("{}")", schemas.field().name);
   std::atomic<int64_t> offset = 0;
   const auto read = [&](std::span<char> buffer, const std::stop_token& /*stop*/) {
     const size_t count = file.Read(buffer);
@@ -169,11 +196,99 @@ bool ImportJsonLines(const ObjectsCommand& command, Store& store) {
     return count;
   };
   for (const hql::Line& line : Stream(hql::ReadLines(read, {}))) {
-    if (!Trimmed(line.text).empty()) {
-      importer.Add(line.number, offset, [&] { return avro::DecodeJson(record, line.text); });
-    }
+    if (Trimmed(line.text).empty()) continue;
+    const bool may_have_key =
+        importer.takes_added_key() || line.text.find(added_key) != std::string_view::npos;
+    const avro::Node& record = (may_have_key ? schemas.keyed() : schemas.plain()).root();
+    importer.Add(line.number, offset, [&] { return avro::DecodeJson(record, line.text); });
   }
   return importer.Finish();
+}
+
+// Writes records to a file of either format. The file appears only when it is closed.
+class RecordFile {
+ public:
+  RecordFile(const ObjectsCommand& command, const avro::Schema& schema)
+      : unions_(command.avro_json ? avro::Unions::kWrapped : avro::Unions::kPlain),
+        container_(ContainerOf(command, schema, pending_)),
+        file_(command.file) {}
+
+  void Write(const avro::Value& record) {
+    if (!container_) return Append(avro::EncodeJson(record.node(), record, unions_) + "\n");
+    container_->Write(record);
+    Drain();
+  }
+
+  void Close() {
+    if (container_) container_->Flush();
+    Drain();
+    file_.Close();
+  }
+
+  int64_t bytes() const { return bytes_; }
+
+ private:
+  static std::optional<avro::ContainerWriter> ContainerOf(const ObjectsCommand& command,
+                                                          const avro::Schema& schema,
+                                                          std::ostream& out) {
+    if (!IsContainerFile(command.file)) return std::nullopt;
+    return avro::ContainerWriter(out, schema, avro::CodecNamed(command.codec));
+  }
+
+  void Append(std::string_view bytes) {
+    file_.Write(bytes);
+    bytes_ += std::ssize(bytes);
+  }
+
+  void Drain() {
+    if (pending_.view().empty()) return;
+    Append(pending_.view());
+    pending_.str("");
+  }
+
+  const avro::Unions unions_;
+  std::ostringstream pending_;  // What the container has written, and the file has not got yet.
+  std::optional<avro::ContainerWriter> container_;
+  hql::OutputFile file_;
+  int64_t bytes_ = 0;
+};
+
+// Writes the file, with the keys in an added field if `keyed` is given. Otherwise it gives up, and
+// returns false, as soon as it finds that no field holds every key.
+bool TryExport(const ObjectsCommand& command, const Store& store, const objects::Query& query,
+               const KeyedSchema* keyed) {
+  std::vector<size_t> key_fields(store.schema().root().fields.size());
+  std::iota(key_fields.begin(), key_fields.end(), 0);
+  objects::Result result = store.Execute(query);
+  RecordFile file(command, keyed != nullptr ? keyed->keyed() : store.schema());
+  ProgressDisplay display(/*shown=*/true, "record");
+  hql::Progress progress;
+  for (const objects::KeyedObject& found : result) {
+    std::erase_if(key_fields, [&found](size_t at) {
+      const avro::Value& field = found.object.value().items()[at];
+      return field.is_null() || !field.node().is_scalar() ||
+             objects::ToCellText(field) != found.key.text();
+    });
+    if (keyed == nullptr && key_fields.empty()) return false;
+    try {
+      if (keyed == nullptr) {
+        file.Write(found.object);
+      } else {
+        file.Write(keyed->Join(found.key, found.object));
+      }
+    } catch (const avro::FieldError& error) {
+      throw Error(error.code(),
+                  fmt::format("the object {}: {}", Quoted(found.key.text()), error.detail()));
+    }
+    ++progress.cells;
+    progress.cell_bytes = file.bytes();
+    display.Update(progress);
+  }
+  file.Close();
+  progress.cell_bytes = file.bytes();
+  display.Hide();
+  display.Note("Exported " + display.Summary(progress));
+  return true;
 }
 
 }  // namespace
@@ -190,46 +305,14 @@ bool ImportObjects(const ObjectsCommand& command, const std::shared_ptr<Database
 }
 
 void ExportObjects(const ObjectsCommand& command, const Store& store, const objects::Query& query) {
-  const avro::Schema schema = store.schema();
-  objects::Result result = store.Execute(query);
-  ProgressDisplay display(/*shown=*/true, "record");
-  hql::Progress progress;
-  const auto write_all = [&](auto write) {
-    for (const objects::KeyedObject& found : result) {
-      progress.cell_bytes = write(found.object.value());
-      ++progress.cells;
-      display.Update(progress);
-    }
-  };
-  if (IsContainerFile(command.file)) {
-    const avro::Codec codec = avro::CodecNamed(command.codec);
-    std::ofstream file(command.file, std::ios::binary);
-    const auto checked_size = [&]() -> int64_t {
-      if (!file) {
-        throw Error(Code::kIoError,
-                    fmt::format("cannot write {}: {}", Quoted(command.file), std::strerror(errno)));
-      }
-      return file.tellp();
-    };
-    avro::ContainerWriter writer(file, schema, codec);
-    write_all([&](const avro::Value& value) { return writer.Write(value), checked_size(); });
-    writer.Flush();
-    file.flush();
-    progress.cell_bytes = checked_size();
-  } else {
-    hql::OutputFile file(command.file);
-    write_all([&](const avro::Value& value) {
-      const std::string line =
-          avro::EncodeJson(schema.root(), value,
-                           command.avro_json ? avro::Unions::kWrapped : avro::Unions::kPlain) +
-          "\n";
-      file.Write(line);
-      return progress.cell_bytes + std::ssize(line);
-    });
-    file.Close();
-  }
-  display.Hide();
-  display.Note("Exported " + display.Summary(progress));
+  // What has gone into a pipe cannot be taken back, so that gets the keys from the start.
+  std::error_code unknown;
+  const bool can_start_again = !std::filesystem::is_other(command.file, unknown);
+  if (can_start_again && TryExport(command, store, query, nullptr)) return;
+  const KeyedSchema keyed(store.schema());
+  TryExport(command, store, query, &keyed);
+  fmt::print(stderr, "The keys are in an added field: import the file with --key {}\n",
+             keyed.field().name);
 }
 
 }  // namespace colonnade::cli

@@ -2,8 +2,10 @@
 
 #include <fmt/core.h>
 
+#include <cstring>
 #include <nlohmann/json.hpp>
 
+#include "avro/internal.h"
 #include "cli/output/output.h"
 #include "cli/shell/shell.h"
 #include "colonnade/avro/codec.h"
@@ -14,6 +16,11 @@ namespace colonnade::cli {
 namespace {
 
 using objects::Store;
+
+void PrintLine(const std::string& line) {
+  static const Output output(/*raw=*/false);
+  output.Print(line + "\n");
+}
 
 std::string ReadDefinition(const std::string& path) {
   return hql::InputFile(path).ReadAll(avro::kMaxSchemaBytes);
@@ -33,8 +40,8 @@ void Define(const ObjectsCommand& command, const std::shared_ptr<Database>& data
     fmt::print(stderr, "warning: {}\n", warning);
   }
   const Store store = Store::Define(database, command.store, definition);
-  fmt::print("{} has this schema as version {}, in the table {}\n", command.store, store.version(),
-             store.SchemaName());
+  PrintLine(fmt::format("{} has this schema as version {}, in the table {}", command.store,
+                        store.version(), store.SchemaName()));
 }
 
 objects::Query QueryOf(const ObjectsCommand& command, const Store& store) {
@@ -52,19 +59,17 @@ void Print(const ObjectsCommand& command, const objects::Key& key, const avro::R
   std::string json = command.fields.empty() ? avro::EncodeJson(record, object, unions) : "";
   for (const std::string& name : command.fields) {
     json += fmt::format(
-        R"({}"{}":{})", json.empty() ? '{' : ',', name,
+        "{}{}:{}", json.empty() ? '{' : ',', nlohmann::json(name).dump(),
         avro::EncodeJson(*record.fields[*record.FindField(name)].type, object[name], unions));
   }
   if (!command.fields.empty()) json += '}';
   if (command.with_keys) {
-    const nlohmann::json shown = key.type() == objects::KeyType::kString
-                                     ? nlohmann::json(key.text())
-                                     : nlohmann::json(key.integer());
+    avro::CheckUtf8(key.text());
+    const bool is_text = key.type() == objects::KeyType::kString;
     json = fmt::format(R"({{"key":{},"object":{}}})",
-                       shown.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace), json);
+                       is_text ? nlohmann::json(key.text()).dump() : key.text(), json);
   }
-  static const Output output(/*raw=*/false);
-  output.Print(json + "\n");
+  PrintLine(json);
 }
 
 int ReportMissing(const std::string& key) {
@@ -85,9 +90,9 @@ int Get(const ObjectsCommand& command, const Store& store) {
 void Query(const ObjectsCommand& command, const Store& store) {
   const objects::Query query = QueryOf(command, store);
   if (command.explain) {
-    for (const std::string& line : store.Explain(query)) fmt::print("{}\n", line);
+    for (const std::string& line : store.Explain(query)) PrintLine(line);
   } else if (command.count) {
-    fmt::print("{}\n", store.Execute(query).Size());
+    PrintLine(std::to_string(store.Execute(query).Size()));
   } else {
     for (const auto& [key, object] : store.Execute(query)) Print(command, key, object);
   }
@@ -108,8 +113,8 @@ int Delete(const ObjectsCommand& command, Store& store) {
     deleted += found;
   }
   store.Close();
-  fmt::print("Deleted {}{} object{}\n", command.fields.empty() ? "" : "fields of ", deleted,
-             deleted == 1 ? "" : "s");
+  PrintLine(fmt::format("Deleted {}{} object{}", command.fields.empty() ? "" : "fields of ",
+                        deleted, deleted == 1 ? "" : "s"));
   return status;
 }
 
@@ -145,7 +150,9 @@ int ObjectsCommand::Run(const std::shared_ptr<Database>& database) const {
     default:
       Define(*this, database);
   }
-  if (std::fflush(stdout) != 0) throw Error(Code::kIoError, "cannot write the output");
+  if (std::fflush(stdout) != 0 || std::ferror(stdout) != 0) {
+    throw Error(Code::kIoError, fmt::format("cannot write the output: {}", std::strerror(errno)));
+  }
   return status;
 }
 
