@@ -1,7 +1,7 @@
 """Python's values as cells."""
 
 import enum
-from collections.abc import Iterable, Mapping
+from collections.abc import Container, Iterable, Mapping, Sequence
 from typing import Any, SupportsFloat
 
 Text = str | bytes
@@ -16,6 +16,7 @@ class Kind(enum.IntEnum):
     DELETE_ROW = 0
     DELETE_FAMILY = 1
     DELETE_COLUMN = 2
+    DELETE_VERSION = 3
     INSERT = 255
 
 
@@ -28,6 +29,12 @@ def encode(value: Value) -> bytes:
     if isinstance(value, str) or hasattr(value, "__float__"):
         return str(value).encode()
     raise TypeError(f"a cell holds a str, bytes, a bool or a number, not {value!r}")
+
+
+def parameter_list(parameters: Sequence[Value]) -> list[Value]:
+    if isinstance(parameters, str | bytes | Mapping):
+        raise TypeError(f"parameters is a list of values, such as [{parameters!r}]")
+    return list(parameters)
 
 
 def selector(column: Text) -> Selector:
@@ -52,6 +59,26 @@ def puts(row: Text, data: Columns, timestamp: int | None) -> list[Mutation]:
     return [
         (key, *split(name), encode(value), timestamp, Kind.INSERT) for name, value in data.items()
     ]
+
+
+def setting_counters(mutations: list[Mutation], counters: Container[bytes]) -> list[Mutation]:
+    """Make the puts of counters set them. To the library, a plain number is an increment."""
+    return [
+        (row, family, qualifier, _total(value), timestamp, kind)
+        if family in counters and kind == Kind.INSERT
+        else (row, family, qualifier, value, timestamp, kind)
+        for row, family, qualifier, value, timestamp, kind in mutations
+    ]
+
+
+def _total(value: bytes) -> bytes:
+    if value.startswith(b"+"):
+        raise ValueError(f"put sets a counter, so it takes no {value!r}: counter_inc adds to one")
+    return value if value.startswith(b"=") else b"=" + value
+
+
+def increment(row: Text, column: Text, amount: int, timestamp: int | None) -> list[Mutation]:
+    return puts(row, {column: f"{amount:+d}"}, timestamp)
 
 
 def deletes(row: Text, columns: Iterable[Text] | None, timestamp: int | None) -> list[Mutation]:

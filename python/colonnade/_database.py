@@ -8,12 +8,13 @@ from collections.abc import Mapping, Sequence
 from types import TracebackType
 from typing import TYPE_CHECKING, Any, Self
 
-from . import _cells, _frames, _native
+from . import _cells, _families, _frames, _native
 from ._cells import Text, Value
 from ._handles import Handles
 from ._objects import Store
 from ._result import Result
 from ._table import Table
+from ._timestamps import Timestamps, Unit
 
 if TYPE_CHECKING:
     import pandas
@@ -57,9 +58,12 @@ class Database:
         self.close()
 
     def close(self) -> None:
-        """Flush its object stores, and end all tables, results and cursors that came from it."""
+        """Flush its object stores, and end all tables, results and cursors that came from it.
+
+        In a forked child it leaves the parent's database as it is.
+        """
         try:
-            while self._stores:
+            while self._stores and not self._database.is_inherited():
                 self._stores.pop().flush()
         finally:
             self._handles.close()
@@ -74,9 +78,9 @@ class Database:
         Counters, totals and the fields of objects have their types. All else is str or, with
         `binary`, bytes.
         """
-        if isinstance(parameters, str | bytes | Mapping):
-            raise TypeError(f"parameters is a list of values, such as [{parameters!r}]")
-        outcome = self._database.execute(self._namespace, hql, list(parameters), binary)
+        outcome = self._database.execute(
+            self._namespace, hql, _cells.parameter_list(parameters), binary
+        )
         self._namespace = outcome.namespace
         if outcome.warning:
             warnings.warn(outcome.warning.decode(errors="replace"), stacklevel=2)
@@ -86,25 +90,52 @@ class Database:
         """Return the names of the tables of the current namespace."""
         return self._database.tables(self._namespace)
 
-    def table(self, name: str) -> Table:
-        """Return a table that exists."""
-        return Table(name, self._database.table(self._path(name)), self._handles)
+    def table(
+        self, name: Text, use_prefix: bool = True, *, timestamp_unit: Unit | None = None
+    ) -> Table:
+        """Return a table that exists.
 
-    def create_table(self, name: str, families: Mapping[Any, Mapping[str, int] | None]) -> Table:
-        """Make a table. A family's options are `max_versions`, `time_to_live` and `counter`."""
-        definitions = [_definition(family, **options or {}) for family, options in families.items()]
+        `timestamp_unit` is that of the numbers that the handle takes and returns: "s", "ms" as in
+        happybase, "us" or "ns". Without it they are nanoseconds, and one that is a recent date in
+        another unit is refused. A database has no table prefix for `use_prefix` to leave out.
+        """
+        timestamps = Timestamps(timestamp_unit)
+        return Table(
+            os.fsdecode(name), self._database.table(self._path(name)), self._handles, timestamps
+        )
+
+    def create_table(
+        self,
+        name: Text,
+        families: Mapping[Any, Mapping[str, Any] | None],
+        *,
+        timestamp_unit: Unit | None = None,
+    ) -> Table:
+        """Make a table, and return it as `table` does.
+
+        A family takes happybase's options, such as `max_versions`, and also `counter`.
+        """
+        Timestamps(timestamp_unit)  # A bad unit is refused before anything is made.
+        definitions = [
+            _families.definition(family, **options or {}) for family, options in families.items()
+        ]
         self._database.create_table(self._path(name), definitions)
-        return self.table(name)
+        return self.table(name, timestamp_unit=timestamp_unit)
 
-    def delete_table(self, name: str) -> None:
-        """Remove a table and its data."""
+    def delete_table(self, name: Text, disable: bool = False) -> None:
+        """Remove a table and its data. It need not be disabled first, so `disable` adds nothing."""
         self._database.drop_table(self._path(name))
+
+    def compact_table(self, name: Text, major: bool = False) -> None:
+        """Free the space of dead data. A `major` compaction also removes the delete markers."""
+        self.table(name)._table.compact(major)
 
     def write_frame(self, name: str, frame: "pandas.DataFrame", key: str | None = None) -> Table:
         """Put the rows of a data frame in a table, which is made if need be.
 
-        The row keys are the column `key`, or else the column "row", or else the index. Missing
-        values write nothing, times are ISO 8601 text, and counters are set.
+        The row keys are the column `key`, or else the column "row", or else the index. With the
+        default index the rows are added, and numbered on from the highest number in the table.
+        Missing values write nothing, times are ISO 8601 text, and counters are set.
         """
         if key is None and "row" in frame.columns:
             key = "row"
@@ -112,17 +143,19 @@ class Database:
         if key == "row":
             frame = frame.drop(columns=key)
         families = {str(column): _cells.split(str(column))[0] for column in frame.columns}
+        if len(families) != len(frame.columns):
+            raise ValueError("the frame has several columns of one name")
         if not self._database.table_exists(self._path(name)):
             self.create_table(name, dict.fromkeys(families.values(), {"max_versions": 1}))
         table = self.table(name)
         known = table.families()
         if unknown := [column for column, family in families.items() if family not in known]:
             raise ValueError(f"{name} has no family for the columns {unknown}")
-        counters = [column for column, family in families.items() if known[family]["counter"]]
+        unwritten = _frames.keys_in(table, frame, keys) if key is None else keys
         with table.batch() as batch:
-            for row, values in zip(keys, _frames.rows_of(frame), strict=True):
-                totals = {it: b"=" + _cells.encode(values[it]) for it in counters if it in values}
-                batch.put(row, values | totals)
+            for row, values in zip(unwritten, _frames.rows_of(frame), strict=True):
+                if row is not None:
+                    batch.put(row, values)
         return table
 
     def store(
@@ -138,19 +171,5 @@ class Database:
         self._stores.add(store)
         return store
 
-    def _path(self, name: str) -> str:
-        return f"{self._namespace}/{name}"
-
-
-def _definition(
-    family: Text,
-    max_versions: int | None = None,
-    time_to_live: int | None = None,
-    counter: int = False,
-) -> tuple[bytes, int | None, int | None, bool]:
-    return (
-        _cells.encode(family).removesuffix(b":"),
-        max_versions or None,
-        time_to_live or None,
-        bool(counter),
-    )
+    def _path(self, name: Text) -> str:
+        return f"{self._namespace}/{os.fsdecode(name)}"

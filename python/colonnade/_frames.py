@@ -1,9 +1,12 @@
 """Data frames as rows."""
 
-from collections.abc import Iterator
+import random
+import time
+from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING, Any
 
-from ._cells import Value, encode
+from ._cells import Kind, Value, encode
+from ._table import Table
 
 if TYPE_CHECKING:
     import pandas
@@ -19,6 +22,54 @@ def keys_of(frame: "pandas.DataFrame", key: str | None) -> list[bytes]:
     if len(set(keys)) != len(keys) or not all(keys):
         raise ValueError(f"{name} has repeated or empty values, so it cannot be the key")
     return keys
+
+
+def keys_in(table: Table, frame: "pandas.DataFrame", labels: list[bytes]) -> Sequence[bytes | None]:
+    """Return the row keys of a frame that is keyed by its index, whose `labels` are given.
+
+    An index of integers that has no name may be mere positions, so it never replaces a row. The
+    key is None for a row that has been written here.
+    """
+    import pandas
+
+    index = frame.index
+    if index.name is not None or not pandas.api.types.is_integer_dtype(index):
+        return labels
+    if isinstance(index, pandas.RangeIndex) and (index.start, index.step) == (0, 1):
+        return _claim_numbers(table, frame)
+    keys_at_once = 10_000
+    for at in range(0, len(labels), keys_at_once):
+        if taken := table.rows(labels[at : at + keys_at_once]):
+            raise ValueError(
+                f"{table.name} has a row {taken[0][0].decode()} already, and the index has no "
+                "name: use frame.reset_index(drop=True) to add the rows, or "
+                "frame.rename_axis('id') to replace them"
+            )
+    return labels
+
+
+def _claim_numbers(table: Table, frame: "pandas.DataFrame") -> list[bytes | None]:
+    """Return as keys a run of unused numbers that no other writer of frames will take.
+
+    The last row is written first, as a claim. Of two writers whose runs overlap, the one who wrote
+    that row later sees the other's, and so takes its own back and starts again.
+    """
+    filled = frame.notna().any(axis="columns").to_numpy().nonzero()[0]
+    if len(filled) == 0:
+        return [None] * len(frame)
+    last = int(filled[-1])
+    values = next(rows_of(frame.iloc[last : last + 1]))
+    absent = dict.fromkeys(map(str, frame.columns))
+    while True:
+        first = table._table.highest_row_numbers()[0] + 1
+        key = encode(first + last)
+        puts = table._puts(key, values, time.time_ns())
+        if table._write_if(key, absent, puts):
+            if all(it < first or it == first + last for it in table._table.highest_row_numbers()):
+                return [None if at == last else encode(first + at) for at in range(len(frame))]
+            # Only these versions go, since the other writer may have reached the row by now.
+            table._table.write([(*put[:3], b"", put[4], Kind.DELETE_VERSION) for put in puts])
+        time.sleep(random.uniform(0, 0.05))  # So that two writers do not stay in step.
 
 
 def rows_of(frame: "pandas.DataFrame") -> Iterator[dict[str, Value]]:

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
 from . import _native
-from ._cells import Value
+from ._cells import Value, parameter_list
 from ._handles import Handles
 
 Key = str | int
@@ -14,17 +14,15 @@ Key = str | int
 class Record(dict[str, Any]):
     """A dict that remembers what its store holds, so that a put writes only what has changed.
 
-    Change it as any dict, at any depth.
+    Change it as any dict, at any depth. Where a union has several branches of one Python type, its
+    value has the attribute `branch`, and stays in that branch when it is put.
     """
 
-    def __init__(
-        self, key: Key, stored: _native.Record, source: "Store", fields: Sequence[str] = ()
-    ) -> None:
+    def __init__(self, key: Key, stored: _native.Record, fields: Sequence[str] = ()) -> None:
         values = stored.values()
         super().__init__({name: values[name] for name in fields} if fields else values)
         self.key = key
         self._stored = stored
-        self._source = source
         self._fields = set(self)
 
     @property
@@ -72,19 +70,26 @@ class Store:
     def put(self, key: Key, record: Mapping[str, Any]) -> None:
         """Write a record, atomically.
 
-        Of one that was read under this key, only the changes are written. Any other replaces the
-        object, and may leave out the fields that have a default or may be None.
+        Of one that was read under this key, only the changes are written, unless the object has
+        been deleted since. Any other replaces the object, and may leave out the fields that have a
+        default or may be None. For a union, a pair (name, value) chooses the branch.
         """
-        if isinstance(record, Record) and record._source is self and record.key == key:
-            record._stored = self._store.put(key, record._edited())
+        if not isinstance(record, Record):
+            self._store.put(key, self._store.whole(dict(record), None))
+        elif self._store.has_schema_of(record._stored):
+            written = self._store.put(key, record._edited())
+            if key == record.key:
+                record._stored = written
+        elif record._stored.is_projection():
+            raise ValueError("only some fields of the object were read, so it cannot be copied")
         else:
-            self._store.put(key, self._store.whole(dict(record)))
+            self._store.put(key, self._store.whole(dict(record), record._stored))
 
     def get(self, key: Key, fields: Iterable[str] = ()) -> Record | None:
         """Return an object, or only some of its fields, or None if there is none."""
-        names = list(fields)
+        names = _names(fields)
         stored = self._store.get(key, names)
-        return None if stored is None else Record(key, stored, self, names)
+        return None if stored is None else Record(key, stored, names)
 
     def delete(self, key: Key) -> bool:
         """Delete an object, and return whether there was one."""
@@ -104,13 +109,19 @@ class Store:
 
         `where` is such as "temp > ? AND (station = 'a' OR tags:kind = 'b')".
         """
-        names = list(fields)
+        names = _names(fields)
         found = self._handles.add(
-            self._store.query(start, end, where, list(parameters), names, limit or 0)
+            self._store.query(start, end, where, parameter_list(parameters), names, limit or 0)
         )
         handfuls = iter(lambda: found.next(self._HANDFUL), [])
-        return (Record(key, stored, self, names) for some in handfuls for key, stored in some)
+        return (Record(key, stored, names) for some in handfuls for key, stored in some)
 
     def flush(self) -> None:
         """Return once all puts and deletes are durable."""
         self._store.flush()
+
+
+def _names(fields: Iterable[str]) -> list[str]:
+    if isinstance(fields, str):
+        raise TypeError(f"fields is a list of names, such as [{fields!r}]")
+    return list(fields)

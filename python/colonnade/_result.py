@@ -3,7 +3,7 @@
 import importlib
 from collections.abc import Iterator
 from types import ModuleType
-from typing import TYPE_CHECKING, Any, Self
+from typing import TYPE_CHECKING, Any
 
 from . import _native
 from ._handles import Handles
@@ -24,25 +24,33 @@ class Result:
     """What a statement gives. It is read once, lazily, from one snapshot. Not thread-safe.
 
     Iterating yields a dict for each row, with None for a column that the row lacks. DuckDB, Polars
-    and pyarrow take the result itself, as a stream of Arrow batches.
+    and pyarrow take the result itself, as a stream of Arrow batches. Reading it a second time, in
+    any of these ways, is a ValueError.
     """
 
     # So many rows are fetched at a time for iterating.
     _HANDFUL = 1024
+    # The number under which iterating takes batches.
+    _ITERATION = 0
 
     def __init__(self, outcome: _native.Outcome, handles: Handles) -> None:
         self._outcome = outcome
         self._batches = handles.add(outcome.batches)
-        self._rows: Iterator[dict[str, Any]] | None = None
+        self._rows: Iterator[dict[str, Any]] = iter(())
+        self._has_ended = False
 
-    def __iter__(self) -> Self:
-        return self
+    def __iter__(self) -> Iterator[dict[str, Any]]:
+        if self._has_ended:
+            self._batches.new_consumer()  # This fails unless the result had no rows.
+        return iter(self.__next__, None)
 
     def __next__(self) -> dict[str, Any]:
-        row = None if self._rows is None else next(self._rows, None)
+        row = next(self._rows, None)
         if row is not None:
             return row
-        self._rows = iter(self._batches.take(self._HANDFUL).rows())
+        batch = self._batches.take(self._ITERATION, self._HANDFUL)
+        self._has_ended = len(batch) == 0
+        self._rows = iter(batch.rows())
         return next(self._rows)
 
     @property
@@ -67,11 +75,11 @@ class Result:
 
     def to_arrow(self) -> "pyarrow.Table":
         """Return all rows as a table of pyarrow, without copying them again."""
-        self._check_unread()
+        consumer = self._batches.new_consumer()
         arrow = _optional("pyarrow")
-        batches = [self._batches.take()]
+        batches = [self._batches.take(consumer)]
         while len(batches[-1]) != 0:
-            batches.append(self._batches.take())
+            batches.append(self._batches.take(consumer))
         # The last has every column, in their order and with their final types.
         tables = [arrow.Table.from_batches([arrow.record_batch(batch)]) for batch in batches]
         return arrow.concat_tables([tables[-1], *tables[:-1]], promote_options="permissive")
@@ -87,13 +95,8 @@ class Result:
         return self._batches.peek().__arrow_c_schema__()
 
     def __arrow_c_stream__(self, requested_schema: object = None) -> object:
-        self._check_unread()
         return self._batches.stream()
 
     def close(self) -> None:
         """Let go of the snapshot before the end."""
         self._batches.close()
-
-    def _check_unread(self) -> None:
-        if self._rows is not None:
-            raise ValueError("the result has been iterated over: run the statement again")

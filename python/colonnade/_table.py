@@ -9,6 +9,7 @@ from typing import Any, Self
 from . import _cells, _native
 from ._cells import Columns, Mutation, Text, Value, encode
 from ._handles import Handles
+from ._timestamps import Time, Timestamps
 
 # Each column's value, or its value and its timestamp.
 Row = dict[bytes, Any]
@@ -20,13 +21,19 @@ class Table:
 
     A column is "family:qualifier", or "family" for the one without a qualifier. In a list of
     `columns`, "family" is all of its columns and "family:" only that one. Text is stored as UTF-8,
-    and a number as its decimal text. Timestamps are nanoseconds since 1970; a read with one sees
-    only what is older.
+    and a number as its decimal text.
+
+    A timestamp is a datetime, or a number in the unit that `Database.table` was given, which is
+    also how timestamps are returned. A read with one sees only what is older. happybase's `wal` is
+    accepted, and every write is logged whatever it says.
     """
 
-    def __init__(self, name: str, table: _native.Table, handles: Handles) -> None:
+    def __init__(
+        self, name: str, table: _native.Table, handles: Handles, timestamps: Timestamps
+    ) -> None:
         self.name = name
         self._table = handles.add(table)
+        self._timestamps = timestamps
         self._handles = handles
 
     def __repr__(self) -> str:
@@ -36,11 +43,23 @@ class Table:
         """Return each family's `max_versions`, `time_to_live` and `counter`. 0 is no limit."""
         return self._table.families()
 
+    def regions(self) -> list[dict[str, bytes]]:
+        """Return the `start_key` and `end_key` of parts that can be scanned side by side."""
+        # A split includes its last row, and the next possible key has one more byte.
+        return [
+            {
+                "start_key": start and start + b"\0",
+                "end_key": end and end + b"\0",
+                "server_name": host,
+            }
+            for start, end, host in self._table.splits()
+        ]
+
     def row(
         self,
         row: Text,
         columns: Iterable[Text] | None = None,
-        timestamp: int | None = None,
+        timestamp: Time | None = None,
         include_timestamp: bool = False,
     ) -> Row:
         """Return a row's columns, which are none if it is not there. `cursor` suits a wide one."""
@@ -51,27 +70,27 @@ class Table:
         self,
         rows: Iterable[Text],
         columns: Iterable[Text] | None = None,
-        timestamp: int | None = None,
+        timestamp: Time | None = None,
         include_timestamp: bool = False,
     ) -> list[tuple[bytes, Row]]:
         """Return those of the rows that are there, each with its key, as of one moment."""
-        return list(
-            _by_row(
-                self._read_rows(rows, _cells.selectors(columns), timestamp, 1), include_timestamp
-            )
-        )
+        if isinstance(rows, str | bytes):
+            raise TypeError(f"rows is a list of keys, such as [{rows!r}]")
+        cells = self._read_rows(rows, _cells.selectors(columns), timestamp, 1)
+        return list(self._by_row(cells, include_timestamp))
 
     def cells(
         self,
         row: Text,
         column: Text,
         versions: int | None = None,
-        timestamp: int | None = None,
+        timestamp: Time | None = None,
         include_timestamp: bool = False,
     ) -> list[Any]:
         """Return the versions of one column, in its family's order."""
+        _check_positive(versions=versions)
         found = self._read_rows([row], [_cells.split(column)], timestamp, versions or 0)
-        return [cell[2:] if include_timestamp else cell[2] for cell in found]
+        return [self._dated(cell) if include_timestamp else cell[2] for cell in found]
 
     def scan(
         self,
@@ -79,28 +98,37 @@ class Table:
         row_stop: Text | None = None,
         row_prefix: Text | None = None,
         columns: Iterable[Text] | None = None,
-        *,
-        timestamp: int | None = None,
+        filter: Text | None = None,
+        timestamp: Time | None = None,
         include_timestamp: bool = False,
+        batch_size: int = 1000,
+        scan_batching: int | None = None,
         limit: int | None = None,
+        sorted_columns: bool = False,
         reverse: bool = False,
     ) -> Iterator[tuple[bytes, Row]]:
         """Yield rows with their keys, from `row_start` until before `row_stop`, or with a prefix.
 
-        In reverse, `row_start` is the greater of the two. All comes from one snapshot.
+        In reverse, `row_start` is the greater of the two. All comes from one snapshot. Rows come
+        whole, in batches that size themselves, whatever `batch_size` and `scan_batching` say.
         """
+        if filter:
+            raise NotImplementedError(
+                "HBase's filters are not understood: use db.execute with WHERE"
+            )
         if row_prefix is not None and (row_start is not None or row_stop is not None):
             raise TypeError("row_prefix cannot be combined with row_start or row_stop")
-        if limit is not None and limit < 1:
-            raise ValueError("limit must be at least 1")
-        start, stop = encode(row_start or b""), encode(row_stop or b"")
+        _check_positive(batch_size=batch_size, scan_batching=scan_batching, limit=limit)
+        start, stop = (b"" if bound is None else encode(bound) for bound in (row_start, row_stop))
         interval = (stop, start, False, True) if reverse else (start, stop, True, False)
         prefix = None if row_prefix is None else encode(row_prefix)
         intervals = [interval] if prefix is None else []
+        before = self._timestamps.start_of(timestamp)
         scan = self._table.scan(
-            intervals, prefix, _cells.selectors(columns), timestamp, 1, limit or 0, reverse
+            intervals, prefix, _cells.selectors(columns), before, 1, limit or 0, reverse
         )
-        return _by_row(self._drain(scan), include_timestamp)
+        rows = self._by_row(self._drain(scan), include_timestamp)
+        return ((key, dict(sorted(row.items()))) for key, row in rows) if sorted_columns else rows
 
     def cursor(
         self,
@@ -133,26 +161,35 @@ class Table:
         )
         return RowCursor(self._handles.add(cursor))
 
-    def put(self, row: Text, data: Columns, timestamp: int | None = None) -> None:
-        """Write columns of a row, atomically and durably. `batch` is far faster for many rows."""
-        self._table.write(_cells.puts(row, data, timestamp))
+    def put(
+        self, row: Text, data: Columns, timestamp: Time | None = None, wal: bool = True
+    ) -> None:
+        """Write columns of a row, atomically and durably. `batch` is far faster for many rows.
+
+        A counter is set to the value, and `counter_inc` adds to it.
+        """
+        self._table.write(self._puts(row, data, self._timestamps.start_of(timestamp)))
 
     def put_if(self, row: Text, expected: Mapping[Any, Value | None], data: Columns) -> bool:
         """Put only if the columns have the expected values, None being absent. Return whether."""
-        columns = [
-            (*_cells.split(name), None if value is None else encode(value))
-            for name, value in expected.items()
-        ]
-        return self._table.check_and_write(encode(row), columns, _cells.puts(row, data, None))
+        return self._write_if(row, expected, self._puts(row, data, None))
 
     def delete(
-        self, row: Text, columns: Iterable[Text] | None = None, timestamp: int | None = None
+        self,
+        row: Text,
+        columns: Iterable[Text] | None = None,
+        timestamp: Time | None = None,
+        wal: bool = True,
     ) -> None:
         """Delete a row or some of its columns, up to and including the timestamp."""
-        self._table.write(_cells.deletes(row, columns, timestamp))
+        self._table.write(_cells.deletes(row, columns, self._timestamps.end_of(timestamp)))
 
     def batch(
-        self, timestamp: int | None = None, batch_size: int | None = None, transaction: bool = False
+        self,
+        timestamp: Time | None = None,
+        batch_size: int | None = None,
+        transaction: bool = False,
+        wal: bool = True,
     ) -> "Batch":
         """Return a buffer for many puts and deletes, to use in a `with` statement.
 
@@ -161,7 +198,8 @@ class Table:
         """
         if transaction and batch_size is not None:
             raise TypeError("transaction cannot be combined with batch_size")
-        return Batch(self._handles.add(self._table.writer()), timestamp, batch_size, transaction)
+        _check_positive(batch_size=batch_size)
+        return Batch(self, timestamp, batch_size, transaction)
 
     def counter_get(self, row: Text, column: Text) -> int:
         """Return the total of a column of a COUNTER family, which is 0 if it is not there."""
@@ -170,15 +208,19 @@ class Table:
     def counter_set(self, row: Text, column: Text, value: int = 0) -> None:
         """Set a counter."""
         self._check_counter(column)
-        self.put(row, {column: f"={value:d}"})
+        self.put(row, {column: f"{value:d}"})
 
     def counter_inc(self, row: Text, column: Text, value: int = 1) -> int:
-        """Add to a counter, and return its total just then. `put` adds faster, without one."""
+        """Add to a counter, and return its new total. `Batch.counter_inc` is faster."""
         self._check_counter(column)
+        increment = _cells.increment(row, column, value, None)
         while True:
             before = self._newest(row, column)
-            if self.put_if(row, {column: before}, {column: f"{value:+d}"}):
-                return int(before or 0) + value
+            total = int(before or 0) + int(value)
+            if not -(2**63) <= total < 2**63:
+                raise OverflowError(f"the total {total} does not fit a counter's 64 bits")
+            if self._write_if(row, {column: before}, increment):
+                return total
 
     def counter_dec(self, row: Text, column: Text, value: int = 1) -> int:
         """Subtract from a counter, and return its total just then."""
@@ -187,18 +229,37 @@ class Table:
     def _newest(self, row: Text, column: Text) -> bytes | None:
         return next(iter(self.cells(row, column, 1)), None)
 
+    def _counters(self) -> set[bytes]:
+        return {family for family, options in self.families().items() if options["counter"]}
+
     def _check_counter(self, column: Text) -> None:
         family = _cells.split(column)[0]
-        if not self.families().get(family, {}).get("counter"):
+        if family not in self._counters():
             raise ValueError(f"{self.name} has no COUNTER family {family!r}")
+
+    def _puts(self, row: Text, data: Columns, timestamp: int | None) -> list[Mutation]:
+        puts = _cells.puts(row, data, timestamp)
+        # Asking for the families may take a round trip, and a counter refuses all but numbers.
+        has_numbers = any(put[3][-1:].isdigit() for put in puts)
+        return _cells.setting_counters(puts, self._counters()) if has_numbers else puts
+
+    def _write_if(
+        self, row: Text, expected: Mapping[Any, Value | None], mutations: list[Mutation]
+    ) -> bool:
+        columns = [
+            (*_cells.split(name), None if value is None else encode(value))
+            for name, value in expected.items()
+        ]
+        return self._table.check_and_write(encode(row), columns, mutations)
 
     def _read_rows(
         self,
         rows: Iterable[Text],
         columns: list[_cells.Selector],
-        before: int | None,
+        timestamp: Time | None,
         versions: int,
     ) -> Iterator[Cell]:
+        before = self._timestamps.start_of(timestamp)
         keys = [encode(row) for row in rows]
         if not all(keys):
             raise ValueError("a row key cannot be empty")
@@ -210,10 +271,18 @@ class Table:
     def _drain(self, scan: _native.Scan) -> Iterator[Cell]:
         return itertools.chain.from_iterable(iter(self._handles.add(scan).next, []))
 
+    def _dated(self, cell: Cell) -> tuple[bytes, int]:
+        return cell[2], self._timestamps.number_of(cell[3])
 
-def _by_row(cells: Iterator[Cell], include_timestamp: bool) -> Iterator[tuple[bytes, Row]]:
-    for key, own in itertools.groupby(cells, itemgetter(0)):
-        yield key, {cell[1]: cell[2:] if include_timestamp else cell[2] for cell in own}
+    def _by_row(self, cells: Iterator[Cell], dated: bool) -> Iterator[tuple[bytes, Row]]:
+        for key, own in itertools.groupby(cells, itemgetter(0)):
+            yield key, {cell[1]: self._dated(cell) if dated else cell[2] for cell in own}
+
+
+def _check_positive(**numbers: int | None) -> None:
+    for name, number in numbers.items():
+        if number is not None and number < 1:
+            raise ValueError(f"{name} must be at least 1")
 
 
 class RowCursor:
@@ -244,26 +313,36 @@ class Batch:
     _HANDFUL = 1024
 
     def __init__(
-        self,
-        writer: _native.Writer,
-        timestamp: int | None,
-        batch_size: int | None,
-        transaction: bool,
+        self, table: Table, timestamp: Time | None, batch_size: int | None, transaction: bool
     ) -> None:
-        self._writer = writer
-        self._timestamp = timestamp
+        self._table = table
+        self._put_time = table._timestamps.start_of(timestamp)
+        self._delete_time = table._timestamps.end_of(timestamp)
+        self._writer = table._handles.add(table._table.writer())
+        self._read_families()
         self._batch_size = batch_size
         self._transaction = transaction
         self._held: list[Mutation] = []
         self._unsent = 0
 
-    def put(self, row: Text, data: Columns) -> None:
+    def put(self, row: Text, data: Columns, wal: bool | None = None) -> None:
         """As `Table.put`."""
-        self._add(_cells.puts(row, data, self._timestamp))
+        puts = _cells.puts(row, data, self._put_time)
+        if not self._families.issuperset(map(itemgetter(1), puts)):
+            self._read_families()  # One may have been added since.
+        self._add(_cells.setting_counters(puts, self._counters) if self._counters else puts)
 
-    def delete(self, row: Text, columns: Iterable[Text] | None = None) -> None:
+    def delete(
+        self, row: Text, columns: Iterable[Text] | None = None, wal: bool | None = None
+    ) -> None:
         """As `Table.delete`."""
-        self._add(_cells.deletes(row, columns, self._timestamp))
+        self._add(_cells.deletes(row, columns, self._delete_time))
+
+    def counter_inc(self, row: Text, column: Text, value: int = 1) -> None:
+        """Add to a counter."""
+        if _cells.split(column)[0] not in self._counters:
+            self._table._check_counter(column)
+        self._add(_cells.increment(row, column, value, self._put_time))
 
     def send(self) -> None:
         """Return once all that was added is durable."""
@@ -280,10 +359,17 @@ class Batch:
         error: BaseException | None,
         trace: TracebackType | None,
     ) -> None:
-        if kind is None or not self._transaction:
+        # A forked child that leaves the block has added nothing, and the parent sends the rest.
+        if (kind is None or not self._transaction) and not self._writer.is_inherited():
             self.send()
 
+    def _read_families(self) -> None:
+        families = self._table.families()
+        self._families = set(families)
+        self._counters = {family for family in families if families[family]["counter"]}
+
     def _add(self, mutations: list[Mutation]) -> None:
+        self._writer.check()  # What could never be sent is not taken.
         self._held += mutations
         self._unsent += len(mutations)
         if self._batch_size is not None and self._unsent >= self._batch_size:

@@ -7,11 +7,17 @@
 // Records and maps are dicts, arrays are lists, symbols are str, and fixed values are bytes.
 namespace colonnade::python {
 
-nanobind::object ToPython(const avro::Value& value);
+// Returns a value of `type`. Where its Python type does not tell its branch, it is of one of the
+// subclasses in _branches.py.
+nanobind::object ToPython(const avro::Node& type, const avro::Value& value);
 
-// In a union the Python type picks the branch, and a dict is the first record that has all of its
-// keys, or else the map. A field may be left out if it has a default or may be null. Throws a
-// FieldError.
+// In a union, the branch is the one that a pair (name, value) names or that the value remembers, or
+// else the only one that the value fits. A field may be left out if it has a default or may be
+// null. Throws a FieldError.
 avro::Value FromPython(const avro::Node& type, nanobind::handle value, int depth = 0);
+
+// Throws a FieldError if a number or bytes that went through Python as `read` have come back with
+// another logical type as `copy`, and so mean something else.
+void CheckSameLogicalTypes(const avro::Value& read, const avro::Value& copy);
 
 }  // namespace colonnade::python

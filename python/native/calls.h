@@ -10,6 +10,7 @@
 #include <string_view>
 
 #include "colonnade/database.h"
+#include "exec/fork.h"
 
 // How the module calls the library: never with the interpreter's lock.
 namespace colonnade::python {
@@ -42,13 +43,21 @@ auto Interruptibly(const std::stop_source& stop, Work work) {
 }
 
 // Something of the library's that Python can close while it still refers to it. A call that is
-// under way has its own reference. REQUIRES: the interpreter's lock.
+// under way has its own reference. A forked child can neither use it nor destroy it, since that
+// could write what the parent has buffered, or wait for one of the parent's threads.
+// REQUIRES: the interpreter's lock.
 template <class Object>
 class Held {
  public:
-  explicit Held(std::shared_ptr<Object> object) : object_(std::move(object)) {}
+  explicit Held(std::shared_ptr<Object> object) {
+    auto* const kept = new std::shared_ptr<Object>(std::move(object));
+    object_.reset(kept->get(), [kept, owner = owner_](Object* /*object*/) {
+      if (!owner.is_inherited()) delete kept;
+    });
+  }
 
   std::shared_ptr<Object> get() const {
+    owner_.Check();
     if (!object_) throw Error(Code::kInvalidOperation, "it has been closed, or its database has");
     return object_;
   }
@@ -59,10 +68,14 @@ class Held {
 
   // Returns its Python class.
   static nb::class_<Held> Define(nb::module_& module, const char* name) {
-    return nb::class_<Held>(module, name, nb::is_weak_referenceable()).def("close", &Held::Close);
+    return nb::class_<Held>(module, name, nb::is_weak_referenceable())
+        .def("close", &Held::Close)
+        .def("check", [](const Held& held) { held.get(); })
+        .def("is_inherited", [](const Held& held) { return held.owner_.is_inherited(); });
   }
 
  private:
+  ProcessOwner owner_;
   std::shared_ptr<Object> object_;
 };
 
@@ -75,6 +88,7 @@ class Exclusive {
 
   template <class Work>
   auto With(Work work) {
+    owner_.Check();  // An Arrow stream has no Held before it, and the lock may be the parent's.
     const std::lock_guard lock(mutex_);
     return work(object_);
   }
@@ -82,6 +96,7 @@ class Exclusive {
   const std::stop_source stop;  // Ends its reading.
 
  private:
+  const ProcessOwner owner_;
   std::mutex mutex_;
   Object object_;
 };

@@ -2,6 +2,8 @@
 #include <nanobind/stl/string.h>
 #include <nanobind/stl/vector.h>
 
+#include <stdexcept>
+
 #include "arrow.h"
 #include "calls.h"
 #include "result_reader.h"
@@ -12,7 +14,9 @@ namespace {
 // Of a batch for Arrow.
 constexpr size_t kLargeBatchRows = 16'384;
 
-// The batches of a statement, of which one may have been looked at and not taken.
+// The batches of a statement, of which one may have been looked at and not taken. Python's
+// iteration, to_arrow() and each Arrow stream are *consumers*. Rows are not kept once they are
+// taken, so only the consumer that took the first may take more.
 class Batches {
  public:
   explicit Batches(std::unique_ptr<ResultReader> reader) : reader_(std::move(reader)) {}
@@ -22,14 +26,30 @@ class Batches {
     return next_;
   }
 
-  BatchPtr Take(size_t max_rows = kLargeBatchRows) {
-    Peek(max_rows);
+  // Returns a number for a new consumer. Python's iteration has the number 0.
+  int NewConsumer() {
+    CheckUnreadByOthers(++consumers_);
+    return consumers_;
+  }
+
+  BatchPtr Take(int consumer, size_t max_rows = kLargeBatchRows) {
+    CheckUnreadByOthers(consumer);
+    if (Peek(max_rows)->rows != 0) taker_ = consumer;
     return std::exchange(next_, nullptr);
   }
 
  private:
+  void CheckUnreadByOthers(int consumer) const {
+    if (taker_.value_or(consumer) == consumer) return;
+    throw std::invalid_argument(  // Python's ValueError.
+        "the result has been read or iterated over already: run the statement again, or keep what "
+        "to_arrow() returns");
+  }
+
   std::unique_ptr<ResultReader> reader_;
   BatchPtr next_;
+  int consumers_ = 0;
+  std::optional<int> taker_;
 };
 
 struct SharedBatch {
@@ -97,18 +117,29 @@ nb::list RowsOf(const SharedBatch& shared) {
   return rows;
 }
 
-template <BatchPtr (Batches::*kRead)(size_t)>
-SharedBatch Read(const HeldAlone<Batches>& held, std::optional<size_t> max_rows) {
+template <class Work>
+SharedBatch Read(const HeldAlone<Batches>& held, Work work) {
   const auto batches = held.get();
-  return {Interruptibly(batches->stop, [&] {
-    return batches->With(
-        [&](Batches& it) { return (it.*kRead)(max_rows.value_or(kLargeBatchRows)); });
-  })};
+  return {Interruptibly(batches->stop, [&] { return batches->With(work); })};
+}
+
+SharedBatch Peek(const HeldAlone<Batches>& held, size_t max_rows) {
+  return Read(held, [&](Batches& it) { return it.Peek(max_rows); });
+}
+
+SharedBatch Take(const HeldAlone<Batches>& held, int consumer, size_t max_rows) {
+  return Read(held, [&](Batches& it) { return it.Take(consumer, max_rows); });
+}
+
+int NewConsumer(const HeldAlone<Batches>& held) {
+  return Unlocked(
+      [batches = held.get()] { return batches->With(std::mem_fn(&Batches::NewConsumer)); });
 }
 
 nb::capsule StreamOf(const HeldAlone<Batches>& held) {
-  return StreamCapsule(Read<&Batches::Peek>(held, {}).batch, [batches = held.get()] {
-    return batches->With([](Batches& it) { return it.Take(); });
+  const int consumer = NewConsumer(held);
+  return StreamCapsule(Peek(held, kLargeBatchRows).batch, [consumer, batches = held.get()] {
+    return batches->With([consumer](Batches& it) { return it.Take(consumer); });
   });
 }
 
@@ -127,8 +158,9 @@ void DefineResults(nb::module_& module, DatabaseClass& database) {
           },
           nb::arg("requested_schema") = nb::none());
   HeldAlone<Batches>::Define(module, "Batches")
-      .def("peek", Read<&Batches::Peek>, nb::arg("max_rows") = nb::none())
-      .def("take", Read<&Batches::Take>, nb::arg("max_rows") = nb::none())
+      .def("peek", Peek, nb::arg("max_rows") = kLargeBatchRows)
+      .def("take", Take, nb::arg("consumer"), nb::arg("max_rows") = kLargeBatchRows)
+      .def("new_consumer", NewConsumer)
       .def("stream", StreamOf);
   nb::class_<Outcome>(module, "Outcome")
       .def_ro("batches", &Outcome::batches)

@@ -24,18 +24,13 @@ PythonKey ToPython(const objects::Key& key) {
   return key.type() == objects::KeyType::kString ? PythonKey(key.text()) : key.integer();
 }
 
-// Python cannot tell some branches of a union apart, so a value is the same if it looks the same.
-bool LooksLike(const avro::Node& type, const Value& given, const Value& stored) {
-  return given == stored || given == FromPython(type, python::ToPython(stored));
-}
-
 void EditEntries(avro::Editor field, const Value& given, const Value& stored) {
   for (const auto& [key, value] : stored.entries()) {
     if (!given.entries().contains(key)) field.Erase(key);
   }
   for (const auto& [key, value] : given.entries()) {
     const auto old = stored.entries().find(key);
-    if (old == stored.entries().end() || !LooksLike(*given.node().items, value, old->second)) {
+    if (old == stored.entries().end() || value != old->second) {
       field[key] = value;
     }
   }
@@ -54,7 +49,7 @@ Record Edited(const Record& stored, const nb::dict& values) {
         avro::Within(&avro::FieldError::InField, name, [&] { return FromPython(type, new_value); });
     if (given.type() == avro::Type::kMap && old.type() == avro::Type::kMap) {
       EditEntries(edited[name], given, old);
-    } else if (!LooksLike(type, given, old)) {
+    } else if (given != old) {
       edited[name] = given;
     }
   }
@@ -74,10 +69,15 @@ auto WithStore(const Held<Store>& held, Work work) {
   return Unlocked([&, store = held.get()] { return std::invoke(work, *store); });
 }
 
-Record Whole(const Held<Store>& held, const nb::dict& values) {
-  Record record(FromPython(WithStore(held, &Store::schema).root(), values));
-  record.MarkDirty();
-  return record;
+// `read` is the record, of another schema, that the values come from.
+Record Whole(const Held<Store>& held, const nb::dict& values, const Record* read) {
+  Value value = FromPython(WithStore(held, &Store::schema).root(), values);
+  if (read != nullptr) CheckSameLogicalTypes(*read, value);
+  return Record(std::move(value));
+}
+
+bool HasSchemaOf(const Held<Store>& held, const Record& record) {
+  return &WithStore(held, &Store::schema).root() == &record.value().node();
 }
 
 HeldAlone<objects::Result> Query(const Held<Store>& held, const std::optional<PythonKey>& start,
@@ -124,14 +124,17 @@ Held<Store> OpenStore(const Held<Database>& held, const std::string& name,
 
 void DefineStores(nb::module_& module, DatabaseClass& database) {
   nb::class_<Record>(module, "Record")
-      .def("values", [](const Record& record) { return python::ToPython(record.value()); })
+      .def("values",
+           [](const Record& record) { return python::ToPython(record.value().node(), record); })
+      .def("is_projection", [](const Record& record) { return record.origin().is_projection; })
       .def("edited", Edited)
       .def("dirty_fields", DirtyFields);
   HeldAlone<objects::Result>::Define(module, "Objects").def("next", NextObjects);
   Held<Store>::Define(module, "Store")
       .def("schema", [](const Held<Store>& held) { return WithStore(held, &Store::schema).text(); })
       .def("new", [](const Held<Store>& held) { return WithStore(held, &Store::New); })
-      .def("whole", Whole)
+      .def("whole", Whole, "values"_a, "read"_a.none())
+      .def("has_schema_of", HasSchemaOf)
       .def("put",
            [](const Held<Store>& held, const PythonKey& key, Record record) {
              WithStore(held, [&](Store& store) { store.Put(KeyOf(key), record); });

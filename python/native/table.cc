@@ -7,6 +7,7 @@
 #include "calls.h"
 #include "colonnade/cell_batch.h"
 #include "colonnade/row_cursor.h"
+#include "model/text.h"
 
 namespace colonnade::python {
 namespace {
@@ -148,22 +149,63 @@ nb::dict Families(const Held<Table>& held) {
   return families;
 }
 
+// Returns the two highest numbers that are row keys in plain decimal, or -1 in place of each that
+// is missing. Such keys do not sort as their numbers do, so it looks at all that start with a
+// digit.
+std::pair<int64_t, int64_t> HighestRowNumbers(const Held<Table>& held) {
+  const std::stop_source stop;
+  return Interruptibly(stop, [&, table = held.get()] {
+    std::pair<int64_t, int64_t> highest(-1, -1);
+    const ScanSpec spec{
+        .row_intervals = {{"0", ":"}}, .cell_limit_per_family = 1, .keys_only = true};
+    for (const CellView& cell : table->Scan(spec, {.stop = stop.get_token()})) {
+      const int64_t number = ParseInteger(cell.row).value_or(-1);
+      if (number <= highest.second || number == highest.first || std::to_string(number) != cell.row)
+        continue;
+      highest = {std::max(number, highest.first), std::min(number, highest.first)};
+    }
+    return highest;
+  });
+}
+
+nb::list Splits(const Held<Table>& held) {
+  nb::list splits;
+  for (const Split& split : Unlocked([table = held.get()] { return table->Splits(); })) {
+    splits.append(
+        nb::make_tuple(BytesOf(split.start_row), BytesOf(split.end_row), BytesOf(split.host)));
+  }
+  return splits;
+}
+
+void Compact(const Held<Table>& held, bool is_major) {
+  const std::stop_source stop;
+  Interruptibly(stop, [&, table = held.get()] {
+    table->Compact(is_major ? Compaction::kMajor : Compaction::kReclaim, stop.get_token());
+  });
+}
+
 template <auto kCall, class Result>
 Result OnPath(const Held<Database>& held, const std::string& path) {
   return Result(
       Unlocked([&, database = held.get()] { return std::invoke(kCall, database, path); }));
 }
 
-// A family's name, versions, seconds to live, and whether it counts.
-using FamilyDefinition =
-    std::tuple<nb::bytes, std::optional<int32_t>, std::optional<int32_t>, bool>;
+// As `Definition` in _families.py.
+using FamilyDefinition = std::tuple<nb::bytes, std::optional<int32_t>, std::optional<int32_t>, bool,
+                                    std::optional<std::string>, std::optional<std::string>, bool>;
 
 void CreateTable(const Held<Database>& held, const std::string& path,
                  const std::vector<FamilyDefinition>& families) {
   Schema schema;
-  for (const auto& [name, versions, seconds, is_counter] : families) {
+  for (const auto& [name, versions, seconds, is_counter, compressor, bloom_filter, in_memory] :
+       families) {
     schema.families.push_back({TextOf(name), {versions, seconds}});
     if (is_counter) schema.families.back().options.counter = true;
+    GroupOptions storage{.compressor = compressor, .bloom_filter = bloom_filter};
+    if (in_memory) storage.in_memory = true;
+    if (storage == GroupOptions()) continue;
+    schema.families.back().group = TextOf(name);
+    schema.groups.push_back({TextOf(name), storage});
   }
   Unlocked([&, database = held.get()] { database->CreateTable(path, schema); });
 }
@@ -202,6 +244,9 @@ void DefineTables(nb::module_& module, DatabaseClass& database) {
       .def("flush", [](const HeldWriter& held) { WithWriter(held, std::mem_fn(&Writer::Flush)); });
   Held<Table>::Define(module, "Table")
       .def("families", Families)
+      .def("highest_row_numbers", HighestRowNumbers)
+      .def("splits", Splits)
+      .def("compact", Compact)
       .def("write",
            [](const Held<Table>& held, const Mutations& mutations) {
              Unlocked([cells = CellsOf(mutations), table = held.get()] { table->Write(cells); });

@@ -1,7 +1,9 @@
 """Results as dicts, as Arrow and as data frames."""
 
+import itertools
 import subprocess
 import sys
+from concurrent.futures import ThreadPoolExecutor
 
 import duckdb
 import pandas as pd
@@ -95,6 +97,43 @@ def test_a_large_result_is_read_lazily_and_streams(db):
     result = db.execute("SELECT f:early, f:late FROM t")  # noqa: F841 (DuckDB finds it by name)
     sql = 'SELECT sum("f:early"::INT), count("f:late") FROM result'
     assert duckdb.sql(sql).fetchall() == [(sum(range(rows)), 1)]
+
+    result = db.execute("SELECT f:early FROM t")  # noqa: F841
+    assert len(duckdb.sql("SELECT * FROM result LIMIT 5").fetchall()) == 5
+    with pytest.raises((duckdb.Error, ValueError), match="run the statement again"):
+        duckdb.sql("SELECT count(*) FROM result").fetchall()
+
+
+def test_a_result_is_never_read_a_second_time_as_fewer_rows(db, people):
+    ways = [list, colonnade.Result.to_pandas, pa.table]
+    for first, second in itertools.product(ways, ways):
+        result = db.execute("SELECT name FROM people")
+        assert len(first(result)) == 2
+        with pytest.raises(ValueError, match="run the statement again"):
+            second(result)
+    result = db.execute("SELECT name FROM people")
+    streams = [pa.RecordBatchReader.from_stream(result) for _ in range(2)]
+    assert len(streams[0].read_all()) == 2
+    with pytest.raises(OSError, match="run the statement again"):
+        streams[1].read_all()
+
+
+def test_frames_with_a_default_index_are_added(db):
+    for values in ([1, 2, 3], [8, 9], range(10, 20), [20]):
+        table = db.write_frame("t", pd.DataFrame({"v": values}))
+    numbered = sorted((int(key), int(row[b"v"])) for key, row in table.scan())
+    assert numbered == list(enumerate([1, 2, 3, *range(8, 21)]))
+
+    some = pd.DataFrame({"v": [5, 6]}, index=[0, 2])
+    with pytest.raises(ValueError, match="reset_index"):
+        db.write_frame("t", some)
+    assert db.write_frame("t", some.rename_axis("id")).row("2") == {b"v": b"6"}
+
+    frames = [pd.DataFrame({"v": range(100 * n, 110 * n)}) for n in range(1, 5)]
+    with ThreadPoolExecutor(4) as pool:
+        list(pool.map(lambda frame: db.write_frame("t", frame), frames))
+    added = sorted(int(row[b"v"]) for _, row in table.scan())[len(numbered) :]
+    assert added == list(pd.concat(frames)["v"])
 
 
 def test_a_data_frame_goes_in_and_comes_back(db, people):

@@ -2,9 +2,11 @@
 
 import copy
 import json
+import pickle
 
 import pyarrow as pa
 import pytest
+from harness import COLONNADE, run
 
 import colonnade
 
@@ -111,3 +113,83 @@ def test_hql_keeps_the_types_of_fields(db, store):
     assert table.schema.types[1:4] == [pa.int64(), pa.float64(), pa.bool_()]
     totals = db.execute("SELECT sold, SUM(stock) FROM items WHERE stock > 0 GROUP BY sold")
     assert list(totals) == [{"sold": True, "SUM(stock)": 3}]
+
+
+def record_of(name, **fields):
+    listed = [{"name": field, "type": kind} for field, kind in fields.items()]
+    return {"type": "record", "name": name, "fields": listed}
+
+
+def saved(store, record):
+    store.put("k", record)
+    store.flush()
+    return store.get("k")
+
+
+def test_a_value_keeps_its_branch_when_its_neighbours_change(db):
+    branches = [
+        record_of("Created", at="long"),
+        record_of("Deleted", at="long"),
+        {"type": "map", "values": "long"},
+        {"type": "enum", "name": "E", "symbols": ["A"]},
+        {"type": "fixed", "name": "F", "size": 1},
+        *["string", "bytes", "int", "long", "float", "double"],
+    ]
+    store = db.store("s", record_of("Log", events={"type": "array", "items": branches}))
+    pairs = [("Deleted", {"at": 1}), ("map", {"at": 1}), ("E", "A"), ("F", b"a"), ("int", 1)]
+    pairs += [("float", 0.5)]
+    log = saved(store, {"events": pairs})
+    assert log.changed == []
+    log["events"].insert(0, ("Created", {"at": 0}))
+    log["events"][1]["at"] = 2
+    log["events"] += ["A", b"a", 1, 0.5]
+    names = ["Created", *(name for name, _ in pairs), "string", "bytes", "long", "double"]
+    for record in (log, pickle.loads(pickle.dumps(log)), copy.deepcopy(log)):
+        assert [event.branch for event in saved(store, record)["events"]] == names
+    with pytest.raises(colonnade.Error, match=r"events\[0\].*both Created and Deleted"):
+        store.put("k", {"events": [{"at": 3}]})
+
+
+def test_a_dict_is_the_only_record_that_it_fits(db):
+    union = [record_of("A", x="int", z="int"), record_of("B", x="int"), record_of("C", x="string")]
+    store = db.store("s", record_of("R", u=union))
+    for value, name in [({"x": 1}, "B"), ({"x": 1, "z": 2}, "A"), ({"x": "1"}, "C")]:
+        assert saved(store, {"u": value})["u"].branch == name
+    with pytest.raises(colonnade.Error, match="does not fit one of A, B, C"):
+        store.put("k", {"u": {"z": 1}})
+
+
+def test_an_object_that_is_put_where_it_no_longer_is_comes_whole(db, store):
+    for deleter in (store, db.store("items")):
+        item = store.get("k")
+        deleter.delete("k")
+        deleter.flush()
+        item["stock"] = 31
+        assert saved(store, item) == ITEM | {"stock": 31}
+    assert saved(db.store("copies", SCHEMA), item) == item
+    with pytest.raises(colonnade.Error, match="only some fields"):
+        store.put("other", store.get("k", ["stock"]))
+
+
+def test_a_string_that_is_no_utf8_is_not_exported_as_another(tmp_path):
+    with colonnade.open(tmp_path / "data") as db:
+        saved(db.store("s", record_of("R", text="string")), {"text": "k"})
+        db.table("s").put("k", {"text": b"\xff"})
+    for name in ("out.avro", "out.jsonl"):
+        done = run(COLONNADE, "objects", "--data", "data", "export", "s", name, cwd=tmp_path)
+        assert done.returncode == 2 and "is not UTF-8" in done.stderr
+
+
+def test_a_logical_type_is_never_taken_for_another(db):
+    millis, micros = (
+        db.store(unit, record_of("R", at={"type": "long", "logicalType": f"timestamp-{unit}"}))
+        for unit in ("millis", "micros")
+    )
+    with pytest.raises(colonnade.Error, match="field at: it was read as a timestamp-millis"):
+        micros.put("k", saved(millis, {"at": 1_700_000_000_000}))
+    decimal = {"type": "bytes", "logicalType": "decimal", "precision": 20, "scale": 2}
+    prices = db.store("prices", record_of("R", price=decimal))
+    with pytest.raises(colonnade.Error, match="not as a str"):
+        prices.put("k", {"price": "12.50"})
+    with pytest.raises(colonnade.Error, match="decimal"):
+        prices.query("price > 12.5")

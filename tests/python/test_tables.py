@@ -2,7 +2,10 @@
 
 import itertools
 from concurrent.futures import ThreadPoolExecutor
+from datetime import UTC, datetime, timedelta
+from functools import partial
 
+import pandas as pd
 import pytest
 
 import colonnade
@@ -93,3 +96,96 @@ def test_a_cursor_reads_a_wide_row_and_goes_on_from_its_token(table):
     assert next(table.cursor("r", prefix="cf:0", reverse=True, token=cursor.token))[1] == b"9997"
     assert len(dict(table.cursor("r"))) == len(table.row("r")) == 12_001
     assert list(dict(table.cursor("r", start="cf:00001", stop="cf:00003")).values()) == [b"1", b"2"]
+
+
+def test_put_sets_a_counter_and_counter_inc_adds(db, table):
+    table.put("r", {"n": 5, "cf": 5})
+    table.put("r", table.row("r"))
+    assert table.row("r") == {b"n": b"5", b"cf": b"5"}
+    table.put("r", {"n": 0})
+    assert table.put_if("r", {"n": 0}, {"n": -3}) and table.counter_get("r", "n") == -3
+    with table.batch() as batch:
+        db.execute("ALTER TABLE t ADD (late COUNTER)")
+        for _ in range(2):
+            batch.put("r", {"n": 7, "late": 1})
+        batch.counter_inc("r", "n", 2)
+    assert table.row("r", ["n", "late"]) == {b"n": b"9", b"late": b"1"}
+    with pytest.raises(ValueError, match="counter_inc"):
+        table.put("r", {"n": "+1"})
+    with pytest.raises(OverflowError):
+        table.counter_inc("r", "n", 2**63 - 1)
+    assert table.counter_get("r", "n") == 9
+
+
+def test_a_counter_that_is_dated_ahead_still_gives_each_caller_its_own_total(table):
+    table.put("r", {"n": 10}, timestamp=datetime.now(UTC) + timedelta(hours=1))
+    with ThreadPoolExecutor(3) as pool:
+        totals = pool.map(lambda _: table.counter_inc("r", "n"), range(9))
+    assert sorted(totals) == list(range(11, 20)) and table.counter_get("r", "n") == 19
+
+
+@pytest.mark.parametrize("unit, digits", [("s", 0), ("ms", 3), ("us", 6)])
+def test_a_recent_date_in_another_unit_is_refused_unless_the_handle_has_it(db, table, unit, digits):
+    number = 1_700_000_000 * 10**digits
+    for call in (
+        partial(table.put, "r", {"cf": "v"}),
+        partial(table.delete, "r"),
+        partial(table.row, "r"),
+        partial(table.rows, ["r"]),
+        partial(table.cells, "r", "cf"),
+        table.scan,
+        table.batch,
+    ):
+        with pytest.raises(ValueError, match=f"timestamp_unit='{unit}'"):
+            call(timestamp=number)
+    handle = db.table("t", timestamp_unit=unit)
+    handle.put("r", {"cf": "v"}, timestamp=number)
+    assert table.cells("r", "cf", include_timestamp=True) == [(b"v", 1_700_000_000 * 10**9)]
+    assert dict(handle.scan(include_timestamp=True)) == {b"r": {b"cf": (b"v", number)}}
+    assert handle.row("r", timestamp=number) == {} != handle.row("r", timestamp=number + 1)
+    with pytest.raises(ValueError, match="2262"):
+        handle.put("r", {"cf": "v"}, timestamp=1_700_000_000 * 10**9)
+
+    handle.put("r", {"cf": "automatic"})
+    ((_, shown),) = handle.cells("r", "cf", 1, include_timestamp=True)
+    handle.delete("r", timestamp=shown)
+    assert handle.row("r") == {}
+
+
+def test_a_datetime_is_a_timestamp(table):
+    exact = pd.Timestamp("2023-11-14 23:13:20.000000001+01:00")
+    for time, nanoseconds in [
+        (datetime.fromtimestamp(1_600_000_000.5), 1_600_000_000_500_000_000),
+        (exact, 1_700_000_000_000_000_001),
+    ]:
+        with table.batch(timestamp=time) as batch:
+            batch.put("r", {"cf": "v"})
+        assert table.row("r", include_timestamp=True) == {b"cf": (b"v", nanoseconds)}
+    with pytest.raises(TypeError, match="datetime"):
+        table.put("r", {"cf": "v"}, timestamp=1.5)
+
+
+def test_the_arguments_of_happybase_are_taken_in_its_order(db):
+    tuned = {"compression": "GZ", "bloom_filter_type": "ROW", "block_cache_enabled": False}
+    table = db.create_table(b"h", {"z": tuned | {"time_to_live": -1}, "a": {"in_memory": True}})
+    for key in "-012":
+        table.put(key, {"z": key, "a": key}, None, False)
+    with table.batch(None, None, False, False) as batch:
+        batch.put("3", {"z": "3"}, wal=False)
+        batch.delete("3", None, False)
+    table.delete("2", wal=False)
+    found = list(table.scan("0", None, None, None, None, None, False, 10, 5, 1, True, False))
+    assert [(key, list(row)) for key, row in found] == [(b"0", [b"a", b"z"])]
+    assert keys(table.scan(row_stop=0)) == b"-" and keys(table.scan(row_start=0)) == b"01"
+    parts = [table.scan(it["start_key"], it["end_key"]) for it in table.regions()]
+    assert keys(itertools.chain(*parts)) == b"-01"
+    with pytest.raises(NotImplementedError, match="WHERE"):
+        table.scan(filter="KeyOnlyFilter()")
+    for call in (partial(table.scan, batch_size=0), partial(table.cells, "0", "z", 0)):
+        with pytest.raises(ValueError, match="at least 1"):
+            call()
+    with pytest.raises(TypeError, match="list"):
+        table.rows("01")
+    db.compact_table(b"h", major=True)
+    db.delete_table("h", disable=True)
+    assert db.tables() == []
