@@ -76,10 +76,8 @@ class Store:
         """
         if not isinstance(record, Record):
             self._store.put(key, self._store.whole(dict(record), None))
-        elif self._store.has_schema_of(record._stored):
-            written = self._store.put(key, record._edited())
-            if key == record.key:
-                record._stored = written
+        elif key == record.key and self._store.has_schema_of(record._stored):
+            record._stored = self._store.put(key, record._edited())
         elif record._stored.is_projection():
             raise ValueError("only some fields of the object were read, so it cannot be copied")
         else:

@@ -25,6 +25,20 @@ std::vector<CellView> ViewsOf(const std::vector<Cell>& cells) {
   return views;
 }
 
+// As CheckAndMutate(). That refuses an insert which names a time and would be hidden, though a put
+// may be back-dated. The expectations held when it refused, so the cells are then written plainly.
+bool WriteIf(Table& table, const std::string& row, const std::vector<Expectation>& expected,
+             const std::vector<Cell>& cells) {
+  const std::vector<CellView> views = ViewsOf(cells);
+  try {
+    return table.CheckAndMutate(row, expected, views);
+  } catch (const Error& error) {
+    if (error.code() != Code::kFailedExpectation) throw;
+  }
+  table.Write(views);
+  return true;
+}
+
 // If the object matches, returns expectations that hold as long as it does: that the row exists,
 // and that the filter's columns stay as they are. With a range of time, any column may be the one
 // that brings the object into the query.
@@ -61,16 +75,14 @@ std::optional<std::vector<Expectation>> ExpectMatch(const Source& source, const 
 bool ApplyUpdate(Table& table, const std::string& row, const Update& update) {
   for (;;) {
     if (const std::optional<Expectation> exists = ExpectRow(table, row)) {
-      if (update.changes.empty() || table.CheckAndMutate(row, {*exists}, ViewsOf(update.changes))) {
-        return true;
-      }
+      if (update.changes.empty() || WriteIf(table, row, {*exists}, update.changes)) return true;
       continue;
     }
     if (update.whole.empty()) return false;
     std::vector<Expectation> absent;
     absent.reserve(update.whole.size());
     for (const Cell& cell : update.whole) absent.push_back({cell.family, cell.qualifier});
-    if (table.CheckAndMutate(row, absent, ViewsOf(update.whole))) return true;
+    if (WriteIf(table, row, absent, update.whole)) return true;
   }
 }
 

@@ -119,6 +119,15 @@ TEST_P(ObjectStore, UpdatesOfManyObjectsApplyInOrderWithOtherChanges) {
   EXPECT_EQ(store().DeleteByQuery({.filter = Filter::Parse("stock = 2 AND title = 't'")}), 39);
 }
 
+TEST_P(ObjectStore, ABackDatedChangeStaysBehindANewerOne) {
+  Record object = Put("k", kWhole);
+  object["title"] = "older";
+  object["photo"] = "first";
+  store().Put("k", object, 5);
+  store().Flush();
+  EXPECT_EQ(Stored("title") + Stored("photo"), R"("t""first")");
+}
+
 TEST_P(ObjectStore, AValueReplacesANullThatIsDatedAheadOfTheClock) {
   Use(R"({"name":"s","type":["string","null"],"default":"x"})");
   db().OpenTable("items")->Write({{"k", "s", "_UnionIndex", "1 v1", INT64_MAX / 2}});

@@ -167,7 +167,7 @@ def test_an_object_that_is_put_where_it_no_longer_is_comes_whole(db, store):
         item["stock"] = 31
         assert saved(store, item) == ITEM | {"stock": 31}
     assert saved(db.store("copies", SCHEMA), item) == item
-    with pytest.raises(colonnade.Error, match="only some fields"):
+    with pytest.raises(ValueError, match="only some fields"):
         store.put("other", store.get("k", ["stock"]))
 
 
