@@ -1,5 +1,5 @@
 colonnade_layer(open
-  SOURCES open.cc
+  SOURCES available_memory.cc location.cc open.cc
   PUBLIC colonnade_api
-  PRIVATE colonnade_table colonnade_mongodb_engine colonnade_rocksdb_engine
+  PRIVATE absl::strings PkgConfig::re2 colonnade_table colonnade_mongodb_engine colonnade_rocksdb_engine
           colonnade_thrift_client)

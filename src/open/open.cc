@@ -1,28 +1,18 @@
 #include <fmt/core.h>
-#include <unistd.h>
 
 #include <algorithm>
 #include <chrono>
-#include <fstream>
 
 #include "colonnade/database.h"
 #include "engine/mongodb/mongodb_engine.h"
 #include "engine/rocksdb/rocksdb_engine.h"
-#include "model/text.h"
+#include "open/available_memory.h"
+#include "open/location.h"
 #include "table/local_database.h"
 #include "thrift/client/remote_database.h"
 
 namespace colonnade {
 namespace {
-
-size_t AvailableMemoryBytes() {
-  auto bytes = static_cast<size_t>(::sysconf(_SC_PHYS_PAGES) * ::sysconf(_SC_PAGESIZE));
-  for (const char* file :
-       {"/sys/fs/cgroup/memory.max", "/sys/fs/cgroup/memory/memory.limit_in_bytes"}) {
-    if (size_t limit = 0; std::ifstream(file) >> limit) bytes = std::min(bytes, limit);
-  }
-  return bytes;
-}
 
 Timestamp SystemTime() {
   return std::chrono::nanoseconds(std::chrono::system_clock::now().time_since_epoch()).count();
@@ -52,13 +42,7 @@ std::shared_ptr<Database> Database::Open(const std::string& location, const Opti
   if (location.starts_with("mongodb://") || location.starts_with("mongodb+srv://")) {
     return OpenLocalDatabase(OpenMongoDbEngine(location, completed), completed);
   }
-  if (location.empty() || location.find("://") != std::string::npos) {
-    throw Error(
-        Code::kInvalidArgument,
-        fmt::format(
-            "the location {} is none of a directory, thrift://HOST:PORT and mongodb://HOST:PORT/DB",
-            Quoted(WithoutSecrets(location))));
-  }
+  CheckDirectoryLocation(location);
   return OpenLocalDatabase(OpenRocksDbEngine(location, completed), completed);
 }
 
