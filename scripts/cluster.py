@@ -22,6 +22,7 @@ ROUTERS = 2
 PATIENCE = 180  # Seconds.
 COMMON = ["--bind_ip", "127.0.0.1", "--nounixsocket", "--logappend"]
 COMMON += ["--setParameter", "diagnosticDataCollectionEnabled=false"]
+COMMON += ["--setParameter", "enableTestCommands=1"]  # For tests that make a command fail.
 
 
 def admin(port: int, command: dict[str, Any]) -> dict[str, Any]:
@@ -89,8 +90,7 @@ class Cluster:
             command += ["--wiredTigerCacheSizeGB", "0.5", "--oplogSize", "512"]
             # A killed client's transaction holds its rows for this long.
             command += ["--setParameter", "transactionLifetimeLimitSeconds=20"]
-            if name != "config":
-                command += ["--setParameter", "minSnapshotHistoryWindowInSeconds=1800"]
+            command += ["--setParameter", "minSnapshotHistoryWindowInSeconds=1800"]
         command += [*COMMON, "--port", str(port), "--logpath", self.directory / f"{port}.log"]
         quiet = subprocess.DEVNULL
         started = subprocess.Popen(

@@ -1,6 +1,10 @@
 // Two databases on one cluster, each through its own router.
 
+#include <gmock/gmock.h>
 #include <gtest/gtest.h>
+
+#include <sys/wait.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <atomic>
@@ -136,6 +140,72 @@ TEST_F(TwoServers, ListAndKillEachOthersQueries) {
     servers += server.name + ":" + std::to_string(server.load.value().queries) + " ";
   }
   EXPECT_EQ(servers, "rs1:0 rs2:1 ");
+}
+
+TEST_F(TwoServers, GoOnBesideAForkedChildThatOpensTheDatabaseAnew) {
+  const auto count_and_read_back = [](Table& table, const std::string& row) {
+    for (int round = 1; round <= 20; ++round) {
+      table.Write({{row, "f", "", row + std::to_string(round)}, {"total", "n", "", "1"}});
+      if (table.Get(row, "f") != row + std::to_string(round)) return false;
+    }
+    return true;
+  };
+  ours_->Write({{"total", "n", "", "0"}});  // The child inherits a session, and its connection.
+  const pid_t child = fork();
+  ASSERT_GE(child, 0);
+  if (child == 0) {
+    bool is_right = false;
+    ErrorOf([&] {
+      is_right = count_and_read_back(*Database::Open(uris_[0])->OpenTable("t"), "child");
+    });
+    _exit(is_right ? 0 : 1);
+  }
+  EXPECT_TRUE(count_and_read_back(*ours_, "parent"));
+  int status = -1;
+  EXPECT_EQ(waitpid(child, &status, 0), child);
+  EXPECT_EQ(status, 0);
+  EXPECT_TRUE(count_and_read_back(*ours_, "afterwards"));
+  EXPECT_EQ(ours_->Get("total", "n"), "60");
+}
+
+TEST(SmallPools, ServeMoreWritersThanTheyHaveConnections) {
+  for (const char* options :
+       {"?maxPoolSize=4", "?maxPoolSize=2&waitQueueTimeoutMS=1", "?maxPoolSize=0"}) {
+    const auto db = Database::Open(NewClusterDatabase()[0] + options);
+    const auto table = db->CreateTable("t", {.families = {{"n", {.counter = true}}}});
+    std::vector<std::jthread> writers;
+    for (const char* row : {"a", "b", "c", "d", "e", "f", "g", "h"}) {
+      writers.emplace_back([&table, row] {
+        for (int round = 1; round <= 3; ++round) {
+          table->Write({{row, "n", "", "1"}});
+          EXPECT_EQ(table->Get(row, "n"), std::to_string(round));
+        }
+      });
+    }
+    table->CreateIndex({"i", {}});
+    writers.clear();
+    EXPECT_EQ(table->OpenIndex("i")->Count(), 8) << options;
+  }
+  const Error error = ErrorOf([] { Database::Open(NewClusterDatabase()[0] + "?maxPoolSize=1"); });
+  EXPECT_EQ(error.code(), Code::kInvalidArgument);
+  EXPECT_THAT(error.what(), testing::HasSubstr("maxPoolSize must be at least 2"));
+}
+
+TEST(WrongClocks, HarmOnlyTheRowsThatWereWrittenUnderThem) {
+  constexpr Timestamp kYear = std::chrono::nanoseconds(std::chrono::years(1)).count();
+  std::atomic<Timestamp> now = 51 * kYear;
+  const auto db = Database::Open(NewClusterDatabase()[0], {.clock = [&now] { return now.load(); }});
+  const auto table = db->CreateTable("t", {.families = {{"f"}}});
+  table->Write({{"harmed", "f", "", "old"}});
+  now -= kYear;
+  table->Write({{"before", "f", "", ""}});
+  table->Write({{"harmed", "f", "", "new"}});
+  EXPECT_EQ(table->Get("harmed", "f"), "new");
+  table->Write({{"after", "f", "", ""}});
+  table->Write({{"beside", "f", "", ""}, {"harmed", "f", "other", ""}});
+  for (const char* row : {"before", "after", "beside"}) {
+    EXPECT_LT(table->GetRow(row).at(0).timestamp, now + 1000) << row;
+  }
 }
 
 TEST(Leases, HaveOneHolderAtATime) {

@@ -1,17 +1,20 @@
 """The program on the cluster that `./dev test cluster` has started."""
 
+import contextlib
 import itertools
 import os
+import signal
 import subprocess
 import threading
 import uuid
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pymongo
 import pytest
 from bson import MaxKey
-from cluster import COMMON, PROGRAMS, Cluster, admin, free_ports, wait_until
-from harness import COLONNADE, Server, ht, run
+from cluster import COMMON, PROGRAMS, REPLICA_SETS, Cluster, admin, free_ports, wait_until
+from harness import COLONNADE, Server, failure, ht, run
 from thrift.transport.TTransport import TTransportException
 
 CLUSTER = Cluster(Path(os.environ["COLONNADE_TEST_CLUSTER_DIR"]))
@@ -80,6 +83,87 @@ def test_splits_follow_the_chunks(database):
         assert client.hql("SELECT COUNT(*) FROM t") == ["2"]
     finally:
         assert server.stop() == 0
+
+
+@contextlib.contextmanager
+def serving(uri):
+    """Yield a server whose table t has one cell."""
+    server = Server(uri)
+    try:
+        client = server.connect()
+        client.hql("CREATE TABLE t (f MAX_VERSIONS 1)")
+        client.hql("INSERT INTO t VALUES ('r', 'f', 'old')")
+        yield server
+    finally:
+        assert server.stop() == 0
+
+
+@contextlib.contextmanager
+def hanging(*ports):
+    processes = [CLUSTER.process(port) for port in ports]
+    for process in processes:
+        os.kill(process, signal.SIGSTOP)
+    try:
+        yield
+    finally:
+        for process in processes:
+            os.kill(process, signal.SIGCONT)
+
+
+def test_a_snapshot_older_than_the_history_of_chunks_is_not_tried_again(database):
+    stale_chunk_history = 250
+    with serving(f"mongodb://127.0.0.1:{ROUTERS[0]}/{database}") as server:
+        client = server.connect()
+        with pymongo.MongoClient("127.0.0.1", ROUTERS[0]) as router:
+            (cells,) = [
+                name
+                for name in router[database].list_collection_names()
+                if router.config.collections.find_one(f"{database}.{name}")
+                and router[database][name].find_one({"v": {"$exists": True}})
+            ]
+        fault = {"failCommands": ["find"], "namespace": f"{database}.{cells}"}
+        fault |= {"errorCode": stale_chunk_history}
+        admin(
+            ROUTERS[0], {"configureFailPoint": "failCommand", "mode": {"times": 1}, "data": fault}
+        )
+        assert "snapshot" in failure(client.read).message.lower()
+        assert client.read() == [["r", "f", "", "old"]]
+
+
+def test_the_config_servers_keep_as_much_history_as_the_shards():
+    window = "minSnapshotHistoryWindowInSeconds"
+    for name in REPLICA_SETS:
+        assert admin(CLUSTER.ports[name][0], {"getParameter": 1, window: 1})[window] == 1800
+
+
+def test_failures_of_a_router_that_hangs_are_left_to_the_other(database):
+    routers = ",".join(f"127.0.0.1:{port}" for port in ROUTERS)
+    with serving(f"mongodb://{routers}/{database}") as server:
+
+        def write_and_read(row):
+            client = server.connect()
+            client.hql(f"INSERT INTO t VALUES ('{row}', 'f', 'new')")
+            return client.get_cell(client.ns, "t", row, "f")
+
+        # Each command picks a router at random, so some of these go to the one that hangs.
+        with hanging(ROUTERS[0]), ThreadPoolExecutor(8) as pool:
+            assert list(pool.map(write_and_read, "abcdefgh")) == [b"new"] * 8
+
+
+def test_failures_that_cut_a_primary_off_keep_it_from_answering_reads(database):
+    admin(ROUTERS[0], {"enableSharding": database, "primaryShard": "a"})
+    with serving(f"mongodb://127.0.0.1:{ROUTERS[0]}/{database}") as server:
+        client = server.connect()
+        primary = CLUSTER.primary("a")
+        with ThreadPoolExecutor(1) as pool:
+            # For all that it knows, the others have elected a primary that takes newer writes.
+            with hanging(*set(CLUSTER.ports["a"]) - {primary}):
+                read = pool.submit(client.read)
+                wait_until(
+                    "the step-down", lambda: not admin(primary, {"hello": 1})["isWritablePrimary"]
+                )
+                assert not read.done()
+            assert read.result() == [["r", "f", "", "old"]]
 
 
 class Writer(threading.Thread):

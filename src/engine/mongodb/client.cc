@@ -14,11 +14,12 @@ namespace {
 using Outlook = MongoError::Outlook;
 
 // Lost connections, elections, shutdowns, and chunks on the move.
-constexpr int64_t kPassingCodes[] = {6,    7,     24,    46,    63,    64,    89,   91,  117,
-                                     133,  134,   150,   189,   202,   246,   249,  250, 262,
-                                     9001, 10107, 11600, 11602, 13388, 13435, 13436};
+constexpr int64_t kPassingCodes[] = {6,   7,    24,    46,    63,    64,    89,    91,
+                                     117, 133,  134,   150,   189,   202,   246,   249,
+                                     262, 9001, 10107, 11600, 11602, 13388, 13435, 13436};
 constexpr int64_t kUnauthorized = 13;
 constexpr int64_t kSnapshotTooOld = 239;
+constexpr int64_t kStaleChunkHistory = 250;
 constexpr int64_t kTooLargeForCache = 388;
 
 // Once it is loaded, the driver keeps counters in a file of shared memory. A process that is killed
@@ -40,7 +41,9 @@ void StartDriver() {
 bool Backoff::Wait(std::chrono::seconds patience) {
   constexpr int64_t kLongestMicroseconds = 50'000;
   thread_local std::minstd_rand random(std::random_device{}());
-  if (std::chrono::steady_clock::now() - start_ > patience) return false;
+  const auto now = std::chrono::steady_clock::now();
+  if (!first_failure_) first_failure_ = now;
+  if (now - *first_failure_ > patience) return false;
   std::this_thread::sleep_for(std::chrono::microseconds(random() % most_microseconds_));
   most_microseconds_ = std::min(2 * most_microseconds_, kLongestMicroseconds);
   return true;
@@ -60,15 +63,25 @@ Client::Client(const std::string& uri) {
        host = host->next) {
     hosts_.append(hosts_.empty() ? "" : ",").append(host->host_and_port);
   }
-  // The last outlasts the 60 seconds for which a dead client's transaction can hold up a write.
-  for (const auto& [option, value] :
-       {std::pair(MONGOC_URI_SERVERSELECTIONTIMEOUTMS, 3000),
-        std::pair(MONGOC_URI_CONNECTTIMEOUTMS, 3000), std::pair(MONGOC_URI_MAXPOOLSIZE, 10'000),
-        std::pair(MONGOC_URI_SOCKETTIMEOUTMS, 120'000)}) {
+  // A command that a router leaves unanswered is sent again after the socket's timeout. By then the
+  // heartbeats have shown the driver that the router hangs, so it chooses another.
+  for (const auto& [option, value] : {std::pair(MONGOC_URI_SERVERSELECTIONTIMEOUTMS, 3000),
+                                      std::pair(MONGOC_URI_CONNECTTIMEOUTMS, 3000),
+                                      std::pair(MONGOC_URI_HEARTBEATFREQUENCYMS, 2000),
+                                      std::pair(MONGOC_URI_SOCKETTIMEOUTMS, 15'000)}) {
     if (!mongoc_uri_has_option(parsed.get(), option)) {
       mongoc_uri_set_option_as_int32(parsed.get(), option, value);
     }
   }
+  // The driver reads maxPoolSize=0, which stands for no limit, as if the option were missing.
+  const int32_t pool_size =
+      mongoc_uri_get_option_as_int32(parsed.get(), MONGOC_URI_MAXPOOLSIZE, 10'000);
+  if (pool_size < 2) {
+    throw Error(Code::kInvalidArgument,
+                "maxPoolSize must be at least 2: one connection for writes, and one for reads");
+  }
+  max_connections_ = pool_size;
+  mongoc_uri_set_option_as_int32(parsed.get(), MONGOC_URI_MAXPOOLSIZE, pool_size);
   pool_.reset(mongoc_client_pool_new(parsed.get()));
   if (!pool_) {
     throw Error(Code::kInvalidArgument,
@@ -78,7 +91,15 @@ Client::Client(const std::string& uri) {
 }
 
 Client::Connection Client::Connect() const {
-  return {mongoc_client_pool_pop(pool_.get()),
+  mongoc_client_t* const popped = mongoc_client_pool_pop(pool_.get());
+  if (popped == nullptr) {
+    throw MongoError(Code::kUnavailable,
+                     fmt::format("MongoDB at {}: none of the {} connections of maxPoolSize came "
+                                 "free within waitQueueTimeoutMS",
+                                 hosts_, max_connections_),
+                     0, Outlook::kPassing);
+  }
+  return {popped,
           [pool = pool_.get()](mongoc_client_t* client) { mongoc_client_pool_push(pool, client); }};
 }
 
@@ -107,7 +128,8 @@ Document Client::Checked(absl::FunctionRef<bool(bson_t*, bson_error_t*)> send) c
     code = Code::kNotPermitted;
   }
   if (server_code == kUnauthorized) code = Code::kNotPermitted;
-  if (server_code == kSnapshotTooOld) code = Code::kBadSnapshot;
+  if (server_code == kSnapshotTooOld || server_code == kStaleChunkHistory)
+    code = Code::kBadSnapshot;
   if (server_code == kTooLargeForCache) code = Code::kLimitExceeded;
   throw MongoError(code,
                    fmt::format("MongoDB at {}: {}", hosts_,
@@ -124,12 +146,13 @@ Document Client::RunOnce(const Document& command, const char* database) const {
   });
 }
 
-Document Client::Run(const Document& command, const char* database) const {
+Document Client::Run(const Document& command, const char* database,
+                     std::chrono::seconds patience) const {
   for (Backoff backoff;;) {
     try {
       return RunOnce(command, database);
     } catch (const MongoError& error) {
-      if (error.outlook() == Outlook::kFinal || !backoff.Wait()) throw;
+      if (error.outlook() == Outlook::kFinal || !backoff.Wait(patience)) throw;
     }
   }
 }

@@ -6,6 +6,7 @@
 #include <chrono>
 #include <functional>
 #include <memory>
+#include <optional>
 #include <string>
 
 #include "colonnade/error.h"
@@ -41,13 +42,15 @@ class Backoff {
  public:
   // Long enough for an election with MongoDB's default settings.
   static constexpr std::chrono::seconds kForFailover{30};
+  // Long enough for MongoDB to abort a dead client's transaction, which may take over a minute.
+  static constexpr std::chrono::seconds kForConflicts{100};
 
-  // Sleeps, unless `patience` has passed since this object was made, in which case it returns
-  // false.
+  // Sleeps, unless `patience` has passed since the first call, in which case it returns false. So
+  // there is a second attempt, however long the first took to fail.
   bool Wait(std::chrono::seconds patience = kForFailover);
 
  private:
-  const std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
+  std::optional<std::chrono::steady_clock::time_point> first_failure_;
   int64_t most_microseconds_ = 1000;
 };
 
@@ -61,17 +64,21 @@ class Client {
 
   const std::string& database() const { return database_; }
   const std::string& hosts() const { return hosts_; }
+  // The URI's maxPoolSize, which is at least 2.
+  size_t max_connections() const { return max_connections_; }
 
   // These run a command on the database, or on another, and throw its failure or that of any of its
   // writes. The second is for commands that may be repeated, and outlasts a failover.
   Document RunOnce(const Document& command, const char* database = nullptr) const;
-  Document Run(const Document& command, const char* database = nullptr) const;
+  Document Run(const Document& command, const char* database = nullptr,
+               std::chrono::seconds patience = Backoff::kForFailover) const;
   // As Run(), for a write that a majority must have.
   Document Write(Document command) const;
   // Visits the matching documents, in the order of their ids.
   void FindAll(const char* database, std::string_view collection, const Document& filter,
                absl::FunctionRef<void(const Element&)> visit) const;
 
+  // Waits while all connections are in use. Throws a passing error after waitQueueTimeoutMS.
   Connection Connect() const;
   // Calls `send(reply, error)`, which is one of libmongoc's functions, and throws its failure.
   Document Checked(absl::FunctionRef<bool(bson_t*, bson_error_t*)> send) const;
@@ -79,6 +86,7 @@ class Client {
  private:
   std::string database_;
   std::string hosts_;
+  size_t max_connections_ = 0;
   std::unique_ptr<mongoc_client_pool_t, void (*)(mongoc_client_pool_t*)> pool_{
       nullptr, mongoc_client_pool_destroy};
 };

@@ -81,36 +81,49 @@ size_t Batch::NextLimit() const {
                                               8 * entries.size());
 }
 
-Document Find::Command(const Space& space) const {
-  return {{"find", CollectionOf(space)},
-          {"filter", FilterOf(range)},
-          {"sort", Document{{"_id", reverse ? -1 : 1}}},
-          {"limit", limit},
-          {"batchSize", limit},
-          {"singleBatch", true}};
-}
-
-std::shared_ptr<const Batch> Find::Parse(Document reply) const {
-  const auto batch = std::make_shared<Batch>(Batch{.covered = range, .reply = std::move(reply)});
-  size_t count = 0;
-  std::string key;
-  batch->reply["cursor.firstBatch"].ForEach([&](const Element& found) {
-    ++count;
-    const std::string_view id = found["_id"].text();
-    KeyOf(id, key);
-    // Some releases return keys beyond the bounds of a clustered collection's range.
-    if (id < kAboveKeys && range.Contains(key)) {
-      batch->entries.push_back({batch->keys.Copy(key), found["v"].binary()});
+// Some releases return keys beyond the bounds of a clustered collection's range. A key past its far
+// end shows that the range is exhausted. Keys before its start may fill a whole reply, which then
+// tells nothing of the range, so the find is repeated without them.
+std::shared_ptr<const Batch> Find::Run(const Space& space,
+                                       absl::FunctionRef<Document(Document)> send) const {
+  for (size_t skipped = 0;;) {
+    Document command{{"find", CollectionOf(space)},
+                     {"filter", FilterOf(range)},
+                     {"sort", Document{{"_id", reverse ? -1 : 1}}},
+                     {"limit", limit},
+                     {"batchSize", limit},
+                     {"singleBatch", true}};
+    if (skipped != 0) command.Add("skip", skipped);
+    const auto batch =
+        std::make_shared<Batch>(Batch{.covered = range, .reply = send(std::move(command))});
+    size_t count = 0;
+    bool has_passed_end = false;
+    std::string key;
+    batch->reply["cursor.firstBatch"].ForEach([&](const Element& found) {
+      ++count;
+      const std::string_view id = found["_id"].text();
+      KeyOf(id, key);
+      const bool is_above = id >= kAboveKeys || !range.EndsAfter(key);
+      if (!is_above && key >= range.begin) {
+        batch->entries.push_back({batch->keys.Copy(key), found["v"].binary()});
+      } else if (is_above != reverse) {
+        has_passed_end = true;
+      }
+    });
+    // A short reply is the last, unless the largest of entries would not have fitted in it.
+    constexpr size_t kRoomyReplyBytes = 256 << 10;
+    if (has_passed_end || (count < limit && batch->reply.bytes() <= kRoomyReplyBytes)) return batch;
+    if (batch->entries.empty()) {
+      skipped += count;
+      continue;
     }
-  });
-  // A short reply is the last, unless the largest of entries would not have fitted in it.
-  constexpr size_t kRoomyReplyBytes = 256 << 10;
-  if (batch->entries.empty() || (count < limit && batch->reply.bytes() <= kRoomyReplyBytes)) {
+    if (reverse) {
+      batch->covered.begin = batch->entries.back().key;
+    } else {
+      batch->covered.end = KeyAfter(batch->entries.back().key);
+    }
     return batch;
   }
-  reverse ? batch->covered.begin = batch->entries.back().key
-          : batch->covered.end = KeyAfter(batch->entries.back().key);
-  return batch;
 }
 
 std::unique_ptr<Cursor> NewBatchCursor(

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <absl/functional/function_ref.h>
+
 #include <functional>
 #include <memory>
 #include <string_view>
@@ -39,8 +41,10 @@ struct Find {
   bool reverse;
   size_t limit;
 
-  Document Command(const Space& space) const;
-  std::shared_ptr<const Batch> Parse(Document reply) const;
+  // Returns a batch that covers the start of the range. `send` returns the reply to a command, and
+  // must read one snapshot.
+  std::shared_ptr<const Batch> Run(const Space& space,
+                                   absl::FunctionRef<Document(Document)> send) const;
 };
 
 // `fetch` returns a batch that covers the start of the find's range, and may cover more.

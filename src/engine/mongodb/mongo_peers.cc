@@ -95,7 +95,10 @@ class MongoPeers final : public Peers {
     return std::make_unique<HeldLease>(*this, holder);
   }
 
-  void Fence() override { client_.Write(Delete(kSlots, {})); }
+  // A dead client's transaction can hold it up for longer than a socket waits.
+  void Fence() override {
+    client_.Run(ToMajority(Delete(kSlots, {})), nullptr, Backoff::kForConflicts);
+  }
 
  private:
   class HeldLease final : public Lease {

@@ -107,32 +107,27 @@ class MongoDbEngine final : public Engine {
     client_.Write({{"update", kDropped}, {"updates", Document::Array(note)}});
   }
 
-  std::unique_ptr<SpaceReader> TakeSnapshot() override {
-    return mongo::TakeSnapshot(client_, snapshots_);
-  }
+  std::unique_ptr<SpaceReader> TakeSnapshot() override { return snapshots_.Take(); }
 
   void Transact(const RowClaim& claim, Durability /*durability*/,
                 absl::FunctionRef<void(Transaction&)> body) override {
-    // A dead client's transaction keeps its rows for up to a minute.
-    constexpr std::chrono::seconds kForConflicts(100);
     // The threads of one process queue for a row, which is far cheaper than conflicting on it.
     const RowLocks::Holder rows(locks_.Of(claim.table), claim.rows);
-    std::unique_ptr<Session> session;
+    SessionPool::Ticket ticket(sessions_);
     std::set<uint32_t> duplicates;  // The spaces in which an insert has met its key.
     bool has_lost = false;
     for (Backoff backoff;;) {
       uint32_t space = 0;
       std::optional<MongoTransaction> transaction;
       try {
-        if (!session) session = TakeSession();
-        transaction.emplace(*session, claim, timestamps_, /*seizes=*/has_lost);
+        transaction.emplace(ticket.session(), claim, timestamps_, /*seizes=*/has_lost);
         body(*transaction);
         transaction->Commit(
             [&](uint32_t id) {
               return duplicates.contains(id) || (transaction->has_old_rows() && IsOverwritten(id));
             },
             space);
-        return KeepSession(std::move(session));
+        return ticket.Keep();
       } catch (const MongoError& error) {
         if (transaction) transaction->ReturnTimestamps();
         const bool is_duplicate = error.server_code() == kDuplicateKey;
@@ -143,11 +138,13 @@ class MongoDbEngine final : public Engine {
         if (error.outlook() == MongoError::Outlook::kFinal && !is_duplicate) throw;
         has_lost = true;
         // With no reply, the cluster is away. With one, something holds the rows.
-        if (!backoff.Wait(error.server_code() == 0 ? Backoff::kForFailover : kForConflicts)) throw;
+        if (!backoff.Wait(error.server_code() == 0 ? Backoff::kForFailover
+                                                   : Backoff::kForConflicts))
+          throw;
       } catch (const Error& error) {
         if (error.code() == Code::kCommitUnknown) throw;
         if (transaction) transaction->ReturnTimestamps();
-        if (session) KeepSession(std::move(session));
+        ticket.Keep();
         throw;
       }
     }
@@ -170,7 +167,7 @@ class MongoDbEngine final : public Engine {
   }
 
   EngineUsage Usage() override {
-    return {.snapshots = snapshots_,
+    return {.snapshots = snapshots_.open_count(),
             .disk_bytes = client_.Run({{"dbStats", 1}})["totalSize"].integer()};
   }
 
@@ -188,20 +185,6 @@ class MongoDbEngine final : public Engine {
   Peers* peers() override { return peers_.get(); }
 
  private:
-  std::unique_ptr<Session> TakeSession() {
-    std::unique_lock lock(mutex_);
-    if (idle_.empty()) return lock.unlock(), std::make_unique<Session>(client_);
-    std::unique_ptr<Session> session = std::move(idle_.back());
-    idle_.pop_back();
-    return session;
-  }
-
-  void KeepSession(std::unique_ptr<Session> session) {
-    session->Abort();
-    const std::lock_guard lock(mutex_);
-    idle_.push_back(std::move(session));
-  }
-
   bool IsOverwritten(uint32_t space) {
     const std::lock_guard lock(mutex_);
     return overwritten_.contains(space);
@@ -227,10 +210,10 @@ class MongoDbEngine final : public Engine {
   const Client client_;
   const bool is_sharded_;
   TimestampSource timestamps_;
-  std::atomic<int64_t> snapshots_ = 0;
+  SnapshotSource snapshots_{client_};
   TableLocks locks_;
+  SessionPool sessions_{client_};
   std::mutex mutex_;
-  std::vector<std::unique_ptr<Session>> idle_;
   std::set<uint32_t> overwritten_;  // Spaces whose puts into old rows are likely to replace keys.
   const std::unique_ptr<Peers> peers_;
 };

@@ -2,9 +2,12 @@
 
 #include <fmt/core.h>
 
-#include "engine/engine.h"
+#include <utility>
+
 #include "engine/mongodb/find.h"
 #include "engine/mongodb/keys.h"
+#include "engine/mongodb/mongo_peers.h"
+#include "model/guid.h"
 
 namespace colonnade::mongo {
 namespace {
@@ -21,15 +24,13 @@ std::optional<std::string> ValueIn(const Document& reply) {
   return value.exists() ? std::optional<std::string>(value.binary()) : std::nullopt;
 }
 
-// A router that has been idle would pick a time before the commits made through others. So the time
-// comes from a majority read of the database's primary shard, which takes part in every commit.
-// That read fetches the head of the catalog, which nearly every snapshot is asked for.
 class SnapshotReader final : public SpaceReader {
  public:
-  SnapshotReader(const Client& client, std::atomic<int64_t>& open)
+  // It reads at the operationTime of `tick`.
+  SnapshotReader(const Client& client, std::atomic<int64_t>& open, const Document& tick)
       : client_(client),
         open_(open),
-        first_read_(client.Run(FromMajority(FindOne(kCatalogSpace, kCatalogHead)))) {
+        read_concern_{{"level", "snapshot"}, {"atClusterTime", tick["operationTime"]}} {
     ++open_;
   }
   ~SnapshotReader() override { --open_; }
@@ -37,13 +38,12 @@ class SnapshotReader final : public SpaceReader {
   std::unique_ptr<Cursor> NewCursor(const Space& space, const KeyRange& range,
                                     CursorOptions options) const override {
     return NewBatchCursor(range, options.reverse, [this, space](const Find& find) {
-      return find.Parse(Read(find.Command(space)));
+      return find.Run(space, [this](Document command) { return Read(std::move(command)); });
     });
   }
 
   std::optional<std::string> Get(const Space& space, std::string_view key) const override {
-    return space == kCatalogSpace && key == kCatalogHead ? ValueIn(first_read_)
-                                                         : ValueIn(Read(FindOne(space, key)));
+    return ValueIn(Read(FindOne(space, key)));
   }
 
   // MongoDB keeps no sizes of ranges, so this counts entries, up to a point.
@@ -59,8 +59,7 @@ class SnapshotReader final : public SpaceReader {
 
  private:
   Document Read(Document command) const {
-    command.Add("readConcern",
-                Document{{"level", "snapshot"}, {"atClusterTime", first_read_["operationTime"]}});
+    command.Add("readConcern", read_concern_);
     Document reply = client_.Run(command);
     if (std::chrono::steady_clock::now() - start_ < kMaxSnapshotAge) return reply;
     throw Error(Code::kBadSnapshot, fmt::format("a snapshot of a cluster lasts {} minutes at most",
@@ -70,13 +69,38 @@ class SnapshotReader final : public SpaceReader {
   const Client& client_;
   std::atomic<int64_t>& open_;
   const std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
-  const Document first_read_;
+  const Document read_concern_;
 };
 
 }  // namespace
 
-std::unique_ptr<SpaceReader> TakeSnapshot(const Client& client, std::atomic<int64_t>& open) {
-  return std::make_unique<SnapshotReader>(client, open);
+// The document lies among the leases, where it counts as expired, and so is cleared away.
+SnapshotSource::SnapshotSource(const Client& client)
+    : client_(client),
+      tick_{{"q", Document{{"_id", "tick/" + NewGuid()}}},
+            {"u", Document{{"$inc", Document{{"n", 1}}}}},
+            {"upsert", true}} {}
+
+std::unique_ptr<SpaceReader> SnapshotSource::Take() {
+  return std::make_unique<SnapshotReader>(client_, open_, Tick().get());
+}
+
+std::shared_future<Document> SnapshotSource::Tick() {
+  std::unique_lock lock(mutex_);
+  if (next_.valid()) return next_;
+  std::packaged_task<Document()> write(
+      [this] { return client_.Write({{"update", kLeases}, {"updates", Document::Array(tick_)}}); });
+  std::shared_future<Document> reply = write.get_future();
+  next_ = reply;
+  if (const std::shared_future<Document> running = last_started_; running.valid()) {
+    lock.unlock();
+    running.wait();
+    lock.lock();
+  }
+  last_started_ = std::exchange(next_, {});
+  lock.unlock();
+  write();
+  return reply;
 }
 
 }  // namespace colonnade::mongo

@@ -88,4 +88,31 @@ void Session::Abort() {
   }
 }
 
+SessionPool::Ticket::Ticket(SessionPool& pool) : pool_(pool) {
+  std::unique_lock lock(pool_.mutex_);
+  pool_.ticket_freed_.wait(lock, [this] { return pool_.free_tickets_ != 0; });
+  --pool_.free_tickets_;
+  if (pool_.idle_.empty()) return;
+  session_ = std::move(pool_.idle_.back());
+  pool_.idle_.pop_back();
+}
+
+SessionPool::Ticket::~Ticket() {
+  if (!is_kept_) session_.reset();
+  const std::lock_guard lock(pool_.mutex_);
+  if (session_) pool_.idle_.push_back(std::move(session_));
+  ++pool_.free_tickets_;
+  pool_.ticket_freed_.notify_one();
+}
+
+Session& SessionPool::Ticket::session() {
+  if (!session_) session_ = std::make_unique<Session>(pool_.client_);
+  return *session_;
+}
+
+void SessionPool::Ticket::Keep() {
+  if (session_) session_->Abort();
+  is_kept_ = true;
+}
+
 }  // namespace colonnade::mongo

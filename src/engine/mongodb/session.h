@@ -1,7 +1,10 @@
 #pragma once
 
+#include <condition_variable>
 #include <memory>
+#include <mutex>
 #include <string>
+#include <vector>
 
 #include "engine/mongodb/client.h"
 
@@ -34,6 +37,41 @@ class Session {
       nullptr, mongoc_client_session_destroy};
   Document options_;
   std::string slot_;  // Empty while it has none.
+};
+
+// Keeps sessions for reuse. Each holds a connection for life, so they get at most half of the
+// client's, and the rest serve reads, which a transaction may be waiting for. Thread-safe.
+class SessionPool {
+ public:
+  // The right to one session. Its constructor waits while all are taken.
+  class Ticket {
+   public:
+    explicit Ticket(SessionPool& pool);
+    Ticket(const Ticket&) = delete;
+    Ticket& operator=(const Ticket&) = delete;
+    // Ends the session, unless it is kept.
+    ~Ticket();
+
+    // Starts one if there was none to reuse.
+    Session& session();
+    // Has the session, which must be sound, reused. Aborts its transaction, if one is open.
+    void Keep();
+
+   private:
+    SessionPool& pool_;
+    std::unique_ptr<Session> session_;
+    bool is_kept_ = false;
+  };
+
+  explicit SessionPool(const Client& client)
+      : client_(client), free_tickets_(client.max_connections() / 2) {}
+
+ private:
+  const Client& client_;
+  std::mutex mutex_;
+  std::condition_variable ticket_freed_;
+  size_t free_tickets_;
+  std::vector<std::unique_ptr<Session>> idle_;
 };
 
 }  // namespace colonnade::mongo

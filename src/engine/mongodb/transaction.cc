@@ -20,7 +20,8 @@ std::string GuardOf(std::string_view row) {
   return std::string(kAboveKeys) + IdOf(row.substr(0, kMostBytes));
 }
 
-// Sends the statements of one kind of write, in commands that stay within MongoDB's limits.
+// Sends the statements of one kind of write, in commands that stay within MongoDB's limits, and
+// are answered long before a socket times out.
 class Batcher {
  public:
   Batcher(Session& session, const char* verb, const char* list, const Space& space)
@@ -28,7 +29,10 @@ class Batcher {
 
   void Add(const Document& statement) {
     constexpr size_t kCommandBytes = size_t{2} << 20;
-    if (statements_.bytes() + statement.bytes() > kCommandBytes) Send();
+    constexpr size_t kCommandStatements = 4096;
+    if (statements_.bytes() + statement.bytes() > kCommandBytes ||
+        statements_.size() == kCommandStatements)
+      Send();
     statements_.Push(statement);
   }
 
@@ -75,21 +79,24 @@ MongoTransaction::MongoTransaction(Session& session, const RowClaim& claim,
                                        {"batchSize", guards_.size()},
                                        {"singleBatch", true}});
   reply["cursor.firstBatch"].ForEach([this](const Element& found) {
-    guards_.find(found["_id"].text())->second = {true, found["d"].integer(), found["b"].integer()};
+    // As in Find::Run(), a reply may go beyond the bounds.
+    const auto guard = guards_.find(found["_id"].text());
+    if (guard != guards_.end()) guard->second = {true, found["d"].integer(), found["b"].integer()};
   });
 }
 
 // Rows are mostly read in order, so a read of one fetches what follows it too.
 std::shared_ptr<const Batch> MongoTransaction::Fetch(const Space& space, Find find) const {
+  const auto send = [this](const Document& command) { return session_.Run(command); };
   if (find.reverse || space == kCatalogSpace || !rows_.Contains(find.range.begin)) {
-    return find.Parse(session_.Run(find.Command(space)));
+    return find.Run(space, send);
   }
   std::shared_ptr<const Batch>& last = read_ahead_[space.id];
   if (last && last->covered.Contains(find.range.begin)) return last;
   if (!find.range.end.empty() && !rows_.end.empty()) {
     find.range.end = std::max(find.range.end, rows_.end);
   }
-  return last = find.Parse(session_.Run(find.Command(space)));
+  return last = find.Run(space, send);
 }
 
 std::unique_ptr<Cursor> MongoTransaction::NewCursor(const Space& space, const KeyRange& range,
@@ -134,14 +141,41 @@ void MongoTransaction::EraseRange(const Space& space, const KeyRange& range) {
   writes_[space.id].erased.push_back(range);
 }
 
+// A timestamp that is far ahead of the clock was drawn under a wrong one, and must not spread to
+// other rows: neither through this process's later draws, nor through a commit that they share with
+// its row. The layer above gives that row DrawHighestTimestamps() where it needs them.
 Timestamp MongoTransaction::DrawTimestamps(size_t count) {
-  Timestamp least = timestamps_.clock();
-  for (const auto& [id, guard] : guards_) least = std::max(least, guard.drawn + 1);
-  for (last_before_ = timestamps_.last;;) {
-    const Timestamp first = std::max(least, last_before_ + 1);
-    drawn_ = first + static_cast<Timestamp>(count) - 1;
-    if (timestamps_.last.compare_exchange_weak(last_before_, drawn_)) return first;
+  constexpr Timestamp kMaxSkew = std::chrono::nanoseconds(std::chrono::minutes(1)).count();
+  const Timestamp now = timestamps_.clock();
+  const auto is_far_ahead = [now](Timestamp drawn) {
+    return drawn > now && drawn - kMaxSkew > now;
+  };
+  const auto span = static_cast<Timestamp>(count) - 1;
+  Timestamp first = 0;
+  last_before_ = timestamps_.last;
+  do {
+    first = is_far_ahead(last_before_) ? now : std::max(now, last_before_ + 1);
+    last_after_ = first + span;
+  } while (!timestamps_.last.compare_exchange_weak(last_before_, last_after_));
+  for (auto& [id, guard] : guards_) {
+    guard.is_ahead = guards_.size() > 1 && is_far_ahead(guard.drawn);
+    if (!guard.is_ahead) first = std::max(first, guard.drawn + 1);
   }
+  drawn_ = first + span;
+  return first;
+}
+
+bool MongoTransaction::clock_is_behind() const {
+  return std::ranges::any_of(guards_, [](const auto& entry) { return entry.second.is_ahead; });
+}
+
+Timestamp MongoTransaction::DrawHighestTimestamps(size_t count) {
+  Timestamp highest = drawn_;
+  for (const auto& [id, guard] : guards_) highest = std::max(highest, guard.drawn);
+  for (auto& [id, guard] : guards_) {
+    if (guard.is_ahead) guard.drawn = highest + static_cast<Timestamp>(count);
+  }
+  return highest + 1;
 }
 
 Timestamp MongoTransaction::TimestampBound(std::string_view row) const {
@@ -154,7 +188,7 @@ void MongoTransaction::NoteTimestamp(std::string_view row, Timestamp timestamp) 
 }
 
 void MongoTransaction::ReturnTimestamps() {
-  timestamps_.last.compare_exchange_strong(drawn_, last_before_);
+  timestamps_.last.compare_exchange_strong(last_after_, last_before_);
 }
 
 bool MongoTransaction::has_old_rows() const {
@@ -166,7 +200,7 @@ void MongoTransaction::WriteGuards() {
   Batcher updates(session_, "update", "updates", home_);
   for (const auto& [id, guard] : guards_) {
     Document bounds{{"d", std::max(guard.drawn, drawn_)},
-                    {"b", std::max({guard.bound, guard.noted, drawn_})}};
+                    {"b", std::max({guard.bound, guard.noted, guard.drawn, drawn_})}};
     if (guard.exists) {
       // An update that changes nothing conflicts with nothing, hence the count.
       updates.Add({{"q", Document{{"_id", id}}},

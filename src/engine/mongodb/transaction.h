@@ -14,7 +14,8 @@
 
 namespace colonnade::mongo {
 
-// The automatic timestamps of one process, which only rise.
+// The automatic timestamps of one process, which rise unless its clock is put back by over a
+// minute.
 struct TimestampSource {
   const std::function<Timestamp()> clock;
   std::atomic<Timestamp> last = std::numeric_limits<Timestamp>::min();
@@ -42,6 +43,8 @@ class MongoTransaction final : public Transaction {
   size_t staged_bytes() const override { return bytes_; }
 
   Timestamp DrawTimestamps(size_t count) override;
+  bool clock_is_behind() const;
+  Timestamp DrawHighestTimestamps(size_t count);
   Timestamp TimestampBound(std::string_view row) const override;
   void NoteTimestamp(std::string_view row, Timestamp timestamp) override;
 
@@ -59,6 +62,7 @@ class MongoTransaction final : public Transaction {
     Timestamp drawn = std::numeric_limits<Timestamp>::min();
     Timestamp bound = std::numeric_limits<Timestamp>::min();  // As it was stored.
     Timestamp noted = std::numeric_limits<Timestamp>::min();
+    bool is_ahead = false;  // DrawTimestamps() has drawn below `drawn`.
   };
   struct Writes {
     std::vector<KeyRange> erased = {};
@@ -76,7 +80,9 @@ class MongoTransaction final : public Transaction {
   TimestampSource& timestamps_;
   std::map<std::string, Guard, std::less<>> guards_;  // By id.
   Timestamp drawn_ = std::numeric_limits<Timestamp>::min();
+  // TimestampSource::last before and after this transaction drew.
   Timestamp last_before_ = drawn_;
+  Timestamp last_after_ = drawn_;
   std::map<uint32_t, Writes> writes_;  // By space.
   size_t bytes_ = 0;
 };
