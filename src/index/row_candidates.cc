@@ -99,7 +99,7 @@ class InAny final : public RowCandidates {
 
 RowCandidatesPtr RowsWithTerm(const SpaceReader& reader, const TermIndex& index,
                               const PatternMatcher& term, const CandidateOptions& options) {
-  const std::string prefix = term.RequiredPrefix().substr(0, TermIndex::kMaxTermBytes);
+  const std::string prefix = RequiredPrefix(term.pattern()).substr(0, TermIndex::kMaxTermBytes);
   if (term.pattern().kind == Pattern::Kind::kExact) {
     return std::make_unique<OneTerm>(reader, index.space, prefix, options.reverse);
   }

@@ -36,15 +36,18 @@ bool PatternMatcher::Matches(std::string_view bytes) const {
   return true;
 }
 
-std::string PatternMatcher::RequiredPrefix() const {
-  if (pattern_.kind != Pattern::Kind::kRegex) return pattern_.text;
+size_t PatternMatcher::program_size() const { return regex_ ? regex_->ProgramSize() : 0; }
+
+std::string RequiredPrefix(const Pattern& pattern) {
+  if (pattern.kind == Pattern::Kind::kAny) return {};
+  if (pattern.kind != Pattern::Kind::kRegex) return pattern.text;
   // An alternative need not share the prefix: "^ab|c" matches "xc".
-  if (pattern_.text.find('|') != std::string::npos) return {};
-  std::string_view literal = LeadingLiteral(pattern_.text);
+  if (pattern.text.find('|') != std::string::npos) return {};
+  std::string_view literal = LeadingLiteral(pattern.text);
   if (literal.empty()) return {};
   // A repetition can make the last character optional, as in "^ab{0,2}", and that character may
   // be several bytes long.
-  const bool is_cut = literal.size() + 1 < pattern_.text.size();
+  const bool is_cut = literal.size() + 1 < pattern.text.size();
   if (is_cut) literal.remove_suffix(1);
   while (is_cut && !literal.empty() && static_cast<uint8_t>(literal.back()) >= 0x80) {
     literal.remove_suffix(1);

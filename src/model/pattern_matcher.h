@@ -25,13 +25,17 @@ class PatternMatcher {
   bool matches_anything() const {
     return pattern_.kind != Pattern::Kind::kExact && pattern_.text.empty();
   }
-  // Returns bytes that every match starts with: as many as can be told, and maybe none.
-  std::string RequiredPrefix() const;
+  // The number of instructions that a regexp was compiled to, or 0 for another kind of pattern.
+  size_t program_size() const;
 
  private:
   Pattern pattern_;
   std::shared_ptr<const re2::RE2> regex_;
 };
+
+// Returns bytes that every match starts with: as many as can be told, and maybe none. It compiles
+// nothing, so it does not notice an invalid regexp.
+std::string RequiredPrefix(const Pattern& pattern);
 
 // Returns the literal characters after a regexp's leading "^", as Hypertable finds them: they
 // decide whether a predicate counts as indexed. "^ab+" -> "ab", "^ab*" -> "a", "ab" -> "".

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <set>
 
 #include "colonnade/error.h"
 #include "model/number.h"
@@ -42,9 +43,10 @@ void CheckNode(const Condition& node, bool has_join, size_t depth) {
 
 void CheckTerms(const RowQuery& query) {
   const bool is_grouped = IsGrouped(query);
+  const std::set<Term, TermLess> grouped(query.group_by.begin(), query.group_by.end());
   const auto check = [&](const Term& term) {
     CheckSide(term.side, query.join.has_value());
-    if (!is_grouped || term.is_total() || std::ranges::count(query.group_by, term) != 0) return;
+    if (!is_grouped || term.is_total() || grouped.contains(term)) return;
     throw Error(Code::kInvalidArgument,
                 fmt::format("{} is neither a total nor in GROUP BY", ToText(term)));
   };

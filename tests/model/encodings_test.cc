@@ -62,8 +62,8 @@ TEST(Patterns, EveryMatchOfARegexpHasItsRequiredPrefix) {
     for (int text_count = 0; text_count < 20; ++text_count) {
       const std::string text = RandomText(random, "ab", 4);
       if (!matcher->Matches(text)) continue;
-      ASSERT_TRUE(text.starts_with(matcher->RequiredPrefix())) << regex << " on " << text;
-      prefixes_checked += matcher->RequiredPrefix().empty() ? 0 : 1;
+      ASSERT_TRUE(text.starts_with(RequiredPrefix(matcher->pattern()))) << regex << " on " << text;
+      prefixes_checked += RequiredPrefix(matcher->pattern()).empty() ? 0 : 1;
     }
   }
   EXPECT_GT(prefixes_checked, 100);

@@ -10,9 +10,17 @@
 namespace colonnade::hql {
 namespace {
 
-constexpr size_t kMaxIntersections = 1'000'000;
+// What the ANDs of one statement's intervals may cost: the pairs that they compare in all, and the
+// intervals that one of them makes.
+constexpr size_t kMaxComparedPairs = 1'000'000;
+constexpr size_t kMaxAddedIntervals = 100'000;
 
 [[noreturn]] void Refuse(std::string_view problem) { throw Error(Code::kHqlParseError, problem); }
+
+[[noreturn]] void RefuseIntervals() {
+  throw Error(Code::kLimitExceeded,
+              "the AND of the intervals has too many parts; SELECT ROWS has no such limit");
+}
 
 // A place between cells. Each rank is -1 before all, 1 after all, or 0 at the name that follows.
 struct Edge {
@@ -58,15 +66,8 @@ CellInterval Spanning(const CellInterval& from, const CellInterval& to) {
 
 // Narrows a list of intervals to those that another list shares. Returns whether any is left.
 template <class Interval>
-bool Intersect(std::vector<Interval>& intervals, std::vector<Interval> others, const Table& table) {
-  if (intervals.empty()) {
-    intervals = std::move(others);
-    return true;
-  }
-  if (intervals.size() * others.size() > kMaxIntersections) {
-    throw Error(Code::kLimitExceeded, "the AND of the intervals has too many parts");
-  }
-  const Schema schema = table.GetSchema();
+bool Intersect(std::vector<Interval>& intervals, const std::vector<Interval>& others,
+               const Schema& schema) {
   const auto start = [&](const Interval& interval) { return EdgeOf(interval, true, schema); };
   const auto end = [&](const Interval& interval) { return EdgeOf(interval, false, schema); };
   std::vector<Interval> shared;
@@ -78,6 +79,7 @@ bool Intersect(std::vector<Interval>& intervals, std::vector<Interval> others, c
       Interval both = Spanning(start(a) > start(b) ? a : b, end(a) < end(b) ? a : b);
       if (start(both) < end(both)) shared.push_back(std::move(both));
     }
+    if (shared.size() > intervals.size() + others.size() + kMaxAddedIntervals) RefuseIntervals();
   }
   if (shared.empty()) return false;
   intervals = std::move(shared);
@@ -117,11 +119,9 @@ class ScanBuilder {
     const Test& first = any.front();
     switch (first.kind) {
       case Test::Kind::kRows:
-        is_empty_ |= !Intersect(scan_.row_intervals, Each(any, &Test::rows), table_);
-        return;
+        return AddIntervals(scan_.row_intervals, Each(any, &Test::rows));
       case Test::Kind::kCells:
-        is_empty_ |= !Intersect(scan_.cell_intervals, Each(any, &Test::cells), table_);
-        return;
+        return AddIntervals(scan_.cell_intervals, Each(any, &Test::cells));
       case Test::Kind::kTimes:
         return AddTimes(first, scan_.start_time, scan_.end_time);
       case Test::Kind::kRowRegexp:
@@ -131,6 +131,18 @@ class ScanBuilder {
       default:
         return AddMatches(any);
     }
+  }
+
+  template <class Interval>
+  void AddIntervals(std::vector<Interval>& intervals, std::vector<Interval> added) {
+    if (intervals.empty()) {
+      intervals = std::move(added);
+      return;
+    }
+    compared_pairs_ += intervals.size() * added.size();
+    if (compared_pairs_ > kMaxComparedPairs) RefuseIntervals();
+    if (!schema_) schema_ = table_.GetSchema();
+    is_empty_ |= !Intersect(intervals, added, *schema_);
   }
 
   static void AddRegexp(std::string& regexp, const std::string& added) {
@@ -153,6 +165,8 @@ class ScanBuilder {
 
   ScanSpec scan_;
   const Table& table_;
+  std::optional<Schema> schema_;  // Fetched when it is first needed.
+  size_t compared_pairs_ = 0;
   bool is_empty_ = false;  // The intervals share nothing.
 };
 

@@ -5,12 +5,20 @@
 #include <algorithm>
 #include <functional>
 
+#include "exec/task.h"
 #include "model/query_text.h"
 #include "model/text.h"
 #include "table/query/estimate.h"
 
 namespace colonnade {
 namespace {
+
+// A condition may have any number of tests, and an index helps with only a few of them at a time.
+// These bound what is tried, and the filter checks the rest on each row.
+constexpr size_t kMaxTestsPerIndex = 32;  // Of a value or qualifier index.
+constexpr size_t kMaxIntersected = 32;
+constexpr size_t kMaxIntersectedCursors = 2 * kMaxCursors;
+constexpr size_t kMaxPlannedReaders = 20'000;  // Each takes about 2 kB while it is planned.
 
 // An access that might be chosen.
 struct Option : Access {
@@ -19,6 +27,8 @@ struct Option : Access {
   std::function<double()> estimate_rows = {};
   // Whether it seeks by value, and not merely by qualifier.
   bool finds_values = false;
+  size_t cursors = 1;      // How many it holds at a time.
+  size_t intersected = 1;  // How many options it is the intersection of.
 
   // Whether it can be an input of an intersection or a merge.
   bool is_reader() const { return paths.size() == 1 && paths[0].reader && paths[0].is_distinct; }
@@ -26,10 +36,6 @@ struct Option : Access {
 };
 
 using Options = std::vector<Option>;
-
-bool Has(const Conjuncts& conjuncts, const Condition* conjunct) {
-  return std::ranges::find(conjuncts, conjunct) != conjuncts.end();
-}
 
 std::string Describe(std::string stage, const IndexMatch& match) {
   for (const Condition* const& test : match.used) {
@@ -44,26 +50,27 @@ class OptionFinder {
       : context_(context), layout_(context.view->layout), wanted_(wanted) {}
 
   // The scan comes last.
-  Options Find(const Conjuncts& conjuncts) const {
+  Options Find(const Conjuncts& conjuncts) {
+    ThrowIfStopped(context_.stop);
     Options found = OfIndexes(conjuncts);
-    for (const Condition* conjunct : conjuncts) {
-      if (conjunct->kind != Condition::Kind::kOr ||
-          std::ranges::any_of(found,
-                              [&](const Option& option) { return Has(option.served, conjunct); })) {
-        continue;
-      }
+    Option scan = OfScan(conjuncts);
+    Conjuncts served = scan.served;
+    for (const Option& option : found) std::ranges::copy(option.served, std::back_inserter(served));
+    for (const Condition* conjunct : Without(conjuncts, std::move(served))) {
+      if (conjunct->kind != Condition::Kind::kOr) continue;
       std::ranges::move(OfAny(*conjunct), std::back_inserter(found));
     }
     Options options = Intersected(std::move(found));
-    options.push_back(OfScan(conjuncts));
+    options.push_back(std::move(scan));
     return options;
   }
 
-  Options OfIndexes(const Conjuncts& conjuncts) const {
+  Options OfIndexes(const Conjuncts& conjuncts) {
     Options options;
     for (const IndexLayout& index : layout_.indexes()) {
       if (!index.record->ready || !HoldsEveryMatch(index, conjuncts)) continue;
-      const std::vector<IndexMatch> matches = MatchDeclaredIndex(index, conjuncts);
+      ThrowIfStopped(context_.stop);
+      const std::vector<IndexMatch> matches = MatchDeclaredIndex(index, conjuncts, kMaxCursors);
       for (const IndexMatch& match : matches) {
         const Order order = Oriented(
             {index.key.begin() + static_cast<ptrdiff_t>(match.equalities), index.key.end()});
@@ -72,11 +79,17 @@ class OptionFinder {
         }
       }
     }
+    Conjuncts tests = conjuncts;
+    std::ranges::stable_partition(
+        tests, [](const Condition* test) { return test->comparison == Comparison::kIn; });
     for (const FamilyLayout& family : layout_.families()) {
       for (const TermIndex& index : family.term_indexes) {
-        for (const Condition* test : conjuncts) {
-          const auto match =
-              index.ready ? MatchTermIndex(family, index, *test, conjuncts) : std::nullopt;
+        if (!index.ready) continue;
+        const size_t most = options.size() + kMaxTestsPerIndex;
+        for (const Condition* test : tests) {
+          if (options.size() == most || readers_ > kMaxPlannedReaders) break;
+          ThrowIfStopped(context_.stop);
+          const auto match = MatchTermIndex(family, index, *test, conjuncts);
           if (match) options.push_back(OfTerms(family, index, *match));
         }
       }
@@ -84,7 +97,7 @@ class OptionFinder {
     return options;
   }
 
-  Option OfDeclared(const IndexLayout& index, const IndexMatch& match, const Order& order) const {
+  Option OfDeclared(const IndexLayout& index, const IndexMatch& match, const Order& order) {
     Option option = OfStretches(index.record->space, match, [&](Stretch stretch) {
       return ReadDeclaredIndex(context_, index, std::move(stretch), order);
     });
@@ -100,10 +113,11 @@ class OptionFinder {
   Option OfScan(const Conjuncts& conjuncts) const {
     const IndexMatch match = MatchRows(conjuncts);
     Path path{.reverse = wanted_ == Reversed({{Term::Row()}})};
-    for (const Stretch& stretch : match.stretches) path.rows.push_back(stretch.keys);
+    if (!match.stretches.empty()) path.rows = match.stretches.front().keys;
     if (path.reverse) std::ranges::reverse(path.rows);
     path.text = {Describe(path.reverse ? "Scan backwards" : "Scan", match)};
-    const auto estimate = [view = context_.view, rows = path.rows] {
+    const auto estimate = [view = context_.view, stop = context_.stop, rows = path.rows] {
+      ThrowIfStopped(stop);
       return EstimateRows(*view, rows);
     };
     return {{{std::move(path)}, match.used}, match.used, estimate};
@@ -117,8 +131,7 @@ class OptionFinder {
     return reversed == wanted_ || order.back().descending ? reversed : order;
   }
 
-  Option OfTerms(const FamilyLayout& family, const TermIndex& index,
-                 const IndexMatch& match) const {
+  Option OfTerms(const FamilyLayout& family, const TermIndex& index, const IndexMatch& match) {
     const bool is_by_row = match.equalities != 0;
     const Order order = is_by_row ? Oriented({{Term::Row()}})
                                   : Order{{Term::Value(std::string(family.name))}, {Term::Row()}};
@@ -135,34 +148,40 @@ class OptionFinder {
   }
 
   template <class Read>
-  Option OfStretches(const Space& space, const IndexMatch& match, Read read) const {
+  Option OfStretches(const Space& space, const IndexMatch& match, Read read) {
     std::vector<IndexReaderPtr> readers;
     Leg keys;
-    for (const Stretch& stretch : match.stretches) {
-      readers.push_back(read(stretch));
-      keys.push_back(stretch.keys);
+    for (Stretch stretch : match.stretches) {
+      std::ranges::copy(stretch.keys, std::back_inserter(keys));
+      stretch.keeps_cursor = match.stretches.size() <= kMaxCursors;
+      readers.push_back(read(std::move(stretch)));
     }
     // Even a reader of nothing has its order.
-    if (readers.empty()) readers.push_back(read({{}, {"-", "-"}}));
-    const auto estimate = [view = context_.view, space, keys,
+    if (readers.empty()) readers.push_back(read({{}, {KeyRange{"-", "-"}}}));
+    const size_t cursors = readers.size();
+    readers_ += cursors;
+    const auto estimate = [view = context_.view, stop = context_.stop, space,
+                           keys = std::make_shared<const Leg>(std::move(keys)),
                            known = std::make_shared<std::optional<double>>()] {
-      if (!*known) *known = EstimateEntries(view->reader, space, keys);
+      ThrowIfStopped(stop);
+      if (!*known) *known = EstimateEntries(view->reader, space, *keys);
       return **known;
     };
-    return {{{Path{Merge(std::move(readers))}}}, match.used, estimate};
+    return {{{Path{Merge(std::move(readers))}}}, match.used, estimate, false, cursors};
   }
 
   // Returns the options of an OR: a merge in each order that all of its operands can give, or else
   // the union of the smallest of each.
-  Options OfAny(const Condition& any) const {
+  Options OfAny(const Condition& any) {
     std::vector<Options> branches;
     for (const Condition& operand : any.operands) {
+      if (readers_ > kMaxPlannedReaders) return {};
       const Conjuncts conjuncts = ConjunctsOf(operand);
       Options& options = branches.emplace_back(Find(conjuncts));
       std::erase_if(options, [](const Option& option) { return option.used.empty(); });
       if (options.empty()) return {};
       for (Option& option : options) {
-        const bool is_exact = std::ranges::all_of(conjuncts, std::bind_front(Has, option.served));
+        const bool is_exact = Without(conjuncts, option.served).empty();
         option.served = is_exact ? Conjuncts{&any} : Conjuncts();
       }
     }
@@ -170,11 +189,15 @@ class OptionFinder {
     for (const Option& first : branches.empty() ? Options() : branches[0]) {
       if (!first.is_reader()) continue;
       Options inputs;
+      size_t cursors = 0;
       for (const Options& branch : branches) {
         const auto same = std::ranges::find_if(branch, [&](const Option& option) {
           return option.is_reader() && option.order() == first.order();
         });
-        if (same != branch.end()) inputs.push_back(*same);
+        if (same == branch.end()) break;
+        cursors += same->cursors;
+        if (cursors > kMaxCursors) break;
+        inputs.push_back(*same);
       }
       if (inputs.size() == branches.size()) options.push_back(United(any, inputs, /*merges=*/true));
     }
@@ -188,17 +211,22 @@ class OptionFinder {
   }
 
   static Option United(const Condition& any, const Options& inputs, bool merges) {
-    const auto estimate = [inputs] {
+    std::vector<std::function<double()>> estimates;
+    for (const Option& input : inputs) estimates.push_back(input.estimate_rows);
+    Option option{{}, {&any}};
+    option.cursors = 0;
+    option.estimate_rows = [estimates = std::move(estimates)] {
       double rows = 0;
-      for (const Option& input : inputs) rows += input.estimate_rows();
+      for (const auto& estimate : estimates) rows += estimate();
       return rows;
     };
-    Option option{{}, {&any}, estimate};
     if (std::ranges::all_of(inputs, [](const Option& input) { return !input.served.empty(); })) {
       option.served = {&any};
     }
     for (const Option& input : inputs) {
       std::ranges::copy(input.paths, std::back_inserter(option.paths));
+      option.cursors =
+          merges ? option.cursors + input.cursors : std::max(option.cursors, input.cursors);
     }
     if (merges) option.paths = {Combined("Merge", Merge, option.paths)};
     return option;
@@ -233,7 +261,11 @@ class OptionFinder {
       });
       if (same == joined.end()) {
         joined.push_back(option);
-      } else if (!std::ranges::all_of(option.used, std::bind_front(Has, same->used))) {
+      } else if (same->intersected < kMaxIntersected &&
+                 same->cursors + option.cursors <= kMaxIntersectedCursors &&
+                 !Without(option.used, same->used).empty()) {
+        ++same->intersected;
+        same->cursors += option.cursors;
         same->paths = {Combined("Intersect", Intersect, {same->paths[0], option.paths[0]})};
         std::ranges::copy(option.used, std::back_inserter(same->used));
         std::ranges::copy(option.served, std::back_inserter(same->served));
@@ -248,6 +280,7 @@ class OptionFinder {
   const ReaderContext& context_;
   const Layout& layout_;
   const Order& wanted_;
+  size_t readers_ = 0;  // How many have been made.
 };
 
 const Option& Cheapest(const Options& options, const Order& wanted, int64_t rows_needed) {
@@ -301,7 +334,7 @@ Access ChooseAccess(const ReaderContext& context, const Conjuncts& conjuncts, co
 
 std::optional<Path> LookUp(const ReaderContext& context, const Term& term, std::string_view value) {
   const Order by_row = {{Term::Row()}};
-  const OptionFinder finder(context, by_row);
+  OptionFinder finder(context, by_row);
   const bool is_row = term.kind == Term::Kind::kRow;
   const Condition equal =
       (is_row ? Where::Row() : Where(term.column.family, term.column.qualifier)) == value;
@@ -321,11 +354,11 @@ IndexReaderPtr OpenDeclaredIndex(const ReaderContext& context, std::string_view 
   const Conjuncts conjuncts = ConjunctsOf(simplified);
   for (const IndexLayout& index : context.view->layout.indexes()) {
     if (index.definition().name != name || !index.record->ready) continue;
-    const IndexMatch match = MatchDeclaredIndex(index, conjuncts).front();
-    for (const Condition* conjunct : conjuncts) {
-      if (Has(match.used, conjunct)) continue;
+    // The caller relies on the order that equalities leave, however many values they list.
+    const IndexMatch match = MatchDeclaredIndex(index, conjuncts, SIZE_MAX).front();
+    if (const Conjuncts rest = Without(conjuncts, match.used); !rest.empty()) {
       throw Error(Code::kInvalidArgument,
-                  fmt::format("the index {} cannot serve {}", Quoted(name), ToText(*conjunct)));
+                  fmt::format("the index {} cannot serve {}", Quoted(name), ToText(*rest.front())));
     }
     const Order order(index.key.begin() + static_cast<ptrdiff_t>(match.equalities),
                       index.key.end());

@@ -1,5 +1,7 @@
 #include "table/query/entry_reader.h"
 
+#include <algorithm>
+
 #include "exec/task.h"
 #include "table/cells/declared_entries.h"
 #include "table/read/cell_source.h"
@@ -34,9 +36,11 @@ class EntryCursor final : public IndexCursor {
     if (valid() && !key.empty() && IsBeforeTarget()) {
       Approach();
     } else {
+      ThrowIfStopped(set_->context.stop);
       ++meter_.seeks;
+      const KeyRange all{set_->stretch.keys.front().begin, set_->stretch.keys.back().end};
       const KeyRange rest = reverse_ ? KeyRange{{}, target_} : KeyRange{target_};
-      stored_ = view_.reader.NewCursor(set_->space, set_->stretch.keys.Intersect(rest), {reverse_});
+      stored_ = view_.reader.NewCursor(set_->space, all.Intersect(rest), {reverse_});
     }
     Settle();
   }
@@ -68,9 +72,27 @@ class EntryCursor final : public IndexCursor {
     }
   }
 
+  // Goes on to the first stored key that is in one of the ranges, and returns whether there is one.
+  // Ranges without entries cost nothing, since each seek passes all of them up to the next entry.
+  bool EnterRange() {
+    const std::vector<KeyRange>& ranges = set_->stretch.keys;
+    while (stored_->valid() && ranges.size() > 1) {
+      const std::string_view key = stored_->key();
+      // The stored cursor stays within the outer bounds, so a key that is in no range is between
+      // two.
+      const auto above = std::ranges::partition_point(
+          ranges, [key](const KeyRange& range) { return !range.EndsAfter(key); });
+      if (above->begin <= key) break;
+      ThrowIfStopped(set_->context.stop);
+      target_ = reverse_ ? std::prev(above)->end : above->begin;
+      Approach();
+    }
+    return stored_->valid();
+  }
+
   // Shows the first live entry from here on.
   void Settle() {
-    for (; stored_->valid(); stored_->Next()) {
+    for (; EnterRange(); stored_->Next()) {
       ThrowIfStopped(set_->context.stop);
       ++meter_.entries;
       if (may_be_dead_ && !IsLive(*set_->declared, view_, stored_->key(), stored_->value())) {
@@ -100,6 +122,37 @@ class EntryCursor final : public IndexCursor {
   std::string reversed_key_;
 };
 
+// Holds nothing between moves but a copy of its entry.
+class ReseekingCursor final : public IndexCursor {
+ public:
+  ReseekingCursor(std::shared_ptr<const EntrySet> set, Direction direction)
+      : set_(std::move(set)), direction_(direction) {}
+
+  void Seek(std::string_view key) override {
+    EntryCursor cursor(set_, direction_);
+    cursor.Seek(key);
+    CopyEntry(cursor);
+  }
+
+  void Next() override {
+    EntryCursor cursor(set_, direction_);
+    cursor.Seek(key());
+    cursor.Next();
+    CopyEntry(cursor);
+  }
+
+ private:
+  void CopyEntry(const IndexCursor& cursor) {
+    if (!cursor.valid()) return SetEnd();
+    SetEntry(key_bytes_.assign(cursor.key()), data_bytes_.assign(cursor.data()));
+  }
+
+  const std::shared_ptr<const EntrySet> set_;
+  const Direction direction_;
+  std::string key_bytes_;
+  std::string data_bytes_;
+};
+
 class EntryReader final : public IndexReader {
  public:
   explicit EntryReader(EntrySet set) {
@@ -112,6 +165,7 @@ class EntryReader final : public IndexReader {
   ReadCounters counters() const override { return set_->context.meter->Read(); }
 
   std::unique_ptr<IndexCursor> NewCursor(Direction direction) const override {
+    if (!set_->stretch.keeps_cursor) return std::make_unique<ReseekingCursor>(set_, direction);
     return std::make_unique<EntryCursor>(set_, direction);
   }
 

@@ -4,6 +4,7 @@
 #include <memory>
 #include <stop_token>
 #include <string>
+#include <vector>
 
 #include "colonnade/index.h"
 #include "index/order_key.h"
@@ -30,10 +31,13 @@ struct ReaderContext {
   std::shared_ptr<ReadMeter> meter = {};
 };
 
-// Neighbouring entries of an index.
+// Entries of an index that one cursor can read in order.
 struct Stretch {
   std::string prefix = {};  // What they all start with, which their reader's keys leave out.
-  KeyRange keys = {};
+  std::vector<KeyRange> keys = {};  // At least one. They ascend, and are apart.
+  // Whether a cursor keeps one of the engine's between moves, which takes about 10 kB. Otherwise it
+  // seeks anew for each move.
+  bool keeps_cursor = true;
 };
 
 // `order` is that of the keys after the prefix, or the opposite, which reverses the reader.

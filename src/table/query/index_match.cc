@@ -1,6 +1,8 @@
 #include "table/query/index_match.h"
 
 #include <algorithm>
+#include <map>
+#include <tuple>
 
 #include "model/pattern_matcher.h"
 #include "table/cells/declared_entries.h"
@@ -11,8 +13,21 @@ namespace {
 using Kind = Condition::Kind;
 using Ranges = std::vector<KeyRange>;
 
-// Each takes a cursor, so a further column that would multiply them past this is left to a filter.
-constexpr size_t kMaxStretches = 1000;
+// A further column that would multiply the ranges of the earlier ones past this is left to a
+// filter.
+constexpr size_t kMaxProduct = 1000;
+
+bool CanMultiply(size_t prefixes, size_t ranges) {
+  return prefixes == 1 || prefixes * ranges <= kMaxProduct;
+}
+
+// Halving the lists takes n log n steps for n ranges, where a fold would take n squared.
+// REQUIRES: there is a list.
+Ranges IntersectionOfAll(std::span<Ranges> lists) {
+  if (lists.size() == 1) return std::move(lists.front());
+  const size_t half = lists.size() / 2;
+  return Intersection(IntersectionOfAll(lists.first(half)), IntersectionOfAll(lists.subspan(half)));
+}
 
 bool Tests(const Condition& test, const Term& term) {
   if (term.kind == Term::Kind::kRow) return test.kind == Kind::kRow;
@@ -45,28 +60,41 @@ std::optional<std::vector<std::string>> PointsOf(const Condition& condition, con
   return points;
 }
 
-// The keys after `prefix` whose next part meets conditions.
+// The keys whose next part meets conditions. They are worked out once, after a stand-in for the
+// parts before it, and then moved to each real prefix.
 class PartRanges {
  public:
-  PartRanges(const SortKey& part, std::string_view prefix) : part_(part), prefix_(prefix) {}
+  explicit PartRanges(const SortKey& part) : part_(part) {}
+
+  static Ranges All() { return {KeyRange::Prefix(std::string(1, kStandIn))}; }
+
+  static Ranges MovedTo(const std::string& prefix, Ranges ranges) {
+    for (KeyRange& range : ranges) {
+      range.begin.replace(0, 1, prefix);
+      range.end = range.end.starts_with(kStandIn) ? prefix + range.end.substr(1)
+                                                  : KeyRange::Prefix(prefix).end;
+    }
+    return ranges;
+  }
 
   // Returns nullopt unless the condition is of this part alone, and ranges express it exactly.
   std::optional<Ranges> Of(const Condition& condition) const {
     if (condition.kind != Kind::kAnd && condition.kind != Kind::kOr) return OfTest(condition);
-    Ranges ranges = condition.kind == Kind::kAnd ? Ranges{KeyRange::Prefix(prefix_)} : Ranges();
+    std::vector<Ranges> lists;
     for (const Condition& operand : condition.operands) {
-      std::optional<Ranges> more = Of(operand);
-      if (!more) return std::nullopt;
-      if (condition.kind == Kind::kAnd) {
-        ranges = Intersection(ranges, *more);
-      } else {
-        std::ranges::move(*more, std::back_inserter(ranges));
-      }
+      std::optional<Ranges> ranges = Of(operand);
+      if (!ranges) return std::nullopt;
+      lists.push_back(*std::move(ranges));
     }
-    return Union(std::move(ranges));
+    if (condition.kind == Kind::kAnd) return lists.empty() ? All() : IntersectionOfAll(lists);
+    Ranges any;
+    for (Ranges& ranges : lists) std::ranges::move(ranges, std::back_inserter(any));
+    return Union(std::move(any));
   }
 
  private:
+  static constexpr char kStandIn = '-';
+
   // All keys that start with `bytes`, or none of them.
   struct Bound {
     std::string bytes;
@@ -90,7 +118,7 @@ class PartRanges {
     if (test.comparison == (part_.from_end ? Comparison::kEndsWith : Comparison::kStartsWith)) {
       Bound unended = at(0, true);
       unended.bytes.pop_back();
-      return Ranges{Between(unended, unended)};
+      return Union({Between(unended, unended)});
     }
     // A number's key cannot tell a missing value from one that is no number.
     if (test.comparison == Comparison::kExists && !part_.numeric) {
@@ -115,33 +143,31 @@ class PartRanges {
   KeyRange Between(const Bound& lower, const Bound& upper) const {
     const Bound& first = part_.descending ? upper : lower;
     const Bound& last = part_.descending ? lower : upper;
-    const KeyRange firsts = KeyRange::Prefix(prefix_ + first.bytes);
-    const KeyRange lasts = KeyRange::Prefix(prefix_ + last.bytes);
+    const KeyRange firsts = KeyRange::Prefix(kStandIn + first.bytes);
+    const KeyRange lasts = KeyRange::Prefix(kStandIn + last.bytes);
     return {first.inclusive ? firsts.begin : firsts.end, last.inclusive ? lasts.end : lasts.begin};
   }
 
   const SortKey& part_;
-  const std::string prefix_;
 };
 
 // Completes a match whose keys start with one of the prefixes, and then have `next`.
 IndexMatch Narrowed(IndexMatch match, const std::vector<std::string>& prefixes, const SortKey& next,
                     const Conjuncts& conjuncts) {
-  Conjuncts narrowing;
+  std::vector<Ranges> lists = {PartRanges::All()};
+  size_t gaps = 0;  // The intersection has at most one range more than the lists have gaps.
   for (const Condition* conjunct : conjuncts) {
-    const std::optional<Ranges> ranges = PartRanges(next, "-").Of(*conjunct);
-    if (ranges && (prefixes.size() == 1 || prefixes.size() * ranges->size() <= kMaxStretches)) {
-      narrowing.push_back(conjunct);
-    }
+    std::optional<Ranges> ranges = PartRanges(next).Of(*conjunct);
+    if (!ranges || !CanMultiply(prefixes.size(), gaps + ranges->size())) continue;
+    gaps += std::max<size_t>(ranges->size(), 1) - 1;
+    lists.push_back(*std::move(ranges));
+    match.used.push_back(conjunct);
   }
+  const Ranges ranges = IntersectionOfAll(lists);
+  if (ranges.empty()) return match;
   for (const std::string& prefix : prefixes) {
-    Ranges ranges = {KeyRange::Prefix(prefix)};
-    for (const Condition* conjunct : narrowing) {
-      ranges = Intersection(ranges, *PartRanges(next, prefix).Of(*conjunct));
-    }
-    for (KeyRange& keys : ranges) match.stretches.push_back({prefix, std::move(keys)});
+    match.stretches.push_back({prefix, PartRanges::MovedTo(prefix, ranges)});
   }
-  match.used.insert(match.used.end(), narrowing.begin(), narrowing.end());
   return match;
 }
 
@@ -167,6 +193,31 @@ std::optional<KeyRange> TermsOf(Comparison comparison, const std::string& text) 
   }
 }
 
+// A shorter OR stays as it was written, which is how EXPLAIN shows it.
+constexpr size_t kLongOr = 100;
+
+// Joins those operands of an OR that are equalities of one column, so that a row is tested by one
+// binary search. Numbers and strings stay apart, since different indexes serve them.
+std::vector<Condition> WithEqualitiesJoined(std::vector<Condition> operands) {
+  std::vector<Condition> joined;
+  std::map<std::tuple<Kind, Side, std::string, Pattern::Kind, std::string, bool>, size_t> places;
+  for (Condition& test : operands) {
+    if (test.kind >= Kind::kColumn && test.comparison == Comparison::kIn) {
+      const auto& [family, qualifier] = test.column;
+      const auto [place, is_new] =
+          places.try_emplace({test.kind, test.side, family, qualifier.kind, qualifier.text,
+                              std::ranges::any_of(test.literals, &Literal::is_number)},
+                             joined.size());
+      if (!is_new) {
+        std::ranges::move(test.literals, std::back_inserter(joined[place->second].literals));
+        continue;
+      }
+    }
+    joined.push_back(std::move(test));
+  }
+  return joined;
+}
+
 }  // namespace
 
 Condition Simplified(Condition condition) {
@@ -174,7 +225,7 @@ Condition Simplified(Condition condition) {
     if (condition.comparison != Comparison::kMatches) return condition;
     Condition start = condition;
     start.comparison = Comparison::kStartsWith;
-    start.literals = {PatternMatcher(Pattern::Regex(condition.literals[0].text)).RequiredPrefix()};
+    start.literals = {RequiredPrefix(Pattern::Regex(condition.literals[0].text))};
     return start.literals[0].text.empty() ? std::move(condition)
                                           : std::move(start) && std::move(condition);
   }
@@ -185,6 +236,9 @@ Condition Simplified(Condition condition) {
     } else {
       condition.operands.push_back(std::move(operand));
     }
+  }
+  if (condition.kind == Kind::kOr && condition.operands.size() > kLongOr) {
+    condition.operands = WithEqualitiesJoined(std::move(condition.operands));
   }
   if (condition.kind != Kind::kNot && condition.operands.size() == 1) {
     return std::move(condition.operands[0]);
@@ -199,7 +253,16 @@ Conjuncts ConjunctsOf(const Condition& simplified) {
   return conjuncts;
 }
 
-std::vector<IndexMatch> MatchDeclaredIndex(const IndexLayout& index, const Conjuncts& conjuncts) {
+Conjuncts Without(Conjuncts conjuncts, Conjuncts others) {
+  std::ranges::sort(others);
+  std::erase_if(conjuncts, [&](const Condition* conjunct) {
+    return std::ranges::binary_search(others, conjunct);
+  });
+  return conjuncts;
+}
+
+std::vector<IndexMatch> MatchDeclaredIndex(const IndexLayout& index, const Conjuncts& conjuncts,
+                                           size_t most_values) {
   std::vector<IndexMatch> matches;
   std::vector<std::string> prefixes = {std::string(LeadOf(index))};
   for (IndexMatch equal;; ++equal.equalities) {
@@ -208,7 +271,8 @@ std::vector<IndexMatch> MatchDeclaredIndex(const IndexLayout& index, const Conju
     if (equal.equalities == index.definition().columns.size()) return matches;
     const auto equality = std::ranges::find_if(conjuncts, [&](const Condition* conjunct) {
       const auto points = PointsOf(*conjunct, next);
-      return points && (prefixes.size() == 1 || prefixes.size() * points->size() <= kMaxStretches);
+      return points && points->size() <= most_values &&
+             CanMultiply(prefixes.size(), points->size());
     });
     if (equality == conjuncts.end()) return matches;
     equal.used.push_back(*equality);
@@ -236,15 +300,20 @@ std::optional<IndexMatch> MatchTermIndex(const FamilyLayout& family, const TermI
   Comparison comparison = test.comparison;
   std::vector<Literal> literals = test.literals;
   if (index.kind == TermKind::kQualifier) {
-    const PatternMatcher qualifier(test.column.qualifier);
-    literals = {qualifier.RequiredPrefix()};
+    const Pattern& qualifier = test.column.qualifier;
+    literals = {RequiredPrefix(qualifier)};
     // Most rows have the unqualified column.
     if (literals[0].text.empty()) return std::nullopt;
-    comparison = qualifier.pattern().kind == Pattern::Kind::kExact ? Comparison::kIn
-                                                                   : Comparison::kStartsWith;
+    comparison =
+        qualifier.kind == Pattern::Kind::kExact ? Comparison::kIn : Comparison::kStartsWith;
   }
   if (comparison == Comparison::kExists || std::ranges::any_of(literals, &Literal::is_number)) {
     return std::nullopt;
+  }
+  if (comparison == Comparison::kIn && literals.size() > kMaxCursors) {
+    Ranges terms;
+    for (const Literal& literal : literals) terms.push_back(KeyRange::Prefix(TermOf(literal.text)));
+    return IndexMatch{.stretches = {{{}, Union(std::move(terms))}}, .used = {&test}};
   }
   if (comparison == Comparison::kIn) {
     std::vector<std::string> terms;
@@ -254,7 +323,7 @@ std::optional<IndexMatch> MatchTermIndex(const FamilyLayout& family, const TermI
   }
   const std::optional<KeyRange> terms = TermsOf(comparison, literals[0].text);
   if (!terms) return std::nullopt;
-  return IndexMatch{.stretches = {{{}, *terms}}, .used = {&test}};
+  return IndexMatch{.stretches = {{{}, {*terms}}}, .used = {&test}};
 }
 
 IndexMatch MatchRows(const Conjuncts& conjuncts) {

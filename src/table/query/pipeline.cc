@@ -77,8 +77,8 @@ RowSource::RowSource(const QueryContext& context, TableViewPtr view, const Condi
       where_(Simplified(where)),
       window_(std::move(window)),
       access_(ChooseAccess(readers_, ConjunctsOf(where_), window_.order, window_.count)) {
-  for (const Condition* conjunct : ConjunctsOf(where_)) {
-    if (std::ranges::count(access_.served, conjunct) == 0) filter_.operands.push_back(*conjunct);
+  for (const Condition* conjunct : Without(ConjunctsOf(where_), access_.served)) {
+    filter_.operands.push_back(*conjunct);
   }
   // Rows that may come twice are sorted, to drop the repeats.
   if (window_.order.empty() && !access_.Gives({})) window_ = {.order = {{Term::Row()}}};

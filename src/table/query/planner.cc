@@ -3,6 +3,10 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <functional>
+#include <map>
+#include <set>
+#include <stop_token>
 
 #include "colonnade/stages/filtering.h"
 #include "colonnade/stages/group_counter.h"
@@ -53,8 +57,10 @@ class Planner {
       : input_(input),
         query_(query),
         context_{input.workspace, !query.do_not_cache},
-        left_(input.table->layout),
-        right_((input.joined ? input.joined : input.table)->layout),
+        pass_on_stop_(input.stop, [this] { context_.stop.request_stop(); }),
+        patterns_(std::make_shared<PatternCompiler>(input.stop)),
+        left_(input.table->layout, patterns_),
+        right_((input.joined ? input.joined : input.table)->layout, patterns_),
         page_(query, ResultOrder(),
               fmt::format("{} {}", left_.layout().record().id, right_.layout().record().id)) {}
 
@@ -64,7 +70,7 @@ class Planner {
     std::vector<CellFilter::Column> columns;
     for (const ColumnSelector& column : query_.columns) {
       columns.push_back({&layout.GetFamily(column.family, Code::kUnknownFamily),
-                         PatternMatcher(column.qualifier)});
+                         patterns_->Compile(column.qualifier)});
     }
     // Every row that is listed has a cell, but perhaps not one of these.
     const bool may_lack_cells = !columns.empty() || query_.start_time || query_.end_time;
@@ -129,7 +135,8 @@ class Planner {
       meter->rows_fetched.store(row_number(cell), std::memory_order_relaxed);
       return true;
     };
-    auto cells = StartScan(std::make_shared<ScanPlan>(input_.table, spec, 0), query_.keys_only, {});
+    auto cells = StartScan(std::make_shared<ScanPlan>(input_.table, spec, 0, input_.stop),
+                           query_.keys_only, {});
     return Finish(stages::Filter(std::move(cells), count),
                   {"Scan " + (spec.columns.empty() ? "*" : ToText(spec.columns)) + " in one pass"});
   }
@@ -157,21 +164,27 @@ class Planner {
                            .is_counter;
       }
     }
-    if (!IsGrouped(query_) && !query_.join) {
-      std::erase_if(order, std::bind_front(&Planner::IsConstant, this));
-    }
+    if (!IsGrouped(query_) && !query_.join && !query_.order_by.empty()) DropConstantKeys(order);
     return order;
   }
 
-  // Whether the condition leaves a sort key one value. An index need not be sorted by such a key.
-  bool IsConstant(const SortKey& key) const {
+  // Drops the sort keys that the condition leaves one value. An index need not be sorted by those.
+  void DropConstantKeys(Order& order) const {
     const Condition where = Simplified(query_.where);
-    return key.term.kind == Term::Kind::kValue &&
-           std::ranges::any_of(ConjunctsOf(where), [&](const Condition* test) {
-             return test->literals.size() == 1 && (key.numeric || !test->literals[0].is_number) &&
-                    *test == (Where(key.term.column.family, key.term.column.qualifier) ==
-                              test->literals[0]);
-           });
+    std::set<Term, TermLess> equal_to_string;
+    std::set<Term, TermLess> equal_to_number;
+    for (const Condition* test : ConjunctsOf(where)) {
+      const auto& [family, qualifier] = test->column;
+      if (test->literals.size() == 1 &&
+          *test == (Where(family, qualifier.text) == test->literals[0])) {
+        (test->literals[0].is_number ? equal_to_number : equal_to_string)
+            .insert(Term::Value(family, qualifier.text));
+      }
+    }
+    std::erase_if(order, [&](const SortKey& key) {
+      return equal_to_string.contains(key.term) ||
+             (key.numeric && equal_to_number.contains(key.term));
+    });
   }
 
   Pipeline Rows() {
@@ -197,14 +210,18 @@ class Planner {
   Pipeline Groups() {
     Grouping grouping;
     std::vector<Term> terms = query_.group_by;  // The fields of a group.
-    for (const Term& term : terms) grouping.by.push_back(shapes().Bind(term));
+    std::map<Term, size_t, TermLess> places;    // In `terms`.
+    for (const Term& term : terms) {
+      places.try_emplace(term, grouping.by.size());
+      grouping.by.push_back(shapes().Bind(term));
+    }
     const auto field_of = [&](const Term& term) {
-      const size_t at = std::ranges::find(terms, term) - terms.begin();
-      if (at == terms.size()) {
+      const auto [place, is_new] = places.try_emplace(term, terms.size());
+      if (is_new) {
         terms.push_back(term);
         grouping.totals.push_back({term.kind, shapes().Bind(term)});
       }
-      return FieldRef{Side::kLeft, at};
+      return FieldRef{Side::kLeft, place->second};
     };
     for (const Term& term : query_.fields) fields_.push_back(field_of(term));
     KeyMaker key;
@@ -258,7 +275,10 @@ class Planner {
 
   const QueryInput& input_;
   const RowQuery& query_;
-  const QueryContext context_;
+  QueryContext context_;
+  // While the query is planned there is no stage yet through which a kill could reach the context.
+  const std::stop_callback<std::function<void()>> pass_on_stop_;
+  const std::shared_ptr<PatternCompiler> patterns_;
   RowShape left_;
   RowShape right_;
   const ResultPage page_;

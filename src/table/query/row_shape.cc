@@ -31,7 +31,8 @@ bool Meets(std::string_view value, Comparison comparison,
 
 }  // namespace
 
-ValueTest::ValueTest(const Condition& test) : comparison_(test.comparison) {
+ValueTest::ValueTest(const Condition& test, PatternCompiler& patterns)
+    : comparison_(test.comparison) {
   for (const Literal& literal : test.literals) {
     if (literal.is_number) {
       numbers_.push_back(Number::Parse(literal.text)->Encode());
@@ -42,7 +43,7 @@ ValueTest::ValueTest(const Condition& test) : comparison_(test.comparison) {
   std::ranges::sort(strings_);
   std::ranges::sort(numbers_);
   if (comparison_ == Comparison::kMatches) {
-    regex_ = PatternMatcher(Pattern::Regex(strings_.front()));
+    regex_ = patterns.Compile(Pattern::Regex(strings_.front()));
   }
 }
 
@@ -58,19 +59,23 @@ bool ValueTest::Passes(std::string_view value) const {
 
 size_t RowShape::FieldOf(const ColumnName& column) {
   const FamilyLayout& family = layout_->GetFamily(column.family, Code::kUnknownFamily);
-  const auto known = std::ranges::find_if(slots_, [&](const Slot& slot) {
-    return !slot.test && slot.column.family == &family &&
-           slot.column.qualifier.pattern().text == column.qualifier;
-  });
-  if (known != slots_.end()) return kFirstSlotField + (known - slots_.begin());
-  slots_.push_back({{&family, PatternMatcher(Pattern::Exact(column.qualifier))}});
-  return size() - 1;
+  const auto [known, is_new] = value_fields_[family.name].try_emplace(column.qualifier, size());
+  if (is_new) slots_.push_back({{&family, PatternMatcher(Pattern::Exact(column.qualifier))}});
+  return known->second;
 }
 
 size_t RowShape::FieldOfAnyMatch(const Condition& test) {
   const FamilyLayout& family = layout_->GetFamily(test.column.family, Code::kUnknownFamily);
-  slots_.push_back({{&family, PatternMatcher(test.column.qualifier)}, ValueTest(test)});
-  return size() - 1;
+  slots_.push_back(
+      {{&family, patterns_->Compile(test.column.qualifier)}, ValueTest(test, *patterns_)});
+  return tested_fields_.emplace_back(size() - 1);
+}
+
+std::optional<size_t> RowShape::FindField(const CellView& cell) const {
+  const auto family = value_fields_.find(cell.family);
+  if (family == value_fields_.end()) return std::nullopt;
+  const auto column = family->second.find(cell.qualifier);
+  return column == family->second.end() ? std::nullopt : std::optional(column->second);
 }
 
 FieldRef Shapes::Bind(const Term& term) const {
@@ -90,7 +95,7 @@ Predicate::Predicate(const Condition& condition, const Shapes& shapes) : kind_(c
     field_ = shapes.Bind(kind_ == Condition::Kind::kRow
                              ? Term::Row(condition.side)
                              : Term::Value(column.family, column.qualifier.text, condition.side));
-    test_ = ValueTest(condition);
+    test_ = ValueTest(condition, shapes[condition.side].patterns());
   }
 }
 

@@ -1,11 +1,15 @@
 #pragma once
 
+#include <functional>
+#include <map>
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
 
 #include "index/order_key.h"
 #include "table/read/cell_filter.h"
+#include "table/read/pattern_compiler.h"
 
 // What a query reads of each row, and how its stages find that in a record.
 namespace colonnade {
@@ -14,7 +18,7 @@ namespace colonnade {
 class ValueTest {
  public:
   ValueTest() = default;  // Passes any value.
-  explicit ValueTest(const Condition& test);
+  ValueTest(const Condition& test, PatternCompiler& patterns);
 
   bool Passes(std::string_view value) const;
 
@@ -40,19 +44,30 @@ class RowShape {
     std::optional<ValueTest> test = {};
   };
 
-  explicit RowShape(const Layout& layout) : layout_(&layout) {}
+  RowShape(const Layout& layout, std::shared_ptr<PatternCompiler> patterns)
+      : layout_(&layout), patterns_(std::move(patterns)) {}
 
   // These return the number of a field, which they add if need be, or throw kUnknownFamily.
   size_t FieldOf(const ColumnName& column);
   size_t FieldOfAnyMatch(const Condition& test);
 
+  // Returns the field that holds the current value of the cell's column, if there is one.
+  std::optional<size_t> FindField(const CellView& cell) const;
+  // The fields whose slots have a test.
+  const std::vector<size_t>& tested_fields() const { return tested_fields_; }
+
+  PatternCompiler& patterns() const { return *patterns_; }
   const Layout& layout() const { return *layout_; }
   const std::vector<Slot>& slots() const { return slots_; }
   size_t size() const { return kFirstSlotField + slots_.size(); }
 
  private:
   const Layout* layout_;
+  std::shared_ptr<PatternCompiler> patterns_;
   std::vector<Slot> slots_;
+  // By family, and then by qualifier.
+  std::map<std::string_view, std::map<std::string, size_t, std::less<>>> value_fields_;
+  std::vector<size_t> tested_fields_;
 };
 
 struct FieldRef {

@@ -121,13 +121,15 @@ bool RowWalk::ReadValues() {
   has_read_table_ |= values_->Open(row_part_, tuple_.fields[RowShape::kCopiesField]);
   bool has_value = false;
   for (; const CellView* const cell = values_->Next(); has_value = true) {
-    size_t field = RowShape::kFirstSlotField;
-    for (const auto& [column, test] : recipe_.shape.slots()) {
-      if (column.family->name == cell->family && column.qualifier.Matches(cell->qualifier) &&
-          (!test || test->Passes(cell->value))) {
-        tuple_.fields[field] = field_bytes_[field].assign(test ? "" : cell->value);
+    if (const std::optional<size_t> field = recipe_.shape.FindField(*cell)) {
+      tuple_.fields[*field] = field_bytes_[*field].assign(cell->value);
+    }
+    for (const size_t field : recipe_.shape.tested_fields()) {
+      const auto& [column, test] = recipe_.shape.slots()[field - RowShape::kFirstSlotField];
+      if (!tuple_.fields[field] && column.family->name == cell->family &&
+          column.qualifier.Matches(cell->qualifier) && test->Passes(cell->value)) {
+        tuple_.fields[field] = "";
       }
-      ++field;
     }
   }
   return has_value;

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <boost/multiprecision/cpp_int.hpp>
+#include <charconv>
 
 #include "colonnade/error.h"
 #include "model/number.h"
@@ -83,7 +84,10 @@ std::optional<std::string> Total::Result() const {
   if (count_ == 0) return std::nullopt;
   if (kind_ == kMin || kind_ == kMax) return extreme_;
   if (kind_ == kSum) return sum_->Text();
-  const long double average = std::strtold(sum_->Text().c_str(), nullptr) / count_;
+  const std::string text = sum_->Text();
+  long double sum = 0;  // Its range holds any sum of numbers with kMaxSummedDigits.
+  std::from_chars(text.data(), text.data() + text.size(), sum);
+  const long double average = sum / count_;
   const auto rounded = static_cast<double>(average);
   return std::isfinite(rounded) ? fmt::format("{}", rounded) : fmt::format("{:.17g}", average);
 }

@@ -10,16 +10,27 @@ namespace {
 // Returns the keys, without their row, among which are all of the column's.
 KeyRange KeysOf(const CellFilter::Column& column) {
   std::string prefix = FamilyKey({}, column.family->id);
-  AppendEscaped(prefix, column.qualifier.RequiredPrefix());
+  AppendEscaped(prefix, RequiredPrefix(column.qualifier.pattern()));
   if (column.qualifier.pattern().kind == Pattern::Kind::kExact) prefix += kPartEnd;
   return KeyRange::Prefix(prefix);
 }
 
-bool IsRegex(const PatternMatcher& matcher) {
-  return matcher.pattern().kind == Pattern::Kind::kRegex;
+// REQUIRES: the pattern is a name or a prefix.
+KeyRange QualifiersOf(const Pattern& pattern) {
+  return pattern.kind == Pattern::Kind::kExact ? KeyRange{pattern.text, KeyAfter(pattern.text)}
+                                               : KeyRange::Prefix(pattern.text);
 }
 
 }  // namespace
+
+bool CellFilter::FamilyPart::IsListed(std::string_view qualifier) const {
+  const auto range = std::ranges::partition_point(
+      qualifier_ranges, [&](const KeyRange& earlier) { return !earlier.EndsAfter(qualifier); });
+  return (range != qualifier_ranges.end() && range->Contains(qualifier)) ||
+         std::ranges::any_of(qualifier_regexps, [&](const PatternMatcher& regexp) {
+           return regexp.Matches(qualifier);
+         });
+}
 
 std::vector<CellFilter::Column> CellFilter::AllColumns(const Layout& layout) {
   std::vector<Column> columns;
@@ -41,8 +52,10 @@ CellFilter::CellFilter(const Layout& layout, const std::vector<Column>& columns,
     if (group_of(family) == groups_.end()) groups_.push_back({family.space});
     if (column.qualifier.matches_anything()) {
       is_whole[family.id] = true;
+    } else if (column.qualifier.pattern().kind == Pattern::Kind::kRegex) {
+      families_[family.id].qualifier_regexps.push_back(column.qualifier);
     } else {
-      families_[family.id].qualifiers.push_back(column.qualifier);
+      families_[family.id].qualifier_ranges.push_back(QualifiersOf(column.qualifier.pattern()));
     }
   }
   for (const CellTest& test : tests) families_[test.family->id].tests.push_back(test);
@@ -51,9 +64,10 @@ CellFilter::CellFilter(const Layout& layout, const std::vector<Column>& columns,
   for (const FamilyLayout& family : layout.families()) {
     const auto group = group_of(family);
     if (group != groups_.end() && !is_whole[family.id]) is_partial[group - groups_.begin()] = true;
-    // The keys alone decide for every other kind of pattern.
-    std::vector<PatternMatcher>& qualifiers = families_[family.id].qualifiers;
-    if (is_whole[family.id] || std::ranges::none_of(qualifiers, IsRegex)) qualifiers.clear();
+    FamilyPart& part = families_[family.id];
+    if (is_whole[family.id]) part.qualifier_regexps.clear();
+    if (part.qualifier_regexps.empty()) part.qualifier_ranges.clear();
+    part.qualifier_ranges = Union(std::move(part.qualifier_ranges));
   }
   for (const Column& column : columns) {
     const auto group = group_of(*column.family);

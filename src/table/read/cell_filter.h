@@ -24,9 +24,18 @@ class CellFilter {
  public:
   struct FamilyPart {
     const FamilyLayout* layout = nullptr;
-    // A cell must pass one of each list, unless that list is empty.
-    std::vector<PatternMatcher> qualifiers = {};
+    // The qualifiers that are selected by regexps, and those that are selected by name or prefix.
+    // Without a regexp both lists are empty, since GroupPart::columns then admits no other key.
+    std::vector<PatternMatcher> qualifier_regexps = {};
+    std::vector<KeyRange> qualifier_ranges = {};  // Ascending and apart.
+    // A cell must pass one of these, unless there are none.
     std::vector<CellTest> tests = {};
+
+    // REQUIRES: the qualifier's key is within GroupPart::columns.
+    bool Selects(std::string_view qualifier) const {
+      return qualifier_regexps.empty() || IsListed(qualifier);
+    }
+    bool IsListed(std::string_view qualifier) const;
   };
 
   // What is read from one access group.

@@ -123,13 +123,10 @@ class GroupSource final : public CellSource {
   }
 
   bool Passes(const CellFilter::FamilyPart& family, const CellView& cell) const {
-    const auto matches = [&](const PatternMatcher& qualifier) {
-      return qualifier.Matches(cell.qualifier);
-    };
     const auto passes = [&](const CellTest& test) {
       return test.qualifier.Matches(cell.qualifier) && test.value.Matches(cell.value);
     };
-    return (family.qualifiers.empty() || std::ranges::any_of(family.qualifiers, matches)) &&
+    return family.Selects(cell.qualifier) &&
            (family.tests.empty() || std::ranges::any_of(family.tests, passes)) &&
            (filter_.value.matches_anything() || family.layout->is_counter ||
             filter_.value.Matches(cell.value));

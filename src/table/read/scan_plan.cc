@@ -19,7 +19,8 @@ ScanLimits LimitsOf(const ScanSpec& spec) {
           spec.cell_limit_per_family};
 }
 
-std::vector<CellTest> TestsOf(const ScanSpec& spec, const Layout& layout) {
+std::vector<CellTest> TestsOf(const ScanSpec& spec, const Layout& layout,
+                              PatternCompiler& patterns) {
   std::vector<CellTest> tests;
   for (const ColumnPredicate& predicate : spec.predicates) {
     if (predicate.family.empty()) {
@@ -31,7 +32,7 @@ std::vector<CellTest> TestsOf(const ScanSpec& spec, const Layout& layout) {
                                                   Quoted(family.name)));
     }
     tests.push_back(
-        {&family, PatternMatcher(predicate.qualifier), PatternMatcher(predicate.value)});
+        {&family, patterns.Compile(predicate.qualifier), patterns.Compile(predicate.value)});
   }
   return tests;
 }
@@ -64,7 +65,8 @@ std::optional<TermKind> IndexServingAll(const std::vector<CellTest>& tests) {
 
 // `tests` are those that select cells. They bring their families, and admit no other.
 std::vector<CellFilter::Column> ColumnsOf(const ScanSpec& spec, const Layout& layout,
-                                          const std::vector<CellTest>& tests) {
+                                          const std::vector<CellTest>& tests,
+                                          PatternCompiler& patterns) {
   std::vector<CellFilter::Column> columns;
   for (const ColumnSelector& selector : spec.columns) {
     const FamilyLayout& family = layout.GetFamily(selector.family, Code::kUnknownFamily);
@@ -74,7 +76,7 @@ std::vector<CellFilter::Column> ColumnsOf(const ScanSpec& spec, const Layout& la
                               "serves the predicates; SELECT ROWS has no such rule",
                               Quoted(family.name)));
     }
-    columns.push_back({&family, PatternMatcher(selector.qualifier)});
+    columns.push_back({&family, patterns.Compile(selector.qualifier)});
   }
   for (const CellTest& test : tests) {
     if (std::ranges::count(columns, test.family, &CellFilter::Column::family) == 0) {
@@ -90,12 +92,13 @@ void RestrictVersions(CellFilter& filter, const ScanSpec& spec) {
   filter.versions = spec.versions;
 }
 
-CellFilter FilterOf(const ScanSpec& spec, const Layout& layout,
-                    const std::vector<CellTest>& tests) {
-  CellFilter filter(layout, ColumnsOf(spec, layout, tests), tests);
+CellFilter FilterOf(const ScanSpec& spec, const Layout& layout, const std::vector<CellTest>& tests,
+                    PatternCompiler& patterns) {
+  CellFilter filter(layout, ColumnsOf(spec, layout, tests, patterns), tests);
   RestrictVersions(filter, spec);
-  if (!spec.row_regexp.empty()) filter.row = PatternMatcher(Pattern::Regex(spec.row_regexp));
-  if (!spec.value_regexp.empty()) filter.value = PatternMatcher(Pattern::Regex(spec.value_regexp));
+  if (!spec.row_regexp.empty()) filter.row = patterns.Compile(Pattern::Regex(spec.row_regexp));
+  if (!spec.value_regexp.empty())
+    filter.value = patterns.Compile(Pattern::Regex(spec.value_regexp));
   return filter;
 }
 
@@ -145,15 +148,21 @@ class ScanPlan::LegSource final : public CellSource {
   CellSourcePtr source_;
 };
 
-ScanPlan::ScanPlan(TableViewPtr view, const ScanSpec& spec, size_t workspace_bytes)
+ScanPlan::ScanPlan(TableViewPtr view, const ScanSpec& spec, size_t workspace_bytes,
+                   const std::stop_token& stop)
+    : ScanPlan(std::move(view), spec, workspace_bytes, PatternCompiler(stop)) {}
+
+ScanPlan::ScanPlan(TableViewPtr view, const ScanSpec& spec, size_t workspace_bytes,
+                   PatternCompiler patterns)
     : view_(std::move(view)),
       workspace_bytes_(workspace_bytes),
       cursor_options_{.reverse = spec.reverse, .fill_cache = !spec.do_not_cache},
       return_deletes_(spec.return_deletes),
       limits_(LimitsOf(spec)),
-      tests_(TestsOf(spec, view_->layout)),
+      tests_(TestsOf(spec, view_->layout, patterns)),
       served_by_(IndexServingAll(tests_)),
-      filter_(FilterOf(spec, view_->layout, served_by_ ? std::vector<CellTest>() : tests_)),
+      filter_(
+          FilterOf(spec, view_->layout, served_by_ ? std::vector<CellTest>() : tests_, patterns)),
       gate_{.needs_all = spec.and_predicates},
       legs_(LegsOf(spec, view_->layout)) {
   if (served_by_ || (spec.and_predicates && tests_.size() > 1)) {

@@ -11,6 +11,7 @@
 #include "table/read/cell_filter.h"
 #include "table/read/cell_source.h"
 #include "table/read/intervals.h"
+#include "table/read/pattern_compiler.h"
 #include "table/read/row_gate.h"
 
 namespace colonnade {
@@ -40,8 +41,9 @@ struct ScanLimits {
 class ScanPlan {
  public:
   // Throws all that can be wrong with the specification. `workspace_bytes` bounds what a source
-  // gathers from an index, and sizes the batches of a scan.
-  ScanPlan(TableViewPtr view, const ScanSpec& spec, size_t workspace_bytes);
+  // gathers from an index, and sizes the batches of a scan. `stop` ends the compiling of regexps.
+  ScanPlan(TableViewPtr view, const ScanSpec& spec, size_t workspace_bytes,
+           const std::stop_token& stop = {});
 
   const TableView& view() const { return *view_; }
   const CellFilter& filter() const { return filter_; }
@@ -59,6 +61,9 @@ class ScanPlan {
 
  private:
   class LegSource;
+
+  ScanPlan(TableViewPtr view, const ScanSpec& spec, size_t workspace_bytes,
+           PatternCompiler patterns);
 
   CellSourcePtr ReadRange(const KeyRange& range, RowCandidates* candidates,
                           const std::stop_token& stop) const;
