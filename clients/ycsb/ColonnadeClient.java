@@ -8,6 +8,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.Vector;
+import org.apache.thrift.TConfiguration;
 import org.apache.thrift.TException;
 import org.apache.thrift.protocol.TBinaryProtocol;
 import org.apache.thrift.transport.TSocket;
@@ -35,6 +36,8 @@ import site.ycsb.Status;
 public final class ColonnadeClient extends DB {
   private static final String FAMILY = "f";
   private static final int TABLE_EXISTS = 262145;
+  /** The server's largest reply. Thrift's default drops the connection above 16,384,000 bytes. */
+  private static final int MAX_FRAME_BYTES = 320 << 20;
 
   private TTransport transport;
   private HqlService.Client client;
@@ -45,7 +48,9 @@ public final class ColonnadeClient extends DB {
     String host = getProperties().getProperty("host", "127.0.0.1");
     int port = Integer.parseInt(getProperties().getProperty("port", "15867"));
     try {
-      transport = new TFramedTransport(new TSocket(host, port));
+      TConfiguration limits = new TConfiguration();
+      limits.setMaxMessageSize(MAX_FRAME_BYTES);
+      transport = new TFramedTransport(new TSocket(limits, host, port), MAX_FRAME_BYTES);
       transport.open();
       client = new HqlService.Client(new TBinaryProtocol(transport));
       root = client.namespace_open("/");

@@ -1,6 +1,7 @@
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.hypertable.thrift.SerializedCellsFlag.AUTO_ASSIGN;
 
+import org.apache.thrift.TConfiguration;
 import org.apache.thrift.TException;
 import org.apache.thrift.protocol.TBinaryProtocol;
 import org.apache.thrift.transport.TSocket;
@@ -12,9 +13,14 @@ import org.hypertable.thriftgen.*;
 
 /** A Hypertable client in Java. docs/thrift.md tells how to generate the stubs and run it. */
 public final class Client {
+  /** The server's largest reply. Thrift's default drops the connection above 16,384,000 bytes. */
+  private static final int MAX_FRAME_BYTES = 320 << 20;
+
   public static void main(String[] args) throws TException {
-    try (TTransport transport =
-             new TFramedTransport(new TSocket(args[0], Integer.parseInt(args[1])))) {
+    TConfiguration limits = new TConfiguration();
+    limits.setMaxMessageSize(MAX_FRAME_BYTES);
+    TSocket socket = new TSocket(limits, args[0], Integer.parseInt(args[1]));
+    try (TTransport transport = new TFramedTransport(socket, MAX_FRAME_BYTES)) {
       transport.open();
       run(new HqlService.Client(new TBinaryProtocol(transport)));
     }
@@ -45,6 +51,10 @@ public final class Client {
       }
     } while (!reader.eos());
     client.scanner_close(scanner);
+
+    Cell song = new Cell(new Key("wren", "name", "song", KeyFlag.INSERT));
+    client.set_cell(ns, "birds", song.setValue(new byte[20_000_000]));
+    System.out.println(client.get_cell(ns, "birds", "wren", "name:song").remaining() + " bytes");
 
     try {
       client.get_row(ns, "fish", "pike");

@@ -1,5 +1,6 @@
 """A Hypertable client in Python. docs/thrift.md tells how to generate the stubs and run it."""
 
+import inspect
 import sys
 
 from hyperthrift.gen.ttypes import Cell, ClientException, Key, ScanSpec
@@ -9,9 +10,15 @@ from thrift.protocol.TBinaryProtocol import TBinaryProtocol
 from thrift.transport.TSocket import TSocket
 from thrift.transport.TTransport import TFramedTransport
 
+# The server's largest reply. Thrift's default drops the connection above 16,384,000 bytes.
+MAX_FRAME_BYTES = 320 << 20
+
 
 def main(host: str, port: int) -> None:
-    transport = TFramedTransport(TSocket(host, port))
+    # Thrift 0.21 has no such limit in Python, and no argument for it.
+    has_limit = "max_frame_size" in inspect.signature(TFramedTransport).parameters
+    limits = {"max_frame_size": MAX_FRAME_BYTES} if has_limit else {}
+    transport = TFramedTransport(TSocket(host, port), **limits)
     transport.open()
     client = HqlService.Client(TBinaryProtocol(transport))
     ns = client.namespace_open("/tmp")
@@ -34,6 +41,9 @@ def main(host: str, port: int) -> None:
         if reader.eos():
             break
     client.scanner_close(scanner)
+
+    client.set_cell(ns, "birds", Cell(Key("wren", "name", "song"), bytes(20_000_000)))
+    print(len(client.get_cell(ns, "birds", "wren", "name:song")), "bytes")
 
     try:
         client.get_row(ns, "fish", "pike")

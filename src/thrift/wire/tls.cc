@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 #include <openssl/err.h>
 #include <openssl/ssl.h>
+#include <openssl/x509v3.h>
 
 #include <cstring>
 
@@ -45,6 +46,15 @@ const BIO_METHOD* SocketMethod() {
     return made;
   }();
   return method;
+}
+
+// Has a client demand a certificate for `host`, and tell a proxy in between which host it wants.
+bool AskForHost(SSL* session, const std::string& host) {
+  ASN1_OCTET_STRING* const address = a2i_IPADDRESS(host.c_str());
+  const bool is_name = address == nullptr;  // SNI may not carry an address.
+  ASN1_OCTET_STRING_free(address);
+  return SSL_set1_host(session, host.c_str()) == 1 &&
+         (!is_name || SSL_set_tlsext_host_name(session, host.c_str()) == 1);
 }
 
 }  // namespace
@@ -90,10 +100,10 @@ TlsSession::TlsSession(const TlsContext& context, const Socket& socket,
   const bool is_client = !server_address.empty();
   socket.SetReceiveTimeout(kHandshakePatience);
   ERR_clear_error();
-  if (is_client
-          ? SSL_set1_host(session, HostOf(server_address).c_str()) != 1 || SSL_connect(session) != 1
-          : SSL_accept(session) != 1) {
-    const std::string reason = TakeReason();
+  if (is_client ? !AskForHost(session, HostOf(server_address)) || SSL_connect(session) != 1
+                : SSL_accept(session) != 1) {
+    const bool has_stalled = ERR_peek_error() == 0 && !socket.IsHungUp();
+    const std::string reason = has_stalled ? "the handshake timed out" : TakeReason();
     const long verdict = SSL_get_verify_result(session);
     throw Error(
         Code::kUnavailable,
@@ -106,7 +116,10 @@ TlsSession::TlsSession(const TlsContext& context, const Socket& socket,
 
 std::string TlsSession::PeerName() const {
   const X509_NAME* const subject = X509_get_subject_name(SSL_get0_peer_certificate(session_.get()));
-  const int at = X509_NAME_get_index_by_NID(subject, NID_commonName, -1);
+  int at = -1;
+  for (int next = -1; (next = X509_NAME_get_index_by_NID(subject, NID_commonName, next)) >= 0;) {
+    at = next;
+  }
   unsigned char* text = nullptr;
   const int size = at < 0 ? 0
                           : ASN1_STRING_to_UTF8(

@@ -36,7 +36,8 @@ class TlsSession {
   // server's certificate must name.
   TlsSession(const TlsContext& context, const Socket& socket, std::string_view server_address);
 
-  // The common name in the other side's certificate.
+  // The last common name in the other side's certificate, which is the most specific: a directory
+  // writes /CN=Users/CN=ada.
   std::string PeerName() const;
 
   // As in Socket, but what TLS itself objects to is thrown as kUnavailable.
