@@ -12,12 +12,15 @@
 
 #include "colonnade/batch_iterator_base.h"
 #include "colonnade/error.h"
+#include "colonnade/memory_account.h"
+#include "colonnade/stages/suspendable.h"
 
 namespace colonnade {
 
 // Makes batches with plain blocking code; MakeSource() turns it into a BatchIterator. A Batch is
 // a movable list with value_type, size(), empty(), operator[] and clear(), such as a CellBatch or a
-// std::vector. The producer is destroyed when the iterator is closed, after its batches.
+// std::vector. If it has bytes(), that much is charged to the memory account under which the
+// iterator was made. The producer is destroyed when the iterator is closed, after its batches.
 template <class Batch>
 class Producer {
  public:
@@ -33,6 +36,10 @@ class Producer {
   virtual bool CanRewind() const noexcept { return false; }
   // Makes the next Produce() start again.
   virtual void Rewind() {}
+
+  // Called between batches, when nobody is reading. A producer that can make its last `unread_rows`
+  // rows again returns true, frees what it can, and starts the next Produce() with those rows.
+  virtual bool Suspend(size_t /*unread_rows*/) { return false; }
 
   // Passes a kill on to whatever does not watch `stop`. Called on any thread, beside other calls.
   virtual void Kill(const std::exception_ptr& /*cause*/) noexcept {}
@@ -54,7 +61,8 @@ inline constexpr size_t kMaxUnreadBatches = 256;
 namespace internal {
 
 template <class Batch>
-class BatchSource final : public BatchIteratorBase<typename Batch::value_type> {
+class BatchSource final : public BatchIteratorBase<typename Batch::value_type>,
+                          public stages::Suspendable {
   using Row = typename Batch::value_type;
 
  public:
@@ -71,6 +79,17 @@ class BatchSource final : public BatchIteratorBase<typename Batch::value_type> {
 
   const Row& Current() const noexcept override { return current_; }
   bool CanRewind() const noexcept override { return can_rewind_; }
+
+  void Suspend() override {
+    if (!producer_ || !unread_.empty() || (fetch_ && (!fetch_->done() || fetch_->failure())))
+      return;
+    const size_t incoming_rows = fetch_ || delivered_ ? incoming_.size() : 0;
+    if (!producer_->Suspend(size_ - next_ + incoming_rows)) return;
+    FreeBatches();
+    fetch_.reset();
+    delivered_ = false;
+    more_ = true;
+  }
 
  private:
   bool DoMoveNext() override {
@@ -107,9 +126,7 @@ class BatchSource final : public BatchIteratorBase<typename Batch::value_type> {
       DoKill(ClosedDuringLoad());
       fetch_->WaitUntilDone();
     }
-    batch_ = Batch();
-    incoming_ = Batch();
-    unread_.clear();
+    FreeBatches();
     std::shared_ptr<Producer<Batch>> producer;  // Destroyed after the lock is released.
     const std::lock_guard lock(producer_mutex_);
     producer.swap(producer_);
@@ -125,6 +142,14 @@ class BatchSource final : public BatchIteratorBase<typename Batch::value_type> {
 
   static std::exception_ptr ClosedDuringLoad() {
     return Misuse("the iterator was closed during the load");
+  }
+
+  void FreeBatches() {
+    batch_ = Batch();
+    incoming_ = Batch();
+    unread_.clear();
+    next_ = size_ = fetched_bytes_ = 0;
+    charge_.Set(0);
   }
 
   // Makes the next loaded batch that has rows the current one, if there is one.
@@ -154,12 +179,21 @@ class BatchSource final : public BatchIteratorBase<typename Batch::value_type> {
     fetch_ = Load::Run([this] { Fetch(); });
   }
 
+  // The batch that was fetched before is the one that the consumer reads meanwhile.
+  void ChargeForIncoming() {
+    if constexpr (requires { incoming_.bytes(); }) {
+      charge_.Set(incoming_.bytes() + std::exchange(fetched_bytes_, incoming_.bytes()));
+    }
+  }
+
   void Fetch() {
+    const MemoryAccount::Scope scope(charge_.account());
     try {
       if (!stop_.stop_requested()) {
         if (std::exchange(rewind_first_, false)) producer_->Rewind();
         incoming_.clear();
         more_after_incoming_ = producer_->Produce(incoming_, stop_.get_token());
+        ChargeForIncoming();
       }
     } catch (...) {
       if (!stop_.stop_requested()) throw;
@@ -185,11 +219,13 @@ class BatchSource final : public BatchIteratorBase<typename Batch::value_type> {
   std::optional<Load> fetch_;
   bool delivered_ = false;  // Whether incoming_ was loaded for the consumer, not just prefetched.
 
-  // A running fetch owns these three, which lie a cache line away from what each move writes.
+  // A running fetch owns these five, which lie a cache line away from what each move writes.
   [[maybe_unused]] char padding_[64] = {};
   Batch incoming_;
   bool more_after_incoming_ = true;
   bool rewind_first_ = false;
+  size_t fetched_bytes_ = 0;
+  MemoryCharge charge_;
 
   std::stop_callback<std::function<void()>> kill_on_stop_;  // Last: it may fire at once.
 };

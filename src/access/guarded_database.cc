@@ -3,13 +3,14 @@
 #include <algorithm>
 
 #include "access/guards.h"
+#include "api/health.h"
 #include "model/path.h"
 #include "objects/registry.h"
 
 namespace colonnade::access {
 namespace {
 
-class GuardedDatabase final : public Database {
+class GuardedDatabase final : public Database, public HealthReporter {
  public:
   GuardedDatabase(std::shared_ptr<Database> database, std::shared_ptr<const Rights> rights)
       : database_(std::move(database)),
@@ -59,6 +60,7 @@ class GuardedDatabase final : public Database {
     return With(Level::kAdmin, "/").VerifyFiles(stop);
   }
   Stream<ServerStatus> Servers() override { return With(Level::kAdmin, "/").Servers(); }
+  Health CheckHealth() override { return HealthOf(*database_); }
 
   std::unique_ptr<TrackedQuery> TrackQuery(std::string text) override {
     return database_->TrackQuery(signature_ + text);

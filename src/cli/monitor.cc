@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 #include <httplib.h>
 
+#include "api/health.h"
 #include "model/text.h"
 
 namespace colonnade::cli {
@@ -23,6 +24,7 @@ std::string Metrics(const ServerLoad& load, const thrift::Server& server) {
                         name, help, value);
   };
   gauge("healthy", load.fault.empty() ? 1 : 0, "Whether the storage takes writes.");
+  gauge("warning", load.warning.empty() ? 0 : 1, "Whether STATUS has a warning.");
   gauge("uptime_seconds", std::chrono::duration<double>(load.uptime).count(), "Since the start.");
   gauge("connections", server.connections(), "Open Thrift connections.");
   gauge("queries", load.queries, "Running queries and open scanners.");
@@ -41,9 +43,10 @@ Monitor::Monitor(std::string_view address, Database& database, const thrift::Ser
     response.set_content(Metrics(LoadOf(database), server), "text/plain; version=0.0.4");
   });
   http_->Get("/health", [&](const httplib::Request& /*request*/, httplib::Response& response) {
-    const std::string fault = LoadOf(database).fault;
-    response.status = fault.empty() ? 200 : 503;
-    response.set_content((fault.empty() ? "ok" : fault) + "\n", "text/plain");
+    const Health health = Health::Of(LoadOf(database));
+    response.status = health.level == Health::Level::kCritical ? 503 : 200;
+    const char* const prefix = health.level == Health::Level::kWarning ? "warning: " : "";
+    response.set_content((health.text.empty() ? "ok" : prefix + health.text) + "\n", "text/plain");
   });
   http_->set_payload_max_length(0);
   http_->set_keep_alive_max_count(1);

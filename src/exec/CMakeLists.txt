@@ -4,6 +4,7 @@ colonnade_layer(exec
     iterator_state.cc
     load.cc
     log.cc
+    memory_account.cc
     task.cc
     thread_pool.cc
   PUBLIC colonnade_model Threads::Threads

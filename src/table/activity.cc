@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <nlohmann/json.hpp>
 
+#include "colonnade/memory_account.h"
+#include "colonnade/stages/composite.h"
 #include "exec/node_stats.h"
 #include "model/text.h"
 
@@ -67,7 +69,8 @@ std::string Activity::Answer(std::string_view request) {
               queries_->List().size(),
               usage.snapshots,
               core_->budget.total,
-              usage.memory_bytes + static_cast<int64_t>(core_->buffered_bytes),
+              usage.memory_bytes +
+                  static_cast<int64_t>(core_->buffered_bytes + MemoryAccount::ProcessBytes()),
               usage.disk_bytes,
               usage.fault,
               usage.warning};
@@ -106,9 +109,19 @@ void Activity::Kill(int64_t id) {
   throw Error(Code::kQueryNotFound, fmt::format("no running query has the id {}", id));
 }
 
+// The peers are asked only if the reader goes on, so a silent one does not delay a check of health.
 Stream<ServerStatus> Activity::Servers() {
+  return Stream(stages::Concatenate<ServerStatus>(2, [self = shared_from_this()](size_t part) {
+    if (part == 0) return self->StatusOf({{self->own_id_, LocalHostName()}});
+    std::vector<Peers::Peer> others = self->Everyone();
+    others.erase(others.begin());
+    return self->StatusOf(others);
+  }));
+}
+
+BatchIteratorPtr<ServerStatus> Activity::StatusOf(const std::vector<Peers::Peer>& servers) {
   std::vector<stages::Node<ServerStatus>> nodes;
-  for (const Peers::Peer& peer : Everyone()) {
+  for (const Peers::Peer& peer : servers) {
     const ServerStatus known{fmt::format("rs{}", peer.id), peer.host};
     nodes.push_back(
         {known, [self = shared_from_this(), known, id = peer.id](const std::stop_token& stop) {
@@ -128,7 +141,7 @@ Stream<ServerStatus> Activity::Servers() {
            return status;
          }});
   }
-  return Stream(stages::AskNodes(std::move(nodes)));
+  return stages::AskNodes(std::move(nodes));
 }
 
 }  // namespace colonnade

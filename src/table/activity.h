@@ -23,7 +23,9 @@ class Activity : public std::enable_shared_from_this<Activity> {
   Stream<ServerStatus> Servers();
 
  private:
+  // This process comes first.
   std::vector<Peers::Peer> Everyone() const;
+  BatchIteratorPtr<ServerStatus> StatusOf(const std::vector<Peers::Peer>& servers);
   // Runs a request here or at a peer. Both it and the answer are CBOR.
   std::string Ask(int64_t peer, std::string_view request, const std::stop_token& stop);
   std::string Answer(std::string_view request);

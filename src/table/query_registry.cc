@@ -45,6 +45,8 @@ class QueryRegistry::Query final : public TrackedQuery {
 };
 
 std::unique_ptr<TrackedQuery> QueryRegistry::Track(std::string text) {
+  constexpr size_t kListedBytes = 4096;
+  if (text.size() > kListedBytes) text = text.substr(0, kListedBytes);
   return std::make_unique<Query>(shared_from_this(), std::move(text));
 }
 

@@ -52,6 +52,7 @@ colonnade_layer(thrift_server
     server/call_metrics.cc
     server/catalog_methods.cc
     server/cell_encodings.cc
+    server/connection.cc
     server/future.cc
     server/handles.cc
     server/hql_methods.cc
@@ -61,10 +62,13 @@ colonnade_layer(thrift_server
     server/old_names.cc
     server/query_methods.cc
     server/read_methods.cc
+    server/reaper.cc
     server/scan_specs.cc
     server/scanner.cc
     server/server.cc
     server/service.cc
+    server/shared_mutators.cc
+    server/throttled_log.cc
     server/write_methods.cc
   PUBLIC colonnade_api
   PRIVATE colonnade_access colonnade_hql colonnade_thrift_wire)

@@ -114,7 +114,7 @@ class Client(ColonnadeService.Client):
 
 
 class Server:
-    def __init__(self, data, *flags):
+    def __init__(self, data, *flags, memory="256M"):
         self.data = data
         self.process = subprocess.Popen(
             [
@@ -125,7 +125,7 @@ class Server:
                 "--listen",
                 "127.0.0.1:0",
                 "--memory",
-                "256M",
+                memory,
                 *flags,
             ],
             stderr=subprocess.PIPE,

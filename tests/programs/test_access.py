@@ -1,5 +1,6 @@
 """TLS, identities and grants."""
 
+import contextlib
 import inspect
 import re
 import socket
@@ -7,7 +8,7 @@ import ssl
 import subprocess
 
 import pytest
-from harness import COLONNADE, ROOT, ColonnadeService, failure, ht, rpc, run
+from harness import COLONNADE, PATIENCE, ROOT, ColonnadeService, failure, ht, rpc, run
 from thrift.Thrift import TApplicationException
 from thrift.transport.TTransport import TTransportException
 
@@ -63,17 +64,20 @@ LEVELS = ["any", "read", "write", "admin", "root"]
 def keys(tmp_path_factory):
     directory = tmp_path_factory.mktemp("keys")
 
-    def issue(name, *more):
+    def issue(name, *more, subject=None):
         command = ["openssl", "req", "-x509", "-newkey", "ed25519", "-nodes", "-subj"]
         files = ["-keyout", f"{name}.key", "-out", f"{name}.crt"]
-        subprocess.run([*command, f"/CN={name}", *files, *more], cwd=directory, check=True)
+        subprocess.run(
+            [*command, subject or f"/CN={name}", *files, *more], cwd=directory, check=True
+        )
 
-    issue("ca")
+    issue("ca", "-addext", "keyUsage=critical,keyCertSign")
     issue("forger")
     signed = ["-CA", "ca.crt", "-CAkey", "ca.key", "-addext", "basicConstraints=CA:FALSE"]
     issue("server", *signed, "-addext", "subjectAltName=IP:127.0.0.1")
     for name in ("root", "reader", "writer", "Next Door", "stranger"):
         issue(name, *signed)
+    issue("nested", *signed, subject="/CN=root/CN=reader")
     (directory / "grants").write_bytes(GRANTS.encode())
     return directory
 
@@ -89,14 +93,16 @@ def server(serve, keys, tmp_path):
     return serve(*tls_flags(keys, "server"), *flags)
 
 
+def connect_as(server, keys, name):
+    context = ssl.create_default_context(cafile=keys / "ca.crt")
+    context.verify_flags |= ssl.VERIFY_X509_STRICT  # As from Python 3.13.
+    context.load_cert_chain(keys / f"{name}.crt", keys / f"{name}.key")
+    return server.connect(context, namespace=None if name == "stranger" else "/")
+
+
 @pytest.fixture
 def connect(server, keys):
-    def as_user(name):
-        context = ssl.create_default_context(cafile=keys / "ca.crt")
-        context.load_cert_chain(keys / f"{name}.crt", keys / f"{name}.key")
-        return server.connect(context, namespace=None if name == "stranger" else "/")
-
-    return as_user
+    return lambda name: connect_as(server, keys, name)
 
 
 @pytest.fixture
@@ -277,6 +283,66 @@ def test_only_a_signed_certificate_gets_in(server, keys, connect, colonnade):
         assert "TLS" in run(COLONNADE, "shell", "--connect", server.address).stdout
         by_name = ["shell", "--connect", f"localhost:{server.port}", *tls_flags(keys, "root")]
         assert "hostname mismatch" in run(COLONNADE, *by_name).stdout
+
+
+def test_the_identity_is_the_last_common_name(connect, root):
+    nested = connect("nested")
+    assert nested.read("vault/t") == [["r", "f", "", "secret"]]
+    assert "reader" in failure(nested.hql, "SHOW SERVERS").message
+
+
+@pytest.mark.parametrize("host, expected", [("localhost", "localhost"), ("127.0.0.1", None)])
+def test_a_client_names_the_host_that_it_wants(keys, host, expected):
+    names = []
+    context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+    context.load_cert_chain(keys / "server.crt", keys / "server.key")
+    context.sni_callback = lambda _socket, name, _context: names.append(name)
+    with socket.create_server(("127.0.0.1", 0)) as proxy:
+        proxy.settimeout(PATIENCE)
+        address = f"{host}:{proxy.getsockname()[1]}"
+        command = [COLONNADE, "shell", "--connect", address, *tls_flags(keys, "root")]
+        with subprocess.Popen(command, stdin=subprocess.DEVNULL), contextlib.suppress(OSError):
+            context.wrap_socket(proxy.accept()[0], server_side=True).close()
+    assert names == [expected]
+
+
+def test_the_manuals_certificates_pass_strict_checks(tmp_path):
+    commands = re.search(r"```sh\n(new=.*?)```", (ROOT / "docs/operating.md").read_text(), re.S)[1]
+    assert run("sh", "-ec", commands, cwd=tmp_path).returncode == 0
+    strict = ["openssl", "verify", "-x509_strict", "-CAfile", "ca.crt", "db.crt", "ada.crt"]
+    assert run(*strict, cwd=tmp_path).stdout == "db.crt: OK\nada.crt: OK\n"
+
+
+def test_stalled_handshakes_make_way_for_a_client(serve, keys):
+    server = serve(*tls_flags(keys, "server"), "--max-connections", "4")
+    with contextlib.ExitStack() as stalled:
+        for _ in range(8):
+            sender = stalled.enter_context(socket.create_connection(("127.0.0.1", server.port)))
+            sender.sendall(b"\x16\x03\x01")
+        shell = ["shell", "--connect", server.address, *tls_flags(keys, "root"), "-e", "STATUS"]
+        assert run(COLONNADE, *shell).stdout == "Hypertable OK\n"
+    assert "closed an idle connection from 127.0.0.1" in server.process.stderr.readline()
+
+
+def test_refused_shared_mutators_hold_no_slots(serve, keys):
+    server = serve(*tls_flags(keys, "server"), "--grants", keys / "grants", "--max-handles", "3")
+    root, reader = (connect_as(server, keys, name) for name in ("root", "reader"))
+    root.hql("CREATE NAMESPACE vault")
+    root.hql("CREATE TABLE 'vault/t' (f)")
+
+    def write(client, application, family):
+        spec = ht.MutateSpec(application, 0, 0)
+        client.shared_mutator_set_cell_as_array(client.ns, "vault/t", spec, ["r", family])
+
+    for name in "abcd":
+        assert failure(write, reader, name, "f").code == NOT_PERMITTED
+        assert "unknown" in failure(write, root, name, "unknown").message
+    for name in "efg":
+        write(root, name, "f")
+    assert "--max-handles" in failure(write, root, "h", "f").message
+    root.hql("DROP TABLE 'vault/t'")
+    root.hql("CREATE TABLE 'vault/t' (f)")
+    write(root, "h", "f")
 
 
 def test_large_messages_cross_tls(root):

@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 from harness import BIN, COLONNADE, IDL, PYTHON_PATH, ROOT, run
 
-BIRDS = "swift seen 1\nwren name Troglodytes\nwren seen 2\nerror 22\n"
+BIRDS = "swift seen 1\nwren name Troglodytes\nwren seen 2\n20000000 bytes\nerror 22\n"
 
 
 def output(*command, **options):

@@ -6,7 +6,7 @@ import urllib.error
 import urllib.request
 
 import pytest
-from harness import COLONNADE, eventually, failure, run
+from harness import COLONNADE, eventually, failure, ht, run
 
 
 def get(url):
@@ -65,11 +65,16 @@ def test_metrics_and_health_follow_the_disk(serve):
     client = server.connect()
     client.hql("CREATE TABLE t (f)")
     assert get(health) == (200, "ok\n")
+    assert client.status() == ht.Status(0, "")
 
     unlimited = resource.prlimit(server.process.pid, resource.RLIMIT_FSIZE, (100, -1))
     assert "File too large" in failure(client.hql, "INSERT INTO t VALUES ('r', 'f', '1')").message
     status, cause = get(health)
     assert status == 503 and "File too large" in cause
+    assert client.status() == ht.Status(2, cause.strip())
+    assert client.hql("STATUS") == [f"Hypertable CRITICAL - {cause.strip()}"]
+    shown = run(COLONNADE, "shell", "--connect", server.address, "-e", "STATUS; SHOW SERVERS")
+    assert f"Hypertable CRITICAL - {cause}" in shown.stdout and f"fault={cause}" in shown.stdout
     assert "colonnade_healthy 0\n" in get(url)[1] and client.read() == []
     resource.prlimit(server.process.pid, resource.RLIMIT_FSIZE, unlimited)
     assert eventually(lambda: get(health)[0] == 200)
@@ -77,7 +82,7 @@ def test_metrics_and_health_follow_the_disk(serve):
     assert client.read() == [["r", "f", "", "2"]]
 
     metrics = get(url)[1]
-    assert 'colonnade_call_seconds_bucket{method="hql_query",le="+Inf"} 3\n' in metrics
+    assert 'colonnade_call_seconds_bucket{method="hql_query",le="+Inf"} 4\n' in metrics
     assert 'colonnade_call_failures_total{method="hql_query"} 1\n' in metrics
     for line in metrics.splitlines():
         assert re.fullmatch(r"# (HELP|TYPE) \w+ .+|\w+(\{.+\})? [-+.e\d]+", line)

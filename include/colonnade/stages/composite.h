@@ -8,11 +8,12 @@
 #include <utility>
 
 #include "colonnade/batch_iterator_base.h"
+#include "colonnade/stages/suspendable.h"
 
 namespace colonnade::stages {
 
 template <class Row>
-class CompositeIterator final : public BatchIteratorBase<Row> {
+class CompositeIterator final : public BatchIteratorBase<Row>, public Suspendable {
  public:
   CompositeIterator(size_t count, std::function<BatchIteratorPtr<Row>(size_t)> make_source)
       : count_(count), make_source_(std::move(make_source)) {
@@ -23,6 +24,11 @@ class CompositeIterator final : public BatchIteratorBase<Row> {
 
   const Row& Current() const noexcept override { return current_; }
   bool CanRewind() const noexcept override { return can_rewind_; }
+
+  // Sources that were loaded ahead must stay loaded.
+  void Suspend() override {
+    if (open_.size() == 1) TrySuspend(*open_.front());
+  }
 
  private:
   bool DoMoveNext() override {

@@ -5,18 +5,21 @@
 #include <utility>
 
 #include "colonnade/batch_iterator_base.h"
+#include "colonnade/stages/suspendable.h"
 
 namespace colonnade::stages {
 
 // The base of a stage with one source: it passes on every call, kill and close included. The
 // subclass supplies Current().
 template <class SourceRow, class Row>
-class Adapter : public BatchIteratorBase<Row> {
+class Adapter : public BatchIteratorBase<Row>, public Suspendable {
  public:
   explicit Adapter(BatchIteratorPtr<SourceRow> source)
       : source_(std::move(source)), source_row_(source_->Current()) {}
 
   bool CanRewind() const noexcept override { return source_->CanRewind(); }
+  // A stage that looks at a row after its next move has begun must override this to do nothing.
+  void Suspend() override { TrySuspend(*source_); }
 
  protected:
   bool DoMoveNext() override { return source_->MoveNext(); }

@@ -2,6 +2,7 @@
 
 #include <chrono>
 
+#include "api/health.h"
 #include "colonnade/stages/transforming.h"
 #include "hql/formats/escapes.h"
 #include "hql/run/execution.h"
@@ -18,17 +19,20 @@ std::string Describe(const ServerStatus& server) {
   if (!server.load) return fmt::format("{}\t{}\tno answer", server.name, server.host);
   const ServerLoad& load = *server.load;
   return fmt::format(
-      "{}\t{}\tversion={}\tuptime={:.0f}s\tqueries={}\tsnapshots={}\tmemory={}M/{}M\tdisk={}M{}",
+      "{}\t{}\tversion={}\tuptime={:.0f}s\tqueries={}\tsnapshots={}\tmemory={}M/{}M\tdisk={}M{}{}",
       server.name, server.host, load.version, Seconds(load.uptime), load.queries, load.snapshots,
       load.memory_used_bytes >> 20, load.memory_budget_bytes >> 20, load.disk_bytes >> 20,
-      load.fault.empty() ? "" : "\tfault=" + load.fault);
+      load.fault.empty() ? "" : "\tfault=" + load.fault,
+      load.warning.empty() ? "" : "\twarning=" + load.warning);
 }
 
 }  // namespace
 
 Result Run(const Status& /*statement*/, const Execution& run) {
-  run.database.NamespaceExists("/");  // Throws if a server does not answer.
-  return Lines({"Hypertable OK"});
+  const Health health = HealthOf(run.database);
+  if (health.level == Health::Level::kOk) return Lines({"Hypertable OK"});
+  const char* const level = health.level == Health::Level::kWarning ? "WARNING" : "CRITICAL";
+  return Lines({fmt::format("Hypertable {} - {}", level, health.text)});
 }
 
 Result Run(const SetReadOnly& statement, const Execution& run) {

@@ -3,6 +3,9 @@
 #include <algorithm>
 #include <utility>
 
+#include "colonnade/error.h"
+#include "exec/task.h"
+
 namespace colonnade {
 namespace {
 
@@ -10,17 +13,78 @@ constexpr int kMaxEntriesPerBatch = 1 << 15;
 // Spares a short read most of its reallocations.
 constexpr size_t kFirstCapacity = 64;
 
+bool EndsBefore(const KeyRange& first, const KeyRange& second) {
+  return !first.end.empty() && first.end <= second.begin;
+}
+
+std::string_view FamilyKeyOf(std::string_view column_key) {
+  return column_key.substr(0, PartSize(column_key) + 1);
+}
+
 }  // namespace
 
-LegReader::LegReader(const ScanPlan& plan, const Leg& leg, bool keys_only, std::stop_token stop)
-    : limits_(plan.limits()),
+LegReader::LegReader(const ScanPlan& plan, const Leg& leg, bool keys_only, std::stop_token stop,
+                     const Bookmark* from, size_t cells_to_skip)
+    : plan_(plan),
+      leg_(leg),
+      limits_(plan.limits()),
       reverse_(plan.reverse()),
       keys_only_(keys_only),
       stop_(std::move(stop)),
-      source_(plan.Read(leg, stop_)) {}
+      run_end_(from != nullptr ? from->run_start : 0),
+      cells_to_skip_(cells_to_skip) {
+  OpenRun(from);
+  if (from != nullptr) Seek(*from);
+  SkipEndedRuns();
+}
+
+void LegReader::OpenRun(const Bookmark* from) {
+  source_.reset();
+  run_start_ = run_end_;
+  const auto start = leg_.begin() + static_cast<ptrdiff_t>(run_start_);
+  const auto last = std::adjacent_find(start, leg_.end(), [this](const auto& a, const auto& b) {
+    return !(reverse_ ? EndsBefore(b, a) : EndsBefore(a, b));
+  });
+  const auto end = last == leg_.end() ? last : last + 1;
+  run_end_ = end - leg_.begin();
+  if (from == nullptr && run_end_ - run_start_ == leg_.size()) {
+    source_ = plan_.Read(leg_, stop_);
+    return;
+  }
+  KeyRange rest;
+  if (from != nullptr)
+    (reverse_ ? rest.end : rest.begin) = BoundaryInto(from->column_key, reverse_);
+  run_.clear();
+  for (auto range = start; range != end; ++range) {
+    if (KeyRange keys = range->Intersect(rest); !keys.empty()) run_.push_back(std::move(keys));
+  }
+  source_ = plan_.Read(run_, stop_);
+}
+
+void LegReader::SkipEndedRuns() {
+  while (run_end_ < leg_.size() && source_->entry() == nullptr) {
+    ThrowIfStopped(stop_);
+    OpenRun(nullptr);
+  }
+}
+
+// The source starts at the bookmark's column, since it must count that column's versions again.
+void LegReader::Seek(const Bookmark& bookmark) {
+  for (; const CellSource::Entry* const entry = source_->entry(); source_->Next()) {
+    ThrowIfStopped(stop_);
+    if (entry->visible && entry->cell.kind == CellKind::kInsert &&
+        entry->cell.timestamp == bookmark.timestamp && entry->column_key == bookmark.column_key) {
+      family_key_ = FamilyKeyOf(bookmark.column_key);
+      family_cells_ = bookmark.family_cells;
+      return;
+    }
+  }
+  throw Error(Code::kCorruption, "a cell that the scan has read is gone from its snapshot");
+}
 
 bool LegReader::Fill(CellBatch& batch, size_t batch_bytes) {
   batch.reserve(kFirstCapacity);
+  bookmark_.reset();
   int entries = 0;
   for (bool met_limit = false; !met_limit && !HasEnded() && entries < kMaxEntriesPerBatch &&
                                batch.bytes() < batch_bytes && !stop_.stop_requested();
@@ -29,12 +93,14 @@ bool LegReader::Fill(CellBatch& batch, size_t batch_bytes) {
     if (entry.visible) {
       if (limits_.cells_per_family != 0 && !TakeFamilySlot(entry)) {
         source_->SkipTo(BoundaryOutOf(family_key_, reverse_));
+        SkipEndedRuns();
         continue;
       }
-      Add(entry.cell, batch);
+      Add(entry, batch);
       met_limit = JustMetLimit(entry.cell);
     }
     source_->Next();
+    SkipEndedRuns();
   }
   batches_read_ += std::max(static_cast<double>(entries) / kMaxEntriesPerBatch,
                             static_cast<double>(batch.bytes()) / static_cast<double>(batch_bytes));
@@ -54,7 +120,17 @@ bool LegReader::HasEnded() const {
          (!last_row_part_.empty() && !entry->column_key.starts_with(last_row_part_));
 }
 
-void LegReader::Add(const CellView& cell, CellBatch& batch) const {
+void LegReader::Add(const CellSource::Entry& entry, CellBatch& batch) {
+  if (cells_to_skip_ != 0) {
+    --cells_to_skip_;
+    return;
+  }
+  const CellView& cell = entry.cell;
+  // Markers have no place of their own: each range of a row shows those of the row again.
+  if (!bookmark_ && cell.kind == CellKind::kInsert) {
+    bookmark_ = {run_start_, std::string(entry.column_key), cell.timestamp, family_cells_ - 1,
+                 batch.size()};
+  }
   if (!keys_only_) return batch.push_back(cell);
   CellView key = cell;
   key.value = {};
@@ -64,7 +140,7 @@ void LegReader::Add(const CellView& cell, CellBatch& batch) const {
 // This limit is applied here, and not by a stage, so that the rest of a family can be skipped.
 bool LegReader::TakeFamilySlot(const CellSource::Entry& entry) {
   if (entry.cell.kind != CellKind::kInsert) return true;
-  const std::string_view family_key = entry.column_key.substr(0, PartSize(entry.column_key) + 1);
+  const std::string_view family_key = FamilyKeyOf(entry.column_key);
   if (family_key != family_key_) {
     family_key_ = family_key;
     family_cells_ = 0;

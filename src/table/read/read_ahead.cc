@@ -5,6 +5,7 @@
 #include <thread>
 #include <utility>
 
+#include "colonnade/memory_account.h"
 #include "exec/task.h"
 
 namespace colonnade {
@@ -37,6 +38,7 @@ struct ReadAhead::Lane {
   uint64_t stored_bytes = 0;
   std::optional<LegReader> reader;
   CellBatch batch;
+  MemoryCharge charge;
   bool has_more = true;
   Task task;
 };
@@ -63,9 +65,11 @@ ReadAhead::ReadAhead(const ScanPlan& plan, const KeyRange& range, bool keys_only
 ReadAhead::~ReadAhead() { stop_.request_stop(); }
 
 bool ReadAhead::Fill(CellBatch& batch) {
+  bookmark_.reset();
   if (lanes_.empty()) return false;
   Lane& first = lanes_.front();
   first.task.Wait();
+  bookmark_ = first.reader->bookmark();
   spare_ = std::exchange(batch, std::move(first.batch));
   if (first.has_more) {
     Start(first);
@@ -92,6 +96,7 @@ void ReadAhead::Start(Lane& lane) {
   lane.task.Start([this, &lane] {
     if (!lane.reader) lane.reader.emplace(plan_, lane.leg, keys_only_, stop_.get_token());
     lane.has_more = lane.reader->Fill(lane.batch, batch_bytes_);
+    lane.charge.Set(lane.batch.bytes());
   });
 }
 

@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <functional>
 #include <list>
+#include <optional>
 #include <stop_token>
 
 #include "colonnade/cell_batch.h"
@@ -29,6 +30,8 @@ class ReadAhead {
 
   // Exchanges an empty batch for the next one, and returns whether more follow.
   bool Fill(CellBatch& batch);
+  // As LegReader::bookmark(). It also holds for a leg whose one range includes this one.
+  const std::optional<Bookmark>& bookmark() const { return bookmark_; }
 
  private:
   struct Lane;
@@ -49,6 +52,7 @@ class ReadAhead {
   std::stop_source stop_;
   const std::stop_callback<std::function<void()>> forward_stop_;
   Slicer slicer_;
+  std::optional<Bookmark> bookmark_;
   double slice_bytes_;     // As they are stored.
   CellBatch spare_;        // Empty, and kept for its capacity.
   std::list<Lane> lanes_;  // In the order of their slices.

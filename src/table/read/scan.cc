@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <optional>
+#include <vector>
 
 #include "colonnade/batch_source.h"
 #include "colonnade/stages/composite.h"
@@ -31,6 +32,9 @@ size_t FirstBatchBytes(const ScanLimits& limits) { return (HasLowLimit(limits) ?
 
 // A scan that has gone on until its batches are the largest is likely to go on, so the rest of it
 // is read ahead. Those batches are larger still, since each costs two seeks in every sorted run.
+//
+// A suspended scan holds only its snapshot and a bookmark. It goes on from the last bookmark before
+// its first unread cell, and passes over the cells in between, which are about one batch at most.
 class LegProducer final : public Producer<CellBatch> {
  public:
   LegProducer(std::shared_ptr<const ScanPlan> plan, const Leg& leg, bool keys_only)
@@ -38,11 +42,16 @@ class LegProducer final : public Producer<CellBatch> {
 
   bool Produce(CellBatch& batch, std::stop_token stop) override {
     if (!head_ && !tail_) {
-      head_.emplace(*plan_, leg_, keys_only_, stop);
+      const Bookmark* const from = bookmarks_.empty() ? nullptr : &bookmarks_.back();
+      head_.emplace(*plan_, leg_, keys_only_, stop, from,
+                    cells_ - (from != nullptr ? from->cells_before : 0));
       batch_bytes_ = FirstBatchBytes(plan_->limits());
     }
-    if (!head_) return tail_->Fill(batch);
-    if (!head_->Fill(batch, batch_bytes_)) {
+    const bool has_more = head_ ? head_->Fill(batch, batch_bytes_) : tail_->Fill(batch);
+    Remember(head_ ? head_->bookmark() : tail_->bookmark());
+    cells_ += batch.size();
+    if (!head_) return has_more;
+    if (!has_more) {
       head_.reset();
       return tail_.has_value();
     }
@@ -56,16 +65,32 @@ class LegProducer final : public Producer<CellBatch> {
   }
 
   bool CanRewind() const noexcept override { return true; }
-  void Rewind() override {
+  void Rewind() override { Suspend(cells_); }
+
+  bool Suspend(size_t unread_rows) override {
     head_.reset();
     tail_.reset();
+    cells_ -= unread_rows;
+    std::erase_if(bookmarks_, [this](const Bookmark& mark) { return mark.cells_before > cells_; });
+    return true;
   }
 
  private:
+  void Remember(const std::optional<Bookmark>& of_batch) {
+    // Two batches may be unread, and the earlier of them may start with markers.
+    constexpr size_t kKept = 3;
+    if (!of_batch) return;
+    if (bookmarks_.size() == kKept) bookmarks_.erase(bookmarks_.begin());
+    bookmarks_.push_back(*of_batch);
+    bookmarks_.back().cells_before += cells_;
+  }
+
   const std::shared_ptr<const ScanPlan> plan_;
   const Leg& leg_;
   const bool keys_only_;
   size_t batch_bytes_ = 0;
+  size_t cells_ = 0;                 // Those that have been produced, and not given back.
+  std::vector<Bookmark> bookmarks_;  // Counted from the start of the leg, the latest last.
   std::optional<LegReader> head_;
   std::optional<ReadAhead> tail_;
 };

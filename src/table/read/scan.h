@@ -7,7 +7,8 @@
 
 namespace colonnade {
 
-// Returns the pipeline of a scan, which can rewind. It has only the stages that the plan needs.
+// Returns the pipeline of a scan, which can rewind and be suspended. It has only the stages that
+// the plan needs.
 BatchIteratorPtr<CellView> StartScan(std::shared_ptr<const ScanPlan> plan, bool keys_only,
                                      const std::stop_token& stop);
 

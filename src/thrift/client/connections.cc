@@ -3,6 +3,9 @@
 #include <fmt/core.h>
 #include <thrift/TApplicationException.h>
 
+#include <tuple>
+#include <utility>
+
 #include "ColonnadeService.h"
 #include "exec/task.h"
 #include "model/guid.h"
@@ -22,6 +25,18 @@ Connections::Connections(std::string address, Peer peer, const TlsFiles& tls)
       tls_(TlsContext::Load(tls)),
       anchor_(Connect()) {}
 
+Connections::~Connections() {
+  if (owner_.is_inherited()) {
+    // Another thread of the parent may have been changing the pool, which is then unsafe to free.
+    const std::unique_lock lock(mutex_, std::try_to_lock);
+    if (!lock) std::ignore = new std::pair(std::move(anchor_), std::move(idle_));
+    return;
+  }
+  // Closing would not end a connection of which a child has a copy.
+  anchor_->socket().HangUp();
+  for (const std::unique_ptr<Channel>& channel : idle_) channel->socket().HangUp();
+}
+
 void Connections::AwaitReply(Channel& channel) {
   MessageHeader reply;
   channel.Receive(reply);
@@ -39,10 +54,14 @@ void Connections::Throw(const ht::ClientException& exception) {
 }
 
 void Connections::Use(absl::FunctionRef<void(Channel&)> exchange, const std::stop_token& stop) {
+  owner_.Check();
   ThrowIfStopped(stop);
   std::unique_ptr<Channel> channel = Acquire();
   try {
-    const std::stop_callback hang_up(stop, [&channel] { channel->socket().HangUp(); });
+    const std::stop_callback hang_up(stop, [&] {
+      // A child that stops its copy of the token must not end the parent's call.
+      if (!owner_.is_inherited()) channel->socket().HangUp();
+    });
     exchange(*channel);
   } catch (const Error& error) {
     ThrowIfStopped(stop);
@@ -89,7 +108,7 @@ std::unique_ptr<Channel> Connections::Connect() const {
 }
 
 RemoteHandle::~RemoteHandle() {
-  if (id_ == 0) return;
+  if (id_ == 0 || server_->owner().is_inherited()) return;
   try {
     server_->Call(COLONNADE_METHOD(handle_close), [this](auto& in) { in.handle = id_; });
   } catch (const Error&) {  // NOLINT(bugprone-empty-catch): it ends with the connections anyway.

@@ -11,13 +11,15 @@
 #include <vector>
 
 #include "Client_types.h"
+#include "exec/fork.h"
 #include "thrift/wire/channel.h"
 #include "thrift/wire/method.h"
 
 namespace colonnade::thrift {
 
 // The connections of one client to one server, which share their handles. A call takes one that is
-// idle, or opens another, and is never repeated. Thread-safe.
+// idle, or opens another, and is never repeated. In a child of fork(), whose sockets are the
+// parent's, every call throws. Thread-safe.
 class Connections {
  public:
   // Hypertable has no sessions, and shares handles among all connections from an address.
@@ -25,6 +27,9 @@ class Connections {
 
   // Throws kUnavailable, or kProtocolError if the server answers and is not what is expected.
   Connections(std::string address, Peer peer, const TlsFiles& tls = {});
+  ~Connections();
+
+  const ProcessOwner& owner() const { return owner_; }
 
   // `fill` sets the arguments. Returns the method's value, or throws its error or kUnavailable. A
   // request to stop closes the connection, which ends the server's work, and throws kCancelled.
@@ -53,6 +58,7 @@ class Connections {
   std::unique_ptr<Channel> Acquire();
   std::unique_ptr<Channel> Connect() const;
 
+  const ProcessOwner owner_;
   const std::string address_;
   const std::string session_;  // Empty for Hypertable.
   const std::optional<TlsContext> tls_;
@@ -64,7 +70,8 @@ class Connections {
 
 inline constexpr auto kNoArguments = [](auto& /*arguments*/) {};
 
-// Something that the server holds for this client until this object is destroyed.
+// Something that the server holds for this client until this object is destroyed, in the process
+// that made it.
 class RemoteHandle {
  public:
   // The id 0 stands for nothing.

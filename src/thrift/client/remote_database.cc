@@ -1,6 +1,7 @@
 #include "thrift/client/remote_database.h"
 
 #include "ColonnadeService.h"
+#include "api/health.h"
 #include "colonnade/stages/rows.h"
 #include "thrift/client/remote_queries.h"
 #include "thrift/client/remote_table.h"
@@ -17,7 +18,7 @@ auto WithPath(std::string_view path) {
   return [path](auto& in) { in.path = path; };
 }
 
-class RemoteDatabase final : public Database {
+class RemoteDatabase final : public Database, public HealthReporter {
  public:
   RemoteDatabase(std::string_view address, const TlsFiles& tls)
       : server_(std::make_shared<Connections>(std::string(address), Connections::Peer::kColonnade,
@@ -105,9 +106,14 @@ class RemoteDatabase final : public Database {
         stages::FromRows(FromWire(server_->Call(COLONNADE_METHOD(db_servers), kNoArguments))));
   }
 
+  Health CheckHealth() override {
+    const ht::Status status = server_->Call(CLIENT_METHOD(status), kNoArguments);
+    return {static_cast<Health::Level>(status.code), status.text};
+  }
+
  private:
   const std::shared_ptr<Connections> server_;
-  const std::shared_ptr<RemoteQueries> queries_ = std::make_shared<RemoteQueries>(server_);
+  const std::shared_ptr<RemoteQueries> queries_ = RemoteQueries::New(server_);
 };
 
 }  // namespace

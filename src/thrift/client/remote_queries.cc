@@ -12,6 +12,7 @@ class RemoteQueries::Query final : public TrackedQuery {
   Query(std::shared_ptr<RemoteQueries> owner, int64_t handle)
       : owner_(std::move(owner)), handle_(owner_->server_, handle) {}
   ~Query() override {
+    if (owner_->server_->owner().is_inherited()) return;
     const std::lock_guard lock(owner_->mutex_);
     owner_->queries_.erase(handle_.id());
   }
@@ -28,6 +29,13 @@ class RemoteQueries::Query final : public TrackedQuery {
   const RemoteHandle handle_;
 };
 
+std::shared_ptr<RemoteQueries> RemoteQueries::New(std::shared_ptr<Connections> server) {
+  // A child of fork() leaves its copy alone, since it would wait for a reporter that it lacks.
+  return {new RemoteQueries(std::move(server)), [](const RemoteQueries* queries) {
+            if (!queries->server_->owner().is_inherited()) delete queries;
+          }};
+}
+
 std::unique_ptr<TrackedQuery> RemoteQueries::Track(const std::string& text) {
   const int64_t handle =
       server_->Call(COLONNADE_METHOD(db_track_query), [&](auto& in) { in.text = text; });
@@ -42,6 +50,7 @@ std::unique_ptr<TrackedQuery> RemoteQueries::Track(const std::string& text) {
 }
 
 void RemoteQueries::Report(const std::stop_token& stop) {
+  server_->owner().Check();
   std::map<int64_t, int64_t> new_rows;
   std::map<int64_t, std::stop_source> stops;
   std::unique_lock lock(mutex_);

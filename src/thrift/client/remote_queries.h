@@ -17,7 +17,7 @@ namespace colonnade::thrift {
 // progress several times a second, and so learns which have been killed. Thread-safe.
 class RemoteQueries : public std::enable_shared_from_this<RemoteQueries> {
  public:
-  explicit RemoteQueries(std::shared_ptr<Connections> server) : server_(std::move(server)) {}
+  static std::shared_ptr<RemoteQueries> New(std::shared_ptr<Connections> server);
 
   std::unique_ptr<TrackedQuery> Track(const std::string& text);
   // Reports now.
@@ -25,6 +25,8 @@ class RemoteQueries : public std::enable_shared_from_this<RemoteQueries> {
 
  private:
   class Query;
+
+  explicit RemoteQueries(std::shared_ptr<Connections> server) : server_(std::move(server)) {}
 
   void ReportRegularly(const std::stop_token& stop);
 

@@ -28,6 +28,7 @@ class RemoteWriter final : public Writer {
       : pending_(std::move(pending)), handle_(std::move(handle)) {}
 
   ~RemoteWriter() override {
+    if (handle_.server()->owner().is_inherited()) return;  // The cells are the parent's to send.
     try {
       Send();  // The server flushes when the handle closes.
     } catch (const std::exception& error) {
@@ -37,6 +38,7 @@ class RemoteWriter final : public Writer {
 
   void Write(std::span<const CellView> cells) override {
     constexpr size_t kBlockBytes = size_t{1} << 20;
+    handle_.server()->owner().Check();
     if (pending_.cells().bytes() >= kBlockBytes) Send();
     pending_.Add(cells);
   }

@@ -1,5 +1,7 @@
 #include "thrift/server/async_handles.h"
 
+#include <absl/cleanup/cleanup.h>
+
 namespace colonnade::thrift {
 namespace {
 
@@ -30,6 +32,7 @@ AsyncScanner::AsyncScanner(int64_t id, std::shared_ptr<Scanner> scanner,
                            std::shared_ptr<Future> future)
     : id_(id),
       future_(std::move(future)),
+      account_(scanner->account()),
       stop_with_future_(future_->cancellation(), [this] { stop_.request_stop(); }),
       scanner_(std::move(scanner)) {}
 
@@ -39,13 +42,40 @@ AsyncScanner::~AsyncScanner() {
 }
 
 void AsyncScanner::Cancel() {
-  stop_.request_stop();
-  {
-    const std::lock_guard lock(mutex_);
-    task_.Settle();
-    scanner_.reset();
-  }
+  EndScan();
   future_->Withdraw(id_, /*keep_errors=*/true);
+}
+
+void AsyncScanner::Poll() {
+  std::unique_lock lock(mutex_, std::try_to_lock);
+  if (!lock || !task_.done()) return Touch();
+  if (future_->last_use() > last_use()) Touch(future_->last_use());
+  if (!scanner_) return;
+  if (stop_.stop_requested()) return scanner_.reset();  // Its future was cancelled.
+  scanner_->Poll();
+  if (!scanner_->was_killed()) return;
+  lock.unlock();
+  EndScan();
+  future_->FailScan(id_, Error(Code::kCancelled, "the query was killed"));
+}
+
+void AsyncScanner::Shrink() {
+  const std::unique_lock lock(mutex_, std::try_to_lock);
+  if (lock && scanner_) scanner_->Shrink();
+}
+
+bool AsyncScanner::Evict(std::string_view reason) {
+  if (is_evicted_) return false;
+  is_evicted_ = true;
+  EndScan();
+  return future_->FailScan(id_, Scanner::Expiry(reason));
+}
+
+void AsyncScanner::EndScan() {
+  stop_.request_stop();
+  const std::lock_guard lock(mutex_);
+  task_.Settle();
+  scanner_.reset();
 }
 
 void AsyncScanner::Resume() {
@@ -57,7 +87,7 @@ void AsyncScanner::Produce(const std::weak_ptr<AsyncScanner>& self) {
   const auto resume = [self] {
     if (const std::shared_ptr<AsyncScanner> scanner = self.lock()) scanner->Resume();
   };
-  for (bool goes_on = true; goes_on;) {
+  for (bool goes_on = true; goes_on && future_->AskForRoom(id_, resume);) {
     AsyncResult result = NextResult();
     if (stop_.stop_requested()) return;
     const bool is_last = result.is_last;
@@ -66,7 +96,7 @@ void AsyncScanner::Produce(const std::weak_ptr<AsyncScanner>& self) {
 }
 
 AsyncResult AsyncScanner::NextResult() {
-  AsyncResult result{.id = id_, .is_scan = true};
+  AsyncResult result{.id = id_, .is_scan = true, .charge = MemoryCharge(account_)};
   const auto take = [&cells = result.cells](const CellView& cell) {
     if (!cells.empty() && cells.bytes() + cell.bytes() > kScanBatchBytes) return false;
     cells.push_back(cell);
@@ -74,6 +104,7 @@ AsyncResult AsyncScanner::NextResult() {
   };
   result.error = FailureOf([&] { result.is_last = scanner_->Fetch(take, stop_.get_token()); });
   if (result.error) result.cells.clear();
+  result.charge.Set(result.cells.bytes());
   return result;
 }
 
@@ -96,7 +127,19 @@ void AsyncMutator::Write(std::span<const CellView> cells) {
   constexpr size_t kFlushBytes = 10'000'000;
   const std::lock_guard lock(mutex_);
   if (pending_.cells().bytes() >= kFlushBytes) StartFlush();
+  const absl::Cleanup count = [this] { CountPending(); };  // Also of the cells before a bad one.
   translator_.TranslateInto(cells, [this](std::span<const CellView> good) { pending_.Add(good); });
+}
+
+bool AsyncMutator::Evict(std::string_view /*reason*/) {
+  const std::unique_lock lock(mutex_, std::try_to_lock);
+  if (lock && task_.done()) StartFlush();
+  return false;
+}
+
+void AsyncMutator::CountPending() {
+  pending_bytes_ = pending_.cells().bytes();
+  charge_.Set(pending_bytes_);
 }
 
 void AsyncMutator::Flush() {
@@ -117,6 +160,7 @@ void AsyncMutator::StartFlush() {
   if (pending_.cells().empty()) return;
   const std::optional<Error> table_error = FailureOf([this] { pending_.FollowSchema(); });
   const auto cells = std::make_shared<CellBatch>(pending_.Take());
+  CountPending();
   if (is_cancelled_ || future_->cancellation().stop_requested()) return;
   future_->Begin(id_);
   task_.Start([this, cells, table_error] {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <functional>
 #include <memory>
 #include <mutex>
@@ -30,7 +31,18 @@ class AsyncScanner final : public Handle, public std::enable_shared_from_this<As
   // Ends the scan, and withdraws its results other than an error.
   void Cancel();
 
+  // It is in use while it works, and while its future is in use.
+  void Poll() override;
+  // Those of the scan, and of its results in the future.
+  size_t held_bytes() const override { return account_ ? account_->bytes() : 0; }
+  void Shrink() override;
+  // Unless its last result has been taken, an error takes the place of its results.
+  bool Evict(std::string_view reason) override;
+  // To close it would withdraw that error, so it is forgotten only with its future's last result.
+  bool has_expired() const override { return is_evicted_ && future_->IsEmpty(); }
+
  private:
+  void EndScan();
   void Resume();
   // Offers results until the future is full.
   void Produce(const std::weak_ptr<AsyncScanner>& self);
@@ -38,6 +50,8 @@ class AsyncScanner final : public Handle, public std::enable_shared_from_this<As
 
   const int64_t id_;
   const std::shared_ptr<Future> future_;
+  const std::shared_ptr<MemoryAccount> account_;
+  std::atomic<bool> is_evicted_ = false;
   std::stop_source stop_;
   const std::stop_callback<std::function<void()>> stop_with_future_;
   std::mutex mutex_;
@@ -62,7 +76,12 @@ class AsyncMutator final : public Handle {
   // From now on nothing is written.
   void Cancel();
 
+  size_t held_bytes() const override { return pending_bytes_; }
+  bool Evict(std::string_view reason) override;
+  bool is_writer() const override { return true; }
+
  private:
+  void CountPending();
   void StartFlush();
 
   const int64_t id_;
@@ -71,6 +90,8 @@ class AsyncMutator final : public Handle {
   std::mutex mutex_;
   HypertableCells translator_{*table_};
   PendingCells pending_;
+  MemoryCharge charge_;
+  std::atomic<size_t> pending_bytes_ = 0;
   bool is_cancelled_ = false;
   Task task_;
 };

@@ -37,8 +37,8 @@ constexpr auto kOfFuture =
 
 void AddFutureMethods(Service& service) {
   service.Add(CLIENT_METHOD(future_open), [](Call& call, const auto& in) {
-    return call.handles->Add(
-        std::make_shared<Future>(in.capacity > 0 ? in.capacity : kDefaultCapacityBytes));
+    return call.handles->Add(std::make_shared<Future>(
+        in.capacity > 0 ? in.capacity : kDefaultCapacityBytes, call.server.reaper));
   });
   service.Add(CLIENT_METHOD(future_get_result), kGetResult<ht::Result, StructEncoder>);
   service.Add(CLIENT_METHOD(future_get_result_as_arrays),

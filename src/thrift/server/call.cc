@@ -2,9 +2,26 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+
 #include "access/guards.h"
 
 namespace colonnade::thrift {
+namespace {
+
+// Idle clients may hold the quarter of the budget that the cache and the writers leave.
+size_t IdleAllowanceBytes(Database& database) {
+  constexpr size_t kLeastBytes = size_t{16} << 20;
+  const ServerLoad load = database.Servers().Next()->load.value_or(ServerLoad());
+  return std::max(static_cast<size_t>(load.memory_budget_bytes) / 4, kLeastBytes);
+}
+
+}  // namespace
+
+ServerState::ServerState(std::shared_ptr<Database> database, ServerOptions given)
+    : database_(std::move(database)),
+      options(std::move(given)),
+      reaper(IdleAllowanceBytes(*database_), options.idle_timeout) {}
 
 Call::Call(ServerState& state, const Socket& connection, std::stop_token on_end, std::string name)
     : server(state),

@@ -9,8 +9,9 @@
 #include "colonnade/hql.h"
 #include "model/path.h"
 #include "thrift/server/handles.h"
-#include "thrift/server/mutators.h"
 #include "thrift/server/server.h"
+#include "thrift/server/shared_mutators.h"
+#include "thrift/server/throttled_log.h"
 #include "thrift/wire/socket.h"
 
 namespace colonnade::thrift {
@@ -21,13 +22,14 @@ class ServerState {
   const std::shared_ptr<Database> database_;
 
  public:
-  ServerState(std::shared_ptr<Database> database, ServerOptions given)
-      : database_(std::move(database)), options(std::move(given)) {}
+  ServerState(std::shared_ptr<Database> database, ServerOptions given);
 
   const ServerOptions options;
-  HandleTables handle_tables{options.max_handles};
+  Reaper reaper;
+  HandleTables handle_tables{reaper, options.max_handles};
   PeriodicFlusher flusher;
-  SharedMutators shared_mutators{flusher, options.max_handles};
+  SharedMutators shared_mutators{reaper, flusher, options.max_handles, options.idle_timeout};
+  ThrottledLog handshake_log;
 };
 
 // It stands for a path, whatever becomes of the namespace.

@@ -1,6 +1,7 @@
 #include <fmt/core.h>
 
 #include "ClientService.h"
+#include "api/health.h"
 #include "hql/formats/schema_xml.h"
 #include "model/guid.h"
 #include "model/ignoring.h"
@@ -99,7 +100,13 @@ void AddServerMethods(Service& service) {
   service.Add(CLIENT_METHOD(generate_guid), [](Call&, const auto&) { return NewGuid(); });
   service.Add(CLIENT_METHOD(error_get_text),
               [](Call&, const auto& in) { return CodeText(Code{in.error_code}); });
-  service.Add(CLIENT_METHOD(status), [](Call&, const auto&) { return ht::Status(); });
+  service.Add(CLIENT_METHOD(status), [](Call& call, const auto&) {
+    const Health health = HealthOf(call.database());
+    ht::Status status;
+    status.code = static_cast<int32_t>(health.level);
+    status.text = health.text;
+    return status;
+  });
   service.Add(CLIENT_METHOD(shutdown), [](Call& call, const auto&) {
     call.RequireAdmin();
     if (!call.server.options.on_shutdown) {

@@ -12,6 +12,7 @@
 #include <vector>
 
 #include "colonnade/cell_batch.h"
+#include "colonnade/memory_account.h"
 #include "thrift/server/handles.h"
 
 namespace colonnade::thrift {
@@ -22,24 +23,33 @@ struct AsyncResult {
   bool is_last = true;  // Of the piece of work: a scan, or one flush.
   std::optional<Error> error = {};
   CellBatch cells = {};
+  MemoryCharge charge{nullptr};  // For the cells.
 };
 
 // A queue of the results of asynchronous scanners and mutators. No thread waits for room in it.
-// Thread-safe.
+// It is full at its capacity, and with a single result of cells while the server is short of
+// memory. Thread-safe.
 class Future final : public Handle {
  public:
   static constexpr Code kBadId = Code::kBadFutureId;
   static constexpr std::string_view kName = "future";
 
-  explicit Future(size_t capacity_bytes) : capacity_(capacity_bytes) {}
+  // The capacity is cut to what the reaper would let an idle client keep.
+  Future(size_t capacity_bytes, const Reaper& reaper);
 
   // Counts a piece of work as outstanding until its last result is queued.
   void Begin(int64_t id);
+  // Returns whether there is room for a result. Otherwise `resume` is called once there may be, on
+  // the thread that made the room. Asking first keeps waiting scanners from holding a result each.
+  bool AskForRoom(int64_t id, std::function<void()> resume);
   // Returns whether the result was queued. Otherwise it is set aside until there is room, and
   // `resume` is then called, on the thread that made the room.
   bool Offer(AsyncResult result, std::function<void()> resume = {});
   // Forgets the outstanding work and the results of an id, apart from errors if so asked.
   void Withdraw(int64_t id, bool keep_errors);
+  // Replaces the outstanding work and the results of a scan with an error, and returns true, unless
+  // its last result has been taken or withdrawn.
+  bool FailScan(int64_t id, const Error& error);
   // Gives the results of an id the id 0.
   void Disown(int64_t id);
 
@@ -61,10 +71,13 @@ class Future final : public Handle {
     std::function<void()> resume;
   };
 
+  bool HasRoom() const;
+  void Forget(int64_t id, bool keep_errors);
   void Enqueue(AsyncResult result);
   // Queues what now fits, and releases the lock.
   void AdmitWaiting(std::unique_lock<std::mutex>& lock);
 
+  const Reaper& reaper_;
   const size_t capacity_;
   std::stop_source cancelled_;
   mutable std::mutex mutex_;
@@ -72,6 +85,7 @@ class Future final : public Handle {
   std::deque<AsyncResult> queue_;
   size_t queued_bytes_ = 0;
   std::deque<Waiting> waiting_;
+  std::deque<std::pair<int64_t, std::function<void()>>> asking_;  // For room, by id.
   std::multiset<int64_t> outstanding_;
 };
 

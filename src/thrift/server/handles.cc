@@ -29,10 +29,13 @@ int64_t HandleTable::NewShortId() {
 int64_t HandleTable::Add(std::shared_ptr<Handle> handle, int64_t id) {
   const std::lock_guard lock(mutex_);
   if (handles_.size() >= limit_) {
+    std::erase_if(handles_, [](const auto& entry) { return entry.second.handle->has_expired(); });
+  }
+  if (handles_.size() >= limit_) {
     throw Error(Code::kLimitExceeded,
                 fmt::format("this client has its {} handles (--max-handles): close some", limit_));
   }
-  handles_.emplace(id, std::move(handle));
+  handles_.try_emplace(id, reaper_, std::move(handle));
   return id;
 }
 
@@ -49,14 +52,16 @@ void HandleTable::ThrowBadId(Code code, std::string_view kind, int64_t id) {
 std::shared_ptr<Handle> HandleTable::FindAny(int64_t id) const {
   const std::lock_guard lock(mutex_);
   const auto found = handles_.find(id);
-  return found == handles_.end() ? nullptr : found->second;
+  if (found == handles_.end()) return nullptr;
+  found->second.handle->Touch();
+  return found->second.handle;
 }
 
 std::shared_ptr<HandleTable> HandleTables::Join(const std::string& owner) {
   const std::lock_guard lock(mutex_);
   if (auto table = by_owner_[owner].lock()) return table;
   std::erase_if(by_owner_, [](const auto& entry) { return entry.second.expired(); });
-  auto table = std::make_shared<HandleTable>(limit_);
+  auto table = std::make_shared<HandleTable>(reaper_, limit_);
   by_owner_[owner] = table;
   return table;
 }

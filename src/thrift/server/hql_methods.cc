@@ -58,6 +58,8 @@ constexpr auto kExec = [](Call& call, const auto& in) {
   // A scanner that is handed back outlives this connection, so it must not have its token.
   std::stop_source stop;
   const std::stop_callback on_stop(call.stop, [&stop] { stop.request_stop(); });
+  const std::shared_ptr<MemoryAccount> account = call.server.reaper.NewAccount();
+  const MemoryAccount::Scope scope(account);
   hql::Result result =
       Execute(call, in.ns, in.command, {.stop = stop.get_token(), .flush = !in.noflush});
   return ReplyWith<Reply, Encoder>(call, result, in.unbuffered);

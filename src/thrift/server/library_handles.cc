@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <mutex>
+
 #include "model/text.h"
 #include "thrift/wire/packed_cells.h"
 #include "thrift/wire/structs.h"
@@ -15,13 +17,42 @@ struct TableHandle final : Handle {
   const std::shared_ptr<Table> table;
 };
 
-struct SnapshotHandle final : Handle {
+class SnapshotHandle final : public Handle {
+ public:
   static constexpr Code kBadId = Code::kBadSnapshot;
   static constexpr std::string_view kName = "snapshot";
 
-  explicit SnapshotHandle(std::shared_ptr<const Snapshot> taken) : snapshot(std::move(taken)) {}
+  explicit SnapshotHandle(std::shared_ptr<const Snapshot> taken) : snapshot_(std::move(taken)) {}
 
-  const std::shared_ptr<const Snapshot> snapshot;
+  std::shared_ptr<const Snapshot> Get() const {
+    const std::lock_guard lock(mutex_);
+    if (snapshot_) return snapshot_;
+    throw Error(Code::kBadSnapshot, "the snapshot expired because " + expiry_reason_);
+  }
+
+  // A read that is open shares the snapshot, and counts as a use.
+  void Poll() override {
+    const std::lock_guard lock(mutex_);
+    if (snapshot_.use_count() > 1) Touch();
+  }
+
+  bool Evict(std::string_view reason) override {
+    const std::lock_guard lock(mutex_);
+    if (!snapshot_) return false;
+    snapshot_.reset();
+    expiry_reason_ = reason;
+    return true;
+  }
+
+  bool has_expired() const override {
+    const std::lock_guard lock(mutex_);
+    return !snapshot_;
+  }
+
+ private:
+  mutable std::mutex mutex_;
+  std::shared_ptr<const Snapshot> snapshot_;
+  std::string expiry_reason_;
 };
 
 }  // namespace
@@ -48,13 +79,12 @@ int64_t HoldSnapshot(const Call& call) {
 }
 
 ReadOptions ReadOptionsOf(const Call& call, int64_t snapshot) {
-  return {snapshot == 0 ? nullptr : call.handles->Get<SnapshotHandle>(snapshot)->snapshot,
-          call.stop};
+  return {snapshot == 0 ? nullptr : call.handles->Get<SnapshotHandle>(snapshot)->Get(), call.stop};
 }
 
 rpc::ScanPage FirstPage(const Call& call, std::string listed_as, const ReadOptions& options,
                         StartRead start) {
-  const auto scanner = StartScanner(call.database(), std::move(listed_as), options, start);
+  const auto scanner = StartScanner(call, std::move(listed_as), options, start);
   rpc::ScanPage page = NextPage(*scanner, nullptr);
   if (!page.is_last || options.will_rewind) page.scan = call.handles->Add(scanner);
   return page;

@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include "Client_types.h"
-#include "api/hypertable_cells.h"
 #include "exec/log.h"
 #include "thrift/wire/method.h"
 
@@ -16,22 +15,47 @@ WriterOptions WriterOptionsOf(int32_t flags) {
 }
 
 void Mutator::Write(std::span<const CellView> cells) {
+  size_t bytes = cells.size_bytes();
+  for (const CellView& cell : cells) bytes += cell.bytes();
   const std::lock_guard lock(mutex_);
+  unflushed_bytes_ += bytes;
   writer_->Write(cells);
+  Touch();
 }
 
 void Mutator::Flush() {
   const std::lock_guard lock(mutex_);
   writer_->Flush();
+  unflushed_bytes_ = 0;
 }
 
 void Mutator::Discard() {
   const std::lock_guard lock(mutex_);
   writer_->Discard();
+  unflushed_bytes_ = 0;
+}
+
+// A flush may wait for long, so it runs on the pool. If it fails, the cells stay buffered for the
+// client's own flush, which reports the cause.
+bool Mutator::Evict(std::string_view /*reason*/) {
+  if (!eviction_.done() || unflushed_bytes_.exchange(0) == 0) return false;
+  eviction_.Start([this] {
+    try {
+      Flush();
+    } catch (const std::exception& error) {
+      LogWarning(fmt::format("the flush of an idle mutator failed: {}", error.what()));
+    }
+  });
+  return false;
 }
 
 void PeriodicFlusher::Add(std::weak_ptr<Mutator> mutator, std::chrono::milliseconds interval) {
   const std::lock_guard lock(mutex_);
+  // The turns of closed mutators would otherwise pile up for as long as their intervals.
+  if (turns_.size() > 2 * turns_after_pruning_) {
+    std::erase_if(turns_, [](const auto& turn) { return turn.second.mutator.expired(); });
+    turns_after_pruning_ = turns_.size();
+  }
   turns_.emplace(Clock::now() + interval, Turn{std::move(mutator), interval});
   changed_.notify_one();
 }
@@ -58,29 +82,6 @@ void PeriodicFlusher::Run(const std::stop_token& stop) {
     }
     lock.lock();
   }
-}
-
-std::shared_ptr<Mutator> SharedMutators::Get(const Key& key, const std::shared_ptr<Table>& table,
-                                             bool refresh) {
-  // No call flushes a shared mutator, so one without an interval gets a short one.
-  constexpr int32_t kPromptMilliseconds = 50;
-  std::string table_id = table->Id();
-  std::shared_ptr<Mutator> replaced;  // It flushes after the lock is released.
-  const std::lock_guard lock(mutex_);
-  if (entries_.size() >= limit_ && !entries_.contains(key)) {
-    throw Error(Code::kLimitExceeded,
-                fmt::format("the server has its {} shared mutators (--max-handles)", limit_));
-  }
-  Entry& entry = entries_[key];
-  if (refresh || entry.table_id != table_id) {
-    replaced = entry.mutator;
-    entry = {std::move(table_id),
-             std::make_shared<Mutator>(NewHypertableWriter(table, WriterOptionsOf(key.flags)))};
-    flusher_.Add(entry.mutator,
-                 std::chrono::milliseconds(key.flush_interval_ms > 0 ? key.flush_interval_ms
-                                                                     : kPromptMilliseconds));
-  }
-  return entry.mutator;
 }
 
 }  // namespace colonnade::thrift

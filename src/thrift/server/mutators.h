@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <chrono>
 #include <condition_variable>
 #include <cstdint>
@@ -7,10 +8,10 @@
 #include <memory>
 #include <mutex>
 #include <span>
-#include <string>
 #include <thread>
 
 #include "colonnade/table.h"
+#include "exec/task.h"
 #include "thrift/server/handles.h"
 
 namespace colonnade::thrift {
@@ -18,7 +19,7 @@ namespace colonnade::thrift {
 // Takes the bits of MutatorFlag.
 WriterOptions WriterOptionsOf(int32_t flags);
 
-// A Writer for any number of threads. It flushes when it ends.
+// A Writer for any number of threads. It flushes when it is evicted, and when it ends.
 class Mutator : public Handle {
  public:
   static constexpr Code kBadId = Code::kBadMutatorId;
@@ -30,9 +31,16 @@ class Mutator : public Handle {
   void Flush();
   void Discard();
 
+  // At most this much, since the writer also flushes by itself.
+  size_t held_bytes() const override { return unflushed_bytes_; }
+  bool Evict(std::string_view reason) override;
+  bool is_writer() const override { return true; }
+
  private:
   std::mutex mutex_;
   const std::unique_ptr<Writer> writer_;
+  std::atomic<size_t> unflushed_bytes_ = 0;
+  Task eviction_;
 };
 
 // A thread that flushes mutators at their intervals, for as long as they live. Thread-safe.
@@ -53,38 +61,8 @@ class PeriodicFlusher {
   std::mutex mutex_;
   std::condition_variable_any changed_;
   std::multimap<Clock::time_point, Turn> turns_;
+  size_t turns_after_pruning_ = 0;
   std::jthread thread_{[this](const std::stop_token& stop) { Run(stop); }};
-};
-
-// The mutators that belong to the server. Thread-safe.
-class SharedMutators {
- public:
-  struct Key {
-    std::string identity = {};
-    std::string table_path = {};
-    std::string application = {};
-    int32_t flush_interval_ms = 0;
-    int32_t flags = 0;
-
-    auto operator<=>(const Key&) const = default;
-  };
-
-  SharedMutators(PeriodicFlusher& flusher, size_t limit) : flusher_(flusher), limit_(limit) {}
-
-  // `table` is the one that has the path now. A mutator is replaced, and so flushed, if it is of
-  // another table or if `refresh` says so.
-  std::shared_ptr<Mutator> Get(const Key& key, const std::shared_ptr<Table>& table, bool refresh);
-
- private:
-  struct Entry {
-    std::string table_id = {};
-    std::shared_ptr<Mutator> mutator = {};
-  };
-
-  PeriodicFlusher& flusher_;
-  const size_t limit_;
-  std::mutex mutex_;
-  std::map<Key, Entry> entries_;
 };
 
 }  // namespace colonnade::thrift

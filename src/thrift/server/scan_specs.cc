@@ -64,7 +64,7 @@ std::shared_ptr<Scanner> OpenScanner(const Call& call, int64_t ns, std::string_v
   const ScanSpec spec = SpecOf(wire);
   CheckScanShape(spec);
   try {
-    return StartScanner(call.database(), "scan of " + path, {}, [&](const ReadOptions& options) {
+    return StartScanner(call, "scan of " + path, {}, [&](const ReadOptions& options) {
       return Selection(table->Scan(spec, options).Release(), nullptr);
     });
   } catch (const Error& error) {

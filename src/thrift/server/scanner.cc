@@ -1,6 +1,11 @@
 #include "thrift/server/scanner.h"
 
+#include <fmt/core.h>
+
 #include "colonnade/stages/rows.h"
+#include "colonnade/stages/suspendable.h"
+#include "exec/task.h"
+#include "thrift/server/call.h"
 
 namespace colonnade::thrift {
 
@@ -12,7 +17,10 @@ Scanner::Scanner(Stream<CellView> cells, std::unique_ptr<TrackedQuery> listed, b
       summary_(std::move(summary)) {}
 
 Scanner::Scanner(std::exception_ptr failure)
-    : cells_(stages::FromRows<CellView>({})), failure_(std::move(failure)), has_ended_(true) {}
+    : cells_(stages::FromRows<CellView>({})),
+      failure_(std::move(failure)),
+      has_ended_(true),
+      is_open_(false) {}
 
 bool Scanner::Fetch(Sink sink, const std::stop_token& stop) {
   const std::stop_callback kill(stop, [this] { Kill(); });
@@ -23,45 +31,106 @@ bool Scanner::FetchLoaded(Sink sink) { return Feed(sink, /*may_wait=*/false); }
 
 void Scanner::Rewind() {
   const std::lock_guard lock(mutex_);
+  if (failure_) std::rethrow_exception(failure_);
+  const MemoryAccount::Scope scope(account_);
   cells_.source().MoveToStart();
-  is_on_cell_ = has_ended_ = false;
+  DropUntaken();
+  has_ended_ = false;
+}
+
+void Scanner::Poll() {
+  const std::unique_lock lock(mutex_, std::try_to_lock);
+  if (!lock) return Touch();
+  if (!is_open_) return;
+  try {
+    if (listed_) ThrowIfStopped(listed_->stop_token());
+    cells_.source().AllLoaded();  // Throws if a statement has killed its own cells.
+  } catch (...) {
+    was_killed_ = true;
+    Fail(std::current_exception());
+  }
+}
+
+void Scanner::Shrink() {
+  const std::unique_lock lock(mutex_, std::try_to_lock);
+  if (!lock || !is_open_) return;
+  if (untaken_ != nullptr && kept_.empty()) {
+    kept_.push_back(*untaken_);
+    kept_charge_.Set(kept_.bytes());
+    untaken_ = &kept_.back();
+  }
+  stages::TrySuspend(cells_.source());
+}
+
+bool Scanner::Evict(std::string_view reason) {
+  const std::unique_lock lock(mutex_, std::try_to_lock);
+  if (!lock) return false;
+  has_expired_ = true;
+  if (!is_open_) return false;
+  Fail(std::make_exception_ptr(Expiry(reason)));
+  return true;
+}
+
+Error Scanner::Expiry(std::string_view reason) {
+  return {Code::kScannerExpired, fmt::format("the scanner expired because {}", reason)};
 }
 
 bool Scanner::Feed(Sink sink, bool may_wait) {
   const std::lock_guard lock(mutex_);
   if (failure_) std::rethrow_exception(has_ended_ ? std::exchange(failure_, nullptr) : failure_);
   if (has_ended_) return true;
+  const MemoryAccount::Scope scope(account_);
   BatchIterator<CellView>& cells = cells_.source();
-  const CellView& cell = cells.Current();
+  const CellView& current = cells.Current();
   int64_t rows = listed_rows_;
+  const auto offer = [&](const CellView& cell) {
+    if (!sink(cell)) return false;
+    if (listed_) rows = row_number_(cell);
+    return true;
+  };
   try {
-    for (; is_on_cell_ || (may_wait ? WaitForNext(cells) : cells.MoveNext()); is_on_cell_ = false) {
-      is_on_cell_ = true;
-      if (!sink(cell)) break;
-      if (listed_) rows = row_number_(cell);
+    if (untaken_ != nullptr && offer(*untaken_)) DropUntaken();
+    while (untaken_ == nullptr && (may_wait ? WaitForNext(cells) : cells.MoveNext())) {
+      if (!offer(current)) untaken_ = &current;
     }
-    has_ended_ = !is_on_cell_ && cells.AllLoaded();
+    has_ended_ = untaken_ == nullptr && cells.AllLoaded();
   } catch (...) {
     // Cells that the sink had taken are lost, so the scan cannot go on.
-    failure_ = std::current_exception();
-    Finish();
+    Fail(std::current_exception());
     throw;
   }
+  Touch();
   if (listed_) listed_->AddRows(rows - std::exchange(listed_rows_, rows));
   if (has_ended_ && !will_rewind_) Finish();
   return has_ended_;
 }
 
+void Scanner::DropUntaken() {
+  untaken_ = nullptr;
+  kept_ = {};
+  kept_charge_.Set(0);
+}
+
+void Scanner::Fail(std::exception_ptr failure) {
+  failure_ = std::move(failure);
+  has_ended_ = false;  // So that every fetch throws.
+  Finish();
+}
+
 void Scanner::Finish() {
+  is_open_ = false;
+  DropUntaken();
   cells_.source().Close();
   listed_.reset();
 }
 
-std::shared_ptr<Scanner> StartScanner(Database& database, std::string listed_as,
-                                      ReadOptions options, StartRead start) {
+std::shared_ptr<Scanner> StartScanner(const Call& call, std::string listed_as, ReadOptions options,
+                                      StartRead start) {
   std::unique_ptr<TrackedQuery> listed =
-      listed_as.empty() ? nullptr : database.TrackQuery(std::move(listed_as));
+      listed_as.empty() ? nullptr : call.database().TrackQuery(std::move(listed_as));
   options.stop = listed ? listed->stop_token() : std::stop_token();
+  const std::shared_ptr<MemoryAccount> account = call.server.reaper.NewAccount();
+  const MemoryAccount::Scope scope(account);
   Selection<CellView> cells = start(options);
   const std::shared_ptr<const QuerySummary> summary = cells.summary();
   return std::make_shared<Scanner>(std::move(cells), std::move(listed), options.will_rewind,

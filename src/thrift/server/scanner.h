@@ -2,13 +2,16 @@
 
 #include <absl/functional/function_ref.h>
 
+#include <atomic>
 #include <cstdint>
 #include <exception>
 #include <memory>
 #include <mutex>
 #include <stop_token>
 
+#include "colonnade/cell_batch.h"
 #include "colonnade/database.h"
+#include "colonnade/memory_account.h"
 #include "colonnade/stages/group_counter.h"
 #include "thrift/server/handles.h"
 
@@ -18,7 +21,7 @@ namespace colonnade::thrift {
 inline constexpr size_t kScanBatchBytes = 512'000;
 
 // A scan that a client reads in pieces. It frees its snapshot at its end, unless it is to rewind.
-// Thread-safe.
+// Its buffers are charged to the memory account under which it was made. Thread-safe.
 class Scanner final : public Handle {
  public:
   static constexpr Code kBadId = Code::kBadScannerId;
@@ -44,28 +47,53 @@ class Scanner final : public Handle {
 
   void Rewind();
   void Kill() { cells_.source().Kill(nullptr); }
+  const std::shared_ptr<MemoryAccount>& account() const { return account_; }
+
+  // Whether Poll() has found it killed, and closed it.
+  bool was_killed() const { return was_killed_; }
+
+  void Poll() override;
+  size_t held_bytes() const override { return account_ ? account_->bytes() : 0; }
+  void Shrink() override;
+  // Unless the scan is over, every later fetch throws Expiry().
+  bool Evict(std::string_view reason) override;
+  bool has_expired() const override { return has_expired_; }
+
+  // Returns the kScannerExpired of a scan that was evicted for that reason.
+  static Error Expiry(std::string_view reason);
 
  private:
   bool Feed(Sink sink, bool may_wait);
+  void DropUntaken();
+  void Fail(std::exception_ptr failure);
   void Finish();
 
+  const std::shared_ptr<MemoryAccount> account_ = MemoryAccount::Current();
   std::mutex mutex_;
   std::unique_ptr<TrackedQuery> listed_;
   const Stream<CellView> cells_;
   const bool will_rewind_ = false;
   const std::shared_ptr<const QuerySummary> summary_;
   std::exception_ptr failure_;
-  bool is_on_cell_ = false;  // The current one has not been taken.
+  // The cell that the last fetch left, in the scan or in `kept_`. Null if there is none.
+  const CellView* untaken_ = nullptr;
+  CellBatch kept_;  // Holds that cell while the scan is suspended.
+  MemoryCharge kept_charge_{account_};
   bool has_ended_ = false;
+  bool is_open_ = true;
+  std::atomic<bool> was_killed_ = false;
+  std::atomic<bool> has_expired_ = false;
   stages::GroupCounter<std::string_view CellView::*> row_number_{&CellView::row};
   int64_t listed_rows_ = 0;
 };
+
+class Call;
 
 using StartRead = absl::FunctionRef<Selection<CellView>(const ReadOptions&)>;
 
 // Starts a read that may outlive its connection. Unless `listed_as` is empty, the database lists
 // it and can kill it.
-std::shared_ptr<Scanner> StartScanner(Database& database, std::string listed_as,
-                                      ReadOptions options, StartRead start);
+std::shared_ptr<Scanner> StartScanner(const Call& call, std::string listed_as, ReadOptions options,
+                                      StartRead start);
 
 }  // namespace colonnade::thrift

@@ -1,7 +1,9 @@
 #include "thrift/server/server.h"
 
 #include <fmt/core.h>
+#include <sys/resource.h>
 
+#include <algorithm>
 #include <atomic>
 #include <chrono>
 #include <list>
@@ -9,73 +11,45 @@
 
 #include "access/guards.h"
 #include "exec/log.h"
-#include "thrift/server/service.h"
+#include "thrift/server/connection.h"
 
 namespace colonnade::thrift {
 namespace {
 
-// A client's socket, and the thread that answers it.
-class Connection {
- public:
-  // Given a refusal, it answers one call with that, and ends.
-  Connection(Socket socket, ServerState& server, const Service& service,
-             std::optional<Error> refusal)
-      : channel_(std::move(socket)),
-        server_(server),
-        thread_([this, &service, refusal = std::move(refusal)] { Run(service, refusal); }) {}
+using Clock = std::chrono::steady_clock;
+using std::chrono::milliseconds;
 
-  bool has_ended() const { return has_ended_; }
+constexpr milliseconds kRoundInterval{100};
+constexpr milliseconds kRetryInterval{10};
+// How long a new connection may take over its handshake and first call while others wait.
+constexpr milliseconds kFirstCallGrace{1000};
+// Refusals take threads too.
+constexpr size_t kMaxRefusals = 64;
 
-  void Stop() {
-    stop_.request_stop();
-    channel_.socket().HangUp();
+// Leaves half of the process's file descriptors to the database, which fails without them.
+size_t AffordableConnections(size_t wanted) {
+  rlimit descriptors = {};
+  if (getrlimit(RLIMIT_NOFILE, &descriptors) != 0 || wanted <= descriptors.rlim_cur / 2) {
+    return wanted;
+  }
+  LogWarning(fmt::format("with {} file descriptors (ulimit -n), the server takes {} connections",
+                         descriptors.rlim_cur, descriptors.rlim_cur / 2));
+  return descriptors.rlim_cur / 2;
+}
+
+// The connections of one kind that have not been stopped.
+struct Group {
+  void Add(Connection& connection) {
+    ++size;
+    if (!stalest || connection.waiting_since() < stalest->waiting_since()) stalest = &connection;
   }
 
-  // Its thread would not notice until the call is over.
-  void StopIfAbandoned() {
-    if (is_busy_ && channel_.socket().IsHungUp()) stop_.request_stop();
+  bool HasOneWaitingFor(milliseconds time) const {
+    return stalest != nullptr && stalest->waiting_since() <= Clock::now() - time;
   }
 
- private:
-  void Run(const Service& service, const std::optional<Error>& refusal) {
-    try {
-      const std::string identity = Identify();
-      channel_.Refuse(refusal ? *refusal : Serve(service, identity));
-    } catch (const std::exception&) {
-      channel_.socket().HangUp();  // It was lost, or the client does not speak Thrift.
-    }
-    has_ended_ = true;
-  }
-
-  std::string Identify() try {
-    return server_.options.tls ? channel_.StartTls(*server_.options.tls) : "";
-  } catch (const Error& error) {
-    LogWarning(error.detail());
-    channel_.Linger();
-    throw;
-  }
-
-  // Returns only for a frame that is too large to read.
-  Error Serve(const Service& service, const std::string& identity) {
-    Call call(server_, channel_.socket(), stop_.get_token(), identity);
-    for (MessageHeader header;; is_busy_ = false) {
-      try {
-        channel_.Receive(header);
-      } catch (const Error& error) {
-        if (error.code() != Code::kLimitExceeded) throw;
-        return error;
-      }
-      is_busy_ = true;
-      service.Answer(call, channel_, header);
-    }
-  }
-
-  Channel channel_;
-  ServerState& server_;
-  std::stop_source stop_;
-  std::atomic<bool> is_busy_ = false;
-  std::atomic<bool> has_ended_ = false;
-  std::jthread thread_;
+  size_t size = 0;
+  Connection* stalest = nullptr;  // The one that has waited longest for its client.
 };
 
 }  // namespace
@@ -92,14 +66,15 @@ class Server::Impl {
   const Service& service() const { return service_; }
 
  private:
-  using Clock = std::chrono::steady_clock;
-  static constexpr std::chrono::milliseconds kRoundInterval{100};
+  enum class Verdict : uint8_t { kServe, kRefuse, kAskAgain };
 
   void Accept(const std::stop_token& stop) {
     const std::stop_callback wake(stop, [this] { listener_.HangUp(); });
     Clock::time_point next_round = Clock::now();
     while (!stop.stop_requested()) {
-      if (listener_.AwaitConnection(kRoundInterval)) Admit(listener_.Accept());
+      if (listener_.AwaitConnection(kRoundInterval) && !Admit()) {
+        std::this_thread::sleep_for(kRetryInterval);
+      }
       if (Clock::now() < next_round) continue;
       next_round = Clock::now() + kRoundInterval;
       Reap();
@@ -109,22 +84,63 @@ class Server::Impl {
     connections_.clear();
   }
 
-  void Admit(Socket socket) {
-    // Without descriptors to spare, the connection stays in the queue.
-    if (!socket.is_open()) return std::this_thread::sleep_for(std::chrono::milliseconds(10));
-    const size_t limit = state_.options.max_connections;
-    if (connections_.size() >= limit) Reap();
-    if (connections_.size() >= 2 * limit) return;  // Refusals take threads too.
+  // Takes the next connection from the listener's queue, or returns false to leave it there.
+  bool Admit() {
+    const Verdict verdict = connections_.size() < limit_ ? Verdict::kServe : MakeRoom();
+    if (verdict == Verdict::kAskAgain) return false;
+    Socket socket = listener_.Accept();
+    if (!socket.is_open()) {
+      refusal_log_.Warn("a connection could not be accepted, perhaps for want of a descriptor");
+      return false;
+    }
     std::optional<Error> refusal;
-    if (connections_.size() >= limit) {
+    if (verdict == Verdict::kRefuse) {
       refusal.emplace(Code::kLimitExceeded,
-                      fmt::format("the server has its {} connections (--max-connections)", limit));
+                      fmt::format("the server has its {} connections (--max-connections)", limit_));
+      refusal_log_.Warn(fmt::format("refused {}: {}", socket.PeerHost(), refusal->detail()));
     }
     try {
       connections_.emplace_back(std::move(socket), state_, service_, std::move(refusal));
     } catch (const std::system_error& error) {
-      LogWarning(fmt::format("a connection was dropped for want of a thread: {}", error.what()));
+      refusal_log_.Warn(
+          fmt::format("a connection was dropped for want of a thread: {}", error.what()));
     }
+    return true;
+  }
+
+  // Decides on a newcomer when the server may be full, and closes an idle connection for it if need
+  // be. Those that have never made a call go first, since they have nothing to lose.
+  Verdict MakeRoom() {
+    Reap();
+    Group silent;
+    Group established;
+    Group refused;
+    for (Connection& connection : connections_) {
+      if (connection.is_stopped()) continue;
+      Group& served = connection.has_called() ? established : silent;
+      (connection.is_refused() ? refused : served).Add(connection);
+    }
+    // A stopped connection may take a while to end, and has its thread until then.
+    const size_t ending = connections_.size() - silent.size - established.size - refused.size;
+    if (ending >= std::max(limit_ / 4, kMaxRefusals)) return Verdict::kAskAgain;
+    if (silent.size + established.size < limit_) return Verdict::kServe;
+    if (silent.HasOneWaitingFor(kFirstCallGrace)) return Displace(*silent.stalest);
+    if (silent.size != 0) return Verdict::kAskAgain;  // It will soon have called, or be displaced.
+    if (established.HasOneWaitingFor(state_.options.connection_grace)) {
+      return Displace(*established.stalest);
+    }
+    if (refused.size < kMaxRefusals) return Verdict::kRefuse;
+    refused.stalest->Stop();
+    return Verdict::kRefuse;
+  }
+
+  Verdict Displace(Connection& connection) {
+    displacement_log_.Warn(fmt::format(
+        "closed an idle connection from {} to make room: the server has its {} connections "
+        "(--max-connections)",
+        connection.PeerHost(), limit_));
+    connection.Stop();
+    return Verdict::kServe;
   }
 
   void Reap() {
@@ -135,6 +151,9 @@ class Server::Impl {
   const Socket listener_;
   const Service service_;
   ServerState state_;
+  const size_t limit_ = AffordableConnections(state_.options.max_connections);
+  ThrottledLog refusal_log_;
+  ThrottledLog displacement_log_;
   std::list<Connection> connections_;         // The acceptor's own.
   std::atomic<size_t> open_connections_ = 0;  // As of its last round.
   std::jthread acceptor_;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <chrono>
 #include <cstddef>
 #include <functional>
 #include <memory>
@@ -22,8 +23,14 @@ struct ServerOptions {
   // Called, on a connection's thread, for a client's `shutdown`. It should have another thread
   // destroy the server. Without it the call is refused with a message that names --allow-shutdown.
   std::function<void()> on_shutdown = {};
-  // Each connection has a thread. The first call on one past the limit fails with kLimitExceeded.
+  // Each connection has a thread. At the limit, a newcomer takes the place of an idle connection.
+  // If there is none, its first call fails with kLimitExceeded.
   size_t max_connections = 1024;
+  // For that, a connection that has made a call is idle once it has waited this long for its
+  // client.
+  std::chrono::milliseconds connection_grace = std::chrono::seconds(5);
+  // A scanner or a snapshot that is not used for this long expires, and a mutator flushes.
+  std::chrono::milliseconds idle_timeout = std::chrono::minutes(30);
   // Of one client, and of the server's shared mutators.
   size_t max_handles = 100'000;
   // With it, a client is known by the name in its certificate.

@@ -27,16 +27,17 @@ constexpr auto kSetInMutator = [](Call& call, const auto& in) {
 };
 
 template <class Arguments>
-std::shared_ptr<Mutator> SharedMutator(Call& call, const Arguments& in, bool refresh) {
+void UseSharedMutator(Call& call, const Arguments& in, bool refresh,
+                      absl::FunctionRef<void(Mutator&)> use) {
   const ht::MutateSpec& spec = in.mutate_spec;
   const SharedMutators::Key key{call.identity, call.TablePath(in.ns, in.table_name), spec.appname,
                                 spec.flush_interval, spec.flags};
-  return call.server.shared_mutators.Get(key, call.database().OpenTable(key.table_path), refresh);
+  call.server.shared_mutators.Use(key, call.database().OpenTable(key.table_path), refresh, use);
 }
 
 constexpr auto kSetInSharedMutator = [](Call& call, const auto& in) {
-  const std::shared_ptr<Mutator> mutator = SharedMutator(call, in, /*refresh=*/false);
-  Write(*mutator, CellsToSet(in));
+  UseSharedMutator(call, in, /*refresh=*/false,
+                   [&in](Mutator& mutator) { Write(mutator, CellsToSet(in)); });
 };
 
 int64_t OpenMutator(Call& call, const ht::ClientService_mutator_open_args& in) {
@@ -101,8 +102,9 @@ void AddWriteMethods(Service& service) {
   service.Add(CLIENT_METHOD(shared_mutator_set_cell_as_array), kSetInSharedMutator);
   service.Add(CLIENT_METHOD(shared_mutator_set_cells), kSetInSharedMutator);
   service.Add(CLIENT_METHOD(shared_mutator_set_cells_as_arrays), kSetInSharedMutator);
-  service.Add(CLIENT_METHOD(shared_mutator_refresh),
-              [](Call& call, const auto& in) { SharedMutator(call, in, /*refresh=*/true); });
+  service.Add(CLIENT_METHOD(shared_mutator_refresh), [](Call& call, const auto& in) {
+    UseSharedMutator(call, in, /*refresh=*/true, [](Mutator& /*mutator*/) {});
+  });
 }
 
 }  // namespace colonnade::thrift

@@ -61,6 +61,7 @@ std::string Channel::StartTls(const TlsContext& context, std::string_view server
 
 void Channel::Receive(MessageHeader& header) {
   frames_->Receive();
+  waiting_since_ = std::chrono::steady_clock::time_point::max();
   ReadHeader(header);
 }
 
@@ -75,7 +76,10 @@ void Channel::Begin(const MessageHeader& header, MessageType type) {
   protocol_->writeMessageBegin(header.method, static_cast<TMessageType>(type), header.sequence);
 }
 
-void Channel::End() { frames_->Send(); }
+void Channel::End() {
+  waiting_since_ = std::chrono::steady_clock::now();
+  frames_->Send();
+}
 
 void Channel::SendError(const MessageHeader& call, const Error& error) {
   Hypertable::ThriftGen::ClientException exception;

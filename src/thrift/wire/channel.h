@@ -1,5 +1,7 @@
 #pragma once
 
+#include <atomic>
+#include <chrono>
 #include <cstdint>
 #include <memory>
 #include <string>
@@ -28,13 +30,16 @@ struct MessageHeader {
 
 // One connection that carries framed messages of Thrift's binary protocol. A lost connection
 // throws kUnavailable, a malformed message kProtocolError or a TException, and one past the limits
-// of limits.h kLimitExceeded. One thread at a time, apart from socket().
+// of limits.h kLimitExceeded. One thread at a time, apart from socket() and waiting_since().
 class Channel {
  public:
   explicit Channel(Socket socket);
   ~Channel();
 
   const Socket& socket() const { return socket_; }
+  // When it was made or last began to send, if no whole message has arrived since. For a server
+  // that is how long the client has kept it waiting. Otherwise the end of time.
+  std::chrono::steady_clock::time_point waiting_since() const { return waiting_since_; }
 
   // Shakes hands, as TlsSession does, and returns the other side's name.
   std::string StartTls(const TlsContext& context, std::string_view server_address = {});
@@ -66,6 +71,8 @@ class Channel {
   void End();
 
   Socket socket_;
+  std::atomic<std::chrono::steady_clock::time_point> waiting_since_ =
+      std::chrono::steady_clock::now();
   std::shared_ptr<Frames> frames_;
   std::unique_ptr<Protocol> protocol_;
 };

@@ -15,7 +15,15 @@ namespace {
 constexpr size_t kLengthBytes = sizeof(uint32_t);
 constexpr size_t kHeaderBytes = 128;  // Enough for the name of any method.
 constexpr size_t kLeastCapacity = size_t{16} << 10;
+// What one buffer keeps between frames, and what all do, however many connections there are.
 constexpr size_t kKeptCapacity = size_t{4} << 20;
+constexpr size_t kKeptByAll = size_t{16} << 20;
+
+// Never destroyed, since a database in a global may call its server while the process exits.
+const std::shared_ptr<MemoryAccount>& AllBuffers() {
+  static const auto* const account = new std::shared_ptr(std::make_shared<MemoryAccount>());
+  return *account;
+}
 
 void CheckFrameSize(size_t size) {
   if (size <= kMaxFrameBytes) return;
@@ -28,16 +36,20 @@ void CheckFrameSize(size_t size) {
 
 }  // namespace
 
+Frames::Buffer::Buffer() : charge(AllBuffers()) { Reallocate(0); }
+
 void Frames::Buffer::Reallocate(size_t at_least) {
   const size_t wanted = std::max({at_least, size, kLeastCapacity});
   auto moved = std::make_unique_for_overwrite<uint8_t[]>(wanted);
   std::copy_n(data.get(), size, moved.get());
   data = std::move(moved);
   capacity = wanted;
+  charge.Set(capacity - kLeastCapacity);
 }
 
 void Frames::Buffer::Trim() {
-  if (capacity > kKeptCapacity) Reallocate(0);
+  if (capacity == kLeastCapacity) return;
+  if (capacity > kKeptCapacity || AllBuffers()->bytes() > kKeptByAll) Reallocate(0);
 }
 
 void Frames::Overrun() {

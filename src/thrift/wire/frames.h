@@ -9,6 +9,7 @@
 #include <string_view>
 #include <vector>
 
+#include "colonnade/memory_account.h"
 #include "thrift/wire/socket.h"
 #include "thrift/wire/tls.h"
 
@@ -66,14 +67,15 @@ class Frames : public apache::thrift::transport::TVirtualTransport<Frames> {
   static constexpr size_t kLeastBorrowed = size_t{32} << 10;
 
   struct Buffer {
-    Buffer() { Reallocate(0); }
+    Buffer();
     void Reallocate(size_t at_least);
-    // Frees the memory that one unusually large frame took.
+    // Frees the memory that a large frame took, unless there is room to keep it for the next.
     void Trim();
 
     std::unique_ptr<uint8_t[]> data;
     size_t size = 0;
     size_t capacity = 0;
+    MemoryCharge charge;  // For the capacity beyond the least.
   };
 
   // Bytes that belong in the frame after the first `offset` of `out_`.

@@ -1,0 +1,2 @@
+colonnade_test(server SOURCES connections_test.cc fork_test.cc idle_test.cc suspension_test.cc
+               LIBRARIES colonnade_test_database)
