@@ -20,7 +20,7 @@ def main(host: str, port: int) -> None:
     limits = {"max_frame_size": MAX_FRAME_BYTES} if has_limit else {}
     transport = TFramedTransport(TSocket(host, port), **limits)
     transport.open()
-    client = HqlService.Client(TBinaryProtocol(transport))
+    client = HqlService.Client(TBinaryProtocol(transport, string_length_limit=MAX_FRAME_BYTES))
     ns = client.namespace_open("/tmp")
     client.hql_query(ns, "DROP TABLE IF EXISTS birds")
     client.hql_query(ns, "CREATE TABLE birds (name, seen COUNTER)")
