@@ -1,2 +1,3 @@
-colonnade_test(server SOURCES connections_test.cc fork_test.cc idle_test.cc suspension_test.cc
-               LIBRARIES colonnade_test_database)
+colonnade_test(server
+  SOURCES connections_test.cc fork_test.cc health_test.cc idle_test.cc suspension_test.cc
+  LIBRARIES colonnade_test_database)

@@ -57,6 +57,7 @@ class ForkedClient : public ServerTest, public testing::WithParamInterface<bool>
           "openssl req -x509 -newkey ed25519 -nodes -subj /CN=ada -keyout '{}' -out '{}' "
           "-addext subjectAltName=IP:127.0.0.1 2>/dev/null",
           client_options_.tls.key, client_options_.tls.certificate);
+      // NOLINTNEXTLINE(bugprone-command-processor): the command names only our own files.
       ASSERT_EQ(std::system(command.c_str()), 0);
     }
     Fill();

@@ -4,7 +4,6 @@
 #include <thrift/TApplicationException.h>
 
 #include <tuple>
-#include <utility>
 
 #include "ColonnadeService.h"
 #include "exec/task.h"
@@ -29,7 +28,9 @@ Connections::~Connections() {
   if (owner_.is_inherited()) {
     // Another thread of the parent may have been changing the pool, which is then unsafe to free.
     const std::unique_lock lock(mutex_, std::try_to_lock);
-    if (!lock) std::ignore = new std::pair(std::move(anchor_), std::move(idle_));
+    if (lock) return;
+    std::ignore = anchor_.release();
+    std::construct_at(&idle_);  // Forgets the old vector.
     return;
   }
   // Closing would not end a connection of which a child has a copy.

@@ -26,7 +26,7 @@ int64_t HandleTable::NewShortId() {
   return next++ % INT32_MAX + 1;
 }
 
-int64_t HandleTable::Add(std::shared_ptr<Handle> handle, int64_t id) {
+int64_t HandleTable::Add(const std::shared_ptr<Handle>& handle, int64_t id) {
   const std::lock_guard lock(mutex_);
   if (handles_.size() >= limit_) {
     std::erase_if(handles_, [](const auto& entry) { return entry.second.handle->has_expired(); });
@@ -35,7 +35,7 @@ int64_t HandleTable::Add(std::shared_ptr<Handle> handle, int64_t id) {
     throw Error(Code::kLimitExceeded,
                 fmt::format("this client has its {} handles (--max-handles): close some", limit_));
   }
-  handles_.try_emplace(id, reaper_, std::move(handle));
+  handles_.try_emplace(id, reaper_, handle);
   return id;
 }
 

@@ -29,7 +29,7 @@ class HandleTable {
   HandleTable(Reaper& reaper, size_t limit) : reaper_(reaper), limit_(limit) {}
 
   // At the limit it forgets the handles that have expired, and if none has, throws kLimitExceeded.
-  int64_t Add(std::shared_ptr<Handle> handle, int64_t id = NewId());
+  int64_t Add(const std::shared_ptr<Handle>& handle, int64_t id = NewId());
 
   // Returns null if there is none of that kind.
   template <class Kind>
