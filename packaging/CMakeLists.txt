@@ -15,7 +15,7 @@ install(DIRECTORY ${root}/src/thrift/idl ${root}/clients DESTINATION ${shared}
         PATTERN __pycache__ EXCLUDE)
 install(FILES completion.sh DESTINATION ${CMAKE_INSTALL_DATADIR}/bash-completion/completions
         RENAME colonnade)
-install(FILES ${root}/README.md ${root}/LICENSE TYPE DOC)
+install(FILES ${root}/README.md ${root}/CHANGELOG.md ${root}/LICENSE TYPE DOC)
 install(DIRECTORY ${root}/docs TYPE DOC)
 
 set(config ${CMAKE_INSTALL_LIBDIR}/cmake/colonnade)

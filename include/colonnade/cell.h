@@ -11,10 +11,10 @@ namespace colonnade {
 // Nanoseconds since the Unix epoch.
 using Timestamp = int64_t;
 
-// In an insert, the database assigns the timestamp when it commits, so that the cell becomes the
-// newest of its column. A delete with this value names no time.
+// Names no time. An insert is stamped when it commits, or later where a version that is dated ahead
+// would push it out (docs/data-model.md). A delete erases all that is stored.
 inline constexpr Timestamp kAutoTimestamp = std::numeric_limits<Timestamp>::min() + 2;
-// In a delete, names the time at which it commits. An insert with this value is refused.
+// Names the time at which the mutation commits, as if the caller had known it.
 inline constexpr Timestamp kCommitTimestamp = kAutoTimestamp - 1;
 
 // The longest row key, and the longest qualifier.

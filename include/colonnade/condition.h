@@ -28,11 +28,14 @@ struct Literal {
   Literal(std::string_view bytes) : text(bytes) {}
   Literal(const char* bytes) : text(bytes) {}
   template <std::integral Integer>
-    requires(!std::same_as<Integer, bool>)
+    requires(!std::same_as<Integer, bool> && !std::same_as<Integer, char>)
   Literal(Integer number) : text(std::to_string(number)), is_number(true) {}
   // The text "true" or "false", as objects and Python store a boolean.
   template <std::same_as<bool> Boolean>
   Literal(Boolean truth) : text(truth ? "true" : "false") {}
+  // A string of that one character.
+  template <std::same_as<char> Character>
+  Literal(Character letter) : text(1, letter) {}
   // The shortest decimal that reads back as `number`, which must be finite (kInvalidArgument).
   Literal(double number);
   // NOLINTEND(google-explicit-constructor)

@@ -146,6 +146,8 @@ struct Result {
   std::optional<Progress> written = {};
   // Not empty if a load skipped bad lines, or a file has values that a load would take for missing.
   std::string warning = {};
+  // For a shell to exit with. STATUS gives 1 with a warning, and 2 while writes fail.
+  int exit_status = 0;
 };
 
 // Runs statements one after another, and remembers the current namespace. Cheap to make. Not

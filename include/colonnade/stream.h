@@ -2,10 +2,12 @@
 
 #include <cstddef>
 #include <iterator>
+#include <tuple>
 #include <type_traits>
 #include <utility>
 
 #include "colonnade/batch_iterator.h"
+#include "colonnade/process_owner.h"
 
 namespace colonnade {
 
@@ -42,14 +44,19 @@ class Stream {
   Stream(Stream&&) noexcept = default;
   Stream& operator=(Stream&& other) noexcept {
     std::swap(source_, other.source_);
+    std::swap(owner_, other.owner_);
     return *this;
   }
   ~Stream() {
+    if (owner_.is_inherited()) std::ignore = source_.release();
     if (source_) source_->Close();
   }
 
   // Returns the next row, valid until the next call, or null at the end.
-  const Row* Next() { return WaitForNext(*source_) ? &source_->Current() : nullptr; }
+  const Row* Next() {
+    owner_.Check();
+    return WaitForNext(*source_) ? &source_->Current() : nullptr;
+  }
 
   // Another thread may call source().Kill() for as long as the stream lives.
   BatchIterator<Row>& source() const { return *source_; }
@@ -64,6 +71,7 @@ class Stream {
 
  private:
   BatchIteratorPtr<Row> source_;
+  ProcessOwner owner_;
 };
 
 }  // namespace colonnade

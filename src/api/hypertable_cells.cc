@@ -6,7 +6,6 @@
 #include <utility>
 
 #include "colonnade/error.h"
-#include "model/mutation_rules.h"
 #include "model/text.h"
 
 namespace colonnade {
@@ -19,26 +18,21 @@ std::string_view KeyProblem(const CellView& cell) {
       cell.qualifier.find('\0') != std::string_view::npos) {
     return "a row key or qualifier cannot hold a NUL byte";
   }
+  if (cell.timestamp == kCommitTimestamp) return "the timestamp -9223372036854775807 is reserved";
   return {};
 }
 
-[[noreturn]] void RefuseKey(const CellView& cell) {
-  throw Error(Code::kBadKey, fmt::format("{} (row {})", KeyProblem(cell), Quoted(cell.row)));
+// Returns the number of a counter's value, without the one "=" or "+" that may lead it.
+std::string_view NumberOf(std::string_view value) {
+  return value.substr(value.starts_with('=') || value.starts_with('+') ? 1 : 0);
 }
 
-// Returns what a counter's value means to Hypertable, if the library would read it otherwise. That
-// is so for "010", "0x10", an empty value, and a number beyond 64 bits.
-std::optional<CounterChange> DifferentCounterChange(std::string_view value) {
-  const bool is_set = value.starts_with('=');
-  const std::string_view number = value.substr(is_set || value.starts_with('+') ? 1 : 0);
-  // Most values are told by their start, without being parsed.
-  constexpr size_t kDigitsThatFit = 18;
-  if (!number.empty() && number[0] > '0' && (number[0] > '9' || number.size() <= kDigitsThatFit)) {
-    return std::nullopt;
-  }
-  const std::optional<int64_t> amount = ParseCInteger(number);
-  if (!amount || amount == ParseInteger(number)) return std::nullopt;
-  return CounterChange{is_set, *amount};
+// Whether C and the library would read a counter's value differently, as they do "010", "08",
+// "0x10", "7 ", an empty one, and a number beyond 64 bits.
+bool IsReadDifferently(std::string_view value) {
+  const std::string_view number = NumberOf(value);
+  if (!number.empty() && static_cast<unsigned char>(number[0]) > '9') return false;
+  return ParseCInteger(number) != ParseInteger(number);
 }
 
 class HypertableWriter final : public Writer {
@@ -68,26 +62,32 @@ std::span<const CellView> HypertableCells::Translate(std::span<const CellView> c
 
 void HypertableCells::TranslateInto(std::span<const CellView> cells,
                                     const std::function<void(std::span<const CellView>)>& write) {
-  translated_.clear();
+  translated_.assign(cells.begin(), cells.end());
   values_.Clear();
-  // The cells are copied only if one of them changes.
-  const auto edit = [&](size_t index) -> CellView& {
-    if (translated_.empty()) translated_.assign(cells.begin(), cells.end());
-    return translated_[index];
-  };
-  size_t index = 0;
-  for (; index < cells.size() && KeyProblem(cells[index]).empty(); ++index) {
-    const CellView& cell = cells[index];
-    if (cell.kind != CellKind::kInsert) {
-      if (cell.timestamp == kAutoTimestamp) edit(index).timestamp = kCommitTimestamp;
-    } else if (const std::optional<CounterChange> change = DifferentCounterChange(cell.value);
-               change && IsCounter(cell.family)) {
-      edit(index).value =
-          values_.Copy(fmt::format("{}{}", change->is_set ? "=" : "", change->amount));
-    }
+  for (size_t index = 0; index < cells.size(); ++index) {
+    const std::string problem = TranslateInPlace(translated_[index]);
+    if (problem.empty()) continue;
+    write(std::span(translated_).first(index));
+    throw Error(Code::kBadKey, fmt::format("{} (row {})", problem, Quoted(cells[index].row)));
   }
-  write((translated_.empty() ? cells : translated_).first(index));
-  if (index < cells.size()) RefuseKey(cells[index]);
+  write(translated_);
+}
+
+std::string HypertableCells::TranslateInPlace(CellView& cell) {
+  if (const std::string_view problem = KeyProblem(cell); !problem.empty()) {
+    return std::string(problem);
+  }
+  if (cell.timestamp == kAutoTimestamp) cell.timestamp = kCommitTimestamp;
+  if (cell.kind != CellKind::kInsert || !IsReadDifferently(cell.value) || !IsCounter(cell.family)) {
+    return {};
+  }
+  const std::optional<int64_t> amount = ParseCInteger(NumberOf(cell.value));
+  if (!amount) {
+    return fmt::format("the counter {} takes n, +n, -n or =n, not {}", Quoted(cell.family),
+                       Quoted(cell.value));
+  }
+  cell.value = values_.Copy(fmt::format("{}{}", cell.value.starts_with('=') ? "=" : "", *amount));
+  return {};
 }
 
 bool HypertableCells::IsCounter(std::string_view family) {

@@ -14,22 +14,25 @@
 namespace colonnade {
 
 // Translates mutations, as Hypertable's methods and dialect mean them, into the library's. There a
-// delete always leaves a marker, a counter's value is read as C's strtoll reads it, and a key has
-// no NUL and does not start with FF FF. Not thread-safe.
+// mutation without a time has that of its commit, so a delete always leaves a marker. A counter's
+// value is read as C's strtoll reads it, and a key has no NUL and does not start with FF FF. Not
+// thread-safe.
 class HypertableCells {
  public:
   // `table` must outlive this object.
   explicit HypertableCells(const Table& table) : table_(table) {}
 
   // Returns the translation, which lasts until the next call and as long as `cells`. Throws kBadKey
-  // for a key that Hypertable cannot carry.
+  // for a cell that Hypertable would refuse.
   std::span<const CellView> Translate(std::span<const CellView> cells);
-  // Passes the translation to `write`. If a cell has such a key, passes those before it, and then
+  // Passes the translation to `write`. If there is such a cell, passes those before it, and then
   // throws, as Writer::Write() does.
   void TranslateInto(std::span<const CellView> cells,
                      const std::function<void(std::span<const CellView>)>& write);
 
  private:
+  // Returns why Hypertable would refuse the cell, or nothing if it would not.
+  std::string TranslateInPlace(CellView& cell);
   bool IsCounter(std::string_view family);
 
   const Table& table_;

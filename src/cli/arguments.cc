@@ -123,6 +123,14 @@ CLI::App& AddServe(CLI::App& program, ServeCommand& serve) {
       ->check(Positive())
       ->type_name("N")
       ->capture_default_str();
+  command
+      .add_option_function<unsigned>(
+          "--idle-timeout",
+          [&serve](unsigned time) { serve.options.idle_timeout = std::chrono::seconds(time); },
+          "Expire scanners and snapshots that are idle this long")
+      ->check(Positive())
+      ->type_name("SECONDS")
+      ->default_str("1800");
   command.add_option("--http", serve.http, "Answer /metrics and /health here")
       ->type_name("HOST:PORT");
   command
@@ -287,7 +295,7 @@ CLI::App& AddObjects(CLI::App& program, Location& location, ObjectsCommand& obje
       ->required();
   CLI::App& save = add(kExport, "export", "Write the objects to a file, in key order");
   save.add_option("FILE", objects.file, ".avro or .jsonl")->required();
-  save.add_option("--codec", objects.codec, "null, deflate, snappy or zstandard")
+  save.add_option("--codec", objects.codec, "null, deflate, snappy, zstandard, bzip2 or xz")
       ->capture_default_str();
   CLI::App& get = add(kGet, "get", "Print objects as JSON, by key");
   get.add_option("KEY", objects.keys)->required();

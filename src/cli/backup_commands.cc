@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 
 #include "cli/commands.h"
+#include "cli/output/output.h"
 #include "hql/formats/time_text.h"
 #include "model/path.h"
 #include "model/text.h"
@@ -54,7 +55,7 @@ class Findings {
   }
 
   void AddFault(std::string_view fault) {
-    fmt::print("DAMAGED {}\n", fault);
+    fmt::print("DAMAGED {}\n", VisibleText::Of(fault).text);
     ++faults_;
   }
 
@@ -70,7 +71,7 @@ int BackupCommand::Run() const {
 
 int RestoreCommand::Run() const {
   fmt::print("{}\n", Describe(RestoreBackup(directory, destination, id)));
-  fmt::print("Restored to {}\n", destination);
+  fmt::print("Restored to {}\n", VisibleText::Of(destination).text);
   return 0;
 }
 

@@ -10,7 +10,8 @@ namespace colonnade::cli {
 std::shared_ptr<Database> Location::OpenExisting() const {
   if (connect.empty() && data.find("://") == std::string::npos &&
       !std::filesystem::exists(std::filesystem::path(data) / "COLONNADE")) {
-    throw Error(Code::kNotADatabase, fmt::format("there is no database in {}", Quoted(data)));
+    throw Error(Code::kNotADatabase,
+                fmt::format("there is no database in {}: it has no file COLONNADE", Quoted(data)));
   }
   return Open();
 }

@@ -7,8 +7,9 @@
 #include "cli/output/output.h"
 
 // Read by jemalloc, which otherwise gives each large buffer back to the kernel at once. A load then
-// spends a tenth of its time having pages zeroed.
-extern "C" const char* const malloc_conf = "oversize_threshold:0";
+// spends a tenth of its time having pages zeroed. Without the thread, an idle server would keep the
+// pages that it has freed.
+extern "C" const char* const malloc_conf = "oversize_threshold:0,background_thread:true";
 
 namespace {
 

@@ -20,11 +20,19 @@ colonnade_layer(mongodb_engine
 
 colonnade_layer(rocksdb_engine
   SOURCES
+    rocksdb/backup_directory.cc
+    rocksdb/backup_env.cc
     rocksdb/backups.cc
     rocksdb/change_clock.cc
     rocksdb/commit.cc
+    rocksdb/directory_lock.cc
+    rocksdb/disk_reserve.cc
+    rocksdb/file.cc
+    rocksdb/inventory.cc
     rocksdb/marked_directory.cc
     rocksdb/pinning.cc
+    rocksdb/range_tombstones.cc
+    rocksdb/record_file.cc
     rocksdb/recovery.cc
     rocksdb/rocksdb_engine.cc
     rocksdb/row_cache.cc
@@ -32,11 +40,15 @@ colonnade_layer(rocksdb_engine
     rocksdb/snapshots.cc
     rocksdb/staged_writes.cc
     rocksdb/store.cc
+    rocksdb/store_env.cc
+    rocksdb/store_files.cc
     rocksdb/store_reader.cc
     rocksdb/stored_keys.cc
     rocksdb/timestamps.cc
+    rocksdb/tombstone_compactor.cc
     rocksdb/verify_files.cc
   PUBLIC colonnade_engine
-  PRIVATE absl::cleanup colonnade_exec)  # The library and the program each link their own RocksDB.
+  # The library and the program each link their own RocksDB.
+  PRIVATE absl::cleanup Boost::headers colonnade_exec)
 # bson_t is declared with an alignment, which GCC warns of wherever a template names it.
 target_compile_options(colonnade_mongodb_engine PRIVATE -Wno-ignored-attributes)

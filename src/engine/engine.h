@@ -33,14 +33,19 @@ class Transaction : public SpaceReader {
   virtual void Put(const Space& space, std::string_view key, std::string_view head,
                    std::string_view tail = {}) = 0;
   virtual void Erase(const Space& space, std::string_view key) = 0;
-  // Erases the stored keys of a range, before the puts and erases of single keys apply.
+  // Erases the stored keys of a range. REQUIRES: the transaction has not yet put a key in it.
   virtual void EraseRange(const Space& space, const KeyRange& range) = 0;
   // The size of the commit so far.
   virtual size_t staged_bytes() const = 0;
 
   // Returns the first of `count` consecutive timestamps. They are not below the clock, and are
-  // above all that were drawn before for any of the rows.
+  // above all that were drawn before for any of the rows, unless clock_is_behind() then says so.
   virtual Timestamp DrawTimestamps(size_t count) = 0;
+  // Whether the clock has been set back, so that a row may hold timestamps which were drawn earlier
+  // and yet are above those that DrawTimestamps() has just returned.
+  virtual bool clock_is_behind() const { return false; }
+  // For such a row: as DrawTimestamps(), but above all that were drawn before, whatever the clock.
+  virtual Timestamp DrawHighestTimestamps(size_t count) { return DrawTimestamps(count); }
   // Returns a bound that no timestamp in the row is above, as of the start of the transaction.
   virtual Timestamp TimestampBound(std::string_view row) const = 0;
   // Must be told of each timestamp that is stored and was not drawn, to keep that bound true.
@@ -92,9 +97,19 @@ class Engine {
  public:
   virtual ~Engine() = default;
 
-  // Both may be repeated. Open snapshots go on seeing a dropped space, or fail.
+  // Both may be repeated. Open snapshots go on seeing a dropped space, or fail. Nothing else may
+  // read it.
   virtual void CreateSpace(const Space& space) = 0;
   virtual void DropSpace(const Space& space) = 0;
+
+  // An engine that can be salvaged may have lost its last commits in some spaces and kept them in
+  // others. These three let the layers above make the tables consistent again.
+
+  // Returns an id above that of every space with data, also of one that the catalog has forgotten.
+  virtual uint32_t FirstUnusedSpaceId() const { return kFirstFreeSpaceId; }
+  // True from a salvage until ForgetLostCommits(), across restarts.
+  virtual bool HasLostCommits() const { return false; }
+  virtual void ForgetLostCommits() {}
 
   // Returns all spaces as they are now, with every acknowledged commit.
   virtual std::unique_ptr<SpaceReader> TakeSnapshot() = 0;

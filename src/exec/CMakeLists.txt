@@ -1,10 +1,10 @@
 colonnade_layer(exec
   SOURCES
-    fork.cc
     iterator_state.cc
     load.cc
     log.cc
     memory_account.cc
+    process_owner.cc
     task.cc
     thread_pool.cc
   PUBLIC colonnade_model Threads::Threads

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "colonnade/error.h"
+#include "colonnade/process_owner.h"
 #include "exec/thread_pool.h"
 
 namespace colonnade {
@@ -41,6 +42,14 @@ class Load::State final : public ThreadPool::Job {
   }
 
   void Wait() {
+    try {
+      owner_.Check();
+    } catch (const Error&) {
+      // The thread that was to complete it is the parent's, and may have had the mutex.
+      failure_ = std::current_exception();
+      done_ = true;
+      return;
+    }
     if (ThreadPool::Shared().Withdraw(this)) Run();
     std::unique_lock lock(mutex_);
     completed_.wait(lock, [this] { return done(); });
@@ -55,6 +64,7 @@ class Load::State final : public ThreadPool::Job {
   }
 
  private:
+  const ProcessOwner owner_;
   std::function<void()> work_;
   std::mutex mutex_;
   std::condition_variable completed_;

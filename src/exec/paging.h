@@ -4,7 +4,6 @@
 #include <utility>
 
 #include "colonnade/batch_source.h"
-#include "exec/process_bound.h"
 
 namespace colonnade::stages {
 
@@ -35,13 +34,13 @@ class PagingProducer final : public Producer<Batch> {
 //
 // fills the page at `position` and returns that of the next. Only nullopt is the end: a page may
 // be short or empty. The iterator can rewind if a position always gives the same page, which is
-// what `repeatable` says. `fetch` is destroyed on close. A child of fork() cannot read it.
+// what `repeatable` says. `fetch` is destroyed on close.
 template <class Batch, class Position, class Fetch>
 BatchIteratorPtr<typename Batch::value_type> Page(Position start, Fetch fetch, bool repeatable,
                                                   const SourceOptions& options = {}) {
-  return BindToProcess(MakeSource(std::make_unique<PagingProducer<Batch, Position, Fetch>>(
-                                      std::move(start), std::move(fetch), repeatable),
-                                  options));
+  return MakeSource(std::make_unique<PagingProducer<Batch, Position, Fetch>>(
+                        std::move(start), std::move(fetch), repeatable),
+                    options);
 }
 
 }  // namespace colonnade::stages

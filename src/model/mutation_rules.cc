@@ -37,9 +37,6 @@ void CheckMutation(const CellView& cell, const Family* family) {
   if (cell.kind > CellKind::kDeleteVersion && cell.kind != CellKind::kInsert) {
     Refuse(cell, fmt::format("unknown key flag {}", static_cast<int>(cell.kind)));
   }
-  if (cell.kind == CellKind::kInsert && cell.timestamp == kCommitTimestamp) {
-    Refuse(cell, fmt::format("the timestamp {} is reserved", cell.timestamp));
-  }
   if (cell.kind == CellKind::kDeleteRow) return;
   if (family == nullptr) Refuse(cell, fmt::format("unknown column family {}", Quoted(cell.family)));
   if (cell.kind == CellKind::kDeleteVersion &&

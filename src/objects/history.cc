@@ -15,7 +15,7 @@ namespace {
 
 using Json = nlohmann::json;
 
-constexpr int kEncoding = 1;
+constexpr int kNewestEncoding = 2;
 // Takes the fields that find no family of their own.
 constexpr std::string_view kOverflowFamily = "more-fields";
 
@@ -182,8 +182,18 @@ void History::SetKeyType(KeyType type) {
   key_type = type;
 }
 
+bool DefaultsToLaterNull(const avro::Field& field) {
+  return field.default_value && field.default_value->is_null() &&
+         field.type->alternatives()[0]->items != nullptr;
+}
+
 std::string History::Encode() const {
-  Json json = {{"encoding", kEncoding},
+  // The first release would read such a null as empty, so it must refuse the store.
+  const bool needs_encoding_2 = std::ranges::any_of(versions, [](const auto& version) {
+    return !version.has_first_branch_defaults &&
+           std::ranges::any_of(version.schema.root().fields, DefaultsToLaterNull);
+  });
+  Json json = {{"encoding", needs_encoding_2 ? 2 : 1},
                {"table", table},
                {"key_type", OrNull(key_type)},
                {"groups", Json::array()}};
@@ -214,7 +224,7 @@ std::string History::Encode() const {
 
 History History::Decode(std::string_view bytes) try {
   const Json json = Json::from_cbor(bytes);
-  if (json.at("encoding") != kEncoding) {
+  if (json.at("encoding") > kNewestEncoding) {
     throw Error(Code::kNewerFormat, "a later release has defined the store");
   }
   History history{json.at("table")};

@@ -42,4 +42,7 @@ struct History {
   static History Decode(std::string_view bytes);
 };
 
+// Whether the field is a union of an array or a map and then null, with the default null.
+bool DefaultsToLaterNull(const avro::Field& field);
+
 }  // namespace colonnade::objects

@@ -20,12 +20,6 @@ CellType NextCellType(const CellType& before, const avro::Node& type) {
           branches.size() > 1};
 }
 
-// Whether the field is a union of an array or a map and then null, with the default null.
-bool DefaultsToLaterNull(const avro::Field& field) {
-  return field.default_value && field.default_value->is_null() &&
-         field.type->alternatives()[0]->items != nullptr;
-}
-
 bool EndsLikeCompanion(std::string_view text) {
   return text.substr(0, text.find_last_not_of('_') + 1).ends_with(kCompanionSuffix);
 }

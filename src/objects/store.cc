@@ -5,7 +5,7 @@
 #include <mutex>
 
 #include "colonnade/objects.h"
-#include "exec/fork.h"
+#include "colonnade/process_owner.h"
 #include "exec/log.h"
 #include "model/path.h"
 #include "model/text.h"

@@ -53,14 +53,17 @@ colonnade_layer(table
     read/slicer.cc
     upkeep/alter.cc
     upkeep/caretaker.cc
+    upkeep/clock_setback.cc
     upkeep/erase_steps.cc
     upkeep/index_build.cc
+    upkeep/repair.cc
     upkeep/revisit.cc
     upkeep/rewrite.cc
     upkeep/sweep.cc
     upkeep/verify.cc
     write/commit.cc
     write/index_update.cc
+    write/later_revisions.cc
     write/local_writer.cc
     write/mutation.cc
     write/row_draft.cc

@@ -1,14 +1,16 @@
 #pragma once
 
 #include <atomic>
-#include <functional>
 #include <memory>
+#include <mutex>
 #include <utility>
 
 #include "colonnade/options.h"
+#include "colonnade/process_owner.h"
 #include "engine/engine.h"
 #include "engine/memory_budget.h"
 #include "table/catalog/catalog.h"
+#include "table/expiry_clock.h"
 
 namespace colonnade {
 
@@ -16,7 +18,7 @@ namespace colonnade {
 struct Core {
   // REQUIRES: `options` has its memory size and its clock.
   Core(std::unique_ptr<Engine> opened, const Options& options)
-      : clock(options.clock),
+      : expiry(options.clock),
         budget{options.memory_bytes},
         slow_query_time(options.slow_query_time),
         engine(std::move(opened)),
@@ -25,7 +27,9 @@ struct Core {
   // What one Writer, or one rewrite of a group, gathers for a flush.
   size_t flush_bytes() const { return std::min(budget.writer_run(), limits.commit_bytes); }
 
-  const std::function<Timestamp()> clock;
+  const ProcessOwner owner;
+  ExpiryClock expiry;
+  std::mutex setback_mutex;  // Held while `expiry` is brought back to the clock.
   const MemoryBudget budget;
   const std::chrono::milliseconds slow_query_time;
   const std::unique_ptr<Engine> engine;

@@ -5,14 +5,45 @@
 #include "table/local_snapshot.h"
 #include "table/local_table.h"
 #include "table/upkeep/caretaker.h"
+#include "table/upkeep/clock_setback.h"
+#include "table/upkeep/repair.h"
 
 namespace colonnade {
 namespace {
 
-// Returns a core whose caretaker runs for as long as anyone else holds it.
+// A core that is in use, with the thread that looks after it.
+class RunningCore {
+ public:
+  RunningCore(std::unique_ptr<Engine> engine, const Options& options)
+      : core_(std::make_shared<Core>(std::move(engine), options)) {
+    LoadReadTimes(*core_);
+    FollowClock(core_);
+    RepairTables(core_);
+    caretaker_.emplace(core_, options.sweep_interval);
+  }
+  RunningCore(const RunningCore&) = delete;
+  RunningCore& operator=(const RunningCore&) = delete;
+
+  ~RunningCore() {
+    caretaker_.reset();
+    try {
+      StoreReadTimes(*core_);
+    } catch (const Error&) {  // NOLINT(bugprone-empty-catch): it is as after a crash.
+    }
+  }
+
+  Core& core() const { return *core_; }
+
+ private:
+  const std::shared_ptr<Core> core_;
+  std::optional<Caretaker> caretaker_;
+};
+
+// Returns a core that runs for as long as anyone holds it. A child of fork() never closes it.
 std::shared_ptr<Core> StartCore(std::unique_ptr<Engine> engine, const Options& options) {
-  const auto core = std::make_shared<Core>(std::move(engine), options);
-  return {std::make_shared<Caretaker>(core, options.sweep_interval), core.get()};
+  const std::shared_ptr<RunningCore> running(new RunningCore(std::move(engine), options),
+                                             DeleteUnlessInherited());
+  return {running, &running->core()};
 }
 
 class LocalDatabase final : public Database {
@@ -25,7 +56,8 @@ class LocalDatabase final : public Database {
   std::vector<NamespaceEntry> List(std::string_view path) override { return catalog().List(path); }
 
   std::shared_ptr<Table> CreateTable(std::string_view path, const Schema& schema) override {
-    return NewLocalTable(core_, catalog().CreateTable(path, DefineSchema(schema, core_->clock())));
+    return NewLocalTable(core_,
+                         catalog().CreateTable(path, DefineSchema(schema, core_->expiry.Now())));
   }
   std::shared_ptr<Table> OpenTable(std::string_view path) override {
     return NewLocalTable(core_, catalog().GetTable(path));
@@ -37,28 +69,39 @@ class LocalDatabase final : public Database {
   bool TableExists(std::string_view path) override { return catalog().FindTable(path) != nullptr; }
 
   std::shared_ptr<const Snapshot> TakeSnapshot() override {
+    core_->owner.Check();
+    FollowClock(core_);
     return std::make_shared<LocalSnapshot>(core_);
   }
 
   void SetReadOnly(bool read_only) override { catalog().SetReadOnly(read_only); }
 
   BackupInfo Backup(const std::string& directory, const BackupOptions& options) override {
-    return core_->engine->Backup(directory, options);
+    return engine().Backup(directory, options);
   }
-  FileReport VerifyFiles(std::stop_token stop) override { return core_->engine->VerifyFiles(stop); }
+  FileReport VerifyFiles(std::stop_token stop) override { return engine().VerifyFiles(stop); }
 
   std::unique_ptr<TrackedQuery> TrackQuery(std::string text) override {
-    return activity_->Track(std::move(text));
+    return activity().Track(std::move(text));
   }
-  std::vector<QueryStatus> Queries() override { return activity_->Queries(); }
-  void KillQuery(int64_t id) override { activity_->Kill(id); }
+  std::vector<QueryStatus> Queries() override { return activity().Queries(); }
+  void KillQuery(int64_t id) override { activity().Kill(id); }
 
-  Stream<ServerStatus> Servers() override { return activity_->Servers(); }
+  Stream<ServerStatus> Servers() override { return activity().Servers(); }
 
  private:
   Catalog& catalog() const {
+    core_->owner.Check();
     core_->catalog.Refresh();
     return core_->catalog;
+  }
+  Engine& engine() const {
+    core_->owner.Check();
+    return *core_->engine;
+  }
+  Activity& activity() const {
+    core_->owner.Check();
+    return *activity_;
   }
 
   const std::shared_ptr<Core> core_;
@@ -69,7 +112,7 @@ class LocalDatabase final : public Database {
 
 std::shared_ptr<Database> OpenLocalDatabase(std::unique_ptr<Engine> engine,
                                             const Options& options) {
-  return std::make_shared<LocalDatabase>(StartCore(std::move(engine), options));
+  return {new LocalDatabase(StartCore(std::move(engine), options)), DeleteUnlessInherited()};
 }
 
 }  // namespace colonnade

@@ -4,6 +4,7 @@
 #include <map>
 #include <memory>
 #include <mutex>
+#include <optional>
 
 #include "colonnade/table.h"
 #include "table/cells/table_view.h"
@@ -16,8 +17,11 @@ using TableViewPtr = std::shared_ptr<const TableView>;
 
 class LocalSnapshot final : public Snapshot {
  public:
-  explicit LocalSnapshot(std::shared_ptr<Core> core)
-      : core_(std::move(core)), reader_(core_->engine->TakeSnapshot()), now_(core_->clock()) {}
+  // Cells expire as of `time`, or else as of now.
+  explicit LocalSnapshot(std::shared_ptr<Core> core, std::optional<Timestamp> time = {})
+      : core_(std::move(core)),
+        reader_(core_->engine->TakeSnapshot().release()),
+        now_(time ? *time : core_->expiry.Now()) {}
 
   // Returns the table as of `snapshot` or, given none, as it is now. Throws kTableNotFound, or
   // kBadSnapshot for a snapshot of another database.
@@ -28,7 +32,7 @@ class LocalSnapshot final : public Snapshot {
   std::shared_ptr<const Layout> LayoutOf(const TableState& table) const;
 
   const std::shared_ptr<Core> core_;
-  const std::unique_ptr<SpaceReader> reader_;
+  const std::unique_ptr<SpaceReader, DeleteUnlessInherited> reader_;
   const Timestamp now_;
   mutable std::mutex mutex_;
   mutable std::map<uint32_t, std::shared_ptr<const Layout>> layouts_;  // By table.

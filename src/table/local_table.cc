@@ -8,6 +8,7 @@
 #include "table/read/row_count.h"
 #include "table/read/scan.h"
 #include "table/upkeep/alter.h"
+#include "table/upkeep/clock_setback.h"
 #include "table/upkeep/sweep.h"
 #include "table/upkeep/verify.h"
 #include "table/write/commit.h"
@@ -21,7 +22,7 @@ class LocalTable final : public Table {
   LocalTable(std::shared_ptr<Core> core, std::shared_ptr<TableState> state)
       : core_(std::move(core)), state_(std::move(state)) {}
 
-  std::string Id() const override { return core_->catalog.PathId(*state_); }
+  std::string Id() const override { return core()->catalog.PathId(*state_); }
   std::string Path() const override {
     CurrentLayout();
     return state_->path();
@@ -29,27 +30,29 @@ class LocalTable final : public Table {
   Schema GetSchema() const override { return CurrentLayout()->record().schema; }
 
   std::shared_ptr<const Snapshot> TakeSnapshot() override {
-    return std::make_shared<LocalSnapshot>(core_);
+    return std::make_shared<LocalSnapshot>(CoreOnTime());
   }
 
   void Write(std::span<const CellView> cells) override {
-    const std::vector<Mutation> mutations = ToMutations(cells, *CurrentLayout());
-    Commit(mutations).Run(*core_, *state_, Durability::kDurable);
+    const std::vector<Mutation> mutations = ToMutations(cells, *CurrentLayout(), core_->limits);
+    Commit(mutations).Run(*CoreOnTime(), *state_, Durability::kDurable);
   }
 
   std::unique_ptr<Writer> NewWriter(const WriterOptions& options) override {
-    core_->catalog.Refresh();
+    core()->catalog.Refresh();
     return NewLocalWriter(core_, state_, options);
   }
 
   bool CheckAndMutate(std::string_view row, const std::vector<Expectation>& expected,
                       const std::vector<CellView>& mutations) override {
-    core_->catalog.Refresh();
+    core()->catalog.Refresh();
+    NoteRead(*state_->layout(), CoreOnTime()->expiry.Now());
     return CommitIfExpected(*core_, *state_, row, expected, mutations);
   }
 
   Stream<CellView> Scan(const ScanSpec& spec, const ReadOptions& options) override {
-    auto plan = std::make_shared<ScanPlan>(View(options), spec, core_->budget.read_workspace());
+    auto plan = std::make_shared<ScanPlan>(View(options), spec, core_->budget.read_workspace(),
+                                           options.stop);
     return Stream(StartScan(std::move(plan), spec.keys_only, options.stop));
   }
 
@@ -57,7 +60,7 @@ class LocalTable final : public Table {
   // takes.
   std::optional<std::string> Get(std::string_view row, std::string_view family_name,
                                  std::string_view qualifier, const ReadOptions& options) override {
-    const SpaceReader* const latest = core_->engine->latest();
+    const SpaceReader* const latest = core()->engine->latest();
     // Threads that each asked anew would contend for one lock and one reference count.
     thread_local std::shared_ptr<const Layout> layout;
     if (!layout || !state_->StillHas(*layout)) layout = state_->layout();
@@ -65,6 +68,7 @@ class LocalTable final : public Table {
     if (latest != nullptr && !options.snapshot && !row.empty() && family != nullptr &&
         family->timestamp_in_value) {
       ThrowIfStopped(options.stop);
+      if (family->ttl_nanoseconds != 0) FollowClock(core_);
       thread_local std::string key;  // Kept for its capacity.
       key.clear();
       AppendPart(key, row);
@@ -72,14 +76,14 @@ class LocalTable final : public Table {
       AppendPart(key, qualifier);
       std::optional<std::string> stored = latest->Get(family->space, key);
       if (!state_->may_have_pending_erases && state_->StillHas(*layout)) {
-        return stored ? LiveValue(*family, key, *std::move(stored)) : std::nullopt;
+        return stored ? LiveValue(*layout, *family, key, *std::move(stored)) : std::nullopt;
       }
     }
     return Table::Get(row, family_name, qualifier, options);
   }
 
   int64_t CountRows(const ScanSpec& spec, const ReadOptions& options) override {
-    const ScanPlan plan(View(options), spec, core_->budget.read_workspace());
+    const ScanPlan plan(View(options), spec, core_->budget.read_workspace(), options.stop);
     return colonnade::CountRows(plan, Union(plan.legs().front()), Shards(plan.view().layout),
                                 options.stop);
   }
@@ -103,14 +107,14 @@ class LocalTable final : public Table {
   }
 
   void Alter(const Schema& schema, std::stop_token stop) override {
-    AlterTable(core_, *state_, schema, stop);
+    AlterTable(CoreOnTime(), *state_, schema, stop);
   }
 
   void CreateIndex(const IndexDefinition& index, std::stop_token stop) override {
-    colonnade::CreateIndex(core_, *state_, index, stop);
+    colonnade::CreateIndex(CoreOnTime(), *state_, index, stop);
   }
 
-  void DropIndex(std::string_view name) override { colonnade::DropIndex(core_, *state_, name); }
+  void DropIndex(std::string_view name) override { colonnade::DropIndex(core(), *state_, name); }
 
   std::vector<IndexDefinition> Indexes() const override {
     const std::shared_ptr<const Layout> layout = CurrentLayout();
@@ -131,11 +135,11 @@ class LocalTable final : public Table {
   }
 
   void RebuildIndexes(IndexKinds kinds, std::stop_token stop) override {
-    colonnade::RebuildIndexes(core_, *state_, kinds, stop);
+    colonnade::RebuildIndexes(CoreOnTime(), *state_, kinds, stop);
   }
 
   void Compact(Compaction kind, std::stop_token stop) override {
-    CompactTable(core_, *state_, kind, stop);
+    CompactTable(CoreOnTime(), *state_, kind, stop);
   }
 
   std::vector<Split> Splits() override {
@@ -152,15 +156,17 @@ class LocalTable final : public Table {
 
  private:
   std::shared_ptr<const Layout> CurrentLayout() const {
-    core_->catalog.Refresh();
+    core()->catalog.Refresh();
     return state_->layout();
   }
 
-  std::optional<std::string> LiveValue(const FamilyLayout& family, std::string_view key,
-                                       std::string stored) const {
+  std::optional<std::string> LiveValue(const Layout& layout, const FamilyLayout& family,
+                                       std::string_view key, std::string stored) const {
     const StoredVersion version = DecodeVersion(family, key, stored);
-    if (family.ttl_nanoseconds != 0 && family.HasExpired(version.timestamp, core_->clock())) {
-      return std::nullopt;
+    if (family.ttl_nanoseconds != 0) {
+      const Timestamp now = core_->expiry.Now();
+      NoteRead(layout, now);
+      if (family.HasExpired(version.timestamp, now)) return std::nullopt;
     }
     if (family.is_counter) return std::string(ValueAsRead(family, version, stored));
     stored.erase(0, stored.size() - version.value.size());
@@ -168,7 +174,26 @@ class LocalTable final : public Table {
   }
 
   TableViewPtr View(const ReadOptions& options) const {
-    return LocalSnapshot::View(core_, *state_, options.snapshot);
+    TableViewPtr view = LocalSnapshot::View(CoreOnTime(), *state_, options.snapshot);
+    // A snapshot from before a setback of the clock keeps its time, but that time is over.
+    if (view->layout.has_ttl()) NoteRead(view->layout, std::min(view->now, core_->expiry.Now()));
+    return view;
+  }
+
+  // Every call comes here before it takes a lock, which a child of fork() might never get.
+  const std::shared_ptr<Core>& core() const {
+    core_->owner.Check();
+    return core_;
+  }
+
+  // Returns the core, once its time for expiry has followed the clock.
+  const std::shared_ptr<Core>& CoreOnTime() const {
+    FollowClock(core());
+    return core_;
+  }
+
+  void NoteRead(const Layout& layout, Timestamp time) const {
+    if (layout.has_ttl()) RaiseTo(state_->read_at, time);
   }
 
   QueryInput InputOf(const RowQuery& query, ReadOptions options) {

@@ -69,10 +69,10 @@ TEST_P(Engines, KeepAnyKeysInOrderThroughRangesAndSeeks) {
       value.size() == 1 ? void(model.erase(key)) : void(model[key] = value + value);
     }
     Transact([&](Transaction& txn) {
+      txn.EraseRange(kFirst, erased);
       for (const auto& [key, value] : writes) {
         value.size() == 1 ? txn.Erase(kFirst, key) : txn.Put(kFirst, key, value, value);
       }
-      txn.EraseRange(kFirst, erased);
     });
   }
   const std::unique_ptr<SpaceReader> reader = engine_->TakeSnapshot();

@@ -40,8 +40,10 @@ class RowCache : public testing::Test {
   }
 
   const TempDirectory directory_;
-  const std::unique_ptr<Engine> engine_ = OpenRocksDbEngine(
-      directory_.path(), {.memory_bytes = size_t{256} << 20, .bulk_commit_bytes = kBulkBytes});
+  const std::unique_ptr<Engine> engine_ =
+      OpenRocksDbEngine(directory_.path(), {.memory_bytes = size_t{256} << 20,
+                                            .bulk_commit_bytes = kBulkBytes,
+                                            .clock = [] { return 0; }});
 };
 
 TEST_F(RowCache, KeepsASmallRowFromItsSecondReadOn) {
@@ -113,7 +115,7 @@ TEST_F(RowCache, ShowsEachSnapshotItsOwnRowsWhateverChangesThem) {
     const std::string filler(kBulkBytes, 'f');
     switch (const uint64_t kind = random() % 12) {
       case 0:
-        engine_->DropSpace(kSpace);
+        Transact([&](Transaction& txn) { txn.EraseRange(kSpace, {}); });
         model.clear();
         break;
       case 1:

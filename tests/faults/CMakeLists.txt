@@ -2,7 +2,9 @@
 add_library(colonnade_test_faults OBJECT disk.cc workload.cc)
 target_link_libraries(colonnade_test_faults PUBLIC colonnade_test_support)
 
-colonnade_test(faults SOURCES backup_test.cc disk_test.cc LIBRARIES colonnade_test_faults)
+colonnade_test(faults SOURCES backup_test.cc disk_test.cc salvage_test.cc
+  LIBRARIES colonnade_test_faults)
+colonnade_test(harm SOURCES harm_test.cc LIBRARIES colonnade_test_support)
 add_executable(crash_tester crash_tester.cc)
 target_link_libraries(crash_tester PRIVATE colonnade_test_faults)
 set_target_properties(faults_test crash_tester PROPERTIES ENABLE_EXPORTS ON)

@@ -1,4 +1,6 @@
 #include <gmock/gmock.h>
+#include <sys/resource.h>
+#include <sys/wait.h>
 
 #include <thread>
 
@@ -92,6 +94,88 @@ TEST_F(BackedUp, ADamagedOrMissingFileIsNamedAndNotRestored) {
                 HasSubstr(file.filename()));
     EXPECT_TRUE(std::filesystem::is_empty(directory_ / "new"));
   }
+}
+
+TEST_F(BackedUp, ASharedFileThatIsDamagedIsCopiedAgainBeforeAnythingIsPurged) {
+  const std::filesystem::path file = LargestFile(backups_, ".sst");
+  const std::vector<std::function<void()>> harms = {
+      [&] { Damage(file); }, [&] { Damage(file, file_size(file) - 20); },
+      [&] { resize_file(file, file_size(file) / 2); }, [&] { remove(file); }};
+  for (const auto& harm : harms) {
+    harm();
+    database_->Backup(backups_, {.keep = 1});
+    EXPECT_THAT(VerifyBackups(backups_).faults, testing::IsEmpty());
+    EXPECT_EQ(RowsIn({}), 20'000);
+  }
+}
+
+TEST_F(BackedUp, ADamagedSourceFailsTheBackupAndPurgesNothing) {
+  table_->Write({{"0", "f", "", "again"}});
+  table_->Compact();
+  const std::filesystem::path file = LargestFile(directory_ / "data", ".sst");
+  Damage(file);
+  const Error error = ErrorOf([&] { database_->Backup(backups_, {.keep = 1}); });
+  EXPECT_EQ(error.code(), Code::kCorruption);
+  EXPECT_THAT(error.what(), HasSubstr(file.string()));
+  EXPECT_EQ(ListBackups(backups_).size(), 1);
+  EXPECT_THAT(VerifyBackups(backups_).faults, testing::IsEmpty());
+  EXPECT_EQ(RowsIn({}), 20'000);
+}
+
+TEST_F(BackedUp, OnlyTheSameDatabaseOrItsRestoredSelfAddsToThem) {
+  const Error error =
+      ErrorOf([&] { Database::Open(directory_ / "other")->Backup(backups_, {.keep = 1}); });
+  EXPECT_THAT(error.what(), HasSubstr("another database"));
+  EXPECT_EQ(RowsIn({}), 20'000);
+  RestoreBackup(backups_, directory_ / "restored");
+  EXPECT_EQ(Database::Open(directory_ / "restored")->Backup(backups_, {.keep = 1}).id, 2);
+  EXPECT_EQ(RowsIn({}), 20'000);
+}
+
+TEST_F(BackedUp, ADirectoryWithoutAnyDoesNotPassForSound) {
+  std::filesystem::create_directory(directory_ / "none");
+  std::filesystem::copy(backups_ + "/COLONNADE-BACKUPS", directory_ / "none");
+  EXPECT_THAT(ErrorOf([&] { VerifyBackups(directory_ / "none"); }).what(), HasSubstr("no backup"));
+}
+
+// Runs `work` in a process that ends, as if killed, at its first large write.
+void Interrupt(const std::function<void()>& work) {
+  const pid_t child = fork();
+  if (child == 0) {
+    const rlimit small_files = {.rlim_cur = 100'000, .rlim_max = 100'000};
+    const rlimit no_core = {};
+    setrlimit(RLIMIT_FSIZE, &small_files);
+    setrlimit(RLIMIT_CORE, &no_core);
+    ErrorOf(work);
+    _exit(0);
+  }
+  int status = 0;
+  waitpid(child, &status, 0);
+  ASSERT_TRUE(WIFSIGNALED(status) && WTERMSIG(status) == SIGXFSZ) << status;
+}
+
+TEST_F(BackedUp, ARestoreThatWasInterruptedIsNoDatabaseAndCanBeRunAgain) {
+  const std::string restored = directory_ / "restored";
+  Interrupt([&] { RestoreBackup(backups_, restored); });
+  EXPECT_THAT(ErrorOf([&] { Database::Open(restored); }).what(), HasSubstr("run it again"));
+  RestoreBackup(backups_, restored);
+  EXPECT_EQ(Database::Open(restored)->OpenTable("t")->CountRows(), 20'000);
+}
+
+TEST_F(BackedUp, ABackupThatWasInterruptedLeavesTheLastOneSound) {
+  const std::string restored = directory_ / "restored";
+  RestoreBackup(backups_, restored);
+  {
+    const std::shared_ptr<Table> table = Database::Open(restored)->OpenTable("t");
+    table->Write({{"new", "f", "", "v"}});
+    table->Compact();
+  }
+  Interrupt([&] { Database::Open(restored)->Backup(backups_); });
+  EXPECT_THAT(VerifyBackups(backups_).faults, testing::IsEmpty());
+  EXPECT_EQ(RowsIn({}), 20'000);
+  Database::Open(restored)->Backup(backups_);
+  EXPECT_THAT(VerifyBackups(backups_).faults, testing::IsEmpty());
+  EXPECT_EQ(RowsIn({}), 20'001);
 }
 
 }  // namespace

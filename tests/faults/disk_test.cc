@@ -2,11 +2,13 @@
 
 #include <fmt/core.h>
 #include <gmock/gmock.h>
+#include <sys/resource.h>
 
 #include <thread>
 
 #include "colonnade/database.h"
 #include "faults/damage.h"
+#include "support/cells.h"
 #include "support/errors.h"
 #include "support/eventually.h"
 
@@ -208,17 +210,50 @@ TEST_F(Disk, ADamagedLogIsNamedAndOnlySalvageGivesUpItsRest) {
   EXPECT_THAT(table_->CountRows(), testing::AllOf(testing::Gt(0), testing::Lt(kRows)));
 }
 
-TEST_F(Disk, ADamagedOrMissingListOfFilesIsNamedAndNoFileIsRemoved) {
-  Close();
-  const std::filesystem::path manifest = LargestFile(directory_.path(), "MANIFEST");
-  for (const auto& file : {manifest, manifest.parent_path() / "CURRENT"}) {
-    const std::string sound = ReadFile(file);
-    file == manifest ? Damage(file) : void(remove(file));
-    EXPECT_THAT(ErrorOf([&] { Open(directory_.path()); }).what(), HasSubstr(file.filename()));
-    WriteFile(file, sound);
+TEST_F(Disk, AProcessThatIsOutOfDescriptorsGetsAnErrorAndNotFewerRows) {
+  constexpr int kRuns = 30;
+  const std::string value(1000, 'v');
+  for (int run = 0; run < kRuns; ++run) {
+    const std::unique_ptr<Writer> writer = table_->NewWriter();
+    for (int row = 100; row < 200; ++row) {
+      writer->Write({{fmt::format("run{:02}-{}", run, row), "f", "", value}});
+    }
   }
+  Close();
+  // With few descriptors, RocksDB opens most files only when a read comes to them.
+  rlimit plenty = {};
+  getrlimit(RLIMIT_NOFILE, &plenty);
+  rlimit few = plenty;
+  few.rlim_cur = 64;
+  setrlimit(RLIMIT_NOFILE, &few);
   Open(directory_.path());
-  EXPECT_EQ(table_->CountRows(), kRows);
+  std::vector<std::ifstream> taken;
+  while (taken.emplace_back("/dev/null").is_open()) {
+  }
+  const Error error = ErrorOf([&] { Collect(table_->Scan()); });
+  taken.clear();
+  setrlimit(RLIMIT_NOFILE, &plenty);
+  EXPECT_THAT(error.what(), testing::AllOf(HasSubstr(".sst"), HasSubstr("Too many open files")));
+  EXPECT_EQ(table_->CountRows(), kRows + kRuns * 100);
+}
+
+TEST_F(Disk, AnIndexWhoseBuildingWasInterruptedIsFinishedAtTheNextStart) {
+  // The clock is read for each commit of the build, so the copy has some of them.
+  std::atomic<int> countdown = -1;
+  std::string copy;
+  Close();
+  const auto clock = [&]() -> Timestamp {
+    if (countdown-- == 0) copy = CopyAsIfKilled();
+    return std::numeric_limits<Timestamp>::max() / 4;
+  };
+  table_ = Database::Open(directory_.path(), {.clock = clock})->OpenTable("t");
+  countdown = 8;
+  table_->CreateIndex({.name = "by_f", .columns = {{{"f"}}}});
+  ASSERT_NE(copy, "");
+  testing::internal::CaptureStderr();
+  Open(copy);
+  EXPECT_THAT(testing::internal::GetCapturedStderr(), HasSubstr("finishing the indexes of /t"));
+  EXPECT_EQ(table_->OpenIndex("by_f")->Count(), kRows);
 }
 
 }  // namespace

@@ -19,7 +19,7 @@ TEST(Format, Version1StoresTheBytesThatItsManualGives) {
       ->Write({{"r", "all", "q", "x", 5},
                {"r", "one", {"\0", 1}, "y"},
                {"r", "sum", "", "=7"},
-               DeleteRow("s")});
+               DeleteRow("s", kCommitTimestamp)});
   EXPECT_EQ(ReadFile(directory / "COLONNADE"), "Colonnade format 1\n");
 
   const std::unique_ptr<Engine> engine = OpenRocksDbEngine(directory.path(), options);

@@ -169,6 +169,37 @@ void ExpectBothForms(const fs::path& fixture) {
 
 TEST(Fixture, OfVersion1OpensWhole) { ExpectBothForms(FIXTURES "/version1"); }
 
+// The first release deleted a row of 5,000 columns there, and wrote one of them again. The database
+// has the range tombstones in a table file, and the backup has them in its log.
+TEST(Fixture, OfVersion1WithRangeTombstonesOpensWhole) {
+  const fs::path fixture = FIXTURES "/version1-range-tombstones";
+  const TempDirectory directory;
+  fs::copy(fixture / "data", directory / "data", fs::copy_options::recursive);
+  fs::copy(fixture / "backups", directory / "backups", fs::copy_options::recursive);
+  RestoreBackup(directory / "backups", directory / "restored");
+  for (const char* name : {"data", "restored", "data", "restored"}) {
+    const std::shared_ptr<Database> db = Database::Open(directory / name);
+    EXPECT_EQ(Show(Collect(db->OpenTable("t")->Scan())), "a/f:q=before wide/f:7=again z/f:q=after");
+    EXPECT_EQ(db->OpenTable("t")->Get("wide", "f", "4999"), std::nullopt);
+    EXPECT_NE(ReadFile(directory / name + "/INVENTORY").find("no-range-tombstones 1"),
+              std::string::npos);
+    db->Backup(directory / "backups");  // Both are the database that made the first one.
+  }
+  EXPECT_ERROR(Code::kNameInUse,
+               Database::Open(directory / "other")->Backup(directory / "backups"));
+}
+
+TEST(Fixture, OfVersion1WhoseManifestIsCutShortLosesNoTableFile) {
+  const TempDirectory directory;
+  fs::copy(FIXTURES "/version1/data", directory.path(), fs::copy_options::recursive);
+  const std::string manifest = directory / "store/MANIFEST-000021";
+  fs::resize_file(manifest, fs::file_size(manifest) - 100);
+  const Error error = ErrorOf([&] { Database::Open(directory.path()); });
+  EXPECT_NE(error.detail().find(manifest), std::string::npos) << error.what();
+  Database::Open(directory.path(), {.salvage = true});
+  EXPECT_TRUE(fs::exists(directory / "set-aside/000044.sst"));
+}
+
 TEST(Fixture, ThatThisReleaseWritesReadsTheSame) {
   const TempDirectory directory;
   const char* const kept = std::getenv("COLONNADE_WRITE_FIXTURE");

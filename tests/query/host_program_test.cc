@@ -52,6 +52,12 @@ TEST_P(HostPrograms, CompareABoolWithTheTextThatIsStoredForIt) {
   EXPECT_EQ(Run("SELECT ROWS ROW FROM t WHERE flag = ?", {true}), "yes");
 }
 
+TEST_P(HostPrograms, CompareACharAsText) {
+  CreateTable({.families = {{"grade"}}});
+  table().Write({{"letter", "grade", "", "A"}, {"code", "grade", "", "65"}});
+  EXPECT_EQ(ShowRows(Collect(table().Select({.where = Where("grade") == 'A'}))), "letter");
+}
+
 class HostObjects : public ObjectStore {};
 
 INSTANTIATE_TEST_SUITE_P(, HostObjects, testing::Values(LocalLocation()),

@@ -217,6 +217,16 @@ TEST_P(LargeQueries, PlanningEndsSoonAfterAKill) {
   }
 }
 
+TEST_P(LargeQueries, AScanStopsCompilingItsRegexpsAfterAKill) {
+  ScanSpec scan;
+  for (int n = 0; n < 30; ++n) scan.columns.push_back({"tags", Pattern::Regex(HeavyRegexp(n, 5))});
+  const int64_t whole = MeasureHeap([&] { table().Scan(scan); }).total_bytes;
+  const HeapUse use = MeasureHeapAndStopAt(whole / 4, [&](const std::stop_token& stop) {
+    EXPECT_ERROR(Code::kCancelled, table().Scan(scan, {.stop = stop}));
+  });
+  EXPECT_LT(use.total_bytes, whole / 3);
+}
+
 TEST_P(LargeQueries, AndsOfIntervalsAreBoundedInAPlainScan) {
   std::string any = "ROW > '0'";
   for (int n = 1; n < 900; ++n) any += fmt::format(" OR ROW > '{}'", Name(n));

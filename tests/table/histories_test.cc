@@ -72,7 +72,7 @@ class Histories : public DatabaseTest {
 
   Cell RandomMutation() {
     Cell cell{Any(kRows), AnyFamily(), Any(kQualifiers), Any(kValues),
-              OneIn(2) ? AnyTime() : kAutoTimestamp};
+              OneIn(2) ? AnyTime() : Any<Timestamp>({kAutoTimestamp, kCommitTimestamp})};
     if (cell.family == "sum") cell.value = (OneIn(4) ? "=" : "") + std::to_string(Below(9) - 3);
     switch (Below(40)) {
       case 0:
@@ -86,7 +86,7 @@ class Histories : public DatabaseTest {
       case 5:
       case 6:
         if (const auto stored = model_.Scan({}, clock().now()); !stored.empty()) cell = Any(stored);
-        if (cell.timestamp == kAutoTimestamp) cell.timestamp = AnyTime();
+        if (cell.timestamp <= kAutoTimestamp) cell.timestamp = AnyTime();
         return Cell::CopyOf(DeleteVersion(cell.row, cell.family, cell.qualifier, cell.timestamp));
       default:
         return cell;

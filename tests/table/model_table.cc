@@ -82,15 +82,19 @@ void ModelTable::Write(const Cells& cells, Timestamp now) {
   for (Cell cell : cells) {
     DropDead(now);
     cell.revision = revision++;
-    if (cell.timestamp == kAutoTimestamp) cell.timestamp = cell.revision;
+    const bool is_automatic = cell.timestamp == kAutoTimestamp;
+    if (is_automatic || cell.timestamp == kCommitTimestamp) cell.timestamp = cell.revision;
     if (cell.kind == CellKind::kInsert) {
       // A TTL acts on a counter as a whole, so an old increment still adds to a live total.
-      if (OptionsOf(cell).counter == true || !HasExpired(cell, OptionsOf(cell), now)) Insert(cell);
+      if (OptionsOf(cell).counter == true || !HasExpired(cell, OptionsOf(cell), now))
+        Insert(cell, is_automatic);
       continue;
     }
+    if (is_automatic) cell.timestamp = INT64_MAX;
     for (auto& [column, versions] : columns_) {
       std::erase_if(versions, std::bind_front(Covers, cell));
     }
+    if (is_automatic) continue;
     std::erase_if(markers_, [&](const Cell& marker) {
       return marker.kind == cell.kind && marker.timestamp == cell.timestamp && Covers(marker, cell);
     });
@@ -136,13 +140,18 @@ ModelTable::Column ModelTable::ColumnOf(const Cell& cell) const {
   return {cell.row, cell.family.empty() ? 0 : schema_.FindFamily(cell.family)->id, cell.qualifier};
 }
 
-void ModelTable::Insert(Cell cell) {
-  if (std::ranges::any_of(markers_, [&](const Cell& marker) { return Covers(marker, cell); })) {
+void ModelTable::Insert(Cell cell, bool is_automatic) {
+  const FamilyOptions& options = OptionsOf(cell);
+  if (!(is_automatic && options.counter == true) &&
+      std::ranges::any_of(markers_, [&](const Cell& marker) { return Covers(marker, cell); })) {
     return;
   }
   Cells& versions = columns_[ColumnOf(cell)];
-  if (OptionsOf(cell).counter == true) return Count(cell, versions);
-  const bool oldest_first = OptionsOf(cell).oldest_first == true;
+  if (options.counter == true) return Count(cell, is_automatic, versions);
+  const bool oldest_first = options.oldest_first == true;
+  if (is_automatic && !oldest_first && options.max_versions.value_or(0) != 0 && !versions.empty()) {
+    cell.timestamp = std::max(cell.timestamp, versions[0].timestamp + 1);
+  }
   const auto same = std::ranges::find(versions, cell.timestamp, &Cell::timestamp);
   if (same == versions.end()) {
     versions.push_back(cell);
@@ -153,16 +162,16 @@ void ModelTable::Insert(Cell cell) {
                     [=](const Cell& v) { return oldest_first ? v.timestamp : -v.timestamp; });
 }
 
-void ModelTable::Count(Cell cell, Cells& versions) {
+void ModelTable::Count(Cell cell, bool is_automatic, Cells& versions) {
   const bool is_set = cell.value.starts_with('=');
   int64_t total = std::stoll(cell.value.substr(is_set ? 1 : 0));
   Timestamp& last_set = last_sets_[ColumnOf(cell)];
   if (versions.empty()) {
     last_set = INT64_MIN;
-  } else if (cell.timestamp < (is_set ? versions[0].timestamp : last_set)) {
+  } else if (!is_automatic && cell.timestamp < (is_set ? versions[0].timestamp : last_set)) {
     return;
-  } else if (!is_set) {
-    total += std::stoll(versions[0].value);
+  } else {
+    if (!is_set) total += std::stoll(versions[0].value);
     cell.timestamp = std::max(cell.timestamp, versions[0].timestamp);
   }
   if (is_set) last_set = cell.timestamp;

@@ -25,8 +25,8 @@ class ModelTable {
 
   const FamilyOptions& OptionsOf(const Cell& cell) const;
   Column ColumnOf(const Cell& cell) const;
-  void Insert(Cell cell);
-  void Count(Cell cell, std::vector<Cell>& versions);
+  void Insert(Cell cell, bool is_automatic);
+  void Count(Cell cell, bool is_automatic, std::vector<Cell>& versions);
   void DropDead(Timestamp now);
 
   bool IsIndexed(const ScanSpec& spec) const;

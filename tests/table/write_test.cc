@@ -35,11 +35,12 @@ TEST_P(Writes, ABadCellIsRefusedAndNothingIsWritten) {
   const std::pair<CellView, Code> cases[] = {
       {{"", "f"}, Code::kBadKey},
       {{"r", "nope"}, Code::kBadKey},
-      {{"r", "f", "", "", kAutoTimestamp - 1}, Code::kBadKey},
       {{"r", "f", "", "", 1, CellKind{4}}, Code::kBadKey},
       {DeleteVersion("r", "f", "", kAutoTimestamp), Code::kBadKey},
       {{"r", "sum", "", "1.5"}, Code::kBadKey},
-      {{"r", "sum", "", "08"}, Code::kBadKey},
+      {{"r", "sum", "", "0x10"}, Code::kBadKey},
+      {{"r", "sum", "", ""}, Code::kBadKey},
+      {{"r", "sum", "", "=99999999999999999999"}, Code::kBadKey},
       {{long_key, "f"}, Code::kLimitExceeded}};
   for (const auto& bad : cases) EXPECT_ERROR(bad.second, table().Write({{"good", "f"}, bad.first}));
   EXPECT_EQ(Read(), "");
@@ -94,6 +95,27 @@ TEST_P(Writes, ADeleteReachesExactlyWhatItNames) {
   });
 }
 
+TEST_P(Writes, ADeleteThatNamesNoTimeErasesWhatIsThereAndHidesNothingLater) {
+  const Timestamp future = clock().now() + 1'000'000'000'000;
+  for (const CellView& erase :
+       {DeleteRow("r"), DeleteFamily("r", "f"), DeleteColumn("r", "f", "q")}) {
+    table().Write({{"r", "f", "q", "past", 5}, {"r", "f", "q", "future", future}, erase});
+    EXPECT_EQ(Read({.return_deletes = true}), "");
+    table().Write({{"r", "f", "q", "reloaded", 5}});
+    EXPECT_EQ(ReadTimed(), "r/f:q@5=reloaded");
+  }
+}
+
+TEST_P(Writes, ACellThatIsTooLargeKeepsEveryRowOfItsWriteOut) {
+  const bool is_cluster = GetParam().name == std::string_view("cluster");
+  CellBatch cells;
+  for (int row = 100; row < 400; ++row) cells.push_back({std::to_string(row), "f"});
+  cells.push_back(is_cluster ? CellView{"last", "f", "", std::string(size_t{17} << 20, 'v')}
+                             : CellView{"last", "f", std::string(kMaxKeyBytes + 1, 'q')});
+  EXPECT_ERROR(Code::kLimitExceeded, table().Write(cells));
+  EXPECT_EQ(Read(), "");
+}
+
 TEST_P(Writes, ABackDatedInsertStaysHiddenUntilAMajorCompaction) {
   table().Write({DeleteRow("r", 10), DeleteRow("r", 10)});
   AtEveryStage([&] {
@@ -135,12 +157,10 @@ TEST_P(Writes, ADeleteOfMoreThanOneCommitHoldsIsExact) {
   });
 }
 
-TEST_P(Writes, CountersReadCNumbersAndWrap) {
-  for (const char* change : {"0x10", "010", " -4", "+", ""}) {
-    table().Write({{"a", "sum", "", change}});
-  }
-  table().Write({{"b", "sum", "", "=99999999999999999999"}, {"b", "sum", "", "1"}});
-  EXPECT_EQ(Read(), "a/sum=20 b/sum=-9223372036854775808");
+TEST_P(Writes, CountersReadDecimalNumbersAndWrap) {
+  for (const char* change : {"010", "+08", "-4"}) table().Write({{"a", "sum", "", change}});
+  table().Write({{"b", "sum", "", "=9223372036854775807"}, {"b", "sum", "", "1"}});
+  EXPECT_EQ(Read(), "a/sum=14 b/sum=-9223372036854775808");
 }
 
 TEST_P(Writes, ACounterIsOneFoldedTotal) {

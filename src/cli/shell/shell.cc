@@ -208,9 +208,9 @@ class Shell {
                [&](std::string_view line) { display.Note(fmt::format("warning: {}", line)); },
            .on_refusal = std::bind_front(&Shell::ReportRefusal, this)});
       PrintResult(result, display);
+      status_ = result.exit_status;
     });
     FlushStandardOutput();
-    status_ = 0;
   }
 
   void PrintResult(hql::Result& result, ProgressDisplay& display) const {

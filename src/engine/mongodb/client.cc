@@ -91,6 +91,7 @@ Client::Client(const std::string& uri) {
 }
 
 Client::Connection Client::Connect() const {
+  owner_.Check();  // A child of fork() would share its parent's sockets.
   mongoc_client_t* const popped = mongoc_client_pool_pop(pool_.get());
   if (popped == nullptr) {
     throw MongoError(Code::kUnavailable,

@@ -10,6 +10,7 @@
 #include <string>
 
 #include "colonnade/error.h"
+#include "colonnade/process_owner.h"
 #include "engine/mongodb/bson.h"
 
 namespace colonnade::mongo {
@@ -84,6 +85,7 @@ class Client {
   Document Checked(absl::FunctionRef<bool(bson_t*, bson_error_t*)> send) const;
 
  private:
+  const ProcessOwner owner_;
   std::string database_;
   std::string hosts_;
   size_t max_connections_ = 0;

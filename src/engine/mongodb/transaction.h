@@ -43,8 +43,8 @@ class MongoTransaction final : public Transaction {
   size_t staged_bytes() const override { return bytes_; }
 
   Timestamp DrawTimestamps(size_t count) override;
-  bool clock_is_behind() const;
-  Timestamp DrawHighestTimestamps(size_t count);
+  bool clock_is_behind() const override;
+  Timestamp DrawHighestTimestamps(size_t count) override;
   Timestamp TimestampBound(std::string_view row) const override;
   void NoteTimestamp(std::string_view row, Timestamp timestamp) override;
 

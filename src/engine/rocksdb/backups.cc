@@ -1,21 +1,25 @@
 #include "engine/rocksdb/backups.h"
 
+#include <fcntl.h>
 #include <fmt/core.h>
-#include <rocksdb/utilities/backup_engine.h>
 #include <rocksdb/utilities/stackable_db.h>
 
 #include <algorithm>
 #include <filesystem>
-#include <set>
 
-#include "engine/rocksdb/marked_directory.h"
+#include "engine/rocksdb/backup_directory.h"
+#include "engine/rocksdb/file.h"
+#include "engine/rocksdb/record_file.h"
 #include "engine/rocksdb/status.h"
+#include "engine/rocksdb/verify_files.h"
+#include "exec/log.h"
 #include "exec/task.h"
 
 namespace colonnade {
 namespace rocks {
 namespace {
 
+namespace fs = std::filesystem;
 using Use = MarkedDirectory::Use;
 
 // A store whose list of files is of one moment.
@@ -36,55 +40,62 @@ class SteadyListing final : public rocksdb::StackableDB {
   const Store& store_;
 };
 
-template <class BackupEngine>
-std::unique_ptr<BackupEngine> Open(const MarkedDirectory& directory) {
-  BackupEngine* engine = nullptr;
-  Check(BackupEngine::Open(rocksdb::BackupEngineOptions(directory.path()), rocksdb::Env::Default(),
-                           &engine));
-  return std::unique_ptr<BackupEngine>(engine);
+// A table file of the backups is named NUMBER_SESSION_SIZE.sst.
+std::string SourceOf(const Store& store, const std::string& copy) {
+  const std::string name = fs::path(copy).filename();
+  return fmt::format("{}/{}.sst", store.db().GetName(), name.substr(0, name.find('_')));
 }
 
-// A directory of backups, open for reading.
-struct Shelf {
-  explicit Shelf(const std::string& path) : directory(path, kBackups, Use::kRead) {}
-
-  // Those that lack a file, or whose list of files is damaged.
-  std::vector<rocksdb::BackupID> Broken() const {
-    std::vector<rocksdb::BackupID> ids;
-    engine->GetCorruptedBackups(&ids);
-    return ids;
+// Replaces a table file of the backups with the store's, which also mends the older backups that
+// share it.
+void CopyAgain(const Store& store, const std::string& copy) {
+  const std::string source = SourceOf(store, copy);
+  if (const rocksdb::Status status = VerifyTableFile(source); !status.ok()) {
+    throw Error(Code::kCorruption, fmt::format("no backup was made, since {} is damaged: {}",
+                                               source, status.ToString()));
   }
-
-  // Nothing writes to `store` once this returns. RocksDB reports the first damaged file while its
-  // thread is still copying the others, so the restore has an engine of its own, whose end waits.
-  rocksdb::Status Restore(rocksdb::BackupID id, const std::string& store) const {
-    return Open<rocksdb::BackupEngineReadOnly>(directory)->RestoreDBFromBackup(id, store, store);
+  const std::string unfinished = copy + ".tmp";
+  try {
+    fs::copy_file(source, unfinished, fs::copy_options::overwrite_existing);
+    File(unfinished, O_RDONLY).Sync();
+    fs::rename(unfinished, copy);
+  } catch (const fs::filesystem_error& error) {
+    FailIo("replace", copy, error.code());
   }
+  SyncDirectory(fs::path(copy).parent_path());
+}
 
-  const MarkedDirectory directory;
-  const std::unique_ptr<rocksdb::BackupEngineReadOnly> engine =
-      Open<rocksdb::BackupEngineReadOnly>(directory);
-};
-
-// Also counts the distinct files in `totals`.
-std::vector<BackupInfo> List(const rocksdb::BackupEngineReadOnlyBase& engine,
-                             FileReport* totals = nullptr) {
-  constexpr Timestamp kSecond = 1'000'000'000;
-  std::vector<rocksdb::BackupInfo> stored;
-  engine.GetBackupInfo(&stored, /*include_file_details=*/true);
-  std::vector<BackupInfo> backups;
-  std::set<std::string> seen;
-  for (const rocksdb::BackupInfo& info : stored) {
-    BackupInfo backup{info.backup_id, info.timestamp * kSecond, static_cast<int64_t>(info.size)};
-    for (const rocksdb::BackupFileInfo& file : info.file_details) {
-      if (seen.insert(file.relative_filename).second) {
-        backup.own_bytes += static_cast<int64_t>(file.size);
+// RocksDB would refuse every further backup that shares such a file.
+void MendFilesOfTheWrongSize(const Store& store, BackupDirectory& backups) {
+  bool has_mended = false;
+  for (const BackupInfo& backup : backups.List()) {
+    for (const std::string& copy : backups.FilesOf(backup.id)) {
+      std::error_code missing;
+      const uint64_t size = fs::file_size(SourceOf(store, copy), missing);
+      if (!copy.ends_with(fmt::format("_{}.sst", size)) || fs::file_size(copy, missing) == size) {
+        continue;
       }
+      CopyAgain(store, copy);
+      LogWarning(copy + " had the wrong size, and has been copied again");
+      has_mended = true;
     }
-    backups.push_back(backup);
-    if (totals != nullptr) *totals = {std::ssize(seen), totals->bytes + backup.own_bytes};
   }
-  return backups;
+  if (has_mended) backups.Reload();
+}
+
+// RocksDB copies a damaged file as it is, and trusts one that an earlier backup has copied.
+void VerifyNewBackup(const Store& store, BackupDirectory& backups, rocksdb::BackupID id,
+                     const std::stop_token& stop) {
+  std::string fault = backups.FindFault(id, stop);
+  if (fault.empty()) return;
+  for (const std::string& file : backups.FilesOf(id)) {
+    ThrowIfStopped(stop);
+    if (IsTableFile(file)) CopyAgain(store, file);
+  }
+  LogWarning("the table files have been copied again, because of a fault in " + fault);
+  backups.Reload();
+  fault = backups.FindFault(id, stop);
+  if (!fault.empty()) throw Error(Code::kCorruption, "no backup was made: " + fault);
 }
 
 }  // namespace
@@ -93,60 +104,56 @@ BackupInfo AddBackup(const Store& store, const std::string& directory,
                      const BackupOptions& options) {
   if (options.keep < 0) throw Error(Code::kInvalidArgument, "the number to keep is negative");
   ThrowIfStopped(options.stop);
-  const MarkedDirectory backups(directory, kBackups, Use::kWrite);
-  const auto engine = Open<rocksdb::BackupEngine>(backups);
-  const std::stop_callback on_stop(options.stop, [&engine] { engine->StopBackup(); });
+  BackupDirectory backups(directory, Use::kWrite);
+  std::string identity;
+  Check(store.db().GetDbIdentity(identity));
+  // Purging would otherwise remove the backups of one database in favour of another's.
+  if (!backups.MayBelongTo(identity)) {
+    throw Error(Code::kNameInUse,
+                fmt::format("{} holds the backups of another database: name a directory for each",
+                            backups.path()));
+  }
+
+  const FileRetention keep_sources(store);
+  MendFilesOfTheWrongSize(store, backups);
   // The log is copied rather than flushed, so a database that cannot be written can be saved.
   SteadyListing db(store);
-  const rocksdb::Status status = engine->CreateNewBackup(rocksdb::CreateBackupOptions(), &db);
-  if (!status.ok()) ThrowIfStopped(options.stop);
-  Check(status);
-  const BackupInfo added = List(*engine).back();
-  if (options.keep != 0) Check(engine->PurgeOldBackups(options.keep));
+  const rocksdb::BackupID id = backups.Add(db, identity, options.stop);
+  try {
+    VerifyNewBackup(store, backups, id, options.stop);
+  } catch (const Error&) {
+    backups.Remove(id);
+    throw;
+  }
+  const BackupInfo added = backups.List().back();
+  if (options.keep != 0) backups.KeepNewest(options.keep);
   return added;
 }
 
 }  // namespace rocks
 
 std::vector<BackupInfo> ListBackups(const std::string& directory) {
-  return rocks::List(*rocks::Shelf(directory).engine);
+  return rocks::BackupDirectory(directory, rocks::Use::kRead).List();
 }
 
 FileReport VerifyBackups(const std::string& directory) {
-  const rocks::Shelf shelf(directory);
-  FileReport report;
-  std::vector<rocksdb::BackupID> ids = shelf.Broken();
-  for (const BackupInfo& backup : rocks::List(*shelf.engine, &report)) ids.push_back(backup.id);
-  for (const rocksdb::BackupID id : ids) {
-    const rocksdb::Status status = shelf.engine->VerifyBackup(id, /*verify_with_checksum=*/true);
-    if (!status.ok()) report.faults.push_back(fmt::format("backup {}: {}", id, status.ToString()));
-  }
-  return report;
+  return rocks::BackupDirectory(directory, rocks::Use::kRead).Verify();
 }
 
 BackupInfo RestoreBackup(const std::string& directory, const std::string& destination,
                          std::optional<int64_t> id) {
-  const rocks::Shelf shelf(directory);
-  const std::vector<BackupInfo> backups = rocks::List(*shelf.engine);
-  // If the newest is broken, that is an error, and no reason to take an older one.
-  std::vector<rocksdb::BackupID> ids = shelf.Broken();
-  for (const BackupInfo& backup : backups) ids.push_back(backup.id);
-  if (!id && !ids.empty()) id = std::ranges::max(ids);
-  if (!id || std::ranges::count(ids, *id) == 0) {
-    throw Error(Code::kFileNotFound,
-                fmt::format("{} has no backup{}", directory, id ? fmt::format(" {}", *id) : ""));
+  const rocks::BackupDirectory backups(directory, rocks::Use::kRead);
+  const rocksdb::BackupID chosen = backups.Choose(id);
+  rocks::MarkedDirectory target(destination, rocks::kDatabase, rocks::Use::kRestore);
+  try {
+    backups.Restore(chosen, target / rocks::kStoreFolder);
+  } catch (const Error&) {
+    target.Abandon();
+    throw;
   }
-  const rocks::MarkedDirectory target(destination, rocks::kDatabase, rocks::Use::kFill);
-  const std::string store = target / rocks::kStoreFolder;
-  const auto chosen = static_cast<rocksdb::BackupID>(*id);
-  const rocksdb::Status status = shelf.Restore(chosen, store);
-  if (std::error_code ignored; !status.ok()) std::filesystem::remove_all(store, ignored);
-  if (status.IsCorruption()) {  // This names the file.
-    rocks::Check(shelf.engine->VerifyBackup(chosen, /*verify_with_checksum=*/true));
-  }
-  rocks::Check(status);
   target.Mark();
-  return *std::ranges::find(backups, *id, &BackupInfo::id);
+  const std::vector<BackupInfo> listed = backups.List();
+  return *std::ranges::find(listed, chosen, &BackupInfo::id);
 }
 
 }  // namespace colonnade

@@ -10,7 +10,6 @@ ChangeClock::Change::Change(ChangeClock& clock, const StagedWrites& staged) : cl
   const auto add = [this](std::string_view stored_prefix) {
     slots_.push_back(&clock_.slots_[clock_.SlotOf(stored_prefix)]);
   };
-  for (const auto& [space, range] : staged.erased_ranges()) add(StoredKey(space, {}));
   for (const auto& [space, writes] : staged.spaces()) {
     if (writes.size() > kMostWritesToldApart) {
       add(StoredKey(space, {}));
@@ -21,15 +20,6 @@ ChangeClock::Change::Change(ChangeClock& clock, const StagedWrites& staged) : cl
       if (row.empty() || !write.key().starts_with(row)) add(row = StoredRowOf(write.key()));
     }
   }
-  Begin();
-}
-
-ChangeClock::Change::Change(ChangeClock& clock, const Space& all_of)
-    : clock_(clock), slots_{&clock.slots_[clock.SlotOf(StoredKey(all_of, {}))]} {
-  Begin();
-}
-
-void ChangeClock::Change::Begin() {
   for (Slot* const slot : slots_) ++slot->changes_under_way;
 }
 

@@ -23,7 +23,6 @@ class ChangeClock {
   class Change {
    public:
     Change(ChangeClock& clock, const StagedWrites& staged);
-    Change(ChangeClock& clock, const Space& all_of);
     Change(const Change&) = delete;
     Change& operator=(const Change&) = delete;
     ~Change();
@@ -35,8 +34,6 @@ class ChangeClock {
     bool IsOnlyOneSince(std::string_view stored_row, Moment moment) const;
 
    private:
-    void Begin();
-
     ChangeClock& clock_;
     std::vector<Slot*> slots_;
     Moment end_ = 0;

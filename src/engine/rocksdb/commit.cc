@@ -84,10 +84,6 @@ bool Ingest(const Store& store, const std::vector<PlannedFile>& files) {
 
 void CommitAsBatch(const Store& store, StagedWrites& staged, Durability durability) {
   rocksdb::WriteBatch batch(staged.bytes());
-  for (const auto& [space, range] : staged.erased_ranges()) {
-    const KeyRange stored = StoredRange(space, range);
-    Check(batch.DeleteRange(store.FamilyOf(space), stored.begin, stored.end));
-  }
   for (const SpaceWrites& space : staged.spaces()) {
     rocksdb::ColumnFamilyHandle* const family = store.FamilyOf(space.space);
     for (const StagedWrite& write : space.writes) {

@@ -15,7 +15,6 @@ void CommitAsBatch(const Store& store, StagedWrites& staged, Durability durabili
 // As sorted files, which are written beneath the name `file_prefix` and then moved into the store.
 // Always durable. Several times faster for large commits. Returns false, with nothing committed, if
 // the store takes no files.
-// REQUIRES: no range is erased.
 bool CommitAsFiles(const Store& store, StagedWrites& staged, const std::string& file_prefix);
 
 }  // namespace colonnade::rocks

@@ -2,10 +2,7 @@
 
 #include <fcntl.h>
 #include <fmt/core.h>
-#include <sys/file.h>
-#include <unistd.h>
 
-#include <cerrno>
 #include <charconv>
 #include <filesystem>
 #include <system_error>
@@ -22,11 +19,6 @@ using Use = MarkedDirectory::Use;
 
 constexpr std::string_view kMarkerPrefix = "Colonnade format ";
 
-[[noreturn]] void Fail(std::string_view action, const std::string& path,
-                       std::error_code error = {errno, std::generic_category()}) {
-  throw Error(Code::kIoError, fmt::format("cannot {} {}: {}", action, path, error.message()));
-}
-
 // Returns the absolute path of a directory that is there.
 std::string Prepared(const std::string& path, DirectoryKind kind, Use use) {
   if (path.empty()) throw Error(Code::kInvalidArgument, "the name of the directory is empty");
@@ -35,50 +27,72 @@ std::string Prepared(const std::string& path, DirectoryKind kind, Use use) {
     throw Error(Code::kNotADatabase, fmt::format("{} is a file, not a directory", path));
   }
   if (use == Use::kRead && !fs::exists(fs::path(path) / kind.marker)) {
-    throw Error(Code::kNotADatabase, fmt::format("{} is not {}", path, kind.noun));
+    throw Error(Code::kNotADatabase,
+                fmt::format("{} is not {}: it has no file {}", path, kind.noun, kind.marker));
   }
   fs::create_directories(path, error);
-  if (error) Fail("create", path, error);
+  if (error) FailIo("create", path, error);
   return fs::absolute(path);
 }
 
 }  // namespace
 
-MarkedDirectory::File::File(const std::string& path, int flags)
-    : descriptor_(::open(path.c_str(), flags | O_CLOEXEC, 0666)) {
-  if (descriptor_ < 0) Fail("open", path);
-}
-
-MarkedDirectory::File::~File() { ::close(descriptor_); }
-
 MarkedDirectory::MarkedDirectory(const std::string& path, DirectoryKind kind, Use use) try
-    : kind_(kind), path_(Prepared(path, kind, use)), lock_(path_, O_RDONLY | O_DIRECTORY) {
-  if (::flock(lock_.descriptor(), (use == Use::kRead ? LOCK_SH : LOCK_EX) | LOCK_NB) != 0) {
-    if (errno != EWOULDBLOCK) Fail("lock", path_);
-    throw Error(Code::kInUse, fmt::format("the directory {} is in use: close the program that has "
-                                          "it open or, if that is a server, connect to it",
-                                          path_));
-  }
-  if (use != Use::kFill && fs::exists(*this / kind_.marker)) {
+    : kind_(kind),
+      use_(use),
+      path_(Prepared(path, kind, use)),
+      lock_(path_,
+            use == Use::kRead ? DirectoryLock::Mode::kShared : DirectoryLock::Mode::kExclusive) {
+  const bool is_marked = fs::exists(*this / kind_.marker);
+  if (is_marked && use != Use::kRestore) {
     CheckMarker();
-  } else {
-    CheckEmpty(use);
-    if (use == Use::kWrite) Mark();
+    return;
   }
+  if (use != Use::kRestore && fs::exists(UnfinishedMarker(Use::kRestore))) {
+    throw Error(Code::kNotADatabase,
+                fmt::format("a restore into {} was interrupted: run it again", path_));
+  }
+  if (!is_marked && fs::exists(UnfinishedMarker(use))) RemoveUnfinishedStore();
+  CheckEmpty();
+  Begin();
 } catch (const fs::filesystem_error& error) {
-  Fail("use", error.path1(), error.code());
+  FailIo("use", error.path1(), error.code());
 }
 
-void MarkedDirectory::Mark() const {
-  const std::string unfinished = UnfinishedMarker();
-  const std::string text = fmt::format("{}{}\n", kMarkerPrefix, kFormatVersion);
-  const File marker(unfinished, O_WRONLY | O_CREAT | O_TRUNC);
-  if (::write(marker.descriptor(), text.data(), text.size()) != std::ssize(text) ||
-      ::fsync(marker.descriptor()) != 0 ||
-      ::rename(unfinished.c_str(), (*this / kind_.marker).c_str()) != 0) {
-    Fail("write", unfinished);
+std::string MarkedDirectory::UnfinishedMarker(Use use) const {
+  return *this / kind_.marker + (use == Use::kRestore ? ".restoring" : ".new");
+}
+
+void MarkedDirectory::Begin() {
+  const File marker(UnfinishedMarker(use_), O_WRONLY | O_CREAT | O_TRUNC);
+  marker.Write(0, fmt::format("{}{}\n", kMarkerPrefix, kFormatVersion));
+  marker.Sync();
+  SyncDirectory(path_);
+  is_new_ = true;
+}
+
+void MarkedDirectory::Mark() {
+  if (!is_new_) return;
+  std::error_code error;
+  fs::rename(UnfinishedMarker(use_), *this / kind_.marker, error);
+  if (error) FailIo("write", *this / kind_.marker, error);
+  is_new_ = false;
+  SyncDirectory(path_);
+}
+
+void MarkedDirectory::Abandon() const {
+  if (!is_new_) return;
+  try {
+    RemoveUnfinishedStore();
+    fs::remove(UnfinishedMarker(use_));
+  } catch (const fs::filesystem_error&) {  // NOLINT(bugprone-empty-catch): the next attempt tries.
   }
-  if (::fsync(lock_.descriptor()) != 0) Fail("sync", path_);
+}
+
+void MarkedDirectory::RemoveUnfinishedStore() const {
+  for (const std::string_view name : {kStoreFolder, kScratchFolder, kInventoryFile, kReserveFile}) {
+    fs::remove_all(*this / name);
+  }
 }
 
 std::string MarkedDirectory::NewEmptyFolder(std::string_view name) const {
@@ -86,27 +100,29 @@ std::string MarkedDirectory::NewEmptyFolder(std::string_view name) const {
   std::error_code error;
   fs::remove_all(folder, error);
   if (!error) fs::create_directory(folder, error);
-  if (error) Fail("create", folder, error);
+  if (error && error != std::errc::no_space_on_device) FailIo("create", folder, error);
   return folder;
 }
 
-void MarkedDirectory::CheckEmpty(Use use) const {
+void MarkedDirectory::CheckEmpty() const {
   for (const fs::directory_entry& entry : fs::directory_iterator(path_)) {
     const std::string name = entry.path().filename();
     // The root of a new file system has "lost+found".
-    if (name == "lost+found" || entry.path() == UnfinishedMarker()) continue;
+    if (name == "lost+found" || entry.path() == UnfinishedMarker(use_)) continue;
+    const std::string problem =
+        use_ == Use::kRestore ? "empty"
+                              : fmt::format("{}: it has no file {}", kind_.noun, kind_.marker);
     throw Error(Code::kNotADatabase,
                 fmt::format("{} is not {}, and holds other files such as {}; name a new or empty "
                             "directory",
-                            path_, use == Use::kFill ? "empty" : kind_.noun, Quoted(name)));
+                            path_, problem, Quoted(name)));
   }
 }
 
 void MarkedDirectory::CheckMarker() const {
   const std::string path = *this / kind_.marker;
-  std::string text(64, '\0');
-  const ssize_t size = ::read(File(path, O_RDONLY).descriptor(), text.data(), text.size());
-  text.resize(std::max<ssize_t>(size, 0));
+  constexpr size_t kLongestMarker = 64;
+  const std::string text = File(path, O_RDONLY).Read(0, kLongestMarker);
   int version = 0;
   if (text.starts_with(kMarkerPrefix)) {
     std::from_chars(text.data() + kMarkerPrefix.size(), text.data() + text.size(), version);
@@ -117,8 +133,8 @@ void MarkedDirectory::CheckMarker() const {
   }
   if (version > kFormatVersion) {
     throw Error(Code::kNewerFormat,
-                fmt::format("{} has format version {}, and this release reads up to version {}",
-                            path_, version, kFormatVersion));
+                fmt::format("{} names format version {}, and this release reads up to version {}",
+                            path, version, kFormatVersion));
   }
 }
 

@@ -8,26 +8,22 @@
 #include <memory>
 #include <mutex>
 #include <shared_mutex>
-#include <string>
 #include <vector>
 
-// What becomes of a store after a crash, damage to its files, or a failure of its disk.
+#include "engine/rocksdb/disk_reserve.h"
+
 namespace colonnade::rocks {
-
-// Opens or creates a RocksDB. Left to itself, that drops the rest of a damaged log without a word,
-// and starts afresh if CURRENT is missing. Here both are kCorruption, the first unless `salvage`.
-std::unique_ptr<rocksdb::DB> OpenWithoutLoss(
-    rocksdb::DBOptions options, const std::string& path,
-    const std::vector<rocksdb::ColumnFamilyDescriptor>& families,
-    std::vector<rocksdb::ColumnFamilyHandle*>& handles, bool salvage);
-
-// Makes the next flush a real one, without a change of data or a use of the log.
-rocksdb::Status GiveSomethingToFlush(rocksdb::DB& db);
 
 // After an I/O error RocksDB refuses writes, mostly until it is reopened. As its listener, this
 // class lets it go on once the disk works again, while reads never stop. Thread-safe.
 class FaultRecovery final : public rocksdb::EventListener {
  public:
+  // `reserve` must outlive the store.
+  explicit FaultRecovery(DiskReserve& reserve) : reserve_(reserve) {}
+
+  // For a store that could only be opened for reading: every write throws `cause`.
+  void StopForGood(const rocksdb::Status& cause);
+
   // If writes have stopped, tries to resume them, and throws the cause unless that works.
   void Resume(rocksdb::DB& db) {
     if (has_stopped_) ResumeStopped(db);
@@ -55,6 +51,7 @@ class FaultRecovery final : public rocksdb::EventListener {
   void ResumeStopped(rocksdb::DB& db);
   rocksdb::Status cause();
 
+  DiskReserve& reserve_;
   std::atomic<bool> has_stopped_ = false;
   std::atomic<bool> has_ever_stopped_ = false;
   std::mutex cause_mutex_;

@@ -1,6 +1,7 @@
 #include "engine/rocksdb/rocksdb_engine.h"
 
 #include <fmt/core.h>
+#include <rocksdb/convenience.h>
 #include <rocksdb/experimental.h>
 #include <rocksdb/metadata.h>
 
@@ -11,12 +12,14 @@
 
 #include "engine/rocksdb/backups.h"
 #include "engine/rocksdb/commit.h"
+#include "engine/rocksdb/inventory.h"
 #include "engine/rocksdb/marked_directory.h"
 #include "engine/rocksdb/status.h"
 #include "engine/rocksdb/store_reader.h"
 #include "engine/rocksdb/timestamps.h"
 #include "engine/rocksdb/verify_files.h"
 #include "engine/row_locks.h"
+#include "exec/log.h"
 #include "model/ordered_bytes.h"
 
 namespace colonnade::rocks {
@@ -31,6 +34,7 @@ class StoreTransaction final : public Transaction {
         reader_(store),
         timestamps_(timestamps),
         table_(claim.table),
+        home_(claim.home),
         bound_(timestamps.Bound(table_)),
         highest_(bound_) {}
 
@@ -47,19 +51,33 @@ class StoreTransaction final : public Transaction {
 
   void Put(const Space& space, std::string_view key, std::string_view head,
            std::string_view tail) override {
+    adds_data_ |= space.id != home_.id;
     staged_.Put(space, key, head, tail);
   }
   void Erase(const Space& space, std::string_view key) override { staged_.Erase(space, key); }
+  // The keys go one by one, for the reason in range_tombstones.h.
   void EraseRange(const Space& space, const KeyRange& range) override {
-    staged_.EraseRange(space, range);
+    for (auto stored = NewCursor(space, range, {.fill_cache = false}); stored->valid();
+         stored->Next()) {
+      staged_.Erase(space, stored->key());
+    }
   }
   size_t staged_bytes() const override { return staged_.bytes(); }
 
-  Timestamp DrawTimestamps(size_t count) override { return timestamps_.Draw(count); }
+  Timestamp DrawTimestamps(size_t count) override {
+    const Timestamps::Drawn drawn = timestamps_.Draw(count);
+    clock_is_behind_ = drawn.is_behind;
+    return drawn.first;
+  }
+  bool clock_is_behind() const override { return clock_is_behind_; }
+  Timestamp DrawHighestTimestamps(size_t count) override { return timestamps_.DrawHighest(count); }
   Timestamp TimestampBound(std::string_view /*row*/) const override { return bound_; }
   void NoteTimestamp(std::string_view /*row*/, Timestamp timestamp) override {
     highest_ = std::max(highest_, timestamp);
   }
+
+  // Changes of the catalog do not, and neither do deletes, whose markers go to the claim's home.
+  bool adds_data() const { return adds_data_; }
 
   // Returns the writes, once it is safe to commit them.
   StagedWrites& Finish() {
@@ -72,8 +90,11 @@ class StoreTransaction final : public Transaction {
   const StoreReader reader_;
   Timestamps& timestamps_;
   const uint32_t table_;
+  const Space home_;
   const Timestamp bound_;
   Timestamp highest_;
+  bool clock_is_behind_ = false;
+  bool adds_data_ = false;
   StagedWrites staged_;
 };
 
@@ -85,30 +106,57 @@ class RocksDbEngine final : public Engine {
                                ? options.bulk_commit_bytes
                                : std::clamp<size_t>(budget_.writer_run() / 4, 1 << 20, 8 << 20)),
         directory_(directory, kDatabase, MarkedDirectory::Use::kWrite),
-        scratch_(directory_.NewEmptyFolder("scratch")),
-        store_(directory_ / kStoreFolder, budget_, options.salvage),
-        timestamps_(store_, options.clock) {}
+        scratch_(directory_.NewEmptyFolder(kScratchFolder)),
+        store_(directory_, budget_, options.salvage),
+        timestamps_(store_, options.clock) {
+    directory_.Mark();
+  }
 
   void CreateSpace(const Space& space) override { store_.Prepare(space); }
 
   void DropSpace(const Space& space) override {
     store_.CheckWritable();
     store_.Prepare(space);
-    if (!latest_.NewCursor(space, {})->valid()) return;
-    // Deleting whole files would be quicker, but open snapshots would lose them.
+    if (IsKnownEmpty(space)) return;
+    const bool disk_is_short = store_.reserve().ReleaseIfShort();
     const KeyRange range = StoredRange(space);
     const rocksdb::Slice begin = range.begin;
     const rocksdb::Slice end = range.end;
-    rocksdb::WriteBatch batch;
-    Check(batch.DeleteRange(store_.FamilyOf(space), begin, end));
-    {
-      const ChangeClock::Change change(store_.row_cache().clock(), space);
-      Check(store_.Write(batch, /*sync=*/false));
+    rocksdb::DB& db = store_.db();
+    rocksdb::ColumnFamilyHandle* const family = store_.FamilyOf(space);
+    // Deleting whole files takes no time and no room, but an open snapshot would lose them.
+    if (OpenSnapshots() == 0) {
+      const std::shared_lock unlogged(store_.unlogged_changes());
+      Check(rocksdb::DeleteFilesInRange(&db, family, &begin, &end, /*include_end=*/false));
     }
-    if (latest_.EstimateBytes(space, {}) < kBytesWorthReclaimingAtOnce) return;
-    Flush(space);
-    Check(rocksdb::experimental::SuggestCompactRange(&store_.db(), store_.FamilyOf(space), &begin,
-                                                     &end));
+    if (IsKnownEmpty(space)) return;
+    rocksdb::WriteBatch batch;
+    Check(batch.DeleteRange(family, begin, end));
+    Check(store_.Write(batch, /*sync=*/false));
+    const uint64_t bytes_left = latest_.EstimateBytes(space, {});
+    if (bytes_left < (disk_is_short ? kBytesWorthReclaimingWhenShort : kBytesWorthReclaiming))
+      return;
+    try {
+      // Other compactions must wait, since they would take the room that this one needs.
+      if (disk_is_short) return CompactRange(space, /*is_exclusive=*/true, {});
+      Flush(space);
+      Check(rocksdb::experimental::SuggestCompactRange(&db, family, &begin, &end));
+    } catch (const Error& error) {
+      LogWarning(fmt::format("what was dropped still takes space: {}", error.what()));
+    }
+  }
+
+  uint32_t FirstUnusedSpaceId() const override {
+    std::vector<rocksdb::LiveFileMetaData> files;
+    store_.db().GetLiveFilesMetaData(&files);
+    uint32_t unused = kFirstFreeSpaceId;
+    for (const auto& file : files) unused = std::max(unused, SpaceIdOf(file.largestkey) + 1);
+    return unused;
+  }
+
+  bool HasLostCommits() const override { return store_.inventory().contents().has_lost_commits; }
+  void ForgetLostCommits() override {
+    store_.inventory().Update([](Inventory::Contents& stored) { stored.has_lost_commits = false; });
   }
 
   std::unique_ptr<SpaceReader> TakeSnapshot() override {
@@ -124,12 +172,19 @@ class RocksDbEngine final : public Engine {
     body(transaction);
     StagedWrites& staged = transaction.Finish();
     if (staged.empty()) return;
-    ChangeClock::Change change(store_.row_cache().clock(), staged);
-    const bool is_bulk = staged.bytes() >= bulk_commit_bytes_ && staged.erased_ranges().empty();
-    if (!is_bulk ||
-        !CommitAsFiles(store_, staged, fmt::format("{}/{}", scratch_, ++bulk_commits_))) {
-      CommitAsBatch(store_, staged, durability);
-      store_.row_cache().Update(staged, change);
+    if (!transaction.adds_data()) {
+      // What frees space must go through on a full disk.
+      constexpr uint64_t kSpareBytes = 256 << 10;
+      store_.reserve().ReleaseIfShort(staged.bytes() + kSpareBytes);
+      return Commit(staged, durability);
+    }
+    try {
+      store_.CheckRoom(staged.bytes() < bulk_commit_bytes_ ? staged.bytes() : 0);
+      Commit(staged, durability);
+      store_.reserve().NoteFailedCommit(0);
+    } catch (const Error&) {
+      store_.reserve().NoteFailedCommit(staged.bytes());
+      throw;
     }
   }
 
@@ -146,21 +201,7 @@ class RocksDbEngine final : public Engine {
   }
 
   void Compact(const Space& space, std::stop_token stop) override {
-    store_.CheckWritable();
-    std::atomic<bool> cancelled = false;
-    const std::stop_callback on_stop(stop, [&cancelled] { cancelled = true; });
-    rocksdb::CompactRangeOptions options;
-    options.exclusive_manual_compaction = false;
-    options.allow_write_stall = true;
-    options.bottommost_level_compaction = rocksdb::BottommostLevelCompaction::kForceOptimized;
-    options.canceled = &cancelled;
-    const KeyRange range = StoredRange(space);
-    const rocksdb::Slice begin = range.begin;
-    const rocksdb::Slice end = range.end;
-    const rocksdb::Status status =
-        store_.db().CompactRange(options, store_.FamilyOf(space), &begin, &end);
-    if (cancelled) throw Error(Code::kCancelled, "the compaction was stopped");
-    Check(status);
+    CompactRange(space, /*is_exclusive=*/false, stop);
   }
 
   BackupInfo Backup(const std::string& directory, const BackupOptions& options) override {
@@ -203,24 +244,69 @@ class RocksDbEngine final : public Engine {
   Peers* peers() override { return nullptr; }
 
   EngineUsage Usage() override {
-    uint64_t snapshots = 0;
     uint64_t disk_bytes = 0;
-    store_.db().GetIntProperty(rocksdb::DB::Properties::kNumSnapshots, &snapshots);
     store_.db().GetAggregatedIntProperty(rocksdb::DB::Properties::kTotalSstFilesSize, &disk_bytes);
     rocksdb::VectorLogPtr logs;
-    Check(store_.db().GetSortedWalFiles(logs));
+    store_.db().GetSortedWalFiles(logs).PermitUncheckedError();  // The fault is what matters then.
     for (const auto& log : logs) disk_bytes += log->SizeFileBytes();
-    return {static_cast<int64_t>(snapshots), static_cast<int64_t>(store_.memory_bytes()),
-            static_cast<int64_t>(disk_bytes), store_.Fault()};
+    std::string warning = timestamps_.Warning();
+    if (const std::string disk = store_.reserve().Warning(); !disk.empty()) {
+      warning += (warning.empty() ? "" : "; ") + disk;
+    }
+    return {static_cast<int64_t>(OpenSnapshots()), static_cast<int64_t>(store_.memory_bytes()),
+            static_cast<int64_t>(disk_bytes), store_.Fault(), warning};
   }
 
  private:
+  void Commit(StagedWrites& staged, Durability durability) {
+    ChangeClock::Change change(store_.row_cache().clock(), staged);
+    if (staged.bytes() < bulk_commit_bytes_ ||
+        !CommitAsFiles(store_, staged, fmt::format("{}/{}", scratch_, ++bulk_commits_))) {
+      CommitAsBatch(store_, staged, durability);
+      store_.row_cache().Update(staged, change);
+    }
+  }
+
+  void CompactRange(const Space& space, bool is_exclusive, const std::stop_token& stop) {
+    store_.CheckWritable();
+    std::atomic<bool> cancelled = false;
+    const std::stop_callback on_stop(stop, [&cancelled] { cancelled = true; });
+    rocksdb::CompactRangeOptions options;
+    options.exclusive_manual_compaction = is_exclusive;
+    options.allow_write_stall = true;
+    options.bottommost_level_compaction = rocksdb::BottommostLevelCompaction::kForceOptimized;
+    options.canceled = &cancelled;
+    const KeyRange range = StoredRange(space);
+    const rocksdb::Slice begin = range.begin;
+    const rocksdb::Slice end = range.end;
+    const rocksdb::Status status =
+        store_.db().CompactRange(options, store_.FamilyOf(space), &begin, &end);
+    if (cancelled) throw Error(Code::kCancelled, "the compaction was stopped");
+    Check(status);
+  }
+
+  // Dropping a table must not depend on its files being readable.
+  bool IsKnownEmpty(const Space& space) const {
+    try {
+      return latest_.EstimateBytes(space, {}) == 0 && !latest_.NewCursor(space, {})->valid();
+    } catch (const Error&) {
+      return false;
+    }
+  }
+
+  uint64_t OpenSnapshots() const {
+    uint64_t snapshots = 0;
+    store_.db().GetIntProperty(rocksdb::DB::Properties::kNumSnapshots, &snapshots);
+    return snapshots;
+  }
+
   static constexpr uint64_t kShardBytes = uint64_t{32} << 20;
-  static constexpr uint64_t kBytesWorthReclaimingAtOnce = uint64_t{4} << 20;
+  static constexpr uint64_t kBytesWorthReclaiming = uint64_t{4} << 20;
+  static constexpr uint64_t kBytesWorthReclaimingWhenShort = 64 << 10;
 
   const MemoryBudget budget_;
   const size_t bulk_commit_bytes_;
-  const MarkedDirectory directory_;
+  MarkedDirectory directory_;
   const std::string scratch_;  // For files on their way into the store, and those of sorts.
   Store store_;
   const StoreReader latest_{store_};

@@ -2,11 +2,9 @@
 
 #include <cstdint>
 #include <string_view>
-#include <utility>
 #include <vector>
 
 #include "colonnade/arena.h"
-#include "engine/key_range.h"
 #include "engine/space.h"
 
 namespace colonnade::rocks {
@@ -55,13 +53,11 @@ class StagedWrites {
   void Erase(const Space& space, std::string_view key) {
     Add(space, key, {}, {}, /*is_erase=*/true);
   }
-  void EraseRange(const Space& space, const KeyRange& range) { ranges_.emplace_back(space, range); }
 
-  bool empty() const { return spaces_.empty() && ranges_.empty(); }
+  bool empty() const { return spaces_.empty(); }
   size_t bytes() const { return bytes_; }
   std::vector<SpaceWrites>& spaces() { return spaces_; }
   const std::vector<SpaceWrites>& spaces() const { return spaces_; }
-  const std::vector<std::pair<Space, KeyRange>>& erased_ranges() const { return ranges_; }
 
  private:
   void Add(const Space& space, std::string_view key, std::string_view head, std::string_view tail,
@@ -69,7 +65,6 @@ class StagedWrites {
 
   Arena arena_;
   std::vector<SpaceWrites> spaces_;
-  std::vector<std::pair<Space, KeyRange>> ranges_;
   size_t bytes_ = 0;
 };
 

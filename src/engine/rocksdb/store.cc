@@ -5,7 +5,6 @@
 #include <rocksdb/filter_policy.h>
 #include <rocksdb/slice_transform.h>
 #include <rocksdb/table.h>
-#include <rocksdb/write_buffer_manager.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -13,7 +12,12 @@
 #include <vector>
 
 #include "engine/rocksdb/pinning.h"
+#include "engine/rocksdb/range_tombstones.h"
 #include "engine/rocksdb/status.h"
+#include "engine/rocksdb/store_env.h"
+#include "engine/rocksdb/store_files.h"
+#include "engine/rocksdb/verify_files.h"
+#include "exec/log.h"
 #include "model/text.h"
 
 namespace colonnade::rocks {
@@ -73,12 +77,11 @@ size_t MemoryTableBytes(MemoryBudget budget) {
   return std::min<size_t>(budget.engine_write_buffers() / 3, size_t{64} << 20);
 }
 
-rocksdb::DBOptions DatabaseOptions(MemoryBudget budget,
-                                   const std::shared_ptr<rocksdb::Cache>& cache) {
+rocksdb::DBOptions DatabaseOptions(MemoryBudget budget) {
   rocksdb::DBOptions options;
-  options.create_if_missing = true;
-  options.write_buffer_manager =
-      std::make_shared<rocksdb::WriteBufferManager>(budget.engine_write_buffers(), cache);
+  // StoreFiles has checked the logs, so what is left to tolerate is the torn end of a crash.
+  options.wal_recovery_mode = rocksdb::WALRecoveryMode::kTolerateCorruptedTailRecords;
+  options.write_dbid_to_manifest = true;  // So that a database that is restored keeps its identity.
   // A column family that is seldom written must not keep old logs alive.
   options.max_total_wal_size = 4 * MemoryTableBytes(budget);
   const int cores = static_cast<int>(std::thread::hardware_concurrency());
@@ -101,52 +104,116 @@ rocksdb::DBOptions DatabaseOptions(MemoryBudget budget,
 
 }  // namespace
 
-Store::Store(const std::string& path, MemoryBudget budget, bool salvage)
+Store::Store(const MarkedDirectory& database, MemoryBudget budget, bool salvage)
     : budget_(budget),
       cache_(rocksdb::NewLRUCache(budget.cache(), /*num_shard_bits=*/4)),
-      row_cache_(cache_) {
-  rocksdb::DBOptions options = DatabaseOptions(budget, cache_);
+      write_buffers_(
+          std::make_shared<rocksdb::WriteBufferManager>(budget.engine_write_buffers(), cache_)),
+      row_cache_(cache_),
+      pinning_(std::make_shared<Pinning>(cache_, write_buffers_)),
+      reserve_(database / kReserveFile),
+      files_(std::make_shared<StoreFiles>(database, salvage)),
+      env_(NewStoreEnv(files_)) {
+  rocksdb::DBOptions options = DatabaseOptions(budget);
+  options.create_if_missing = database.is_new();
+  options.env = env_.get();
+  options.write_buffer_manager = write_buffers_;
   options.listeners = {recovery_};
-  pinning_ = std::make_shared<Pinning>(cache_, options.write_buffer_manager);
-  std::vector<std::string> names = {rocksdb::kDefaultColumnFamilyName};
-  const rocksdb::Status listed = rocksdb::DB::ListColumnFamilies(options, path, &names);
-  if (!listed.IsPathNotFound()) Check(listed);
+  Open(options);
+  try {
+    RemoveRangeTombstones();
+  } catch (...) {
+    Close();
+    throw;
+  }
+  tombstone_compactor_ = std::make_unique<TombstoneCompactor>(*db_, *recovery_);
+  scan_compactor_ = std::make_unique<ScanCompactor>(*db_, *recovery_);
+}
 
+void Store::Open(const rocksdb::DBOptions& options) {
+  const std::string& path = files_->path();
+  std::vector<std::string> names = {rocksdb::kDefaultColumnFamilyName};
+  if (!options.create_if_missing) Check(rocksdb::DB::ListColumnFamilies(options, path, &names));
   std::vector<rocksdb::ColumnFamilyDescriptor> descriptors;
   descriptors.reserve(names.size());
   for (const std::string& name : names) {
     descriptors.emplace_back(name, FamilyOptionsFor(OptionsNamed(name)));
   }
+
   std::vector<rocksdb::ColumnFamilyHandle*> handles;
-  try {
-    db_ = OpenWithoutLoss(options, path, descriptors, handles, salvage);
-  } catch (const Error&) {
-    if (!pinning_->has_met_damage()) throw;
-    db_ = OpenWithoutLoss(options, path, descriptors, handles, salvage);
+  rocksdb::DB* db = nullptr;
+  rocksdb::Status status = rocksdb::DB::Open(options, path, descriptors, &handles, &db);
+  if (!status.ok() && pinning_->has_met_damage()) {
+    status = rocksdb::DB::Open(options, path, descriptors, &handles, &db);
   }
+  if (status.IsIOError() && !options.create_if_missing && reserve_.ReleaseIfShort() &&
+      rocksdb::DB::OpenForReadOnly(options, path, descriptors, &handles, &db).ok()) {
+    is_read_only_ = true;
+    recovery_->StopForGood(rocksdb::Status::IOError(
+        "the database is open only for reading; make room on its disk, and open it again",
+        status.ToString()));
+  } else {
+    CheckNamingFile(status, path);
+  }
+  db_.reset(db);
+  files_->NoteOpened();
+  if (!is_read_only_) LetChildrenExit();
   for (auto* handle : handles) families_.at(SlotOf(OptionsNamed(handle->GetName()))) = handle;
-  scan_compactor_ = std::make_unique<ScanCompactor>(*db_, *recovery_);
 }
 
-// A store that was closed has nothing in its log, so it opens at once and checksums cover all of
-// it.
-Store::~Store() {
-  scan_compactor_.reset();
-  Sync().PermitUncheckedError();
-  // Each start adds a log, and only a flush removes the old ones.
-  constexpr size_t kMostIdleLogs = 16;
-  if (rocksdb::VectorLogPtr logs;
-      db_->GetSortedWalFiles(logs).ok() && logs.size() > kMostIdleLogs) {
-    GiveSomethingToFlush(*db_).PermitUncheckedError();
+void Store::RemoveRangeTombstones() {
+  if (!inventory().contents().is_free_of_range_tombstones) {
+    try {
+      CheckWritable();
+      CompactRangeTombstones(*db_, Families());
+      inventory().Update([](auto& contents) { contents.is_free_of_range_tombstones = true; });
+    } catch (const Error&) {
+      // Reads must then heed the tombstones, and so would not notice a file that is damaged.
+      const FileReport report = VerifyTableFiles(*this, {});
+      if (report.faults.empty()) return;
+      throw Error(Code::kCorruption, report.faults.front());
+    }
   }
-  rocksdb::FlushOptions at_once;
-  at_once.allow_write_stall = true;
-  for (auto& family : families_) {
-    if (family == nullptr) continue;
-    db_->Flush(at_once, family).PermitUncheckedError();
-    db_->DestroyColumnFamilyHandle(family).PermitUncheckedError();
+  ignores_range_tombstones_ = true;
+}
+
+Store::~Store() {
+  tombstone_compactor_->Linger();
+  scan_compactor_.reset();
+  tombstone_compactor_.reset();
+  Close();
+}
+
+// A store that was closed has no logs, so it opens at once and checksums cover all of it.
+void Store::Close() noexcept {
+  const bool is_flushed = !is_read_only_ && FlushAll();
+  for (auto* family : Families()) db_->DestroyColumnFamilyHandle(family).PermitUncheckedError();
+  db_.reset();
+  try {
+    if (!is_read_only_) files_->NoteClosed(is_flushed);
+  } catch (const std::exception& error) {
+    LogWarning(fmt::format("the next start will recover from the log: {}", error.what()));
   }
 }
+
+bool Store::FlushAll() {
+  reserve_.ReleaseIfShort();
+  bool is_flushed = Sync().ok();
+  rocksdb::FlushOptions at_once;
+  at_once.allow_write_stall = true;
+  for (auto* family : Families()) is_flushed &= db_->Flush(at_once, family).ok();
+  return is_flushed && !recovery_->has_stopped();
+}
+
+std::vector<rocksdb::ColumnFamilyHandle*> Store::Families() const {
+  std::vector<rocksdb::ColumnFamilyHandle*> families;
+  for (const auto& family : families_) {
+    if (family != nullptr) families.push_back(family);
+  }
+  return families;
+}
+
+Inventory& Store::inventory() const { return files_->inventory(); }
 
 void Store::Prepare(const Space& space) {
   const std::lock_guard lock(creation_mutex_);
@@ -173,7 +240,8 @@ size_t Store::memory_bytes() const { return cache_->GetUsage(); }
 
 std::string Store::Fault() const try {
   CheckWritable();
-  return {};
+  CheckRoom(0);
+  return reserve_.Shortage();
 } catch (const Error& error) {
   return std::string(error.detail());
 }

@@ -2,6 +2,7 @@
 
 #include <rocksdb/db.h>
 #include <rocksdb/write_batch.h>
+#include <rocksdb/write_buffer_manager.h>
 
 #include <array>
 #include <atomic>
@@ -10,33 +11,52 @@
 #include <shared_mutex>
 #include <string>
 #include <string_view>
+#include <vector>
 
+#include "colonnade/process_owner.h"
 #include "engine/memory_budget.h"
+#include "engine/rocksdb/disk_reserve.h"
+#include "engine/rocksdb/marked_directory.h"
 #include "engine/rocksdb/recovery.h"
 #include "engine/rocksdb/row_cache.h"
 #include "engine/rocksdb/scan_compactor.h"
 #include "engine/rocksdb/snapshots.h"
 #include "engine/rocksdb/stored_keys.h"
+#include "engine/rocksdb/tombstone_compactor.h"
 #include "engine/space.h"
 
 namespace colonnade::rocks {
 
+class Inventory;
 class Pinning;
+class StoreFiles;
 
 // An open RocksDB with its tuning. Spaces with equal options share a column family, so that
 // thousands of tables cost no more memory tables and files than one. Thread-safe.
 class Store {
  public:
-  // `salvage` is as in Options.
-  Store(const std::string& path, MemoryBudget budget, bool salvage);
+  // Opens the store of a database, or creates it if the directory is new. `salvage` is as in
+  // Options. If the disk is too full to open it for writing, it is opened for reading.
+  Store(const MarkedDirectory& database, MemoryBudget budget, bool salvage);
   Store(const Store&) = delete;
   Store& operator=(const Store&) = delete;
   ~Store();
 
-  rocksdb::DB& db() const { return *db_; }
+  // Throws in a child of fork(), which may still reach the store through an index reader.
+  rocksdb::DB& db() const {
+    owner_.Check();
+    return *db_;
+  }
+  const ProcessOwner& owner() const { return owner_; }
   Snapshots& snapshots() const { return snapshots_; }
   RowCache& row_cache() const { return row_cache_; }
   ScanCompactor& scan_compactor() const { return *scan_compactor_; }
+  TombstoneCompactor& tombstone_compactor() const { return *tombstone_compactor_; }
+  DiskReserve& reserve() const { return reserve_; }
+  Inventory& inventory() const;
+
+  // Whether reads may ignore range tombstones, as range_tombstones.h explains.
+  bool ignores_range_tombstones() const { return ignores_range_tombstones_; }
 
   // Creates the space's column family if it is the first with these options.
   void Prepare(const Space& space);
@@ -45,8 +65,11 @@ class Store {
 
   size_t memory_bytes() const;
 
-  // Every write starts with the first, which throws what the second returns.
+  // Every write starts here. Throws the cause if writes have stopped.
   void CheckWritable() const { recovery_->Resume(*db_); }
+  // A write that adds data also asks this, with what it adds to the memory tables.
+  void CheckRoom(size_t bytes) const { reserve_.Cover(write_buffers_->memory_usage() + bytes); }
+  // Returns why writes that add data fail, or nothing if they do not.
   std::string Fault() const;
   FaultRecovery& recovery() const { return *recovery_; }
   // These two are the only ways to the log.
@@ -69,12 +92,27 @@ class Store {
 
   rocksdb::ColumnFamilyOptions FamilyOptionsFor(const SpaceOptions& options) const;
 
+  void Open(const rocksdb::DBOptions& options);
+  void RemoveRangeTombstones();
+  std::vector<rocksdb::ColumnFamilyHandle*> Families() const;
+  // Returns whether the table files have all that was written.
+  bool FlushAll();
+  void Close() noexcept;
+
+  const ProcessOwner owner_;
   MemoryBudget budget_;
   std::shared_ptr<rocksdb::Cache> cache_;
+  std::shared_ptr<rocksdb::WriteBufferManager> write_buffers_;
   mutable RowCache row_cache_;
   std::shared_ptr<Pinning> pinning_;
-  const std::shared_ptr<FaultRecovery> recovery_ = std::make_shared<FaultRecovery>();
+  mutable DiskReserve reserve_;
+  const std::shared_ptr<StoreFiles> files_;
+  const std::unique_ptr<rocksdb::Env> env_;
+  const std::shared_ptr<FaultRecovery> recovery_ = std::make_shared<FaultRecovery>(reserve_);
   std::unique_ptr<rocksdb::DB> db_;
+  bool is_read_only_ = false;
+  bool ignores_range_tombstones_ = false;
+  std::unique_ptr<TombstoneCompactor> tombstone_compactor_;
   std::unique_ptr<ScanCompactor> scan_compactor_;
   mutable Snapshots snapshots_;
   mutable std::shared_mutex unlogged_changes_;

@@ -1,10 +1,13 @@
 #include "engine/rocksdb/store_reader.h"
 
+#include <rocksdb/perf_context.h>
 #include <rocksdb/perf_level.h>
 
 #include <algorithm>
+#include <tuple>
 
 #include "engine/rocksdb/status.h"
+#include "engine/rocksdb/verify_files.h"
 
 namespace colonnade::rocks {
 namespace {
@@ -16,7 +19,8 @@ class StoreCursor final : public Cursor {
  public:
   StoreCursor(const Store& store, const rocksdb::Snapshot* snapshot, const Space& space,
               const KeyRange& range, CursorOptions options)
-      : space_(space),
+      : store_(store),
+        space_(space),
         family_(store.FamilyOf(space)),
         range_(StoredRange(space, range)),
         lower_(range_.begin),
@@ -25,28 +29,35 @@ class StoreCursor final : public Cursor {
     StopCounting();
     rocksdb::ReadOptions read;
     read.snapshot = snapshot;
+    read.ignore_range_deletions = store.ignores_range_tombstones();
     read.fill_cache = options.fill_cache || space.options.in_memory;
     read.iterate_upper_bound = &upper_;
     if (reverse_) read.iterate_lower_bound = &lower_;
     // The bloom filters know rows, so they can rule out files only for a read within one.
     read.prefix_same_as_start = !reverse_ && range.IsWithinOneRow();
     read.total_order_seek = !read.prefix_same_as_start;
-    if (read.total_order_seek) compactor_ = &store.scan_compactor();
+    spans_rows_ = read.total_order_seek;
     read.adaptive_readahead = true;
     iterator_.reset(store.db().NewIterator(read, family_));
     SeekStored(reverse_ ? range_.end : range_.begin);
   }
 
   ~StoreCursor() override {
-    if (compactor_ != nullptr) compactor_->NoteScan(family_, seeks_, steps_);
+    // The end of an iterator may delete files that the parent process still reads.
+    if (store_.owner().is_inherited()) {
+      std::ignore = iterator_.release();
+      return;
+    }
+    if (spans_rows_) store_.scan_compactor().NoteScan(family_, seeks_, steps_);
   }
 
   void Next() override {
-    ++steps_;
-    if (reverse_) {
-      iterator_->Prev();
+    // Counting costs a little, and a long scan hardly notices a stretch of tombstones.
+    constexpr uint64_t kWatchedSteps = 64;
+    if (++steps_ <= kWatchedSteps && spans_rows_) {
+      WatchTombstones(reverse_ ? range_.end : range_.begin, [this] { Step(); });
     } else {
-      iterator_->Next();
+      Step();
     }
     TakeEntry();
   }
@@ -54,31 +65,60 @@ class StoreCursor final : public Cursor {
   void Seek(std::string_view boundary) override { SeekStored(StoredKey(space_, boundary)); }
 
  private:
+  void Step() {
+    if (reverse_) {
+      iterator_->Prev();
+    } else {
+      iterator_->Next();
+    }
+  }
+
   void SeekStored(const std::string& boundary) {
+    store_.owner().Check();
     ++seeks_;
     if (reverse_) {
       const std::string& above = std::min(boundary, range_.end);
       if (above <= range_.begin) return SetEnd();
-      iterator_->SeekForPrev(above);
-      if (iterator_->Valid() && iterator_->key() == above) iterator_->Prev();
+      WatchTombstones(above, [&] {
+        iterator_->SeekForPrev(above);
+        if (iterator_->Valid() && iterator_->key() == above) iterator_->Prev();
+      });
     } else {
       const std::string& first = std::max(boundary, range_.begin);
       if (first >= range_.end) return SetEnd();
-      iterator_->Seek(first);
+      WatchTombstones(first, [&] { iterator_->Seek(first); });
     }
     TakeEntry();
+  }
+
+  // Makes a move that starts at or beyond `origin`, and reports it if it steps over many erased
+  // keys.
+  template <class Move>
+  void WatchTombstones(const std::string& origin, Move move) {
+    const uint64_t& counter = rocksdb::get_perf_context()->internal_delete_skipped_count;
+    const uint64_t before = counter;
+    rocksdb::SetPerfLevel(rocksdb::PerfLevel::kEnableCount);
+    move();
+    StopCounting();
+    const uint64_t skipped = counter - before;
+    if (skipped < TombstoneCompactor::kTombstonesWorthReporting) return;
+    const std::string& limit = reverse_ ? range_.begin : range_.end;
+    const std::string reached = iterator_->Valid() ? iterator_->key().ToString() : limit;
+    store_.tombstone_compactor().NoteSkipped(
+        family_, {std::min(origin, reached), std::max(origin, reached)}, skipped);
   }
 
   void TakeEntry() {
     if (!iterator_->Valid()) {
       SetEnd();
-      return Check(iterator_->status());
+      return CheckNamingFile(iterator_->status(), store_.db().GetName());
     }
     rocksdb::Slice key = iterator_->key();
     key.remove_prefix(kSpacePrefixBytes);
     SetEntry(key.ToStringView(), iterator_->value().ToStringView());
   }
 
+  const Store& store_;
   const Space space_;
   rocksdb::ColumnFamilyHandle* const family_;
   const KeyRange range_;
@@ -86,7 +126,7 @@ class StoreCursor final : public Cursor {
   const rocksdb::Slice upper_;
   const bool reverse_;
   std::unique_ptr<rocksdb::Iterator> iterator_;
-  ScanCompactor* compactor_ = nullptr;
+  bool spans_rows_ = false;
   uint64_t seeks_ = 0;
   uint64_t steps_ = 0;
 };
@@ -118,11 +158,12 @@ std::optional<std::string> StoreReader::Get(const Space& space, std::string_view
   StopCounting();
   rocksdb::ReadOptions read;
   read.snapshot = snapshot_;
+  read.ignore_range_deletions = store_.ignores_range_tombstones();
   std::string value;
   const rocksdb::Status status =
       store_.db().Get(read, store_.FamilyOf(space), StoredKey(space, key), &value);
   if (status.IsNotFound()) return std::nullopt;
-  Check(status);
+  if (!status.ok()) CheckNamingFile(status, store_.db().GetName());
   return value;
 }
 

@@ -15,6 +15,8 @@ namespace colonnade::rocks {
 inline constexpr size_t kSpacePrefixBytes = 4;
 
 void WriteSpacePrefix(uint32_t space_id, char* out);
+// Returns the id of the space that a stored key is in.
+uint32_t SpaceIdOf(std::string_view stored_key);
 std::string StoredKey(const Space& space, std::string_view key);
 // The result always has an end.
 KeyRange StoredRange(const Space& space, const KeyRange& range = {});

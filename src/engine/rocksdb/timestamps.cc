@@ -1,10 +1,13 @@
 #include "engine/rocksdb/timestamps.h"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <limits>
 
 #include "engine/rocksdb/status.h"
 #include "engine/rocksdb/store_reader.h"
+#include "exec/log.h"
 #include "model/ordered_bytes.h"
 
 namespace colonnade::rocks {
@@ -13,10 +16,13 @@ namespace {
 std::string ReservationKey() { return EncodePart("clock"); }
 std::string MarkPrefix() { return EncodePart("mark"); }
 
+constexpr Timestamp kSecond = 1'000'000'000;
+// Timestamps ride out a step of the clock that is no larger than this.
+constexpr Timestamp kToleratedSetback = 10 * kSecond;
+
 // Bounds are stored a second ahead of need, so that few commits pay for storing one.
 Timestamp Ahead(Timestamp timestamp) {
-  constexpr Timestamp kLead = 1'000'000'000;
-  return std::min(timestamp, std::numeric_limits<Timestamp>::max() - kLead) + kLead;
+  return std::min(timestamp, std::numeric_limits<Timestamp>::max() - kSecond) + kSecond;
 }
 
 Timestamp Decode(std::string_view value) { return ConsumeInt64(value); }
@@ -27,7 +33,7 @@ Timestamps::Timestamps(const Store& store, std::function<Timestamp()> clock)
     : store_(store), clock_(std::move(clock)) {
   const StoreReader reader(store);
   if (const auto value = reader.Get(kEngineSpace, ReservationKey())) {
-    last_drawn_ = reserved_ = Decode(*value);
+    highest_ = reserved_ = Decode(*value);
   }
   const std::string prefix = MarkPrefix();
   for (auto mark = reader.NewCursor(kEngineSpace, KeyRange::Prefix(prefix)); mark->valid();
@@ -40,32 +46,67 @@ Timestamps::Timestamps(const Store& store, std::function<Timestamp()> clock)
 Timestamps::~Timestamps() {
   // Giving back the rest of the reservation keeps the next start's timestamps on the clock. If
   // that fails, the reservation stands.
-  if (reserved_ != last_drawn_) Persist(ReservationKey(), last_drawn_).PermitUncheckedError();
+  if (reserved_ != highest_) Persist(ReservationKey(), highest_).PermitUncheckedError();
 }
 
-Timestamp Timestamps::Draw(size_t count) {
-  const Timestamp now = clock_();
+Timestamps::Drawn Timestamps::Draw(size_t count) {
+  // The clock is read under the lock, or a thread that had waited would take it for set back.
   const std::lock_guard lock(mutex_);
-  const Timestamp first = std::max(now, last_drawn_ + 1);
+  const Timestamp now = clock_();
+  if (!IsBehind(now)) {
+    last_behind_ = kAutoTimestamp;
+    return {DrawHighestFrom(now, count)};
+  }
+  if (last_behind_ == kAutoTimestamp) LogWarning(DescribeSetback(now));
+  const bool is_set_back_again = last_behind_ > now + kToleratedSetback;
+  const Timestamp first = is_set_back_again ? now : std::max(now, last_behind_ + 1);
+  last_behind_ = first + static_cast<Timestamp>(count) - 1;
+  return {first, /*is_behind=*/true};
+}
+
+Timestamp Timestamps::DrawHighest(size_t count) {
+  const std::lock_guard lock(mutex_);
+  return DrawHighestFrom(highest_, count);
+}
+
+Timestamp Timestamps::DrawHighestFrom(Timestamp least, size_t count) {
+  const Timestamp first = std::max(least, highest_ + 1);
   const Timestamp last = first + static_cast<Timestamp>(count) - 1;
   if (last > reserved_) {
     Check(Persist(ReservationKey(), Ahead(last)));
     reserved_ = Ahead(last);
   }
-  last_drawn_ = last;
+  highest_ = last;
   return first;
+}
+
+// Twice the tolerance keeps the clock's own sequence, which may run ahead by as much, from
+// reaching `highest_`.
+bool Timestamps::IsBehind(Timestamp now) const { return highest_ > now + 2 * kToleratedSetback; }
+
+std::string Timestamps::Warning() {
+  const std::lock_guard lock(mutex_);
+  const Timestamp now = clock_();
+  return IsBehind(now) ? DescribeSetback(now) : "";
+}
+
+std::string Timestamps::DescribeSetback(Timestamp now) const {
+  return fmt::format(
+      "the clock is {} s behind the newest timestamp that it gave. Rows that were written then "
+      "stay dated ahead, and all others follow the clock",
+      highest_ / kSecond - now / kSecond);
 }
 
 Timestamp Timestamps::Bound(uint32_t table) {
   const std::lock_guard lock(mutex_);
   const auto mark = marks_.find(table);
-  return mark == marks_.end() ? last_drawn_ : std::max(last_drawn_, mark->second);
+  return mark == marks_.end() ? highest_ : std::max(highest_, mark->second);
 }
 
 void Timestamps::Cover(uint32_t table, Timestamp timestamp) {
   const std::lock_guard lock(mutex_);
   const auto mark = marks_.find(table);
-  if (timestamp <= last_drawn_ || (mark != marks_.end() && timestamp <= mark->second)) return;
+  if (timestamp <= highest_ || (mark != marks_.end() && timestamp <= mark->second)) return;
   std::string key = MarkPrefix();
   AppendUint64(key, table);
   Check(Persist(key, Ahead(timestamp)));

@@ -4,6 +4,7 @@
 #include <functional>
 #include <map>
 #include <mutex>
+#include <string>
 #include <string_view>
 
 #include "colonnade/cell.h"
@@ -11,31 +12,53 @@
 
 namespace colonnade::rocks {
 
-// Draws timestamps that never go back, whatever the clock does and across crashes, and bounds the
-// timestamps of each table, so that an insert above the bound need read nothing. Thread-safe.
+// Draws timestamps, and bounds those of each table, so that an insert above the bound need read
+// nothing. Thread-safe.
+//
+// Timestamps rise, across crashes and small steps of the clock. If the clock is set back further,
+// they follow it, or one wrong moment would date all later writes ahead. Until the clock has caught
+// up there are then two rising sequences: the clock's, and the old one, which goes on for the rows
+// that have its timestamps.
 class Timestamps {
  public:
+  struct Drawn {
+    Timestamp first = 0;
+    bool is_behind = false;  // Timestamps that were drawn earlier may be above it.
+  };
+
   Timestamps(const Store& store, std::function<Timestamp()> clock);
   Timestamps(const Timestamps&) = delete;
   Timestamps& operator=(const Timestamps&) = delete;
   ~Timestamps();
 
-  // Returns the first of `count` consecutive timestamps.
-  Timestamp Draw(size_t count);
+  // Returns the first of `count` consecutive timestamps that follow the clock.
+  Drawn Draw(size_t count);
+  // Returns the first of `count` consecutive timestamps that are above all that were drawn before.
+  Timestamp DrawHighest(size_t count);
 
   // Returns a timestamp that none drawn so far, and none that the table has stored, is above.
   Timestamp Bound(uint32_t table);
   // To be called before the table stores a timestamp that was not drawn.
   void Cover(uint32_t table, Timestamp timestamp);
 
+  // Says so if the clock is behind the timestamps that it has given.
+  std::string Warning();
+
  private:
+  // These require `mutex_`.
+  bool IsBehind(Timestamp now) const;
+  Timestamp DrawHighestFrom(Timestamp least, size_t count);
+  std::string DescribeSetback(Timestamp now) const;
+
   rocksdb::Status Persist(std::string_view key, Timestamp timestamp) const;
 
   const Store& store_;
   const std::function<Timestamp()> clock_;
   std::mutex mutex_;
-  Timestamp last_drawn_ = kAutoTimestamp;
-  Timestamp reserved_ = kAutoTimestamp;  // What a restart would take for `last_drawn_`.
+  Timestamp highest_ = kAutoTimestamp;
+  Timestamp reserved_ = kAutoTimestamp;  // What a restart would take for `highest_`.
+  // The last of the clock's own sequence, or kAutoTimestamp while the clock is not behind.
+  Timestamp last_behind_ = kAutoTimestamp;
   std::map<uint32_t, Timestamp> marks_;  // Of the tables that were given future timestamps.
 };
 

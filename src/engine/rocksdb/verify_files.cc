@@ -1,11 +1,13 @@
 #include "engine/rocksdb/verify_files.h"
 
-#include <absl/cleanup/cleanup.h>
 #include <fmt/core.h>
-#include <rocksdb/convenience.h>
 #include <rocksdb/filter_policy.h>
+#include <rocksdb/sst_file_reader.h>
 #include <rocksdb/table.h>
 
+#include <filesystem>
+
+#include "engine/rocksdb/record_file.h"
 #include "engine/rocksdb/status.h"
 #include "exec/task.h"
 
@@ -24,21 +26,46 @@ rocksdb::Options OptionsThatReadFilters() {
 
 }  // namespace
 
+FileRetention::FileRetention(const Store& store) : db_(store.db()) {
+  // A store that is open only for reading deletes nothing, and does not support the call.
+  if (const rocksdb::Status status = db_.DisableFileDeletions(); !status.IsNotSupported()) {
+    Check(status);
+  }
+}
+
+FileRetention::~FileRetention() { db_.EnableFileDeletions(/*force=*/false).PermitUncheckedError(); }
+
+rocksdb::Status VerifyTableFile(const std::string& path) {
+  rocksdb::SstFileReader file(OptionsThatReadFilters());
+  const rocksdb::Status opened = file.Open(path);
+  return opened.ok() ? file.VerifyChecksum() : opened;
+}
+
+void CheckNamingFile(const rocksdb::Status& status, const std::string& store_path) {
+  if (status.ok()) return;
+  if (status.IsIOError() || status.ToString().find(".sst") != std::string::npos) Check(status);
+  std::error_code missing;
+  std::string damage;
+  for (const auto& entry : std::filesystem::directory_iterator(store_path, missing)) {
+    if (!IsTableFile(entry.path().native())) continue;
+    const rocksdb::Status opened = rocksdb::SstFileReader(rocksdb::Options()).Open(entry.path());
+    if (opened.ok()) continue;
+    damage += fmt::format("{}{}: {}", damage.empty() ? "" : "; ", entry.path().native(),
+                          opened.ToString());
+  }
+  if (damage.empty()) Check(status);
+  throw Error(Code::kCorruption, damage);
+}
+
 FileReport VerifyTableFiles(const Store& store, const std::stop_token& stop) {
-  rocksdb::DB& db = store.db();
-  Check(db.DisableFileDeletions());
-  const absl::Cleanup enable = [&db] {
-    db.EnableFileDeletions(/*force=*/false).PermitUncheckedError();
-  };
+  const FileRetention retention(store);
   std::vector<rocksdb::LiveFileMetaData> files;
-  db.GetLiveFilesMetaData(&files);
+  store.db().GetLiveFilesMetaData(&files);
   FileReport report;
   for (const rocksdb::LiveFileMetaData& file : files) {
     ThrowIfStopped(stop);
     const std::string path = file.directory + "/" + file.relative_filename;
-    const rocksdb::Status status =
-        rocksdb::VerifySstFileChecksum(OptionsThatReadFilters(), rocksdb::EnvOptions(),
-                                       rocksdb::ReadOptions(), path, file.largest_seqno);
+    const rocksdb::Status status = VerifyTableFile(path);
     if (!status.ok()) report.faults.push_back(fmt::format("{}: {}", path, status.ToString()));
     ++report.files;
     report.bytes += static_cast<int64_t>(file.size);

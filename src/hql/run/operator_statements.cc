@@ -32,7 +32,9 @@ Result Run(const Status& /*statement*/, const Execution& run) {
   const Health health = HealthOf(run.database);
   if (health.level == Health::Level::kOk) return Lines({"Hypertable OK"});
   const char* const level = health.level == Health::Level::kWarning ? "WARNING" : "CRITICAL";
-  return Lines({fmt::format("Hypertable {} - {}", level, health.text)});
+  Result result = Lines({fmt::format("Hypertable {} - {}", level, health.text)});
+  result.exit_status = static_cast<int>(health.level);
+  return result;
 }
 
 Result Run(const SetReadOnly& statement, const Execution& run) {

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "exec/log.h"
 #include "model/path.h"
 #include "model/text.h"
 #include "table/catalog/storage_plan.h"
@@ -225,12 +226,18 @@ void Catalog::CheckFree(std::string_view path, Code if_namespace, Code if_table)
 
 void Catalog::DropLoose(std::span<const Space> spaces) {
   if (spaces.empty()) return;
-  CatalogChange change;
-  for (const Space& space : spaces) {
-    engine_.DropSpace(space);
-    change.EraseLooseSpace(space);
+  try {
+    CatalogChange change;
+    for (const Space& space : spaces) {
+      engine_.DropSpace(space);
+      change.EraseLooseSpace(space);
+    }
+    Commit(change);
+  } catch (const Error& error) {
+    // The change that let go of them stands, and a database on a full disk must still open.
+    if (error.code() != Code::kIoError) throw;
+    LogWarning(fmt::format("the next start frees what was dropped: {}", error.detail()));
   }
-  Commit(change);
 }
 
 }  // namespace colonnade

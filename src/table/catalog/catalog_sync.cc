@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <thread>
 
 #include "model/text.h"
@@ -52,6 +53,7 @@ Catalog::Catalog(Engine& engine) : engine_(engine), peers_(engine.peers()) {
   entries_["/"] = {};
   const std::lock_guard lock(change_mutex_);
   const bool has_loose_spaces = !Load(*engine.TakeSnapshot()).empty();
+  database_.next_space_id = std::max(database_.next_space_id, engine.FirstUnusedSpaceId());
   if (database_.revision != 0 && !has_loose_spaces) return;
 
   const Changing changing(*this);
@@ -64,9 +66,9 @@ Catalog::Catalog(Engine& engine) : engine_(engine), peers_(engine.peers()) {
     Commit(change);
   }
   // A peer may be filling one.
-  if (peers_ == nullptr || peers_->List().size() == 1) {
-    DropLoose(ReadCatalog(*engine.TakeSnapshot()).loose_spaces);
-  }
+  if (peers_ != nullptr && peers_->List().size() > 1) return;
+  const std::vector<Space> loose_spaces = ReadCatalog(*engine.TakeSnapshot()).loose_spaces;
+  DropLoose(loose_spaces);
 }
 
 // Returns the loose spaces.

@@ -59,6 +59,7 @@ Layout::Layout(TableRecord record) : record_(std::move(record)) {
     by_id_.resize(family.id);
     by_id_.push_back(&family);
     by_name_[family.name] = &family;
+    has_ttl_ |= family.ttl_nanoseconds != 0;
   }
   for (const DeclaredIndex& index : record_.declared_indexes) {
     indexes_.push_back(LayOut(index, *this));

@@ -76,6 +76,7 @@ class Layout {
   const FamilyLayout& GetFamily(std::string_view name, Code code) const;
 
   const std::vector<IndexLayout>& indexes() const { return indexes_; }
+  bool has_ttl() const { return has_ttl_; }
 
  private:
   const TableRecord record_;
@@ -83,6 +84,7 @@ class Layout {
   std::vector<const FamilyLayout*> by_id_;
   std::unordered_map<std::string_view, const FamilyLayout*> by_name_;
   std::vector<IndexLayout> indexes_;
+  bool has_ttl_ = false;
 };
 
 }  // namespace colonnade

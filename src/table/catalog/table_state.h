@@ -37,6 +37,8 @@ class TableState {
   std::atomic<bool> may_have_pending_erases = false;
   // Whether writes or a change of schema may have left dead versions since the last sweep.
   std::atomic<bool> changed_since_sweep = true;
+  // The latest time by which a reader has told its live cells from expired ones, if it has a TTL.
+  std::atomic<Timestamp> read_at = kAutoTimestamp;
 
  private:
   friend class Catalog;

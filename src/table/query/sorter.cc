@@ -163,6 +163,8 @@ void Sorter::Add(const Record& record) {
 void Sorter::Start() {
   if (!std::exchange(has_started_, true)) file_ ? Spill() : SortBuffer();
   next_ = 0;
+  charge_.Set(file_ ? std::min(runs_.size() * kBlockBytes, workspace_.memory_bytes)
+                    : buffer_.bytes());
   if (!file_) return;
   buffer_ = {};
   const size_t fan_in = std::max<size_t>(workspace_.memory_bytes / kBlockBytes, 2);

@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include "colonnade/memory_account.h"
 #include "table/query/record.h"
 
 namespace colonnade {
@@ -51,6 +52,7 @@ class Sorter {
   const SortOptions options_;
   const std::stop_token stop_;
   RecordBatch buffer_;
+  MemoryCharge charge_;                // For what it holds while it is read.
   std::optional<std::string> cutoff_;  // Enough records are not above this key.
   std::unique_ptr<File> file_;
   std::vector<Run> runs_;

@@ -60,7 +60,7 @@ void AlterTable(const std::shared_ptr<Core>& core, TableState& table, const Sche
                 const std::stop_token& stop) {
   const Catalog::Upkeep alone(core->catalog, table, stop);
   const TableRecord current = table.layout()->record();
-  const Schema altered = AlterSchema(current.schema, schema, core->clock());
+  const Schema altered = AlterSchema(current.schema, schema, core->expiry.Now());
   if (altered != current.schema) {
     Install(core, table, PlanAlteredTable(current, altered, core->catalog), stop);
   }
@@ -82,6 +82,7 @@ void RebuildIndexes(const std::shared_ptr<Core>& core, TableState& table, IndexK
 
 void CreateIndex(const std::shared_ptr<Core>& core, TableState& table, const IndexDefinition& index,
                  const std::stop_token& stop) {
+  CheckNewName("index", index.name);
   const Catalog::Upkeep alone(core->catalog, table, stop);
   TableRecord record = table.layout()->record();
   if (std::ranges::count(record.declared_indexes, index.name, NameOf) != 0) {

@@ -8,6 +8,7 @@
 #include "exec/task.h"
 #include "table/local_snapshot.h"
 #include "table/upkeep/alter.h"
+#include "table/upkeep/clock_setback.h"
 #include "table/upkeep/sweep.h"
 
 namespace colonnade {
@@ -33,6 +34,7 @@ void ForEachTable(const std::shared_ptr<Core>& core, Chore chore, const std::sto
   for (const std::shared_ptr<TableState>& table : core->catalog.Tables()) {
     if (stop.stop_requested()) return;
     try {
+      FollowClock(core);
       chore(core, *table, stop);
     } catch (const Error& error) {
       table->changed_since_sweep = true;

@@ -10,7 +10,7 @@ namespace {
 
 constexpr size_t kBytesPerStep = 1 << 20;
 
-// Neighbouring keys to erase. Many go as one range, which costs the engine one entry.
+// Neighbouring keys to erase. Many go as one range, which a cluster erases with one command.
 class KeyRun {
  public:
   KeyRun(Transaction& txn, const Space& space) : txn_(txn), space_(space) {}
@@ -18,6 +18,9 @@ class KeyRun {
   void Add(std::string_view key) {
     if (keys_.size() < kKeysWorthARange) keys_.emplace_back();
     keys_.back() = key;
+    // An engine may stage each key of a range, which must count towards the size of the step.
+    bytes_ += key.size();
+    if (bytes_ >= kBytesPerStep) Erase();
   }
 
   void Erase() {
@@ -27,6 +30,7 @@ class KeyRun {
       for (const std::string& key : keys_) txn_.Erase(space_, key);
     }
     keys_.clear();
+    bytes_ = 0;
   }
 
  private:
@@ -35,6 +39,7 @@ class KeyRun {
   Transaction& txn_;
   const Space space_;
   std::vector<std::string> keys_;  // The first ones, and the last.
+  size_t bytes_ = 0;
 };
 
 // Erases covered keys from the start of `range`, and returns the part that it did not get to.

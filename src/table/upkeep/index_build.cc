@@ -44,7 +44,7 @@ void FillDeclaredIndexes(Core& core, TableState& table, const TableView& snapsho
   const auto commit = [&] {
     const std::vector<std::string_view> claimed(rows.begin(), rows.end());
     core.engine->Transact(table.ClaimOf(claimed), Durability::kDeferred, [&](Transaction& txn) {
-      const TableView current(txn, table, snapshot.layout, core.clock());
+      const TableView current(txn, table, snapshot.layout, core.expiry.Now());
       for (const std::string& name : rows) {
         StoredRow row(current, EncodePart(name));
         for (const IndexLayout* index : unfilled) {

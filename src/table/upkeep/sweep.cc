@@ -15,9 +15,12 @@ namespace {
 struct Scope {
   bool changed = true;  // Otherwise only time has passed since the last sweep.
   bool every_tombstone = false;
+  bool every_group = false;
+  std::optional<Timestamp> time = {};  // For expiry, in place of the present.
 };
 
 bool MayHoldDeadVersions(const Schema& schema, const std::string& group, Scope scope) {
+  if (scope.every_group) return true;
   return std::ranges::any_of(schema.families, [&](const Family& family) {
     if (family.group != group) return false;
     if (family.dropped) return scope.changed;
@@ -73,7 +76,8 @@ bool TrySweep(const std::shared_ptr<Core>& core, TableState& table, Scope scope,
   for (const PendingErase& erase : LocalSnapshot::View(core, table)->pending.All()) {
     FinishErase(*core, table, erase, stop);
   }
-  const TableViewPtr view = LocalSnapshot::View(core, table);
+  const TableViewPtr view = LocalSnapshot::View(
+      core, table, scope.time ? std::make_shared<LocalSnapshot>(core, scope.time) : nullptr);
   const Revisit revisit(*core, table, *view, stop);
   const TableRecord& record = view->layout.record();
   for (const auto& [group, space] : record.groups) {
@@ -86,7 +90,14 @@ bool TrySweep(const std::shared_ptr<Core>& core, TableState& table, Scope scope,
       return false;
     }
   }
-  return SweepTombstones(revisit, *view, scope);
+  return scope.time || SweepTombstones(revisit, *view, scope);
+}
+
+void SweepWhole(const std::shared_ptr<Core>& core, TableState& table, Scope scope,
+                const std::stop_token& stop) {
+  while (!TrySweep(core, table, scope, stop)) {
+  }
+  core->engine->Sync();
 }
 
 }  // namespace
@@ -97,13 +108,19 @@ void Sweep(const std::shared_ptr<Core>& core, TableState& table, const std::stop
   TrySweep(core, table, {.changed = changed || core->engine->peers() != nullptr}, stop);
 }
 
+void SweepExpired(const std::shared_ptr<Core>& core, TableState& table, Timestamp time) {
+  SweepWhole(core, table, {.changed = false, .time = time}, {});
+}
+
+void SweepEveryGroup(const std::shared_ptr<Core>& core, TableState& table) {
+  SweepWhole(core, table, {.every_group = true}, {});
+}
+
 void CompactTable(const std::shared_ptr<Core>& core, TableState& table, Compaction kind,
                   const std::stop_token& stop) {
   core->catalog.Refresh();
   if (kind != Compaction::kFlush) {
-    while (!TrySweep(core, table, {.every_tombstone = kind == Compaction::kMajor}, stop)) {
-    }
-    core->engine->Sync();
+    SweepWhole(core, table, {.every_tombstone = kind == Compaction::kMajor}, stop);
   }
   for (const Space& space : table.layout()->record().Spaces()) {
     if (kind == Compaction::kFlush) {

@@ -12,6 +12,11 @@ namespace colonnade {
 // longer act, and finishes its pending erases. No answer changes.
 void Sweep(const std::shared_ptr<Core>& core, TableState& table, const std::stop_token& stop);
 
+// Durably erases the versions that have expired by `time`, which may lie ahead.
+void SweepExpired(const std::shared_ptr<Core>& core, TableState& table, Timestamp time);
+// As Sweep(), but durable, and also of the groups in which the schema leaves nothing dead.
+void SweepEveryGroup(const std::shared_ptr<Core>& core, TableState& table);
+
 // As Table::Compact().
 void CompactTable(const std::shared_ptr<Core>& core, TableState& table, Compaction kind,
                   const std::stop_token& stop);

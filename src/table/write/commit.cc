@@ -45,7 +45,7 @@ bool CommitIfExpected(Core& core, TableState& table, std::string_view row,
     throw Error(Code::kBadKey, fmt::format("a conditional write of the row {} cannot change {}",
                                            Quoted(row), Quoted(cell.row)));
   }
-  const std::vector<Mutation> mutations = ToMutations(cells, *table.layout());
+  const std::vector<Mutation> mutations = ToMutations(cells, *table.layout(), core.limits);
   const RowOrder order(mutations);
   bool holds = false;
   TableTransaction::Run(
@@ -53,7 +53,8 @@ bool CommitIfExpected(Core& core, TableState& table, std::string_view row,
         holds = std::ranges::all_of(expected, [&](const Expectation& column) {
           return txn.CurrentValue(row, column.family, column.qualifier) == column.value;
         });
-        if (holds && !mutations.empty()) txn.ApplyRow(row, order.PositionsOf(0));
+        if (holds && !mutations.empty())
+          txn.ApplyConditionally(row, order.PositionsOf(0), expected);
       });
   return holds;
 }

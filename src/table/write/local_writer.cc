@@ -7,6 +7,7 @@
 #include "colonnade/arena.h"
 #include "exec/log.h"
 #include "exec/task.h"
+#include "table/upkeep/clock_setback.h"
 #include "table/write/commit.h"
 
 namespace colonnade {
@@ -64,6 +65,7 @@ class LocalWriter final : public Writer {
       : core_(std::move(core)), table_(std::move(table)), options_(options) {}
 
   ~LocalWriter() override {
+    if (core_->owner.is_inherited()) return;  // The cells are the parent's to write.
     try {
       LocalWriter::Flush();
     } catch (const std::exception& error) {
@@ -72,27 +74,25 @@ class LocalWriter final : public Writer {
   }
 
   void Write(std::span<const CellView> cells) override {
+    core_->owner.Check();
     if (flush_.done()) flush_.Wait();
     std::shared_ptr<const Layout> layout = table_->layout();
     if (IsFull()) StartFlush();
-    if (!filling_) filling_ = std::make_unique<Buffer>(*core_);
+    if (!filling_) filling_.reset(new Buffer(*core_));
     const FamilyLayout* family = nullptr;
     for (const CellView& cell : cells) {
       if (family == nullptr || family->name != cell.family) family = FindFamily(cell, layout);
-      if (cell.bytes() > core_->limits.cell_bytes) {
-        throw Error(Code::kLimitExceeded,
-                    fmt::format("here a cell has at most {} bytes", core_->limits.cell_bytes));
-      }
       if (family == nullptr && options_.ignore_unknown_families &&
           cell.kind != CellKind::kDeleteRow) {
         continue;
       }
-      filling_->Add(ToMutation(cell, family));
+      filling_->Add(ToMutation(cell, family, core_->limits));
     }
     filling_->CountBytes();
   }
 
   void Flush() override {
+    core_->owner.Check();
     FinishSealed();
     sealed_ = std::move(filling_);
     CommitSealed(Durability::kDurable);
@@ -101,6 +101,7 @@ class LocalWriter final : public Writer {
   }
 
   void Discard() override {
+    core_->owner.Check();
     filling_.reset();
     flush_.Settle();
     sealed_.reset();
@@ -145,15 +146,17 @@ class LocalWriter final : public Writer {
   }
 
   void CommitSealed(Durability durability) {
-    if (sealed_) sealed_->CommitTo(*table_, durability);
+    if (!sealed_) return;
+    FollowClock(core_);
+    sealed_->CommitTo(*table_, durability);
     sealed_.reset();
   }
 
   const std::shared_ptr<Core> core_;
   const std::shared_ptr<TableState> table_;
   const WriterOptions options_;
-  std::unique_ptr<Buffer> filling_;
-  std::unique_ptr<Buffer> sealed_;  // A running flush owns it.
+  std::unique_ptr<Buffer, DeleteUnlessInherited> filling_;
+  std::unique_ptr<Buffer, DeleteUnlessInherited> sealed_;  // A running flush owns it.
   // Runs start short, so that flushing soon works beside filling, and grow, so that a long load
   // leaves few files to merge.
   size_t run_bytes_ = std::min(size_t{16} << 20, core_->flush_bytes());

@@ -1,10 +1,13 @@
 #include "table/write/mutation.h"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <cstring>
 #include <utility>
 
 #include "model/mutation_rules.h"
+#include "model/text.h"
 
 namespace colonnade {
 namespace {
@@ -49,8 +52,12 @@ void SortRuns(std::vector<Run>& runs, std::span<const Mutation> mutations) {
 
 }  // namespace
 
-Mutation ToMutation(const CellView& cell, const FamilyLayout* family) {
+Mutation ToMutation(const CellView& cell, const FamilyLayout* family, const EngineLimits& limits) {
   CheckMutation(cell, family != nullptr ? family->definition : nullptr);
+  if (cell.bytes() > limits.cell_bytes) {
+    throw Error(Code::kLimitExceeded, fmt::format("here a cell has at most {} bytes (row {})",
+                                                  limits.cell_bytes, Quoted(cell.row)));
+  }
   return {.row = cell.row,
           .qualifier = cell.qualifier,
           .value = cell.kind == CellKind::kInsert ? cell.value : std::string_view(),
@@ -59,11 +66,12 @@ Mutation ToMutation(const CellView& cell, const FamilyLayout* family) {
           .kind = cell.kind};
 }
 
-std::vector<Mutation> ToMutations(std::span<const CellView> cells, const Layout& layout) {
+std::vector<Mutation> ToMutations(std::span<const CellView> cells, const Layout& layout,
+                                  const EngineLimits& limits) {
   std::vector<Mutation> mutations;
   mutations.reserve(cells.size());
   for (const CellView& cell : cells) {
-    mutations.push_back(ToMutation(cell, layout.FindFamily(cell.family)));
+    mutations.push_back(ToMutation(cell, layout.FindFamily(cell.family), limits));
   }
   return mutations;
 }

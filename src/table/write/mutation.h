@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "colonnade/cell.h"
+#include "engine/engine.h"
 #include "table/catalog/layout.h"
 
 namespace colonnade {
@@ -21,9 +22,10 @@ struct Mutation {
 };
 
 // The result views the cell's bytes. `family` is the one that the cell names, if the table has it.
-// Throws as CheckMutation() does.
-Mutation ToMutation(const CellView& cell, const FamilyLayout* family);
-std::vector<Mutation> ToMutations(std::span<const CellView> cells, const Layout& layout);
+// Throws as CheckMutation() does, and kLimitExceeded for a cell that the engine would not take.
+Mutation ToMutation(const CellView& cell, const FamilyLayout* family, const EngineLimits& limits);
+std::vector<Mutation> ToMutations(std::span<const CellView> cells, const Layout& layout,
+                                  const EngineLimits& limits);
 
 // Mutations sorted into rows, those of each row in the order given.
 class RowOrder {

@@ -11,7 +11,15 @@ namespace {
 // A delete that meets more keys than this in a group leaves the rest to a pending erase.
 constexpr size_t kMaxKeysErasedAtOnce = 4096;
 
+using Outcome = RowEditor::Outcome;
 using Verdict = RowDraft::Verdict;
+
+constexpr Timestamp kEndOfTime = std::numeric_limits<Timestamp>::max();
+
+// Whether a stored version stays in front of a new one of its column.
+bool Outranks(const FamilyLayout& family, Timestamp stored, Timestamp inserted) {
+  return family.oldest_first ? stored <= inserted : stored > inserted;
+}
 
 }  // namespace
 
@@ -20,42 +28,62 @@ RowEditor::RowEditor(Transaction& txn, TableView& view, std::string_view row,
     : txn_(txn),
       view_(view),
       postponed_(postponed),
+      row_(row),
       row_part_(EncodePart(row)),
       draft_(txn, view),
       tombstones_(txn, view, row_part_),
       highest_(txn.TimestampBound(row)) {}
 
-void RowEditor::Apply(const Edit& edit) {
+Outcome RowEditor::Apply(const Edit& edit) {
   const Timestamp timestamp = edit.version.timestamp;
   const bool is_newest = timestamp > highest_;
   highest_ = std::max(highest_, timestamp);
-  if (edit.kind != CellKind::kInsert) return Delete(edit);
-  if (!is_newest && tombstones_.Hide(*edit.family, edit.qualifier, timestamp)) return;
-  if (edit.family->is_counter) return Count(edit);
-  Insert(edit, is_newest);
+  if (edit.kind != CellKind::kInsert) {
+    Delete(edit);
+    return Outcome::kApplied;
+  }
+  // Those that build on what the row holds now are not hidden by a marker that is dated ahead.
+  const bool builds_on_row = edit.is_automatic && (edit.is_conditional || edit.family->is_counter);
+  if (!is_newest && !builds_on_row && tombstones_.Hide(*edit.family, edit.qualifier, timestamp)) {
+    return Outcome::kLost;
+  }
+  return edit.family->is_counter ? Count(edit) : Insert(edit, is_newest);
 }
 
-void RowEditor::Insert(const Edit& edit, bool is_newest) {
+Outcome RowEditor::Insert(Edit edit, bool is_newest) {
   const FamilyLayout& family = *edit.family;
-  const Timestamp timestamp = edit.version.timestamp;
-  if (family.HasExpired(timestamp, view_.now)) return;
+  Timestamp& timestamp = edit.version.timestamp;
+  if (family.HasExpired(timestamp, view_.now)) return Outcome::kLost;
   const std::string column_key = ColumnKey(row_part_, family.id, edit.qualifier);
+
+  // The first version matters only to an insert that must come before it, or must know if it has.
+  bool is_behind = false;
+  if ((!is_newest || family.oldest_first) && (edit.MustComeFirst() || edit.is_conditional)) {
+    const std::optional<Timestamp> first = FirstTimestamp(family, column_key);
+    if (first && *first >= timestamp && edit.MustComeFirst()) {
+      timestamp = *first == kEndOfTime ? kEndOfTime : *first + 1;
+      txn_.NoteTimestamp(row_, timestamp);
+      highest_ = std::max(highest_, timestamp);
+    }
+    is_behind = first && Outranks(family, *first, timestamp);
+  }
+
   std::string key = column_key;
   AppendVersion(key, family, timestamp);
-
   const bool must_know_rival = family.is_indexed() || family.oldest_first;
   const bool reads =
       family.timestamp_in_value ? must_know_rival || !is_newest : must_know_rival && !is_newest;
   const std::optional<StoredVersion> rival = reads ? draft_.Get(family, key) : std::nullopt;
   if (rival && view_.NewRetention().Judge(family, column_key, *rival) == Fate::kLive &&
-      (family.oldest_first ? rival->timestamp <= timestamp : rival->timestamp > timestamp)) {
-    return;
+      Outranks(family, rival->timestamp, timestamp)) {
+    return Outcome::kLost;
   }
   draft_.Put(family, key, edit.version, rival);
   if (family.oldest_first && family.max_versions > 1) Trim(family, column_key);
+  return is_behind ? Outcome::kStoredBehind : Outcome::kApplied;
 }
 
-void RowEditor::Count(const Edit& edit) {
+Outcome RowEditor::Count(const Edit& edit) {
   const std::string key = ColumnKey(row_part_, edit.family->id, edit.qualifier);
   const CounterChange change = ParseCounterChange(edit.version.value).value();
   StoredVersion version = edit.version;
@@ -63,7 +91,8 @@ void RowEditor::Count(const Edit& edit) {
   const std::optional<StoredVersion> current = draft_.Get(*edit.family, key);
   if (current && view_.NewRetention().Judge(*edit.family, key, *current) == Fate::kLive) {
     state = CounterState::Decode(current->value);
-    if (version.timestamp < (change.is_set ? current->timestamp : state.last_set)) return;
+    const Timestamp counts_from = change.is_set ? current->timestamp : state.last_set;
+    if (!edit.is_automatic && version.timestamp < counts_from) return Outcome::kLost;
     version.timestamp = std::max(version.timestamp, current->timestamp);
   }
   if (change.is_set) state = {.total = 0, .last_set = version.timestamp};
@@ -71,13 +100,26 @@ void RowEditor::Count(const Edit& edit) {
   const std::string encoded = state.Encode();
   version.value = encoded;
   draft_.Put(*edit.family, key, version, std::nullopt);
+  return Outcome::kApplied;
+}
+
+std::optional<Timestamp> RowEditor::FirstTimestamp(const FamilyLayout& family,
+                                                   std::string_view column_key) {
+  Retention retention = view_.NewRetention();
+  std::optional<Timestamp> first;
+  draft_.Visit(family.space, column_key, [&](auto& /*family*/, auto /*key*/, auto& version) {
+    const Fate fate = retention.Judge(family, column_key, version);
+    if (fate == Fate::kLive) first = version.timestamp;
+    return Verdict{.stop = first || EndsColumn(family, fate)};
+  });
+  return first;
 }
 
 void RowEditor::Delete(const Edit& edit) {
   const DeleteTarget target{edit.kind, row_part_, edit.family, edit.qualifier};
   const StoredVersion& when = edit.version;
   if (edit.is_automatic) {
-    return EraseUpTo(target, std::numeric_limits<Timestamp>::max(), when.revision);
+    return EraseUpTo(target, kEndOfTime, when.revision);
   }
   tombstones_.Add(target, when.timestamp, when.revision);
   if (edit.kind != CellKind::kDeleteVersion) {

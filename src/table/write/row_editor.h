@@ -17,26 +17,44 @@ struct Edit {
   const FamilyLayout* family = nullptr;  // Null in the delete of a row.
   std::string_view qualifier = {};
   StoredVersion version = {};
-  bool is_automatic = false;  // The mutation named no time.
+  bool is_automatic = false;  // The mutation has kAutoTimestamp.
+  bool is_conditional = false;
+
+  // Whether an insert is dated after its column's newest version, should that lie ahead. Otherwise
+  // it could be pushed out at once, or leave the value that its condition has tested in front.
+  bool MustComeFirst() const {
+    return is_automatic && !family->oldest_first && (is_conditional || family->max_versions != 0);
+  }
 };
 
 // Applies any edits to one row, in order, reading what it must. The rules of deletes, counters
 // and version limits on the way in are all here.
 class RowEditor {
  public:
+  // What has become of an edit.
+  enum class Outcome : uint8_t {
+    kApplied,
+    kStoredBehind,  // An insert is a version of its column, but not the first. Only a conditional
+                    // one is told this.
+    kLost,          // An insert is not stored, because of its timestamp.
+  };
+
   // What is too large to erase here is added to the view's pending erases, and to `postponed`.
+  // `row` must outlive this object.
   RowEditor(Transaction& txn, TableView& view, std::string_view row,
             std::vector<PendingErase>& postponed);
 
-  void Apply(const Edit& edit);
+  Outcome Apply(const Edit& edit);
   RowDraft& draft() { return draft_; }
 
  private:
   // `is_newest` says that the timestamp is above all in the row, tombstones included.
-  void Insert(const Edit& edit, bool is_newest);
-  void Count(const Edit& edit);
+  Outcome Insert(Edit edit, bool is_newest);
+  Outcome Count(const Edit& edit);
   void Delete(const Edit& edit);
 
+  // Returns the timestamp of a column's first live version.
+  std::optional<Timestamp> FirstTimestamp(const FamilyLayout& family, std::string_view column_key);
   // Erases an oldest-first column's dead versions, which an expiry or a delete would bring back.
   void Trim(const FamilyLayout& family, std::string_view column_key);
   // Erases a newest-first column's surplus versions, before the delete of one version makes room.
@@ -47,6 +65,7 @@ class RowEditor {
   Transaction& txn_;
   TableView& view_;
   std::vector<PendingErase>& postponed_;
+  const std::string_view row_;
   const std::string row_part_;
   RowDraft draft_;
   RowTombstones tombstones_;

@@ -5,10 +5,19 @@
 #include <algorithm>
 
 #include "exec/log.h"
+#include "model/text.h"
 #include "table/upkeep/erase_steps.h"
 #include "table/write/index_update.h"
+#include "table/write/later_revisions.h"
 
 namespace colonnade {
+namespace {
+
+bool NamesTime(const Mutation& mutation) {
+  return mutation.timestamp != kAutoTimestamp && mutation.timestamp != kCommitTimestamp;
+}
+
+}  // namespace
 
 void TableTransaction::Run(Core& core, TableState& table, std::span<const std::string_view> rows,
                            Durability durability, std::span<const Mutation> mutations,
@@ -16,7 +25,8 @@ void TableTransaction::Run(Core& core, TableState& table, std::span<const std::s
   std::vector<PendingErase> postponed;
   core.catalog.Transact(table, rows, durability, Catalog::Writes::kOfUsers,
                         [&](Transaction& txn, const Layout& layout) {
-                          TableTransaction transaction(txn, table, layout, core.clock(), mutations);
+                          TableTransaction transaction(txn, table, layout, core.expiry.Now(),
+                                                       mutations);
                           body(transaction);
                           postponed = std::move(transaction.postponed_);
                           if (!postponed.empty()) core.catalog.NotePendingErase(table);
@@ -35,14 +45,64 @@ TableTransaction::TableTransaction(Transaction& txn, const TableState& table, co
     : txn_(txn),
       view_(txn, table, layout, now),
       mutations_(mutations),
-      first_revision_(txn.DrawTimestamps(mutations.size())) {}
+      first_revision_(txn.DrawTimestamps(mutations.size())),
+      clock_is_behind_(txn.clock_is_behind()) {}
 
 void TableTransaction::ApplyRow(std::string_view row, std::span<const uint32_t> positions) {
+  BeginRow(row, positions);
+  const std::vector<const IndexLayout*> indexes = TouchedIndexes(positions);
+  if (indexes.empty() && NeedsNoRead(row, positions)) return WriteBlind(row, positions);
+  RowEditor editor(txn_, view_, row, postponed_);
+  IndexUpdate entries(txn_, view_, editor.draft(), EncodePart(row), indexes);
   for (const uint32_t position : positions) {
-    const Timestamp timestamp = mutations_[position].timestamp;
-    if (timestamp != kAutoTimestamp && timestamp != kCommitTimestamp)
-      txn_.NoteTimestamp(row, timestamp);
+    if (const std::optional<Edit> edit = EditAt(position)) editor.Apply(*edit);
   }
+  entries.Finish();
+}
+
+void TableTransaction::ApplyConditionally(std::string_view row, std::span<const uint32_t> positions,
+                                          std::span<const Expectation> expected) {
+  BeginRow(row, positions);
+  const std::vector<const IndexLayout*> indexes = TouchedIndexes(positions);
+  RowEditor editor(txn_, view_, row, postponed_);
+  IndexUpdate entries(txn_, view_, editor.draft(), EncodePart(row), indexes);
+  for (const uint32_t position : positions) {
+    std::optional<Edit> edit = EditAt(position);
+    if (!edit) continue;
+    edit->is_conditional = true;
+    const auto is_its_column = [&edit](const Expectation& column) {
+      return column.family == edit->family->name && column.qualifier == edit->qualifier;
+    };
+    // An insert that leaves the tested value in front would let the next client win too.
+    const RowEditor::Outcome outcome = editor.Apply(*edit);
+    if (outcome == RowEditor::Outcome::kLost || (outcome == RowEditor::Outcome::kStoredBehind &&
+                                                 std::ranges::any_of(expected, is_its_column))) {
+      throw Error(Code::kFailedExpectation,
+                  fmt::format("the conditional write of {} in the row {} would not take effect: "
+                              "another version, a delete or the TTL hides a cell of its timestamp",
+                              Quoted(edit->family->name), Quoted(row)));
+    }
+  }
+  entries.Finish();
+}
+
+void TableTransaction::BeginRow(std::string_view row, std::span<const uint32_t> positions) {
+  bool meets_later_revision = false;
+  for (const uint32_t position : positions) {
+    const Mutation& mutation = mutations_[position];
+    if (NamesTime(mutation)) txn_.NoteTimestamp(row, mutation.timestamp);
+    if (clock_is_behind_ && !meets_later_revision) {
+      meets_later_revision = MeetsLaterRevision(view_, mutation, first_revision_);
+    }
+  }
+  if (meets_later_revision && !first_highest_revision_) {
+    first_highest_revision_ = txn_.DrawHighestTimestamps(mutations_.size());
+  }
+  row_first_revision_ = meets_later_revision ? *first_highest_revision_ : first_revision_;
+}
+
+std::vector<const IndexLayout*> TableTransaction::TouchedIndexes(
+    std::span<const uint32_t> positions) const {
   std::vector<const IndexLayout*> indexes;
   for (const IndexLayout& index : view_.layout.indexes()) {
     if (std::ranges::any_of(positions,
@@ -50,14 +110,10 @@ void TableTransaction::ApplyRow(std::string_view row, std::span<const uint32_t> 
       indexes.push_back(&index);
     }
   }
-  if (!indexes.empty() || !NeedsNoRead(row, positions)) {
-    RowEditor editor(txn_, view_, row, postponed_);
-    IndexUpdate entries(txn_, view_, editor.draft(), EncodePart(row), indexes);
-    for (const uint32_t position : positions) {
-      if (const std::optional<Edit> edit = EditAt(position)) editor.Apply(*edit);
-    }
-    return entries.Finish();
-  }
+  return indexes;
+}
+
+void TableTransaction::WriteBlind(std::string_view row, std::span<const uint32_t> positions) {
   key_.clear();
   AppendPart(key_, row);
   const size_t row_size = key_.size();
@@ -84,15 +140,12 @@ std::optional<Edit> TableTransaction::EditAt(uint32_t position) const {
   const Mutation& mutation = mutations_[position];
   const FamilyLayout* const family = view_.layout.FindFamily(mutation.family);
   if (family == nullptr && mutation.kind != CellKind::kDeleteRow) return std::nullopt;
-  const Timestamp revision = first_revision_ + position;
-  const bool is_automatic = mutation.timestamp == kAutoTimestamp;
-  const Timestamp timestamp =
-      is_automatic || mutation.timestamp == kCommitTimestamp ? revision : mutation.timestamp;
+  const Timestamp revision = row_first_revision_ + position;
   return Edit{mutation.kind,
               family,
               mutation.qualifier,
-              {timestamp, revision, mutation.value},
-              is_automatic};
+              {NamesTime(mutation) ? mutation.timestamp : revision, revision, mutation.value},
+              /*is_automatic=*/mutation.timestamp == kAutoTimestamp};
 }
 
 // An insert into a plain family can simply be stored if nothing in the row is newer. Where each
@@ -104,10 +157,9 @@ bool TableTransaction::NeedsNoRead(std::string_view row, std::span<const uint32_
     const std::optional<Edit> edit = EditAt(position);
     if (!edit || edit->kind != CellKind::kInsert || !edit->family->is_plain()) return false;
     const Timestamp timestamp = edit->version.timestamp;
-    if (edit->family->timestamp_in_value ? timestamp <= bound || timestamp < highest
-                                         : timestamp <= bound && TableHasTombstones()) {
-      return false;
-    }
+    const bool may_have_rival = timestamp <= bound || timestamp < highest;
+    if (may_have_rival && (edit->family->timestamp_in_value || edit->MustComeFirst())) return false;
+    if (timestamp <= bound && TableHasTombstones()) return false;
     highest = std::max(highest, timestamp);
   }
   return true;

@@ -11,7 +11,7 @@
 #include <vector>
 
 #include "Client_types.h"
-#include "exec/fork.h"
+#include "colonnade/process_owner.h"
 #include "thrift/wire/channel.h"
 #include "thrift/wire/method.h"
 

@@ -1,26 +1,19 @@
-#include "exec/fork.h"
+#include "colonnade/process_owner.h"
 
 #include <pthread.h>
 
 #include "colonnade/error.h"
 
 namespace colonnade {
-namespace {
 
-// It changes only in a new child, which has one thread, so it needs no lock.
-uint32_t forks_so_far = 0;
+uint32_t ProcessOwner::forks_so_far_ = 0;
 
-}  // namespace
-
-ProcessOwner::ProcessOwner() : forks_(forks_so_far) {
+ProcessOwner::ProcessOwner() noexcept : forks_(forks_so_far_) {
   [[maybe_unused]] static const int registered =
-      ::pthread_atfork(nullptr, nullptr, [] { ++forks_so_far; });
+      ::pthread_atfork(nullptr, nullptr, [] { ++forks_so_far_; });
 }
 
-bool ProcessOwner::is_inherited() const { return forks_ != forks_so_far; }
-
-void ProcessOwner::Check() const {
-  if (!is_inherited()) return;
+void ProcessOwner::Refuse() {
   throw Error(Code::kInvalidOperation,
               "this database was opened before a fork, and belongs to the parent process. Open it "
               "in the child instead. For several processes to share a directory, run `colonnade "

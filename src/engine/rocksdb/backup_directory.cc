@@ -1,0 +1,236 @@
+#include "engine/rocksdb/backup_directory.h"
+
+#include <fcntl.h>
+#include <fmt/core.h>
+#include <rocksdb/sst_file_reader.h>
+
+#include <algorithm>
+#include <cassert>
+#include <filesystem>
+#include <functional>
+
+#include "engine/rocksdb/backup_env.h"
+#include "engine/rocksdb/file.h"
+#include "engine/rocksdb/record_file.h"
+#include "engine/rocksdb/status.h"
+#include "engine/rocksdb/verify_files.h"
+#include "exec/task.h"
+#include "model/text.h"
+
+namespace colonnade::rocks {
+namespace {
+
+namespace fs = std::filesystem;
+
+template <class BackupEngine>
+std::unique_ptr<BackupEngine> OpenEngine(const std::string& path, rocksdb::Env& backup_env) {
+  BackupEngine* engine = nullptr;
+  Check(BackupEngine::Open(rocksdb::BackupEngineOptions(path, &backup_env), rocksdb::Env::Default(),
+                           &engine));
+  return std::unique_ptr<BackupEngine>(engine);
+}
+
+// Says how a file fails the checksums within it, or nothing if it has none or passes.
+std::string DescribeDamage(const std::string& path) {
+  const std::string name = fs::path(path).filename();
+  if (IsTableFile(name)) {
+    const rocksdb::Status status = VerifyTableFile(path);
+    return status.ok() ? "" : fmt::format("{}: {}", path, status.ToString());
+  }
+  if (!IsLog(name) && !IsManifest(name)) return {};
+  const RecordFileEnd end = WalkRecords(path);
+  if (end.kind != RecordFileEnd::Kind::kDamaged) return {};
+  return fmt::format("{} is damaged at byte {} ({})", path, end.sound_bytes, end.problem);
+}
+
+}  // namespace
+
+BackupDirectory::BackupDirectory(const std::string& path, MarkedDirectory::Use use)
+    : directory_(path, kBackups, use), env_(NewBackupEnv(directory_.path())) {
+  directory_.Mark();
+  if (use == MarkedDirectory::Use::kRead) {
+    if (std::error_code missing; !fs::exists(directory_ / "meta", missing)) {
+      throw Error(Code::kFileNotFound, fmt::format("{} has no backup, and no folder meta", path));
+    }
+    reader_ = OpenEngine<rocksdb::BackupEngineReadOnly>(directory_.path(), *env_);
+  } else {
+    writer_ = OpenEngine<rocksdb::BackupEngine>(directory_.path(), *env_);
+  }
+}
+
+const rocksdb::BackupEngineReadOnlyBase& BackupDirectory::engine() const {
+  if (reader_) return *reader_;
+  return *writer_;
+}
+
+std::vector<rocksdb::BackupInfo> BackupDirectory::Details() const {
+  std::vector<rocksdb::BackupInfo> backups;
+  engine().GetBackupInfo(&backups, /*include_file_details=*/true);
+  return backups;
+}
+
+std::vector<BackupInfo> BackupDirectory::List() const {
+  constexpr Timestamp kSecond = 1'000'000'000;
+  std::vector<BackupInfo> backups;
+  std::set<std::string> seen;
+  for (const rocksdb::BackupInfo& info : Details()) {
+    BackupInfo backup{info.backup_id, info.timestamp * kSecond, static_cast<int64_t>(info.size)};
+    for (const rocksdb::BackupFileInfo& file : info.file_details) {
+      if (seen.insert(file.relative_filename).second) {
+        backup.own_bytes += static_cast<int64_t>(file.size);
+      }
+    }
+    backups.push_back(backup);
+  }
+  return backups;
+}
+
+std::set<rocksdb::BackupID> BackupDirectory::Ids() const {
+  std::vector<rocksdb::BackupID> unreadable;
+  engine().GetCorruptedBackups(&unreadable);
+  std::set<rocksdb::BackupID> ids(unreadable.begin(), unreadable.end());
+  for (const rocksdb::BackupInfo& backup : Details()) ids.insert(backup.backup_id);
+  // A folder without a list of files has lost it, unless that backup was never finished.
+  std::error_code missing;
+  if (fs::exists(UnfinishedFlag(), missing)) return ids;
+  for (const auto& folder : fs::directory_iterator(directory_ / "private", missing)) {
+    if (const auto id = ParseInteger(folder.path().filename().string())) ids.insert(*id);
+  }
+  return ids;
+}
+
+rocksdb::BackupID BackupDirectory::Choose(std::optional<int64_t> id) const {
+  const std::set<rocksdb::BackupID> ids = Ids();
+  if (!id && !ids.empty()) return *ids.rbegin();
+  if (id && std::ranges::count(ids, *id) != 0) return *id;
+  throw Error(Code::kFileNotFound,
+              fmt::format("{} has no backup{}", path(), id ? fmt::format(" {}", *id) : ""));
+}
+
+// The first release noted no owner, but a table file names the database that wrote it.
+std::string BackupDirectory::OwnerOf(const rocksdb::BackupInfo& backup) const {
+  if (!backup.app_metadata.empty()) return backup.app_metadata;
+  std::vector<std::string> files = FilesOf(backup.backup_id);
+  std::ranges::sort(files, std::greater());  // The names start with the files' numbers.
+  for (const std::string& file : files) {
+    rocksdb::SstFileReader table{rocksdb::Options()};
+    if (!IsTableFile(file) || !table.Open(file).ok()) continue;
+    const std::string& writer = table.GetTableProperties()->db_id;
+    if (writer != "SST Writer") return writer;  // That is the name in a file that was ingested.
+  }
+  return {};
+}
+
+bool BackupDirectory::MayBelongTo(const std::string& identity) const {
+  const std::vector<rocksdb::BackupInfo> backups = Details();
+  return backups.empty() || std::ranges::any_of(backups, [&](const rocksdb::BackupInfo& backup) {
+           return OwnerOf(backup) == identity;
+         });
+}
+
+std::string BackupDirectory::ListOfFiles(rocksdb::BackupID id) const {
+  return directory_ / fmt::format("meta/{}", id);
+}
+
+std::vector<std::string> BackupDirectory::FilesOf(rocksdb::BackupID id) const {
+  rocksdb::BackupInfo backup;
+  Check(engine().GetBackupInfo(id, &backup, /*include_file_details=*/true));
+  std::vector<std::string> paths;
+  paths.reserve(backup.file_details.size());
+  for (const auto& file : backup.file_details) paths.push_back(directory_ / file.relative_filename);
+  return paths;
+}
+
+std::string BackupDirectory::FindFault(rocksdb::BackupID id, const std::stop_token& stop) const {
+  const std::string list = ListOfFiles(id);
+  if (std::error_code missing; !fs::exists(list, missing)) {
+    return fmt::format("backup {}: its list of files, {}, is missing", id, list);
+  }
+  const rocksdb::Status status = engine().VerifyBackup(id, /*verify_with_checksum=*/true);
+  if (!status.ok()) {
+    return fmt::format("backup {}, whose files {} lists: {}", id, list, status.ToString());
+  }
+  // A file that matches its listing may have been damaged already when it was copied.
+  for (const std::string& file : FilesOf(id)) {
+    ThrowIfStopped(stop);
+    const std::string damage = DescribeDamage(file);
+    if (!damage.empty()) return fmt::format("backup {}: {}", id, damage);
+  }
+  return {};
+}
+
+FileReport BackupDirectory::Verify() const {
+  Choose({});  // Throws if there is none, which must not pass for sound.
+  FileReport report;
+  std::set<std::string> seen;
+  for (const rocksdb::BackupInfo& backup : Details()) {
+    for (const rocksdb::BackupFileInfo& file : backup.file_details) {
+      if (!seen.insert(file.relative_filename).second) continue;
+      ++report.files;
+      report.bytes += static_cast<int64_t>(file.size);
+    }
+  }
+  for (const rocksdb::BackupID id : Ids()) {
+    if (std::string fault = FindFault(id); !fault.empty()) report.faults.push_back(fault);
+  }
+  return report;
+}
+
+void BackupDirectory::Restore(rocksdb::BackupID id, const std::string& store) const {
+  // RocksDB reports the first damaged file while its thread is still copying the others, so the
+  // restore has an engine of its own, whose end waits for that thread.
+  const rocksdb::Status status = OpenEngine<rocksdb::BackupEngineReadOnly>(path(), *env_)
+                                     ->RestoreDBFromBackup(id, store, store);
+  if (!status.ok()) {
+    if (const std::string fault = FindFault(id); !fault.empty()) {
+      throw Error(Code::kCorruption, fault);
+    }
+    Check(status);
+  }
+  // The restored database may go on adding to these backups.
+  rocksdb::BackupInfo backup;
+  Check(engine().GetBackupInfo(id, &backup, /*include_file_details=*/true));
+  if (const std::string owner = OwnerOf(backup); !owner.empty()) {
+    const File identity(store + "/IDENTITY", O_WRONLY | O_CREAT | O_TRUNC);
+    identity.Write(0, owner);
+    identity.Sync();
+  }
+  SyncDirectory(store);
+}
+
+rocksdb::BackupID BackupDirectory::Add(rocksdb::DB& db, const std::string& identity,
+                                       const std::stop_token& stop) {
+  assert(writer_ != nullptr);
+  File(UnfinishedFlag(), O_WRONLY | O_CREAT).Sync();
+  SyncDirectory(path());
+  const std::stop_callback on_stop(stop, [this] { writer_->StopBackup(); });
+  rocksdb::BackupID id = 0;
+  const rocksdb::Status status =
+      writer_->CreateNewBackupWithMetadata(rocksdb::CreateBackupOptions(), &db, identity, &id);
+  if (!status.ok()) ThrowIfStopped(stop);
+  Check(status);
+  std::error_code ignored;
+  fs::remove(UnfinishedFlag(), ignored);
+  return id;
+}
+
+void BackupDirectory::Reload() {
+  assert(writer_ != nullptr);
+  writer_ = OpenEngine<rocksdb::BackupEngine>(path(), *env_);
+}
+
+void BackupDirectory::Remove(rocksdb::BackupID id) {
+  assert(writer_ != nullptr);
+  writer_->DeleteBackup(id).PermitUncheckedError();
+}
+
+void BackupDirectory::KeepNewest(int count) {
+  assert(writer_ != nullptr);
+  Check(writer_->PurgeOldBackups(count));
+  // RocksDB would keep for ever those that it cannot read.
+  std::vector<rocksdb::BackupID> unreadable;
+  writer_->GetCorruptedBackups(&unreadable);
+  for (const rocksdb::BackupID id : unreadable) Remove(id);
+}
+
+}  // namespace colonnade::rocks

@@ -1,0 +1,26 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+
+#include "engine/rocksdb/file.h"
+
+namespace colonnade::rocks {
+
+// An flock on a directory, held for as long as this object lives. A child of fork() does not share
+// it, so workers that outlive their parent's use of a database keep nobody out.
+class DirectoryLock {
+ public:
+  enum class Mode : uint8_t { kShared, kExclusive };
+
+  // Throws kInUse rather than wait.
+  DirectoryLock(const std::string& path, Mode mode);
+  DirectoryLock(const DirectoryLock&) = delete;
+  DirectoryLock& operator=(const DirectoryLock&) = delete;
+  ~DirectoryLock();
+
+ private:
+  const File directory_;
+};
+
+}  // namespace colonnade::rocks

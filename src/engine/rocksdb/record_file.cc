@@ -1,0 +1,91 @@
+#include "engine/rocksdb/record_file.h"
+
+#include <fcntl.h>
+
+#include <bit>
+#include <cstring>
+
+#include "engine/rocksdb/crc32c.h"
+#include "engine/rocksdb/file.h"
+
+namespace colonnade::rocks {
+namespace {
+
+using Kind = RecordFileEnd::Kind;
+
+constexpr size_t kBlockBytes = 32 << 10;
+constexpr size_t kHeaderBytes = 7;
+
+struct Header {
+  explicit Header(std::string_view bytes) : type(bytes[6]) {
+    std::memcpy(&masked_checksum, bytes.data(), sizeof masked_checksum);
+    std::memcpy(&length, bytes.data() + sizeof masked_checksum, sizeof length);
+  }
+
+  // A whole record, or the first, a middle or the last fragment of one. The other types belong to
+  // options that no store uses.
+  bool has_known_type() const { return type >= 1 && type <= 4; }
+
+  Crc32c StartChecksum() const {
+    Crc32c checksum;
+    checksum.process_byte(type);
+    return checksum;
+  }
+
+  bool Matches(const Crc32c& checksum) const {
+    constexpr uint32_t kMaskDelta = 0xa282ead8;
+    return std::rotr(checksum.checksum(), 15) + kMaskDelta == masked_checksum;
+  }
+
+  uint32_t masked_checksum = 0;
+  uint16_t length = 0;
+  uint8_t type = 0;
+};
+
+// Tells a record whose length is damaged from one that was cut short: the first is whole within
+// what the file has of it.
+bool EndsWithin(const Header& header, std::string_view payload) {
+  Crc32c checksum = header.StartChecksum();
+  for (const char byte : payload) {
+    if (header.Matches(checksum)) return true;
+    checksum.process_byte(byte);
+  }
+  return header.Matches(checksum);
+}
+
+// The result counts from the start of the block. Only a file's last block may be short.
+RecordFileEnd WalkBlock(std::string_view block) {
+  size_t offset = 0;
+  // What is too small for a header at the end of a block is padding.
+  while (offset < block.size() && kBlockBytes - offset >= kHeaderBytes) {
+    if (block.size() - offset < kHeaderBytes) return {Kind::kTorn, offset};
+    const Header header(block.substr(offset));
+    if (!header.has_known_type()) return {Kind::kDamaged, offset, "a record has no valid type"};
+    const std::string_view payload = block.substr(offset + kHeaderBytes, header.length);
+    if (payload.size() < header.length) {
+      if (offset + kHeaderBytes + header.length > kBlockBytes || EndsWithin(header, payload)) {
+        return {Kind::kDamaged, offset, "a record has the wrong length"};
+      }
+      return {Kind::kTorn, offset};
+    }
+    Crc32c checksum = header.StartChecksum();
+    checksum.process_bytes(payload.data(), payload.size());
+    if (!header.Matches(checksum)) return {Kind::kDamaged, offset, "a record fails its checksum"};
+    offset += kHeaderBytes + payload.size();
+  }
+  return {Kind::kWhole, block.size()};
+}
+
+}  // namespace
+
+RecordFileEnd WalkRecords(const std::string& path) {
+  const File file(path, O_RDONLY);
+  for (uint64_t start = 0;; start += kBlockBytes) {
+    const std::string block = file.Read(start, kBlockBytes);
+    RecordFileEnd end = WalkBlock(block);
+    end.sound_bytes += start;
+    if (end.kind != Kind::kWhole || block.size() < kBlockBytes) return end;
+  }
+}
+
+}  // namespace colonnade::rocks

@@ -1,0 +1,266 @@
+#include "engine/rocksdb/store_files.h"
+
+#include <fcntl.h>
+#include <fmt/core.h>
+
+#include <cstring>
+#include <filesystem>
+#include <optional>
+#include <set>
+#include <utility>
+
+#include "colonnade/error.h"
+#include "engine/rocksdb/disk_reserve.h"
+#include "engine/rocksdb/file.h"
+#include "engine/rocksdb/record_file.h"
+#include "exec/log.h"
+#include "model/text.h"
+
+namespace colonnade::rocks {
+namespace {
+
+namespace fs = std::filesystem;
+using Contents = Inventory::Contents;
+
+// Orders the names of logs by their numbers, which have six digits or more.
+struct OlderLog {
+  bool operator()(const std::string& left, const std::string& right) const {
+    return left.size() != right.size() ? left.size() < right.size() : left < right;
+  }
+};
+
+std::set<std::string, OlderLog> LogsIn(const std::string& store) {
+  std::set<std::string, OlderLog> logs;
+  for (const fs::directory_entry& entry : fs::directory_iterator(store)) {
+    if (std::string name = entry.path().filename(); IsLog(name)) logs.insert(std::move(name));
+  }
+  return logs;
+}
+
+// Why a file of records does not give back all that was written to it.
+struct Fault {
+  std::string description;
+  uint64_t sound_bytes = 0;
+};
+
+std::optional<Fault> FindFault(const std::string& path, uint64_t durable_bytes) {
+  if (!fs::exists(path)) return Fault{path + " is missing"};
+  const RecordFileEnd end = WalkRecords(path);
+  if (end.kind == RecordFileEnd::Kind::kDamaged) {
+    return Fault{fmt::format("{} is damaged at byte {} ({})", path, end.sound_bytes, end.problem),
+                 end.sound_bytes};
+  }
+  if (const uint64_t size = fs::file_size(path); size < durable_bytes) {
+    return Fault{fmt::format("{} is cut short, to {} of {} bytes", path, size, durable_bytes),
+                 end.sound_bytes};
+  }
+  return std::nullopt;
+}
+
+uint64_t DurableBytes(const Contents& contents, const std::string& name) {
+  const auto found = contents.durable_bytes.find(name);
+  return found == contents.durable_bytes.end() ? 0 : found->second;
+}
+
+[[noreturn]] void FailBeyondSalvage(std::string_view fault) {
+  throw Error(Code::kCorruption, fmt::format("{}: restore a backup", fault));
+}
+
+[[noreturn]] void FailUnlessSalvaged(std::string_view fault) {
+  throw Error(Code::kCorruption,
+              fmt::format("{}: restore a backup, or give up the commits from there on with "
+                          "`colonnade verify --salvage`",
+                          fault));
+}
+
+// No exception may pass through RocksDB.
+rocksdb::IOStatus StatusOf(absl::FunctionRef<void()> work) {
+  try {
+    work();
+    return rocksdb::IOStatus::OK();
+  } catch (const Error& error) {
+    return rocksdb::IOStatus::IOError(error.detail());
+  } catch (const std::exception& error) {
+    return rocksdb::IOStatus::IOError(error.what());
+  }
+}
+
+// Lists its size after each sync, and so before RocksDB acts on what it has written.
+class ManifestFile final : public rocksdb::FSWritableFileOwnerWrapper {
+ public:
+  ManifestFile(std::unique_ptr<rocksdb::FSWritableFile> file, std::string name,
+               Inventory& inventory)
+      : FSWritableFileOwnerWrapper(std::move(file)),
+        name_(std::move(name)),
+        inventory_(inventory) {}
+
+  rocksdb::IOStatus Sync(const rocksdb::IOOptions& options,
+                         rocksdb::IODebugContext* debug) override {
+    const uint64_t size = GetFileSize(options, debug);
+    rocksdb::IOStatus status = target()->Sync(options, debug);
+    if (!status.ok()) return status;
+    return StatusOf([&] {
+      inventory_.Update([&](Contents& contents) { contents.durable_bytes[name_] = size; });
+    });
+  }
+
+ private:
+  const std::string name_;
+  Inventory& inventory_;
+};
+
+}  // namespace
+
+StoreFiles::StoreFiles(const MarkedDirectory& database, bool salvage) try
+    : FileSystemWrapper(rocksdb::FileSystem::Default()),
+      path_(database / kStoreFolder),
+      set_aside_(database / kSetAsideFolder),
+      inventory_(database / kInventoryFile) {
+  if (database.is_new()) return;
+  const std::string manifest = ReadCurrent();
+  // A restore leaves no inventory, and a release that keeps none leaves it out of date.
+  if (!inventory_.contents().durable_bytes.contains(manifest) && fs::exists(PathOf(manifest))) {
+    keeps_table_files_ = true;
+    inventory_.Update(
+        [](Contents& contents) { contents = {.has_lost_commits = contents.has_lost_commits}; });
+  }
+  const Contents expected = inventory_.contents();
+  CheckManifest(manifest, expected, salvage);
+  CheckLogs(expected, salvage);
+} catch (const fs::filesystem_error& error) {
+  FailIo("use", error.path1(), error.code());
+}
+
+std::string StoreFiles::ReadCurrent() const {
+  if (!fs::exists(path_)) FailBeyondSalvage(path_ + " is missing");
+  const std::string current = PathOf("CURRENT");
+  if (!fs::exists(current)) FailBeyondSalvage(current + " is missing");
+  constexpr size_t kLongestName = 64;
+  std::string name = File(current, O_RDONLY).Read(0, kLongestName);
+  if (!IsManifest(name) ||
+      name.find_first_not_of("0123456789", std::strlen("MANIFEST-")) != name.size() - 1 ||
+      name.back() != '\n') {
+    FailBeyondSalvage(fmt::format("{} is damaged: it holds {}", current, Quoted(name)));
+  }
+  name.pop_back();
+  return name;
+}
+
+void StoreFiles::CheckManifest(const std::string& name, const Contents& expected, bool salvage) {
+  const std::string path = PathOf(name);
+  if (!fs::exists(path)) FailBeyondSalvage(path + ", which CURRENT names, is missing");
+  if (const std::optional<Fault> fault = FindFault(path, DurableBytes(expected, name))) {
+    FailBeyondSalvage(fault->description);
+  }
+  // Only the inventory can tell a write that a crash has torn from a file that was cut afterwards.
+  if (expected.durable_bytes.contains(name) ||
+      WalkRecords(path).kind == RecordFileEnd::Kind::kWhole) {
+    return;
+  }
+  if (!salvage) FailUnlessSalvaged(path + " ends within a record");
+  inventory_.Update([](Contents& contents) { contents.has_lost_commits = true; });
+}
+
+void StoreFiles::CheckLogs(const Contents& expected, bool salvage) {
+  std::set<std::string, OlderLog> logs = LogsIn(path_);
+  for (const auto& [name, bytes] : expected.durable_bytes) {
+    if (IsLog(name)) logs.insert(name);
+  }
+  for (const std::string& name : logs) {
+    const std::optional<Fault> fault = FindFault(PathOf(name), DurableBytes(expected, name));
+    if (!fault) continue;
+    if (!salvage) FailUnlessSalvaged("the log " + fault->description);
+    LogWarning(
+        fmt::format("the log {}: the commits from there on are given up", fault->description));
+    return GiveUpLogs(name, fault->sound_bytes);
+  }
+}
+
+// The faulty log changes last, so that a salvage that is interrupted is asked for again.
+void StoreFiles::GiveUpLogs(const std::string& first, uint64_t sound_bytes) {
+  const auto is_later = [&first](const std::string& name) {
+    return IsLog(name) && OlderLog()(first, name);
+  };
+  inventory_.Update([&](Contents& contents) {
+    contents.has_lost_commits = true;
+    std::erase_if(contents.durable_bytes, [&](const auto& file) { return is_later(file.first); });
+  });
+  for (const std::string& name : LogsIn(path_)) {
+    if (is_later(name)) fs::rename(PathOf(name), SetAsidePathFor(name));
+  }
+  SyncDirectory(path_);
+  if (fs::exists(PathOf(first))) {
+    fs::copy_file(PathOf(first), SetAsidePathFor(first));
+    const File log(PathOf(first), O_WRONLY);
+    log.Truncate(sound_bytes);
+    log.Sync();
+  }
+  inventory_.Update([&first](Contents& contents) { contents.durable_bytes.erase(first); });
+}
+
+std::string StoreFiles::SetAsidePathFor(const std::string& name) const {
+  fs::create_directory(set_aside_);
+  std::string path = set_aside_ + "/" + name;
+  while (fs::exists(path)) path += ".again";
+  return path;
+}
+
+void StoreFiles::SyncLogs(Contents& contents) const {
+  for (const std::string& name : LogsIn(path_)) {
+    const File log(PathOf(name), O_RDONLY);
+    const uint64_t size = log.Size();
+    if (size > DurableBytes(contents, name)) log.Sync();
+    contents.durable_bytes[name] = size;
+  }
+}
+
+void StoreFiles::NoteClosed(bool is_flushed) {
+  if (!is_flushed) return inventory_.Update([this](Contents& contents) { SyncLogs(contents); });
+  inventory_.Update([](Contents& contents) {
+    std::erase_if(contents.durable_bytes, [](const auto& file) { return IsLog(file.first); });
+  });
+  for (const std::string& name : LogsIn(path_)) fs::remove(PathOf(name));
+}
+
+rocksdb::IOStatus StoreFiles::NewWritableFile(const std::string& path,
+                                              const rocksdb::FileOptions& options,
+                                              std::unique_ptr<rocksdb::FSWritableFile>* file,
+                                              rocksdb::IODebugContext* debug) {
+  // RocksDB allocates tens of megabytes ahead, which would take the last of a full disk.
+  rocksdb::FileOptions fitting = options;
+  fitting.allow_fallocate &= MeasureDisk(path_).free_bytes > uint64_t{1} << 30;
+  const std::string name = fs::path(path).filename();
+  rocksdb::IOStatus status = target()->NewWritableFile(path, fitting, file, debug);
+  if (!status.ok()) return status;
+  if (IsManifest(name)) *file = std::make_unique<ManifestFile>(std::move(*file), name, inventory_);
+  if (!IsLog(name)) return status;
+  // The older logs are synced before this one is used. Otherwise a power cut could take the end of
+  // one and leave the next, and so undo a deferred commit but not a later one.
+  const std::lock_guard lock(logs_mutex_);
+  status = StatusOf([this] {
+    SyncDirectory(path_);
+    inventory_.Update([this](Contents& contents) { SyncLogs(contents); });
+  });
+  if (!status.ok()) file->reset();
+  return status;
+}
+
+rocksdb::IOStatus StoreFiles::DeleteFile(const std::string& path, const rocksdb::IOOptions& options,
+                                         rocksdb::IODebugContext* debug) {
+  const std::string name = fs::path(path).filename();
+  if (IsTableFile(name) && keeps_table_files_) {
+    return StatusOf([&] {
+      const std::string kept = SetAsidePathFor(name);
+      fs::rename(path, kept);
+      LogWarning(fmt::format("the MANIFEST does not list {}, which is now {}", name, kept));
+    });
+  }
+  if (!IsLog(name) && !IsManifest(name)) return target()->DeleteFile(path, options, debug);
+  const std::lock_guard lock(logs_mutex_);
+  const rocksdb::IOStatus unlisted = StatusOf([&] {
+    inventory_.Update([&name](Contents& contents) { contents.durable_bytes.erase(name); });
+  });
+  return unlisted.ok() ? target()->DeleteFile(path, options, debug) : unlisted;
+}
+
+}  // namespace colonnade::rocks

@@ -1,0 +1,47 @@
+#pragma once
+
+#include <rocksdb/db.h>
+
+#include <chrono>
+#include <cstdint>
+#include <mutex>
+
+#include "engine/key_range.h"
+#include "engine/rocksdb/recovery.h"
+#include "exec/task.h"
+
+namespace colonnade::rocks {
+
+// Compacts a stretch of erased keys that reads keep having to step over, such as the consumed part
+// of a queue. RocksDB would leave it until enough new data had come to push it down. Thread-safe.
+class TombstoneCompactor {
+ public:
+  // A cursor reports a move that has stepped over at least this many.
+  static constexpr uint64_t kTombstonesWorthReporting = 1000;
+
+  // Both must outlive it.
+  TombstoneCompactor(rocksdb::DB& db, const FaultRecovery& recovery)
+      : db_(db), recovery_(recovery) {}
+
+  // `stored_keys` holds the tombstones that the move has stepped over.
+  void NoteSkipped(rocksdb::ColumnFamilyHandle* family, KeyRange stored_keys,
+                   uint64_t tombstones) noexcept;
+
+  // Gives a compaction that is under way a moment to finish, so that a program that opens the
+  // database for one read gains from it the next time.
+  void Linger();
+
+ private:
+  using Clock = std::chrono::steady_clock;
+
+  void Compact(rocksdb::ColumnFamilyHandle* family, const KeyRange& stored_keys);
+
+  rocksdb::DB& db_;
+  const FaultRecovery& recovery_;
+  std::mutex mutex_;
+  uint64_t skipped_ = 0;          // Since the last compaction.
+  Clock::time_point rest_until_;  // A running compaction owns it.
+  Task compaction_;
+};
+
+}  // namespace colonnade::rocks

@@ -1,0 +1,43 @@
+#include "table/upkeep/repair.h"
+
+#include <fmt/core.h>
+
+#include "exec/log.h"
+#include "table/upkeep/alter.h"
+#include "table/upkeep/sweep.h"
+
+namespace colonnade {
+namespace {
+
+void RepairSalvaged(const std::shared_ptr<Core>& core, TableState& table) {
+  // The catalog may have forgotten a family whose cells remain, and would give its id to another.
+  SweepEveryGroup(core, table);
+  const TableRecord record = table.layout()->record();
+  if (record.term_indexes.empty() && record.declared_indexes.empty()) return;
+  RebuildIndexes(core, table, IndexKinds::kAll, {});
+}
+
+}  // namespace
+
+void RepairTables(const std::shared_ptr<Core>& core) {
+  Engine& engine = *core->engine;
+  if (engine.HasLostCommits()) {
+    for (const auto& table : core->catalog.Tables()) RepairSalvaged(core, *table);
+    engine.Sync();
+    engine.ForgetLostCommits();
+  }
+  for (const std::shared_ptr<TableState>& table : core->catalog.Tables()) {
+    if (table->layout()->record().IndexesAreReady()) continue;
+    // A peer may be at work on it. If none is, a caretaker finishes it.
+    if (engine.peers() != nullptr && engine.peers()->List().size() > 1) return;
+    LogInfo(fmt::format("finishing the indexes of {}", table->path()));
+    try {
+      FinishIndexes(core, *table, {});
+    } catch (const Error& error) {
+      // No read uses such an index, so the database is right without it.
+      LogWarning(fmt::format("an index of {} stays unfinished: {}", table->path(), error.what()));
+    }
+  }
+}
+
+}  // namespace colonnade
