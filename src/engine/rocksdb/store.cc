@@ -258,6 +258,7 @@ rocksdb::ColumnFamilyOptions Store::FamilyOptionsFor(const SpaceOptions& options
   blocks.block_size = size_t{1} << options.block_bits;
   blocks.block_cache = cache_;
   blocks.checksum = rocksdb::kXXH3;
+  blocks.format_version = kTableFormatVersion;
   // Indexes and filters are cached in pieces like the data, so the budget bounds them too.
   blocks.cache_index_and_filter_blocks = true;
   blocks.index_type = rocksdb::BlockBasedTableOptions::kTwoLevelIndexSearch;

@@ -6,6 +6,7 @@
 #include <rocksdb/table.h>
 
 #include <filesystem>
+#include <fstream>
 
 #include "engine/rocksdb/record_file.h"
 #include "engine/rocksdb/status.h"
@@ -24,6 +25,15 @@ rocksdb::Options OptionsThatReadFilters() {
   return options;
 }
 
+// No checksum covers a file's footer, and a lower version there makes its blocks unreadable.
+rocksdb::Status CheckFormatVersion(const std::string& path) {
+  constexpr int kVersionFromEnd = 12;  // Only the magic number follows it.
+  std::ifstream file(path, std::ios::binary);
+  const int version = file.seekg(-kVersionFromEnd, std::ios::end).get();
+  if (!file || version >= kTableFormatVersion) return rocksdb::Status::OK();
+  return rocksdb::Status::Corruption("the footer has the wrong version");
+}
+
 }  // namespace
 
 FileRetention::FileRetention(const Store& store) : db_(store.db()) {
@@ -37,8 +47,9 @@ FileRetention::~FileRetention() { db_.EnableFileDeletions(/*force=*/false).Permi
 
 rocksdb::Status VerifyTableFile(const std::string& path) {
   rocksdb::SstFileReader file(OptionsThatReadFilters());
-  const rocksdb::Status opened = file.Open(path);
-  return opened.ok() ? file.VerifyChecksum() : opened;
+  rocksdb::Status status = file.Open(path);
+  if (status.ok()) status = CheckFormatVersion(path);
+  return status.ok() ? file.VerifyChecksum() : status;
 }
 
 void CheckNamingFile(const rocksdb::Status& status, const std::string& store_path) {
@@ -48,7 +59,8 @@ void CheckNamingFile(const rocksdb::Status& status, const std::string& store_pat
   std::string damage;
   for (const auto& entry : std::filesystem::directory_iterator(store_path, missing)) {
     if (!IsTableFile(entry.path().native())) continue;
-    const rocksdb::Status opened = rocksdb::SstFileReader(rocksdb::Options()).Open(entry.path());
+    rocksdb::Status opened = rocksdb::SstFileReader(rocksdb::Options()).Open(entry.path());
+    if (opened.ok()) opened = CheckFormatVersion(entry.path());
     if (opened.ok()) continue;
     damage += fmt::format("{}{}: {}", damage.empty() ? "" : "; ", entry.path().native(),
                           opened.ToString());

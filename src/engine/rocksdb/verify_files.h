@@ -8,6 +8,9 @@
 
 namespace colonnade::rocks {
 
+// The version of RocksDB's block-based format that every table file has.
+inline constexpr int kTableFormatVersion = 5;
+
 // Keeps RocksDB from deleting any file of a store for as long as it lives.
 class FileRetention {
  public:
