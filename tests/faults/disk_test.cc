@@ -146,6 +146,21 @@ TEST_F(Disk, ThatFailsUnderAFlushOrACompactionLosesNothing) {
   EXPECT_EQ(table_->Get("0", "n"), "2");
 }
 
+TEST_F(Disk, ThatHasFailedAndWorksAgainLosesNothingAtTheClose) {
+  {
+    const DiskFault fault(directory_.path(), DiskFault::kWrites, ENOSPC);
+    for (int attempt = 0; attempt < 2; ++attempt) {
+      EXPECT_ERROR(Code::kIoError, table_->Write({{"refused", "f", "", "v"}}));
+    }
+  }
+  ASSERT_TRUE(Eventually([&] { return Fault().empty(); })) << Fault();
+  // Its flush is still under way if the close does not wait.
+  const std::string large(20 << 20, 'v');
+  table_->Write({{"large", "f", "", large}});
+  Open(directory_.path());
+  EXPECT_EQ(table_->CountRows(), kRows + 1);
+}
+
 TEST_F(Disk, ThatCannotBeReadIsNeverTheEndOfAScan) {
   Open(directory_.path());
   {

@@ -30,6 +30,9 @@ class FaultRecovery final : public rocksdb::EventListener {
   }
 
   bool has_stopped() const { return has_stopped_; }
+  bool has_ever_stopped() const { return has_ever_stopped_; }
+  // Returns why writes last stopped.
+  rocksdb::Status cause();
 
   // All that touches the log must go through here, DB::SyncWAL() included: where RocksDB has its
   // assertions, as in Debian, using a log that has failed ends the process.
@@ -49,7 +52,6 @@ class FaultRecovery final : public rocksdb::EventListener {
 
   void NoteStop(const rocksdb::Status& cause);
   void ResumeStopped(rocksdb::DB& db);
-  rocksdb::Status cause();
 
   DiskReserve& reserve_;
   std::atomic<bool> has_stopped_ = false;

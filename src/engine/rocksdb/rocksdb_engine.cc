@@ -137,9 +137,9 @@ class RocksDbEngine final : public Engine {
     if (bytes_left < (disk_is_short ? kBytesWorthReclaimingWhenShort : kBytesWorthReclaiming))
       return;
     try {
+      Flush(space);
       // Other compactions must wait, since they would take the room that this one needs.
       if (disk_is_short) return CompactRange(space, /*is_exclusive=*/true, {});
-      Flush(space);
       Check(rocksdb::experimental::SuggestCompactRange(&db, family, &begin, &end));
     } catch (const Error& error) {
       LogWarning(fmt::format("what was dropped still takes space: {}", error.what()));
@@ -195,9 +195,7 @@ class RocksDbEngine final : public Engine {
 
   void Flush(const Space& space) override {
     store_.CheckWritable();
-    rocksdb::FlushOptions options;
-    options.allow_write_stall = true;
-    Check(store_.db().Flush(options, store_.FamilyOf(space)));
+    Check(store_.Flush(store_.FamilyOf(space)));
   }
 
   void Compact(const Space& space, std::stop_token stop) override {

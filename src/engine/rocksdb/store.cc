@@ -8,6 +8,7 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <cassert>
 #include <thread>
 #include <vector>
 
@@ -71,6 +72,14 @@ rocksdb::CompressionType CodecOf(Compression compression) {
                                   rocksdb::kSnappyCompression, rocksdb::kZlibCompression,
                                   rocksdb::kZSTD};
   return kCodecs.at(static_cast<size_t>(compression));
+}
+
+uint64_t IntProperty(rocksdb::DB& db, rocksdb::ColumnFamilyHandle* family,
+                     const std::string& name) {
+  uint64_t value = 0;
+  [[maybe_unused]] const bool is_known = db.GetIntProperty(family, name, &value);
+  assert(is_known);
+  return value;
 }
 
 size_t MemoryTableBytes(MemoryBudget budget) {
@@ -196,12 +205,29 @@ void Store::Close() noexcept {
   }
 }
 
-bool Store::FlushAll() {
-  reserve_.ReleaseIfShort();
-  bool is_flushed = Sync().ok();
+rocksdb::Status Store::Flush(rocksdb::ColumnFamilyHandle* family) const {
   rocksdb::FlushOptions at_once;
   at_once.allow_write_stall = true;
-  for (auto* family : Families()) is_flushed &= db_->Flush(at_once, family).ok();
+  rocksdb::Status status = db_->Flush(at_once, family);
+  // Once an attempt to resume has failed, RocksDB 7.8 no longer waits for any flush.
+  while (status.ok() && recovery_->has_ever_stopped() &&
+         IntProperty(*db_, family, rocksdb::DB::Properties::kNumImmutableMemTable) != 0) {
+    if (recovery_->has_stopped()) return recovery_->cause();
+    std::this_thread::sleep_for(std::chrono::milliseconds(1));
+  }
+  return status;
+}
+
+bool Store::FlushAll() {
+  using Properties = rocksdb::DB::Properties;
+  reserve_.ReleaseIfShort();
+  bool is_flushed = Sync().ok();
+  // The logs are removed on the strength of this, so it does not go by the status alone.
+  for (auto* family : Families()) {
+    is_flushed &= Flush(family).ok() &&
+                  IntProperty(*db_, family, Properties::kNumEntriesActiveMemTable) == 0 &&
+                  IntProperty(*db_, family, Properties::kNumImmutableMemTable) == 0;
+  }
   return is_flushed && !recovery_->has_stopped();
 }
 

@@ -81,6 +81,9 @@ class Store {
     return Write(nothing, /*sync=*/true);
   }
 
+  // Moves what a column family has in memory to table files, and waits for that.
+  rocksdb::Status Flush(rocksdb::ColumnFamilyHandle* family) const;
+
   // Shared by whoever changes the store without going through the log. A backup has it alone while
   // it lists the files, or it could hold a later commit and lack such a change.
   std::shared_mutex& unlogged_changes() const { return unlogged_changes_; }
