@@ -110,6 +110,42 @@ TEST_F(Salvage, ANewTableOrFamilyShowsNoCellOfOneThatWasLost) {
   EXPECT_TRUE(fs::exists(fs::path(killed_) / "set-aside" / log.filename()));
 }
 
+TEST_F(Salvage, ATableKeepsItsRowsThoughTheLogHadRewrittenIt) {
+  const auto table = database_->CreateTable("t", {.families = {{"f"}}});
+  Load(*table, "f", 2000);
+  table->Compact();
+  Schema schema = table->GetSchema();
+  schema.families[0].options.max_versions = 1;
+  table->Alter(schema);
+  Kill();
+  Damage(LargestFile(killed_, ".log"), 10);
+  EXPECT_EQ(Database::Open(killed_, {.salvage = true})->OpenTable("t")->CountRows(), 2000);
+}
+
+TEST_F(Salvage, ADamagedTableKeepsNoOtherShutAndCanBeDropped) {
+  const auto damaged = database_->CreateTable("damaged", {.families = {{"f", {}, "", true}}});
+  const auto sound = database_->CreateTable("sound", {.families = {{"f"}}});
+  sound->Write({{"flushed", "f", "", "v"}});
+  sound->Compact(Compaction::kFlush);
+  damaged->Write({{"r", "f", "", std::string(1 << 20, 'v')}});
+  sound->Write({{"logged", "f", "", "v"}});
+  fs::remove(Kill().back());
+  Damage(LargestFile(killed_, ".sst"), 100);
+  Database::Open(killed_, {.salvage = true});
+  const std::shared_ptr<Database> salvaged = Database::Open(killed_);
+  EXPECT_ERROR(Code::kCorruption, salvaged->OpenTable("damaged")->CountRows());
+  salvaged->DropTable("damaged");
+  EXPECT_EQ(salvaged->OpenTable("sound")->CountRows(), 1);
+}
+
+TEST_F(Salvage, NoneIsNeededForZerosBeyondTheDurableEndOfTheManifest) {
+  database_->CreateTable("t", {.families = {{"f"}}})->Write({{"r", "f", "", "v"}});
+  Kill();
+  const fs::path manifest = LargestFile(killed_, "MANIFEST");
+  fs::resize_file(manifest, file_size(manifest) + 200);
+  EXPECT_EQ(Database::Open(killed_)->OpenTable("t")->CountRows(), 1);
+}
+
 TEST_F(Salvage, IndexesAgreeWithAGroupThatWasFlushedAfterTheDamage) {
   const auto table =
       database_->CreateTable("t", {.families = {{"f"}, {"z", {}, "other", /*value_index=*/true}},

@@ -121,11 +121,10 @@ std::string BackupDirectory::OwnerOf(const rocksdb::BackupInfo& backup) const {
   return {};
 }
 
-bool BackupDirectory::MayBelongTo(const std::string& identity) const {
-  const std::vector<rocksdb::BackupInfo> backups = Details();
-  return backups.empty() || std::ranges::any_of(backups, [&](const rocksdb::BackupInfo& backup) {
-           return OwnerOf(backup) == identity;
-         });
+std::map<rocksdb::BackupID, std::string> BackupDirectory::Owners() const {
+  std::map<rocksdb::BackupID, std::string> owners;
+  for (const rocksdb::BackupInfo& backup : Details()) owners[backup.backup_id] = OwnerOf(backup);
+  return owners;
 }
 
 std::string BackupDirectory::ListOfFiles(rocksdb::BackupID id) const {
@@ -224,10 +223,8 @@ void BackupDirectory::Remove(rocksdb::BackupID id) {
   writer_->DeleteBackup(id).PermitUncheckedError();
 }
 
-void BackupDirectory::KeepNewest(int count) {
+void BackupDirectory::RemoveUnreadable() {
   assert(writer_ != nullptr);
-  Check(writer_->PurgeOldBackups(count));
-  // RocksDB would keep for ever those that it cannot read.
   std::vector<rocksdb::BackupID> unreadable;
   writer_->GetCorruptedBackups(&unreadable);
   for (const rocksdb::BackupID id : unreadable) Remove(id);

@@ -2,6 +2,7 @@
 
 #include <rocksdb/utilities/backup_engine.h>
 
+#include <map>
 #include <memory>
 #include <optional>
 #include <set>
@@ -25,8 +26,9 @@ class BackupDirectory {
 
   // Describes the backups whose lists of files can be read, oldest first.
   std::vector<BackupInfo> List() const;
-  // Whether that database has made one of them, or there are none.
-  bool MayBelongTo(const std::string& identity) const;
+  // Returns for each of those the identity of its database. The first release noted none, so it is
+  // empty for a backup of that release in which no table file names one either.
+  std::map<rocksdb::BackupID, std::string> Owners() const;
   // Returns `id`, or without one the newest backup's, even if that is damaged. Throws
   // kFileNotFound.
   rocksdb::BackupID Choose(std::optional<int64_t> id) const;
@@ -46,8 +48,8 @@ class BackupDirectory {
   void Reload();
   // Failures are ignored.
   void Remove(rocksdb::BackupID id);
-  // Removes all others, and those whose lists of files cannot be read.
-  void KeepNewest(int count);
+  // Removes those whose lists of files cannot be read, which RocksDB would keep for ever.
+  void RemoveUnreadable();
 
  private:
   const rocksdb::BackupEngineReadOnlyBase& engine() const;

@@ -6,6 +6,7 @@
 
 #include <algorithm>
 #include <filesystem>
+#include <set>
 
 #include "engine/rocksdb/backup_directory.h"
 #include "engine/rocksdb/file.h"
@@ -39,6 +40,32 @@ class SteadyListing final : public rocksdb::StackableDB {
  private:
   const Store& store_;
 };
+
+// Returns the ids of the backups that this database has made, oldest first. Only those may be
+// purged. Throws kNameInUse if there are none, and another database has made some.
+std::vector<rocksdb::BackupID> OwnBackups(const Store& store, const std::string& identity,
+                                          const BackupDirectory& backups) {
+  // A restore by the first release gave a new identity, but the table files name the earlier one.
+  std::set<std::string> identities = {identity};
+  rocksdb::TablePropertiesCollection files;
+  store.db().GetPropertiesOfAllTables(&files).PermitUncheckedError();
+  for (const auto& [path, properties] : files) identities.insert(properties->db_id);
+
+  std::vector<rocksdb::BackupID> own;
+  bool has_others = false;
+  for (const auto& [id, owner] : backups.Owners()) {
+    if (owner.empty()) continue;
+    if (identities.contains(owner)) {
+      own.push_back(id);
+    } else {
+      has_others = true;
+    }
+  }
+  if (!own.empty() || !has_others) return own;
+  throw Error(Code::kNameInUse,
+              fmt::format("{} holds the backups of another database: name a directory for each",
+                          backups.path()));
+}
 
 // A table file of the backups is named NUMBER_SESSION_SIZE.sst.
 std::string SourceOf(const Store& store, const std::string& copy) {
@@ -107,12 +134,7 @@ BackupInfo AddBackup(const Store& store, const std::string& directory,
   BackupDirectory backups(directory, Use::kWrite);
   std::string identity;
   Check(store.db().GetDbIdentity(identity));
-  // Purging would otherwise remove the backups of one database in favour of another's.
-  if (!backups.MayBelongTo(identity)) {
-    throw Error(Code::kNameInUse,
-                fmt::format("{} holds the backups of another database: name a directory for each",
-                            backups.path()));
-  }
+  std::vector<rocksdb::BackupID> own = OwnBackups(store, identity, backups);
 
   const FileRetention keep_sources(store);
   MendFilesOfTheWrongSize(store, backups);
@@ -126,7 +148,10 @@ BackupInfo AddBackup(const Store& store, const std::string& directory,
     throw;
   }
   const BackupInfo added = backups.List().back();
-  if (options.keep != 0) backups.KeepNewest(options.keep);
+  if (options.keep == 0) return added;
+  own.push_back(id);
+  for (int old = 0; old < std::ssize(own) - options.keep; ++old) backups.Remove(own[old]);
+  backups.RemoveUnreadable();
   return added;
 }
 

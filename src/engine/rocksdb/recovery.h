@@ -43,6 +43,12 @@ class FaultRecovery final : public rocksdb::EventListener {
   bool can_ingest() const { return !has_ever_stopped_; }
   bool Ingest(rocksdb::DB& db, const std::vector<rocksdb::IngestExternalFileArg>& files);
 
+  // Whether the last compaction has failed for lack of room.
+  bool compaction_lacks_room() const { return compaction_lacks_room_; }
+
+  void OnCompactionCompleted(rocksdb::DB* /*db*/, const rocksdb::CompactionJobInfo& job) override {
+    compaction_lacks_room_ = job.status.IsNoSpace();
+  }
   void OnBackgroundError(rocksdb::BackgroundErrorReason reason, rocksdb::Status* error) override;
   void OnErrorRecoveryBegin(rocksdb::BackgroundErrorReason reason, rocksdb::Status error,
                             bool* auto_recovery) override;
@@ -56,6 +62,7 @@ class FaultRecovery final : public rocksdb::EventListener {
   DiskReserve& reserve_;
   std::atomic<bool> has_stopped_ = false;
   std::atomic<bool> has_ever_stopped_ = false;
+  std::atomic<bool> compaction_lacks_room_ = false;
   std::mutex cause_mutex_;
   rocksdb::Status cause_;
   std::mutex attempt_mutex_;

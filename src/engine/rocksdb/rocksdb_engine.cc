@@ -124,6 +124,10 @@ class RocksDbEngine final : public Engine {
     const rocksdb::Slice end = range.end;
     rocksdb::DB& db = store_.db();
     rocksdb::ColumnFamilyHandle* const family = store_.FamilyOf(space);
+    // While only the log says that the catalog has given the space up, a salvage could bring back a
+    // table that needs it. Only a disk that is too full for the flush is worth that risk.
+    const rocksdb::Status flushed = store_.Flush(store_.FamilyOf(kCatalogSpace));
+    if (!flushed.IsNoSpace()) Check(flushed);
     // Deleting whole files takes no time and no room, but an open snapshot would lose them.
     if (OpenSnapshots() == 0) {
       const std::shared_lock unlogged(store_.unlogged_changes());

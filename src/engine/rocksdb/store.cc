@@ -24,6 +24,8 @@
 namespace colonnade::rocks {
 namespace {
 
+constexpr int kLevel0FilesThatSlowWrites = 64;
+
 // Cuts a key after its row, which is what the bloom filters hold.
 class RowPrefix final : public rocksdb::SliceTransform {
  public:
@@ -264,6 +266,20 @@ rocksdb::ColumnFamilyHandle* Store::FamilyOf(const Space& space) const {
 
 size_t Store::memory_bytes() const { return cache_->GetUsage(); }
 
+void Store::CheckRoom(size_t bytes) const {
+  reserve_.Cover(write_buffers_->memory_usage() + bytes);
+  if (!recovery_->compaction_lacks_room()) return;
+  // If level 0 went on growing, RocksDB would block every write, that of a DROP TABLE too.
+  for (auto* family : Families()) {
+    std::string files = "0";
+    db_->GetProperty(family, rocksdb::DB::Properties::kNumFilesAtLevelPrefix + "0", &files);
+    if (std::stoi(files) < kLevel0FilesThatSlowWrites) continue;
+    throw Error(Code::kIoError,
+                "No space left on device: the disk has too little for a compaction. Drop a table, "
+                "or make room");
+  }
+}
+
 std::string Store::Fault() const try {
   CheckWritable();
   CheckRoom(0);
@@ -307,7 +323,7 @@ rocksdb::ColumnFamilyOptions Store::FamilyOptionsFor(const SpaceOptions& options
   family.max_write_buffer_number = 3;
   // A large commit adds two files side by side to level 0, so these count half as many runs.
   family.level0_file_num_compaction_trigger = 16;
-  family.level0_slowdown_writes_trigger = 64;
+  family.level0_slowdown_writes_trigger = kLevel0FilesThatSlowWrites;
   family.level0_stop_writes_trigger = 128;
   family.level_compaction_dynamic_level_bytes = true;
   family.max_bytes_for_level_base = uint64_t{1} << 30;

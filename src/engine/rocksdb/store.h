@@ -68,7 +68,7 @@ class Store {
   // Every write starts here. Throws the cause if writes have stopped.
   void CheckWritable() const { recovery_->Resume(*db_); }
   // A write that adds data also asks this, with what it adds to the memory tables.
-  void CheckRoom(size_t bytes) const { reserve_.Cover(write_buffers_->memory_usage() + bytes); }
+  void CheckRoom(size_t bytes) const;
   // Returns why writes that add data fail, or nothing if they do not.
   std::string Fault() const;
   FaultRecovery& recovery() const { return *recovery_; }

@@ -149,14 +149,16 @@ std::string StoreFiles::ReadCurrent() const {
 void StoreFiles::CheckManifest(const std::string& name, const Contents& expected, bool salvage) {
   const std::string path = PathOf(name);
   if (!fs::exists(path)) FailBeyondSalvage(path + ", which CURRENT names, is missing");
+  const bool is_listed = expected.durable_bytes.contains(name);
   if (const std::optional<Fault> fault = FindFault(path, DurableBytes(expected, name))) {
-    FailBeyondSalvage(fault->description);
+    if (!is_listed || fault->sound_bytes < DurableBytes(expected, name)) {
+      FailBeyondSalvage(fault->description);
+    }
+    // A power cut may leave anything beyond what was durable, and nothing has relied on that.
+    File(path, O_WRONLY).Truncate(fault->sound_bytes);
   }
   // Only the inventory can tell a write that a crash has torn from a file that was cut afterwards.
-  if (expected.durable_bytes.contains(name) ||
-      WalkRecords(path).kind == RecordFileEnd::Kind::kWhole) {
-    return;
-  }
+  if (is_listed || WalkRecords(path).kind == RecordFileEnd::Kind::kWhole) return;
   if (!salvage) FailUnlessSalvaged(path + " ends within a record");
   inventory_.Update([](Contents& contents) { contents.has_lost_commits = true; });
 }

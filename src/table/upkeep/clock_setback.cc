@@ -29,7 +29,8 @@ void EraseWhatHadExpired(const std::shared_ptr<Core>& core) {
     try {
       SweepExpired(core, *table, read_at);
     } catch (const Error& error) {
-      if (error.code() != Code::kTableNotFound && error.code() != Code::kCorruption) throw;
+      // To keep the later time instead would have every table's new cells born expired.
+      LogWarning(fmt::format("expired cells of {} may return: {}", table->path(), error.what()));
     }
     table->read_at = now;
   }

@@ -9,12 +9,17 @@
 namespace colonnade {
 namespace {
 
-void RepairSalvaged(const std::shared_ptr<Core>& core, TableState& table) {
+void RepairSalvaged(const std::shared_ptr<Core>& core, TableState& table) try {
+  const TableRecord record = table.layout()->record();
+  if (!record.term_indexes.empty() || !record.declared_indexes.empty()) {
+    RebuildIndexes(core, table, IndexKinds::kAll, {});
+  }
   // The catalog may have forgotten a family whose cells remain, and would give its id to another.
   SweepEveryGroup(core, table);
-  const TableRecord record = table.layout()->record();
-  if (record.term_indexes.empty() && record.declared_indexes.empty()) return;
-  RebuildIndexes(core, table, IndexKinds::kAll, {});
+} catch (const Error& error) {
+  // A damaged table must not keep the others shut. Its indexes stay unfinished, and so unused.
+  if (error.code() != Code::kCorruption) throw;
+  LogWarning(fmt::format("{} is damaged: {}", table.path(), error.detail()));
 }
 
 }  // namespace
