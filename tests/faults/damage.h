@@ -2,6 +2,7 @@
 
 #include <filesystem>
 #include <fstream>
+#include <map>
 #include <optional>
 #include <string>
 
@@ -17,6 +18,27 @@ inline std::filesystem::path LargestFile(const std::string& directory, std::stri
     if (largest.empty() || entry.file_size() > file_size(largest)) largest = entry;
   }
   return largest;
+}
+
+// Copies the directory of an open database as a kill would leave it. It starts again if a flush or
+// a compaction has changed a file meanwhile.
+inline void CopyAsIfKilled(const std::string& from, const std::string& to) {
+  namespace fs = std::filesystem;
+  const auto sizes = [&from] {
+    std::map<fs::path, uintmax_t> found;
+    std::error_code not_a_file;
+    for (const auto& entry : fs::recursive_directory_iterator(from)) {
+      found[entry] = fs::file_size(entry, not_a_file);
+    }
+    return found;
+  };
+  for (;; fs::remove_all(to)) {
+    const auto before = sizes();
+    std::error_code error;
+    fs::copy(from, to, fs::copy_options::recursive, error);
+    if (error && error != std::errc::no_such_file_or_directory) throw std::system_error(error);
+    if (!error && sizes() == before) return;
+  }
 }
 
 // Flips a bit of a file, by default a third of the way in.

@@ -48,8 +48,7 @@ class Disk : public testing::Test {
 
   // Returns the path of the files as a kill would leave them.
   std::string CopyAsIfKilled() {
-    std::filesystem::copy(directory_.path(), spare_ / "copy",
-                          std::filesystem::copy_options::recursive);
+    test::CopyAsIfKilled(directory_.path(), spare_ / "copy");
     return spare_ / "copy";
   }
 

@@ -117,7 +117,7 @@ class Harmed : public testing::Test {
       if (number == kRuns * kRowsPerRun) database->Backup(directory_ / "backups");
     }
     database->Backup(directory_ / "backups");
-    fs::copy(directory_ / "closed", directory_ / "killed", fs::copy_options::recursive);
+    CopyAsIfKilled(directory_ / "closed", directory_ / "killed");
   }
 
   // Calls `check` with a copy of the folder, for each harm of each file.
@@ -153,7 +153,7 @@ class Harmed : public testing::Test {
     ForEachHarm(folder, [&](const fs::path& copy, const fs::path& file, const Harm& harm) {
       // A power cut leaves the same, so this is the one harm that cannot be noticed.
       if (file.extension() == ".log" && harm.cuts && folder == "killed") return;
-      const std::set<fs::path> table_files = FilesIn(copy, ".sst");
+      std::set<fs::path> table_files = FilesIn(copy, ".sst");
       std::shared_ptr<Table> table;
       const Error refusal =
           ErrorOf([&] { table = Database::Open(copy, SmallOptions())->OpenTable("t"); });
@@ -161,6 +161,8 @@ class Harmed : public testing::Test {
         EXPECT_THAT(refusal.what(), HasSubstr(file.filename()));
       }
       bool has_failed = !table;
+      // The oldest file has only the catalog, and any store that opens may compact it.
+      if (table) table_files.erase(table_files.begin());
       for (size_t way = 0; table && way < Reads().size(); ++way) {
         has_failed |= ExpectAllRowsOrItsName(file, [&] { return Reads()[way](*table); });
       }

@@ -20,7 +20,7 @@ class Salvage : public testing::Test {
  protected:
   // Returns the logs, oldest first, of a copy that is as a kill would leave it.
   std::vector<fs::path> Kill() const {
-    fs::copy(directory_ / "live", killed_, fs::copy_options::recursive);
+    CopyAsIfKilled(directory_ / "live", killed_);
     std::vector<fs::path> logs;
     for (const fs::directory_entry& entry : fs::directory_iterator(killed_ + "/store")) {
       if (entry.path().extension() == ".log") logs.push_back(entry);
