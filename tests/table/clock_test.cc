@@ -104,7 +104,6 @@ TEST_P(Clocks, AWriteUnderAWrongClockDatesOnlyItsOwnRowsAhead) {
     clock().Advance(61s);
     EXPECT_EQ(Read(), "harmed/one=2 other/one=2");
     Reopen();
-    if (IsCluster()) break;  // A new process there has drawn nothing, and so warns of nothing.
   }
 }
 

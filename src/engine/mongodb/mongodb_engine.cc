@@ -168,12 +168,13 @@ class MongoDbEngine final : public Engine {
 
   EngineUsage Usage() override {
     return {.snapshots = snapshots_.open_count(),
-            .disk_bytes = client_.Run({{"dbStats", 1}})["totalSize"].integer()};
+            .disk_bytes = client_.Run({{"dbStats", 1}})["totalSize"].integer(),
+            .warning = timestamps_.Warning()};
   }
 
   BackupInfo Backup(const std::string& /*directory*/, const BackupOptions& /*options*/) override {
     throw Error(Code::kNotImplemented,
-                "a cluster is backed up with MongoDB's tools: see docs/operating.md");
+                "a cluster is backed up with MongoDB's tools: see docs/recovery.md");
   }
 
   FileReport VerifyFiles(std::stop_token /*stop*/) override {

@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "engine/mongodb/keys.h"
+#include "exec/log.h"
 #include "model/ordered_bytes.h"
 
 namespace colonnade::mongo {
@@ -52,7 +53,29 @@ class Batcher {
   Document statements_ = Document::Array();
 };
 
+bool IsFarAhead(Timestamp drawn, Timestamp now) {
+  constexpr Timestamp kMaxSkew = std::chrono::nanoseconds(std::chrono::minutes(1)).count();
+  return drawn > now && drawn - kMaxSkew > now;
+}
+
 }  // namespace
+
+bool TimestampSource::NoteIfFarAhead(Timestamp drawn, Timestamp now) {
+  if (!IsFarAhead(drawn, now)) return false;
+  if (!IsFarAhead(found_ahead.exchange(drawn), now)) LogWarning(Warning());
+  return true;
+}
+
+std::string TimestampSource::Warning() const {
+  constexpr Timestamp kSecond = 1'000'000'000;
+  const Timestamp drawn = found_ahead;
+  const Timestamp now = clock();
+  if (!IsFarAhead(drawn, now)) return {};
+  return fmt::format(
+      "the clock is {} s behind a timestamp that the cluster has given. Rows that were written "
+      "then stay dated ahead, and all others follow the clock",
+      drawn / kSecond - now / kSecond);
+}
 
 MongoTransaction::MongoTransaction(Session& session, const RowClaim& claim,
                                    TimestampSource& timestamps, bool seizes)
@@ -145,11 +168,8 @@ void MongoTransaction::EraseRange(const Space& space, const KeyRange& range) {
 // other rows: neither through this process's later draws, nor through a commit that they share with
 // its row. The layer above gives that row DrawHighestTimestamps() where it needs them.
 Timestamp MongoTransaction::DrawTimestamps(size_t count) {
-  constexpr Timestamp kMaxSkew = std::chrono::nanoseconds(std::chrono::minutes(1)).count();
   const Timestamp now = timestamps_.clock();
-  const auto is_far_ahead = [now](Timestamp drawn) {
-    return drawn > now && drawn - kMaxSkew > now;
-  };
+  const auto is_far_ahead = [&](Timestamp drawn) { return timestamps_.NoteIfFarAhead(drawn, now); };
   const auto span = static_cast<Timestamp>(count) - 1;
   Timestamp first = 0;
   last_before_ = timestamps_.last;
@@ -158,7 +178,7 @@ Timestamp MongoTransaction::DrawTimestamps(size_t count) {
     last_after_ = first + span;
   } while (!timestamps_.last.compare_exchange_weak(last_before_, last_after_));
   for (auto& [id, guard] : guards_) {
-    guard.is_ahead = guards_.size() > 1 && is_far_ahead(guard.drawn);
+    guard.is_ahead = is_far_ahead(guard.drawn) && guards_.size() > 1;
     if (!guard.is_ahead) first = std::max(first, guard.drawn + 1);
   }
   drawn_ = first + span;

@@ -19,6 +19,13 @@ namespace colonnade::mongo {
 struct TimestampSource {
   const std::function<Timestamp()> clock;
   std::atomic<Timestamp> last = std::numeric_limits<Timestamp>::min();
+  // The last timestamp that was drawn here, or found in a row, and lay far ahead of the clock.
+  std::atomic<Timestamp> found_ahead = std::numeric_limits<Timestamp>::min();
+
+  // Returns whether a timestamp that was drawn is that far ahead, and if so notes and logs it.
+  bool NoteIfFarAhead(Timestamp drawn, Timestamp now);
+  // Says so while the clock is still far behind such a timestamp.
+  std::string Warning() const;
 };
 
 // One attempt at Engine::Transact(). Snapshot isolation lets two transactions read what the other
