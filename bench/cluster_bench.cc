@@ -25,8 +25,8 @@ std::string Value(int64_t row, int cell) {
 }
 
 // A sharded, clustered collection with a document for each cell. A load is in transactions, and a
-// read is on a snapshot that a majority read has made current, which is the least that gives the
-// same guarantees to a single writer.
+// read is on a snapshot that a majority read has made current. Colonnade does more, so that a
+// deposed primary cannot answer.
 class Bare {
  public:
   explicit Bare(const std::string& uri)
