@@ -46,7 +46,9 @@ class LocalTable final : public Table {
   bool CheckAndMutate(std::string_view row, const std::vector<Expectation>& expected,
                       const std::vector<CellView>& mutations) override {
     core()->catalog.Refresh();
-    NoteRead(*state_->layout(), CoreOnTime()->expiry.Now());
+    FollowClock(core_);
+    const Timestamp now = core_->expiry.Now();
+    if (state_->layout()->has_ttl()) NoteRead(now);
     return CommitIfExpected(*core_, *state_, row, expected, mutations);
   }
 
@@ -76,7 +78,7 @@ class LocalTable final : public Table {
       AppendPart(key, qualifier);
       std::optional<std::string> stored = latest->Get(family->space, key);
       if (!state_->may_have_pending_erases && state_->StillHas(*layout)) {
-        return stored ? LiveValue(*layout, *family, key, *std::move(stored)) : std::nullopt;
+        return stored ? LiveValue(*family, key, *std::move(stored)) : std::nullopt;
       }
     }
     return Table::Get(row, family_name, qualifier, options);
@@ -160,12 +162,12 @@ class LocalTable final : public Table {
     return state_->layout();
   }
 
-  std::optional<std::string> LiveValue(const Layout& layout, const FamilyLayout& family,
-                                       std::string_view key, std::string stored) const {
+  std::optional<std::string> LiveValue(const FamilyLayout& family, std::string_view key,
+                                       std::string stored) const {
     const StoredVersion version = DecodeVersion(family, key, stored);
     if (family.ttl_nanoseconds != 0) {
       const Timestamp now = core_->expiry.Now();
-      NoteRead(layout, now);
+      NoteRead(now);
       if (family.HasExpired(version.timestamp, now)) return std::nullopt;
     }
     if (family.is_counter) return std::string(ValueAsRead(family, version, stored));
@@ -176,7 +178,7 @@ class LocalTable final : public Table {
   TableViewPtr View(const ReadOptions& options) const {
     TableViewPtr view = LocalSnapshot::View(CoreOnTime(), *state_, options.snapshot);
     // A snapshot from before a setback of the clock keeps its time, but that time is over.
-    if (view->layout.has_ttl()) NoteRead(view->layout, std::min(view->now, core_->expiry.Now()));
+    if (view->layout.has_ttl()) NoteRead(std::min(view->now, core_->expiry.Now()));
     return view;
   }
 
@@ -192,9 +194,8 @@ class LocalTable final : public Table {
     return core_;
   }
 
-  void NoteRead(const Layout& layout, Timestamp time) const {
-    if (layout.has_ttl()) RaiseTo(state_->read_at, time);
-  }
+  // REQUIRES: the table has a TTL.
+  void NoteRead(Timestamp time) const { RaiseTo(state_->read_at, time); }
 
   QueryInput InputOf(const RowQuery& query, ReadOptions options) {
     const auto* const joined =

@@ -97,7 +97,7 @@ void CommitAsBatch(const Store& store, StagedWrites& staged, Durability durabili
 }
 
 bool CommitAsFiles(const Store& store, StagedWrites& staged, const std::string& file_prefix) {
-  if (!store.recovery().can_ingest()) return false;
+  if (store.recovery().has_ever_stopped()) return false;
   RunInParallel(staged.spaces().size(), [&](size_t index) { staged.spaces()[index].Sort(); });
   const std::vector<PlannedFile> files = PlanFiles(store, staged, file_prefix);
   const absl::Cleanup remove_leftovers = [&files] {

@@ -49,7 +49,7 @@ rocksdb::Status FaultRecovery::Write(rocksdb::DB& db, rocksdb::WriteBatch& batch
 bool FaultRecovery::Ingest(rocksdb::DB& db,
                            const std::vector<rocksdb::IngestExternalFileArg>& files) {
   const std::shared_lock lock(log_mutex_);
-  if (!can_ingest()) return false;
+  if (has_ever_stopped_) return false;
   Check(db.IngestExternalFiles(files));
   return true;
 }

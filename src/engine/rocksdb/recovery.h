@@ -38,9 +38,8 @@ class FaultRecovery final : public rocksdb::EventListener {
   // assertions, as in Debian, using a log that has failed ends the process.
   rocksdb::Status Write(rocksdb::DB& db, rocksdb::WriteBatch& batch, bool sync);
 
-  // Once it has stopped, RocksDB 7.8 cannot ingest files until it is reopened. The second returns
-  // false, having done nothing, unless the first holds.
-  bool can_ingest() const { return !has_ever_stopped_; }
+  // Returns false, having done nothing, if has_ever_stopped(): RocksDB 7.8 then cannot ingest files
+  // until it is reopened.
   bool Ingest(rocksdb::DB& db, const std::vector<rocksdb::IngestExternalFileArg>& files);
 
   // Whether the last compaction has failed for lack of room.
