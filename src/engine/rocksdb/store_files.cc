@@ -109,6 +109,28 @@ class ManifestFile final : public rocksdb::FSWritableFileOwnerWrapper {
   Inventory& inventory_;
 };
 
+// A table file on a disk with little room. A compaction that does not fit fails before it has taken
+// the last of the disk, which the log needs to commit the DROP TABLE that makes room.
+class SparingTableFile final : public rocksdb::FSWritableFileOwnerWrapper {
+ public:
+  SparingTableFile(std::unique_ptr<rocksdb::FSWritableFile> file, std::string path)
+      : FSWritableFileOwnerWrapper(std::move(file)), path_(std::move(path)) {}
+
+  using FSWritableFileOwnerWrapper::Append;
+  rocksdb::IOStatus Append(const rocksdb::Slice& bytes, const rocksdb::IOOptions& options,
+                           rocksdb::IODebugContext* debug) override {
+    constexpr uint64_t kSpareBytes = 128 << 10;
+    const bool is_compaction = GetIOPriority() == rocksdb::Env::IO_LOW;
+    if (is_compaction && MeasureDisk(path_).free_bytes < bytes.size() + kSpareBytes) {
+      return rocksdb::IOStatus::NoSpace("While appending to file", path_);
+    }
+    return target()->Append(bytes, options, debug);
+  }
+
+ private:
+  const std::string path_;
+};
+
 }  // namespace
 
 StoreFiles::StoreFiles(const MarkedDirectory& database, bool salvage) try
@@ -230,11 +252,15 @@ rocksdb::IOStatus StoreFiles::NewWritableFile(const std::string& path,
                                               rocksdb::IODebugContext* debug) {
   // RocksDB allocates tens of megabytes ahead, which would take the last of a full disk.
   rocksdb::FileOptions fitting = options;
-  fitting.allow_fallocate &= MeasureDisk(path_).free_bytes > uint64_t{1} << 30;
+  const bool has_plenty = MeasureDisk(path_).free_bytes > uint64_t{1} << 30;
+  fitting.allow_fallocate &= has_plenty;
   const std::string name = fs::path(path).filename();
   rocksdb::IOStatus status = target()->NewWritableFile(path, fitting, file, debug);
   if (!status.ok()) return status;
   if (IsManifest(name)) *file = std::make_unique<ManifestFile>(std::move(*file), name, inventory_);
+  if (IsTableFile(name) && !has_plenty) {
+    *file = std::make_unique<SparingTableFile>(std::move(*file), path);
+  }
   if (!IsLog(name)) return status;
   // The older logs are synced before this one is used. Otherwise a power cut could take the end of
   // one and leave the next, and so undo a deferred commit but not a later one.
