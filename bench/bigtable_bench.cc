@@ -14,8 +14,8 @@
 #include "engine/memory_budget.h"
 #include "measure.h"
 #include "rows.h"
+#include "support/loopback_server.h"
 #include "support/temp_directory.h"
-#include "thrift/server/server.h"
 
 namespace colonnade::bench {
 namespace {
@@ -88,7 +88,7 @@ class Ours final : public Subject {
   Ours(const std::string& path, size_t memory, bool is_served) {
     std::shared_ptr<Database> db = Database::Open(path, {.memory_bytes = memory});
     if (is_served) {
-      server_.emplace(thrift::Socket::Listen("127.0.0.1:0"), db);
+      server_.emplace(db);
       db = Database::Open("thrift://" + server_->address());
     }
     table_ = db->TableExists("t")
@@ -110,7 +110,7 @@ class Ours final : public Subject {
   }
 
  private:
-  std::optional<thrift::Server> server_;
+  std::optional<test::LoopbackServer> server_;
   std::shared_ptr<Table> table_;
   std::unique_ptr<Writer> writer_;
 };

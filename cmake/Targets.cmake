@@ -3,13 +3,16 @@ set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_CXX_VISIBILITY_PRESET hidden)
+set(CMAKE_VISIBILITY_INLINES_HIDDEN ON)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 
 if(PROJECT_IS_TOP_LEVEL)
   if(NOT CMAKE_BUILD_TYPE)
     set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
   endif()
-  set(CMAKE_CXX_FLAGS_RELEASE "-O2 -DNDEBUG")
+  # Asserts stay on, so that the build which is tested is the one which is measured and shipped.
+  set(CMAKE_CXX_FLAGS_RELEASE "-O2")
   find_program(CCACHE ccache)
   if(CCACHE)  # With these settings, clones in other places share the cache.
     set(CMAKE_CXX_COMPILER_LAUNCHER
@@ -20,19 +23,23 @@ endif()
 add_compile_options(-Wall -Wextra $<$<BOOL:${COLONNADE_WERROR}>:-Werror>)
 # GCC 12 reports overlaps that cannot happen in `"text" + std::string` (its bug 105329).
 add_compile_options($<$<CXX_COMPILER_ID:GNU>:-Wno-restrict>)
-add_link_options(-Wl,--version-script=${CMAKE_CURRENT_LIST_DIR}/private_copies.map)
+set(is_program $<STREQUAL:$<TARGET_PROPERTY:TYPE>,EXECUTABLE>)
+add_link_options($<${is_program}:-Wl,--version-script=${CMAKE_CURRENT_LIST_DIR}/private_copies.map>)
 if(COLONNADE_SANITIZE)
   add_compile_options(-fsanitize=${COLONNADE_SANITIZE} -fno-sanitize-recover=all
                       -fno-omit-frame-pointer)
   add_link_options(-fsanitize=${COLONNADE_SANITIZE})
 endif()
 
-# colonnade_layer(NAME SOURCES file... [PUBLIC library...] [PRIVATE library...])
-# Declares colonnade_NAME, a part of the library. A layer links only the layers that it may use.
+# colonnade_layer(NAME [PROGRAM_ONLY] SOURCES file... [PUBLIC library...] [PRIVATE library...])
+# Declares colonnade_NAME, a part of the program and, unless it is PROGRAM_ONLY, of the library.
 function(colonnade_layer name)
-  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;PUBLIC;PRIVATE")
+  cmake_parse_arguments(PARSE_ARGV 1 arg PROGRAM_ONLY "" "SOURCES;PUBLIC;PRIVATE")
   add_library(colonnade_${name} OBJECT ${arg_SOURCES})
-  set_property(GLOBAL APPEND PROPERTY COLONNADE_LAYERS colonnade_${name})
+  set_property(GLOBAL APPEND PROPERTY COLONNADE_ALL_LAYERS colonnade_${name})
+  if(NOT arg_PROGRAM_ONLY)
+    set_property(GLOBAL APPEND PROPERTY COLONNADE_LIBRARY_LAYERS colonnade_${name})
+  endif()
   target_compile_options(colonnade_${name} PRIVATE -fno-semantic-interposition)
   target_include_directories(colonnade_${name} PUBLIC ${PROJECT_SOURCE_DIR}/include
                              PRIVATE ${PROJECT_SOURCE_DIR}/src)

@@ -6,6 +6,8 @@
 #include <stop_token>
 #include <string>
 
+#pragma GCC visibility push(default)
+
 namespace colonnade {
 
 // A piece of work that Database::Queries() lists, and Database::KillQuery() can stop, until this
@@ -22,13 +24,17 @@ class TrackedQuery {
   virtual void AddRows(int64_t rows) = 0;
 };
 
+// A query that is running.
 struct QueryStatus {
   int64_t id = 0;
   std::string text = {};
   std::chrono::nanoseconds age = {};
   int64_t rows = 0;
+  // The identity of the server's client that started it. Empty unless the server has grants.
+  std::string owner = {};
 };
 
+// What one server is doing, and what it holds.
 struct ServerLoad {
   std::string version = {};
   std::chrono::nanoseconds uptime = {};
@@ -42,10 +48,29 @@ struct ServerLoad {
   std::string warning = {};
 };
 
+// One of the servers that have a database open.
 struct ServerStatus {
   std::string name = {};
   std::string host = {};
   std::optional<ServerLoad> load = {};  // Absent if the server did not answer in time.
 };
 
+// Whether a server can do its work.
+struct Health {
+  // The numbers are sent, and never change.
+  enum class Level : uint8_t {
+    kOk = 0,
+    kWarning = 1,   // Writes work, but something needs attention.
+    kCritical = 2,  // Writes fail.
+  };
+
+  // Returns the health of a server with that load, or of one that did not answer.
+  static Health Of(const std::optional<ServerLoad>& load);
+
+  Level level = Level::kOk;
+  std::string text = {};  // Empty if all is well.
+};
+
 }  // namespace colonnade
+
+#pragma GCC visibility pop

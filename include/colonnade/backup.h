@@ -8,6 +8,8 @@
 
 #include "colonnade/cell.h"
 
+#pragma GCC visibility push(default)
+
 // Backups of an embedded database or of a server's (docs/recovery.md). Database::Backup() takes
 // one. A directory holds any number of them, and each table file once.
 namespace colonnade {
@@ -45,3 +47,5 @@ BackupInfo RestoreBackup(const std::string& directory, const std::string& destin
                          std::optional<int64_t> id = {});
 
 }  // namespace colonnade
+
+#pragma GCC visibility pop

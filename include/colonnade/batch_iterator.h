@@ -5,6 +5,8 @@
 
 #include "colonnade/load.h"
 
+#pragma GCC visibility push(default)
+
 namespace colonnade {
 
 // Rows that arrive in batches. Moving is synchronous and covers loaded rows only; all waiting
@@ -81,3 +83,5 @@ bool WaitForNext(BatchIterator<Row>& rows) {
 }
 
 }  // namespace colonnade
+
+#pragma GCC visibility pop

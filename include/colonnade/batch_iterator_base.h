@@ -4,7 +4,9 @@
 #include <utility>
 
 #include "colonnade/batch_iterator.h"
-#include "colonnade/iterator_state.h"
+#include "colonnade/internal/iterator_state.h"
+
+#pragma GCC visibility push(default)
 
 namespace colonnade {
 
@@ -84,3 +86,5 @@ class BatchIteratorBase : public BatchIterator<Row> {
 };
 
 }  // namespace colonnade
+
+#pragma GCC visibility pop

@@ -12,8 +12,10 @@
 
 #include "colonnade/batch_iterator_base.h"
 #include "colonnade/error.h"
-#include "colonnade/memory_account.h"
-#include "colonnade/stages/suspendable.h"
+#include "colonnade/internal/memory_account.h"
+#include "colonnade/internal/suspendable.h"
+
+#pragma GCC visibility push(default)
 
 namespace colonnade {
 
@@ -241,3 +243,5 @@ BatchIteratorPtr<typename Batch::value_type> MakeSource(std::unique_ptr<Producer
 }
 
 }  // namespace colonnade
+
+#pragma GCC visibility pop

@@ -6,6 +6,8 @@
 #include <string>
 #include <string_view>
 
+#pragma GCC visibility push(default)
+
 namespace colonnade {
 
 // Nanoseconds since the Unix epoch.
@@ -85,3 +87,5 @@ inline CellView DeleteVersion(std::string_view row, std::string_view family,
 }
 
 }  // namespace colonnade
+
+#pragma GCC visibility pop

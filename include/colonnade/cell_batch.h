@@ -1,11 +1,14 @@
 #pragma once
 
+#include <cassert>
 #include <cstddef>
 #include <span>
 #include <vector>
 
-#include "colonnade/arena.h"
 #include "colonnade/cell.h"
+#include "colonnade/internal/arena.h"
+
+#pragma GCC visibility push(default)
 
 namespace colonnade {
 
@@ -18,8 +21,14 @@ class CellBatch {
   // Copies the cell's bytes. A row or family equal to the previous cell's is shared with it.
   void push_back(const CellView& cell);
 
-  const CellView& operator[](size_t index) const { return cells_[index]; }
-  const CellView& back() const { return cells_.back(); }
+  const CellView& operator[](size_t index) const {
+    assert(index < size());
+    return cells_[index];
+  }
+  const CellView& back() const {
+    assert(!empty());
+    return cells_.back();
+  }
   const CellView* begin() const { return cells_.data(); }
   const CellView* end() const { return cells_.data() + cells_.size(); }
   size_t size() const { return cells_.size(); }
@@ -36,3 +45,5 @@ class CellBatch {
 };
 
 }  // namespace colonnade
+
+#pragma GCC visibility pop

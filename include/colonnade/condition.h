@@ -10,6 +10,8 @@
 
 #include "colonnade/scan_spec.h"
 
+#pragma GCC visibility push(default)
+
 namespace colonnade {
 
 // The deepest that conditions may be nested.
@@ -122,3 +124,5 @@ class Where {
 };
 
 }  // namespace colonnade
+
+#pragma GCC visibility pop

@@ -9,6 +9,8 @@
 
 #include "colonnade/database.h"
 
+#pragma GCC visibility push(default)
+
 namespace colonnade {
 
 struct CopyOptions {
@@ -46,3 +48,5 @@ std::vector<CopiedTable> CopyFromHypertable(const std::string& address,
                                             const CopyOptions& options = {});
 
 }  // namespace colonnade
+
+#pragma GCC visibility pop

@@ -14,6 +14,8 @@
 #include "colonnade/stream.h"
 #include "colonnade/table.h"
 
+#pragma GCC visibility push(default)
+
 namespace colonnade {
 
 // Returns the library's version, such as "1.2.3".
@@ -51,33 +53,40 @@ class Database {
   virtual void CreateNamespace(std::string_view path) = 0;
   // Throws kNamespaceNotFound, kNamespaceNotEmpty, or kBadNamespace for a table.
   virtual void DropNamespace(std::string_view path) = 0;
+  // Returns false for a table too.
   virtual bool NamespaceExists(std::string_view path) = 0;
   // Returns a namespace's children in byte order.
   virtual std::vector<NamespaceEntry> List(std::string_view path = "/") = 0;
 
   // The name must be free (kTableExists, or kNameInUse if a namespace has it).
   virtual std::shared_ptr<Table> CreateTable(std::string_view path, const Schema& schema) = 0;
-  // These three throw kTableNotFound.
+  // Throws kTableNotFound.
   virtual std::shared_ptr<Table> OpenTable(std::string_view path) = 0;
+  // Drops a table with its cells and indexes. Throws kTableNotFound.
   virtual void DropTable(std::string_view path) = 0;
-  // May move the table to another namespace. The new name must be free (kNameInUse).
+  // Renames a table, or moves it to another namespace. Throws kTableNotFound, or kNameInUse unless
+  // the new name is free.
   virtual void RenameTable(std::string_view path, std::string_view new_path) = 0;
+  // Returns false for a namespace too.
   virtual bool TableExists(std::string_view path) = 0;
 
+  // Returns the whole database as it is now, for reads that must agree with each other.
   virtual std::shared_ptr<const Snapshot> TakeSnapshot() = 0;
 
   // While set, writes of cells throw kReadOnly. It outlasts a restart.
   virtual void SetReadOnly(bool read_only) = 0;
 
   // Adds the database, as it is at one moment, to a directory of backups while reads and writes go
-  // on. A server's directory is beneath its --file-root. On a cluster both of these are
-  // kNotImplemented, since MongoDB's own tools do that.
+  // on. A server's directory is beneath its --file-root. On a cluster it is kNotImplemented,
+  // since MongoDB's own tools do that.
   virtual BackupInfo Backup(const std::string& directory, const BackupOptions& options = {}) = 0;
-  // Reads every table file against its checksums.
+  // Reads every table file against its checksums. On a cluster it is kNotImplemented.
   virtual FileReport VerifyFiles(std::stop_token stop = {}) = 0;
 
-  // Lists a piece of work under `text`. HQL statements and a server's scanners list themselves.
-  virtual std::unique_ptr<TrackedQuery> TrackQuery(std::string text) = 0;
+  // Lists a piece of work under `text`. HQL statements and a server's scanners list themselves. A
+  // server ignores the `owner` that a client gives, and with grants puts the client's identity
+  // there.
+  virtual std::unique_ptr<TrackedQuery> TrackQuery(std::string text, std::string owner = {}) = 0;
   // Returns the tracked queries, server by server, oldest first.
   virtual std::vector<QueryStatus> Queries() = 0;
   // Requests a query's stop, and does not wait for it. Throws kQueryNotFound.
@@ -85,6 +94,11 @@ class Database {
 
   // Yields one row for each server, this one first. An embedded database counts as one.
   virtual Stream<ServerStatus> Servers() = 0;
+  // Returns the health of the server that has the database open, which any grant allows. Storage
+  // that fails is critical, and only a server that cannot be asked throws.
+  virtual Health CheckHealth();
 };
 
 }  // namespace colonnade
+
+#pragma GCC visibility pop

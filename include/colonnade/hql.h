@@ -12,6 +12,9 @@
 #include <vector>
 
 #include "colonnade/database.h"
+#include "colonnade/file_access.h"
+
+#pragma GCC visibility push(default)
 
 // HQL, the query language (docs/hql.md), on any Database.
 namespace colonnade::hql {
@@ -29,22 +32,6 @@ class SyntaxError : public Error {
 
  private:
   size_t offset_;
-};
-
-// Which files a statement may read and write. A refusal is kNotPermitted.
-struct FileAccess {
-  enum class Kind : uint8_t { kNone, kBeneathRoot, kUnrestricted };
-
-  Kind kind = Kind::kNone;
-  std::string root = {};
-  std::string advice = {};  // Ends the refusals of kNone.
-
-  static FileAccess None(std::string advice = "the session allows none") {
-    return {Kind::kNone, {}, std::move(advice)};
-  }
-  // Relative names start at `root`, and no name or symbolic link leads out of it.
-  static FileAccess Beneath(std::string root) { return {Kind::kBeneathRoot, std::move(root)}; }
-  static FileAccess Unrestricted() { return {Kind::kUnrestricted}; }
 };
 
 // Whose rules a statement follows where the two differ (docs/hql.md).
@@ -177,3 +164,5 @@ class Session {
 };
 
 }  // namespace colonnade::hql
+
+#pragma GCC visibility pop

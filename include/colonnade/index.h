@@ -11,6 +11,8 @@
 #include "colonnade/cell.h"
 #include "colonnade/query.h"
 
+#pragma GCC visibility push(default)
+
 // Declared indexes, their readers, and the AND and OR of readers. Table::Select() uses all of this
 // by itself; the readers are for programs that want to do their own planning.
 namespace colonnade {
@@ -150,3 +152,5 @@ IndexReaderPtr Intersect(std::vector<IndexReaderPtr> inputs);
 IndexReaderPtr Merge(std::vector<IndexReaderPtr> inputs);
 
 }  // namespace colonnade
+
+#pragma GCC visibility pop

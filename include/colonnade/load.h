@@ -5,6 +5,8 @@
 #include <memory>
 #include <utility>
 
+#pragma GCC visibility push(default)
+
 namespace colonnade {
 
 // The future of one BatchIterator::LoadNextBatch(). Copies share one outcome. Thread-safe.
@@ -58,3 +60,5 @@ class LoadPromise {
 };
 
 }  // namespace colonnade
+
+#pragma GCC visibility pop

@@ -12,6 +12,8 @@
 #include "colonnade/cell.h"
 #include "colonnade/condition.h"
 
+#pragma GCC visibility push(default)
+
 // The queries of an object store (objects.h), as values.
 namespace colonnade::objects {
 
@@ -34,7 +36,7 @@ class Key {
   std::string text() const {
     return type() == KeyType::kString ? std::get<std::string>(value_) : std::to_string(integer());
   }
-  // REQUIRES: it is one.
+  // REQUIRES: the key is an integer.
   int64_t integer() const { return std::get<int64_t>(value_); }
 
   auto operator<=>(const Key&) const = default;
@@ -119,3 +121,5 @@ struct Query {
 };
 
 }  // namespace colonnade::objects
+
+#pragma GCC visibility pop

@@ -14,6 +14,8 @@
 #include "colonnade/object_query.h"
 #include "colonnade/stream.h"
 
+#pragma GCC visibility push(default)
+
 // Avro records kept in rows, on any Database (docs/objects.md).
 namespace colonnade::objects {
 
@@ -164,3 +166,5 @@ class Store {
 };
 
 }  // namespace colonnade::objects
+
+#pragma GCC visibility pop

@@ -7,6 +7,8 @@
 
 #include "colonnade/cell.h"
 
+#pragma GCC visibility push(default)
+
 namespace colonnade {
 
 inline constexpr size_t kMinMemoryBytes = size_t{16} << 20;
@@ -48,3 +50,5 @@ struct Options {
 };
 
 }  // namespace colonnade
+
+#pragma GCC visibility pop

@@ -13,6 +13,8 @@
 #include "colonnade/scan_spec.h"
 #include "colonnade/stream.h"
 
+#pragma GCC visibility push(default)
+
 // Row queries as values. docs/queries.md has the rules, and the same queries in HQL.
 namespace colonnade {
 
@@ -162,3 +164,5 @@ class Selection : public Stream<Row> {
 };
 
 }  // namespace colonnade
+
+#pragma GCC visibility pop

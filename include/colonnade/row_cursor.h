@@ -10,6 +10,8 @@
 
 #include "colonnade/table.h"
 
+#pragma GCC visibility push(default)
+
 namespace colonnade {
 
 struct RowCursorOptions {
@@ -83,3 +85,5 @@ class RowCursor {
 };
 
 }  // namespace colonnade
+
+#pragma GCC visibility pop

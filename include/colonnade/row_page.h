@@ -9,6 +9,8 @@
 #include "colonnade/cell_batch.h"
 #include "colonnade/scan_spec.h"
 
+#pragma GCC visibility push(default)
+
 namespace colonnade {
 
 // A column, or without a qualifier a whole family.
@@ -58,3 +60,5 @@ struct RowPage {
 };
 
 }  // namespace colonnade
+
+#pragma GCC visibility pop

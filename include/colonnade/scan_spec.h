@@ -7,6 +7,8 @@
 
 #include "colonnade/cell.h"
 
+#pragma GCC visibility push(default)
+
 namespace colonnade {
 
 inline constexpr size_t kMaxRegexBytes = size_t{64} << 10;
@@ -93,9 +95,14 @@ struct ScanSpec {
 
   std::string row_regexp = {};
   std::string value_regexp = {};
-  // Where indexes serve them all, predicates select whole rows; otherwise they select cells.
+  // They select the cells that meet any of them, so `columns` may name only their families. An
+  // index changes their cost, never their answer.
   std::vector<ColumnPredicate> predicates = {};
+  // Only rows that meet every predicate are read.
   bool and_predicates = false;
+  // The predicates select rows instead: those in which any live version meets them. Every column of
+  // such a row may be read, and the intervals are read as their union, under one set of limits.
+  bool predicates_select_rows = false;
 
   int64_t row_offset = 0;  // One offset or the other.
   int64_t cell_offset = 0;
@@ -118,3 +125,5 @@ struct ScanSpec {
 };
 
 }  // namespace colonnade
+
+#pragma GCC visibility pop

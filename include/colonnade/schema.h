@@ -6,6 +6,8 @@
 #include <string_view>
 #include <vector>
 
+#pragma GCC visibility push(default)
+
 namespace colonnade {
 
 // Families of a table, dropped ones included.
@@ -32,9 +34,9 @@ struct FamilyOptions {
 struct GroupOptions {
   std::optional<int16_t> replication = {};  // Kept and shown; has no effect.
   std::optional<int32_t> block_size = {};
-  // "none", "zlib", "snappy", "lzo", "quicklz" or "bmz", and Hypertable's flags for it.
+  // "none", "zlib", "snappy", "lzo", "quicklz" or "bmz", and then any flags.
   std::optional<std::string> compressor = {};
-  // "none", "rows" or "rows+cols", and Hypertable's flags for it.
+  // "none", "rows" or "rows+cols", and then any flags.
   std::optional<std::string> bloom_filter = {};
   std::optional<bool> in_memory = {};
 
@@ -88,3 +90,5 @@ struct Schema {
 };
 
 }  // namespace colonnade
+
+#pragma GCC visibility pop

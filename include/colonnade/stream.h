@@ -7,7 +7,9 @@
 #include <utility>
 
 #include "colonnade/batch_iterator.h"
-#include "colonnade/process_owner.h"
+#include "colonnade/internal/process_owner.h"
+
+#pragma GCC visibility push(default)
 
 namespace colonnade {
 
@@ -75,3 +77,5 @@ class Stream {
 };
 
 }  // namespace colonnade
+
+#pragma GCC visibility pop

@@ -19,6 +19,8 @@
 #include "colonnade/stream.h"
 #include "colonnade/writer.h"
 
+#pragma GCC visibility push(default)
+
 namespace colonnade {
 
 // The most that a call may return in one piece, each cell counting 128 bytes beside its own. A
@@ -62,7 +64,7 @@ enum class Compaction : uint8_t {
   kMajor,    // Also removes the delete markers, so that they hide no later insert.
 };
 
-// All includes the declared ones.
+// Which indexes are meant. kAll includes the declared ones.
 enum class IndexKinds : uint8_t { kValue = 1, kQualifier = 2, kAll = 3 };
 
 // A handle on one table. It follows the table through a rename, and once the table is dropped
@@ -76,6 +78,7 @@ class Table {
   virtual std::string Id() const = 0;
   // Where it is now, such as "/shop/orders".
   virtual std::string Path() const = 0;
+  // Returns a copy of the current schema, with its ids and its generation.
   virtual Schema GetSchema() const = 0;
   // As Database::TakeSnapshot(), of the database that the table is in.
   virtual std::shared_ptr<const Snapshot> TakeSnapshot() = 0;
@@ -105,18 +108,21 @@ class Table {
   virtual RowPage ReadPage(const RowSlice& slice, const std::optional<CellPosition>& after,
                            PageSize size, const ReadOptions& options = {}) = 0;
 
-  // These two run a row query on one snapshot, in bounded memory. A bad one throws here. The first
-  // gives the selected cells of each row, and the second its `fields`, or those of totals or joins.
+  // Runs a row query on one snapshot, in bounded memory, and yields the selected cells of each row.
+  // A bad query throws here, before any cell.
   virtual Selection<CellView> Select(const RowQuery& query, const ReadOptions& options = {}) = 0;
+  // Runs a row query as Select() does, and yields its `fields`: a line for each row, for each
+  // joined pair or for each group.
   virtual Selection<ResultLine> SelectLines(const RowQuery& query,
                                             const ReadOptions& options = {}) = 0;
-  // Returns the stages that would run it, one a line, each above those that it reads.
+  // Returns the stages that would run a row query, one a line, each above those that it reads.
   virtual std::vector<std::string> Explain(const RowQuery& query,
                                            const ReadOptions& options = {}) = 0;
 
   // Returns the first version of each column of a row: kLimitExceeded past kMaxResultBytes.
   std::vector<Cell> GetRow(std::string_view row, const ReadOptions& options = {});
-  // Returns the value of the first version of a column.
+  // Returns the value of the first version of a column, or nullopt if the row or the column has no
+  // live cell. Throws kUnknownFamily if the table has no such family.
   virtual std::optional<std::string> Get(std::string_view row, std::string_view family,
                                          std::string_view qualifier = {},
                                          const ReadOptions& options = {});
@@ -133,7 +139,7 @@ class Table {
   virtual void CreateIndex(const IndexDefinition& index, std::stop_token stop = {}) = 0;
   // Throws kIndexNotFound.
   virtual void DropIndex(std::string_view name) = 0;
-  // The declared ones, oldest first.
+  // Returns the declared indexes, oldest first.
   virtual std::vector<IndexDefinition> Indexes() const = 0;
   // Returns the entries of a declared index that meet `where`, which is an AND of tests that the
   // index serves exactly (else kInvalidArgument). Leading columns that are tested for equality are
@@ -146,6 +152,7 @@ class Table {
   // Refills indexes from the table: kNothingToDo if it has none of those kinds.
   virtual void RebuildIndexes(IndexKinds kinds = IndexKinds::kAll, std::stop_token stop = {}) = 0;
 
+  // Compacts the whole table, and returns when that is done. Reads and writes go on meanwhile.
   virtual void Compact(Compaction kind = Compaction::kMajor, std::stop_token stop = {}) = 0;
 
   // Returns at least one split; together they cover the table, in order.
@@ -153,3 +160,5 @@ class Table {
 };
 
 }  // namespace colonnade
+
+#pragma GCC visibility pop

@@ -5,6 +5,8 @@
 
 #include "colonnade/cell.h"
 
+#pragma GCC visibility push(default)
+
 namespace colonnade {
 
 struct WriterOptions {
@@ -39,3 +41,5 @@ class Writer {
 };
 
 }  // namespace colonnade
+
+#pragma GCC visibility pop

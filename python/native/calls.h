@@ -10,7 +10,7 @@
 #include <string_view>
 
 #include "colonnade/database.h"
-#include "colonnade/process_owner.h"
+#include "colonnade/internal/process_owner.h"
 
 // How the module calls the library: never with the interpreter's lock.
 namespace colonnade::python {

@@ -1,6 +1,6 @@
 colonnade_layer(api
   SOURCES
-    hypertable_cells.cc
+    health.cc
     index_reader.cc
     integrator.cc
     result_budget.cc

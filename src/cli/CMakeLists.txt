@@ -5,7 +5,6 @@ add_executable(colonnade_program
   import_command.cc
   location.cc
   main.cc
-  monitor.cc
   objects/object_files.cc
   objects/objects_command.cc
   output/csv_sheet.cc
@@ -30,10 +29,10 @@ else()
   # up its own functions and thread-local variables. RocksDB comes first so that its copies of
   # templates are kept, and not those of generated code that is not optimised.
   target_include_directories(colonnade_program PRIVATE ${PROJECT_SOURCE_DIR}/src)
-  target_link_libraries(colonnade_program PRIVATE rocksdb_static ${layers} PkgConfig::jemalloc)
+  target_link_libraries(colonnade_program PRIVATE rocksdb_static ${all_layers} PkgConfig::jemalloc)
 endif()
 target_link_libraries(colonnade_program PRIVATE
   absl::flat_hash_set absl::strings CLI11::CLI11 fmt::fmt nlohmann_json::nlohmann_json
-  PkgConfig::edit PkgConfig::httplib)
+  PkgConfig::edit)
 
 configure_file(ht.sh ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/ht COPYONLY)

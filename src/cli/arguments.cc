@@ -125,6 +125,13 @@ CLI::App& AddServe(CLI::App& program, ServeCommand& serve) {
       ->capture_default_str();
   command
       .add_option_function<unsigned>(
+          "--call-timeout",
+          [&serve](unsigned time) { serve.options.call_timeout = std::chrono::seconds(time); },
+          "Stop any call that runs this long")
+      ->check(Positive())
+      ->type_name("SECONDS");
+  command
+      .add_option_function<unsigned>(
           "--idle-timeout",
           [&serve](unsigned time) { serve.options.idle_timeout = std::chrono::seconds(time); },
           "Expire scanners and snapshots that are idle this long")

@@ -9,7 +9,8 @@
 
 #include "cli/shell/shell.h"
 #include "import/import.h"
-#include "thrift/server/server.h"
+#include "protocols/thrift_server.h"
+#include "server/host.h"
 
 // The subcommands. Each returns the exit status, or throws what kept it from its work.
 namespace colonnade::cli {
@@ -38,7 +39,7 @@ struct ServeCommand {
   Location location = {};
   std::string listen = std::string(thrift::kDefaultAddress);
   std::string http = {};
-  thrift::ServerOptions options = {};
+  server::HostOptions options = {};
   std::string grants_file = {};
   bool allow_shutdown = false;
   bool insecure = false;

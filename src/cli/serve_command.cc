@@ -4,33 +4,33 @@
 #include <csignal>
 
 #include "cli/commands.h"
-#include "cli/monitor.h"
 #include "exec/log.h"
-#include "hql/formats/data_file.h"
 #include "model/text.h"
+#include "protocols/http/monitor.h"
 
 namespace colonnade::cli {
 namespace {
 
-constexpr size_t kMaxGrantsBytes = size_t{16} << 20;
+server::Security LoadSecurity(const ServeCommand& command) {
+  return server::Security::Load(command.location.options.tls, command.grants_file);
+}
 
-thrift::ServerOptions OptionsOf(const ServeCommand& command) {
-  thrift::ServerOptions options = command.options;
-  if (command.allow_shutdown) options.on_shutdown = [] { kill(getpid(), SIGTERM); };
-  options.tls = thrift::TlsContext::Load(command.location.options.tls);
-  if (command.grants_file.empty()) return options;
-  if (!options.tls) {
-    throw Error(Code::kInvalidArgument,
-                "--grants needs --tls-cert, --tls-key and --tls-ca, to know who a client is");
-  }
-  options.grants =
-      access::ParseGrants(hql::InputFile(command.grants_file).ReadAll(kMaxGrantsBytes));
-  return options;
+// A file that is wrong changes nothing, so that a typo neither stops the server nor opens it up.
+void Reload(const ServeCommand& command, server::Host& host) try {
+  if (!host.tls()) return LogInfo("there are no certificates or grants to reload");
+  const size_t ended = host.Reload(LoadSecurity(command));
+  LogInfo(command.grants_file.empty()
+              ? "reloaded the certificates"
+              : fmt::format("reloaded the certificates and the grants, and closed {} connections "
+                            "that have lost a right",
+                            ended));
+} catch (const Error& error) {
+  LogWarning(fmt::format("the certificates and grants stay as they were: {}", error.what()));
 }
 
 // `advice` ends the refusal of an address that other machines can reach, unless that is allowed.
-thrift::Socket Listen(const std::string& address, bool may_be_public, std::string_view advice) {
-  thrift::Socket listener = thrift::Socket::Listen(address);
+net::Socket Listen(const std::string& address, bool may_be_public, std::string_view advice) {
+  net::Socket listener = net::Socket::Listen(address);
   if (may_be_public || listener.IsLoopback()) return listener;
   throw Error(Code::kNotPermitted, fmt::format("anyone who can reach {} {}", address, advice));
 }
@@ -39,17 +39,18 @@ thrift::Socket Listen(const std::string& address, bool may_be_public, std::strin
 
 int ServeCommand::Run() const {
   // Blocked before any thread starts, so that only sigwait() takes them.
-  sigset_t endings;
-  sigemptyset(&endings);
-  sigaddset(&endings, SIGTERM);
-  sigaddset(&endings, SIGINT);
-  pthread_sigmask(SIG_BLOCK, &endings, nullptr);
+  sigset_t awaited;
+  sigemptyset(&awaited);
+  sigaddset(&awaited, SIGTERM);
+  sigaddset(&awaited, SIGINT);
+  sigaddset(&awaited, SIGHUP);
+  pthread_sigmask(SIG_BLOCK, &awaited, nullptr);
   std::signal(SIGPIPE, SIG_IGN);
   std::signal(SIGXFSZ, SIG_IGN);  // A file that may not grow is an error like a full disk.
 
-  const thrift::ServerOptions server_options = OptionsOf(*this);
-  thrift::Socket listener =
-      Listen(listen, insecure || server_options.tls,
+  server::Security security = LoadSecurity(*this);
+  net::Socket listener =
+      Listen(listen, insecure || security.tls,
              "could do anything: give --tls-cert, --tls-key and --tls-ca, or else --insecure");
   // The monitor makes a socket of its own, so this one only checks the address.
   const std::string http_address =
@@ -57,15 +58,17 @@ int ServeCommand::Run() const {
           ? ""
           : Listen(http, insecure, "could read the metrics: give --insecure").LocalAddress();
 
-  const std::shared_ptr<Database> database = location.Open();
-  const thrift::Server server(std::move(listener), database, server_options);
-  std::optional<Monitor> monitor;
-  if (!http.empty()) monitor.emplace(http_address, *database, server);
+  server::HostOptions host_options = options;
+  if (allow_shutdown) host_options.on_shutdown = [] { kill(getpid(), SIGTERM); };
+  server::Host host(location.Open(), std::move(host_options), std::move(security));
+  const thrift::Server server(host, std::move(listener));
+  std::optional<http::Monitor> monitor;
+  if (!http.empty()) monitor.emplace(host, http_address);
   LogInfo(fmt::format("Colonnade {} serves {} on {}", Version(), WithoutSecrets(location.data),
                       server.address()));
   if (monitor) LogInfo(fmt::format("its metrics are at http://{}/metrics", http_address));
-  int received = 0;
-  sigwait(&endings, &received);
+  for (int received = 0; sigwait(&awaited, &received) == 0 && received == SIGHUP;)
+    Reload(*this, host);
   LogInfo("stopping");
   return 0;
 }

@@ -3,8 +3,8 @@
 #include "ClientService.h"
 #include "copy/source.h"
 #include "model/path.h"
-#include "thrift/client/connections.h"
-#include "thrift/wire/structs.h"
+#include "remote/connections.h"
+#include "thrift/structs.h"
 
 namespace colonnade::copy {
 namespace {

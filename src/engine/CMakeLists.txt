@@ -3,20 +3,26 @@ colonnade_layer(engine
   PUBLIC colonnade_model absl::function_ref
   PRIVATE colonnade_exec)
 
-colonnade_layer(mongodb_engine
-  SOURCES
-    mongodb/bson.cc
-    mongodb/chunks.cc
-    mongodb/client.cc
-    mongodb/find.cc
-    mongodb/keys.cc
-    mongodb/mongo_peers.cc
-    mongodb/mongodb_engine.cc
-    mongodb/reader.cc
-    mongodb/session.cc
-    mongodb/transaction.cc
-  PUBLIC colonnade_engine
-  PRIVATE colonnade_exec PkgConfig::mongoc)
+if(COLONNADE_MONGODB)
+  colonnade_layer(mongodb_engine
+    SOURCES
+      mongodb/bson.cc
+      mongodb/chunks.cc
+      mongodb/client.cc
+      mongodb/find.cc
+      mongodb/keys.cc
+      mongodb/mongo_peers.cc
+      mongodb/mongodb_engine.cc
+      mongodb/reader.cc
+      mongodb/session.cc
+      mongodb/transaction.cc
+    PUBLIC colonnade_engine
+    PRIVATE colonnade_exec PkgConfig::mongoc)
+  # bson_t is declared with an alignment, which GCC warns of wherever a template names it.
+  target_compile_options(colonnade_mongodb_engine PRIVATE -Wno-ignored-attributes)
+else()
+  colonnade_layer(mongodb_engine SOURCES mongodb/left_out.cc PUBLIC colonnade_engine)
+endif()
 
 colonnade_layer(rocksdb_engine
   SOURCES
@@ -27,7 +33,6 @@ colonnade_layer(rocksdb_engine
     rocksdb/commit.cc
     rocksdb/directory_lock.cc
     rocksdb/disk_reserve.cc
-    rocksdb/file.cc
     rocksdb/inventory.cc
     rocksdb/marked_directory.cc
     rocksdb/pinning.cc
@@ -49,6 +54,4 @@ colonnade_layer(rocksdb_engine
     rocksdb/verify_files.cc
   PUBLIC colonnade_engine
   # The library and the program each link their own RocksDB.
-  PRIVATE absl::cleanup Boost::headers colonnade_exec)
-# bson_t is declared with an alignment, which GCC warns of wherever a template names it.
-target_compile_options(colonnade_mongodb_engine PRIVATE -Wno-ignored-attributes)
+  PRIVATE absl::cleanup Boost::headers colonnade_exec colonnade_io)

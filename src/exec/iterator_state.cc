@@ -1,4 +1,4 @@
-#include "colonnade/iterator_state.h"
+#include "colonnade/internal/iterator_state.h"
 
 #include <utility>
 

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "colonnade/error.h"
-#include "colonnade/process_owner.h"
+#include "colonnade/internal/process_owner.h"
 #include "exec/thread_pool.h"
 
 namespace colonnade {

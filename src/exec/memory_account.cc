@@ -1,4 +1,4 @@
-#include "colonnade/memory_account.h"
+#include "colonnade/internal/memory_account.h"
 
 namespace colonnade {
 namespace {

@@ -1,4 +1,4 @@
-#include "colonnade/process_owner.h"
+#include "colonnade/internal/process_owner.h"
 
 #include <pthread.h>
 

@@ -1,15 +1,10 @@
 colonnade_layer(hql
   SOURCES
-    formats/atomic_file.cc
     formats/cell_file.cc
     formats/cell_format.cc
     formats/column_text.cc
-    formats/data_file.cc
     formats/escapes.cc
-    formats/line_reader.cc
     formats/load_format.cc
-    formats/schema_text.cc
-    formats/schema_xml.cc
     formats/time_text.cc
     parse/index_clauses.cc
     parse/lexer.cc
@@ -28,9 +23,10 @@ colonnade_layer(hql
     run/query_of_select.cc
     run/scan_of_select.cc
     run/schema_edits.cc
+    run/schema_text.cc
     run/select_statement.cc
     run/table_statements.cc
     run/write_statements.cc
     session.cc
   PUBLIC colonnade_api
-  PRIVATE absl::random_random absl::strings absl::time PkgConfig::re2 pugixml::pugixml ZLIB::ZLIB)
+  PRIVATE absl::strings absl::time colonnade_hypertable colonnade_io PkgConfig::re2)

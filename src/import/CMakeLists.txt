@@ -1,4 +1,4 @@
-colonnade_layer(import
+colonnade_layer(import PROGRAM_ONLY
   SOURCES
     delimited.cc field_splitter.cc formula_guard.cc import.cc json_lines.cc layout.cc records.cc
     text_input.cc

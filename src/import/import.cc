@@ -8,7 +8,7 @@
 #include <filesystem>
 #include <map>
 
-#include "colonnade/arena.h"
+#include "colonnade/internal/arena.h"
 #include "import/records.h"
 #include "model/mutation_rules.h"
 #include "model/text.h"

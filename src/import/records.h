@@ -37,7 +37,7 @@ class Records {
 
   // The names of the columns so far. One of a header may be empty.
   const std::vector<std::string>& columns() const { return columns_; }
-  const hql::InputFile& file() const { return input_.file(); }
+  const io::InputFile& file() const { return input_.file(); }
 
  protected:
   // A file whose first column is spelled "row" is as the shell prints one. Its names are those of

@@ -6,7 +6,7 @@
 #include <string>
 #include <string_view>
 
-#include "hql/formats/data_file.h"
+#include "io/data_file.h"
 
 namespace colonnade::import {
 
@@ -29,12 +29,12 @@ class TextInput {
   // call.
   std::string_view NextLine();
   int64_t line() const { return line_; }
-  const hql::InputFile& file() const { return file_; }
+  const io::InputFile& file() const { return file_; }
 
  private:
   bool Fill();
 
-  hql::InputFile file_;
+  io::InputFile file_;
   const std::string encoding_;
   const bool is_binary_;
   iconv_t converter_;

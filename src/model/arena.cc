@@ -1,4 +1,4 @@
-#include "colonnade/arena.h"
+#include "colonnade/internal/arena.h"
 
 #include <algorithm>
 #include <utility>

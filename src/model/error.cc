@@ -7,78 +7,106 @@
 namespace colonnade {
 namespace {
 
-// Clients and scripts match these texts.
-constexpr std::pair<Code, std::string_view> kTexts[] = {
-    {Code::kExternal, "External error"},
-    {Code::kFailedExpectation, "HYPERTABLE failed expectation"},
-    {Code::kOk, "HYPERTABLE ok"},
-    {Code::kProtocolError, "HYPERTABLE protocol error"},
-    {Code::kRequestTruncated, "HYPERTABLE request truncated"},
-    {Code::kTimeout, "HYPERTABLE request timeout"},
-    {Code::kIoError, "HYPERTABLE local i/o error"},
-    {Code::kBadSchema, "HYPERTABLE bad schema"},
-    {Code::kBadKey, "HYPERTABLE bad key"},
-    {Code::kHqlParseError, "HYPERTABLE HQL parse error"},
-    {Code::kFileNotFound, "HYPERTABLE file not found"},
-    {Code::kTableNotFound, "HYPERTABLE table does not exist"},
-    {Code::kTooManyFamilies, "HYPERTABLE too many columns"},
-    {Code::kBadScanSpec, "HYPERTABLE bad scan specification"},
-    {Code::kNotImplemented, "HYPERTABLE not implemented"},
-    {Code::kCancelled, "HYPERTABLE cancelled"},
-    {Code::kSchemaParseError, "HYPERTABLE schema parse error"},
-    {Code::kSyntaxError, "HYPERTABLE syntax error"},
-    {Code::kNameInUse, "HYPERTABLE name already in use"},
-    {Code::kNamespaceNotFound, "HYPERTABLE namespace does not exist"},
-    {Code::kBadNamespace, "HYPERTABLE bad namespace"},
-    {Code::kNamespaceExists, "HYPERTABLE namespace exists"},
-    {Code::kCellExists, "HYPERTABLE cell already exists"},
-    {Code::kBadFormat, "HYPERTABLE bad format"},
-    {Code::kInvalidArgument, "HYPERTABLE invalid argument"},
-    {Code::kInvalidOperation, "HYPERTABLE invalid operation"},
-    {Code::kIncompatibleOptions, "HYPERTABLE incompatible options"},
-    {Code::kBadValue, "HYPERTABLE bad value"},
-    {Code::kNamespaceNotEmpty, "HYPERSPACE directory not empty"},
-    {Code::kTableExists, "MASTER table exists"},
-    {Code::kSchemaGenerationMismatch, "Master schema generation mismatch"},
-    {Code::kScanGenerationMismatch, "RANGE SERVER generation mismatch"},
-    {Code::kScannerExpired, "RANGE SERVER invalid scanner id"},
-    {Code::kUnknownFamily, "RANGE SERVER invalid column family"},
-    {Code::kRowOverflow, "RANGE SERVER row overflow"},
-    {Code::kBadCellInterval, "RANGE SERVER bad scan specification"},
-    {Code::kReadOnly, "RANGE SERVER server in readonly mode"},
-    {Code::kBadLoadFile, "HQL bad load file format"},
-    {Code::kBadCommand, "HQL bad command"},
-    {Code::kInputOverrun, "SERIALIZATION input buffer overrun"},
-    {Code::kSerializationVersion, "SERIALIZATION version mismatch"},
-    {Code::kBadScannerId, "THRIFT BROKER bad scanner id"},
-    {Code::kBadMutatorId, "THRIFT BROKER bad mutator id"},
-    {Code::kBadNamespaceId, "THRIFT BROKER bad namespace id"},
-    {Code::kBadFutureId, "THRIFT BROKER bad future id"},
-    {Code::kNothingToDo, "HYPERTABLE nothing to do"},
-    {Code::kInUse, "COLONNADE in use"},
-    {Code::kNotADatabase, "COLONNADE not a database"},
-    {Code::kNewerFormat, "COLONNADE newer format"},
-    {Code::kCorruption, "COLONNADE damaged data"},
-    {Code::kLimitExceeded, "COLONNADE limit exceeded"},
-    {Code::kNotPermitted, "COLONNADE not permitted"},
-    {Code::kUnavailable, "COLONNADE server unavailable"},
-    {Code::kBadToken, "COLONNADE bad token"},
-    {Code::kBadSnapshot, "COLONNADE bad snapshot"},
-    {Code::kBadIteratorState, "COLONNADE bad iterator state"},
-    {Code::kIndexNotFound, "COLONNADE index does not exist"},
-    {Code::kCommitUnknown, "COLONNADE outcome of commit unknown"},
-    {Code::kQueryNotFound, "COLONNADE query does not exist"},
+struct CodeInfo {
+  Code code;
+  Category category;
+  std::string_view text;
 };
 
-constexpr std::string_view kSeparator = " - ";
+constexpr CodeInfo kCodes[] = {
+    {Code::kExternal, Category::kInternal, "internal error"},
+    {Code::kFailedExpectation, Category::kFailedPrecondition, "failed expectation"},
+    {Code::kOk, Category::kOk, "no error"},
+    {Code::kProtocolError, Category::kInternal, "protocol error"},
+    {Code::kTimeout, Category::kDeadlineExceeded, "timed out"},
+    {Code::kIoError, Category::kUnavailable, "I/O error"},
+    {Code::kBadSchema, Category::kInvalidArgument, "bad schema"},
+    {Code::kBadKey, Category::kInvalidArgument, "bad key"},
+    {Code::kHqlParseError, Category::kInvalidArgument, "syntax error"},
+    {Code::kFileNotFound, Category::kNotFound, "file not found"},
+    {Code::kTableNotFound, Category::kNotFound, "table not found"},
+    {Code::kTooManyFamilies, Category::kResourceExhausted, "too many columns"},
+    {Code::kBadScanSpec, Category::kInvalidArgument, "bad scan"},
+    {Code::kNotImplemented, Category::kUnimplemented, "not implemented"},
+    {Code::kCancelled, Category::kCancelled, "cancelled"},
+    {Code::kSchemaParseError, Category::kInvalidArgument, "bad schema definition"},
+    {Code::kSyntaxError, Category::kInvalidArgument, "malformed input"},
+    {Code::kNameInUse, Category::kAlreadyExists, "name in use"},
+    {Code::kNamespaceNotFound, Category::kNotFound, "namespace not found"},
+    {Code::kBadNamespace, Category::kInvalidArgument, "bad namespace"},
+    {Code::kNamespaceExists, Category::kAlreadyExists, "namespace exists"},
+    {Code::kBadFormat, Category::kInvalidArgument, "bad format"},
+    {Code::kInvalidArgument, Category::kInvalidArgument, "invalid argument"},
+    {Code::kInvalidOperation, Category::kFailedPrecondition, "invalid operation"},
+    {Code::kIncompatibleOptions, Category::kInvalidArgument, "incompatible options"},
+    {Code::kBadValue, Category::kInvalidArgument, "bad value"},
+    {Code::kNamespaceNotEmpty, Category::kFailedPrecondition, "namespace not empty"},
+    {Code::kTableExists, Category::kAlreadyExists, "table exists"},
+    {Code::kSchemaGenerationMismatch, Category::kAborted, "schema changed"},
+    {Code::kScannerExpired, Category::kAborted, "scan expired"},
+    {Code::kUnknownFamily, Category::kNotFound, "column not found"},
+    {Code::kBadCellInterval, Category::kInvalidArgument, "bad cell interval"},
+    {Code::kReadOnly, Category::kFailedPrecondition, "read-only"},
+    {Code::kBadLoadFile, Category::kInvalidArgument, "bad input file"},
+    {Code::kBadCommand, Category::kInvalidArgument, "bad statement"},
+    {Code::kBadScannerId, Category::kNotFound, "scan not open"},
+    {Code::kBadMutatorId, Category::kNotFound, "writer not open"},
+    {Code::kBadNamespaceId, Category::kNotFound, "namespace not open"},
+    {Code::kInUse, Category::kFailedPrecondition, "in use"},
+    {Code::kNotADatabase, Category::kFailedPrecondition, "not a database"},
+    {Code::kNewerFormat, Category::kFailedPrecondition, "newer format"},
+    {Code::kCorruption, Category::kDataLoss, "damaged data"},
+    {Code::kLimitExceeded, Category::kResourceExhausted, "limit exceeded"},
+    {Code::kNotPermitted, Category::kPermissionDenied, "not permitted"},
+    {Code::kUnavailable, Category::kUnavailable, "unavailable"},
+    {Code::kBadToken, Category::kInvalidArgument, "bad token"},
+    {Code::kBadSnapshot, Category::kFailedPrecondition, "bad snapshot"},
+    {Code::kBadIteratorState, Category::kFailedPrecondition, "bad iterator state"},
+    {Code::kQueryNotFound, Category::kNotFound, "query not found"},
+    {Code::kNothingToDo, Category::kFailedPrecondition, "nothing to do"},
+    {Code::kIndexNotFound, Category::kNotFound, "index not found"},
+    {Code::kCommitUnknown, Category::kUnknown, "outcome of commit unknown"},
+};
+
+constexpr std::pair<Category, std::string_view> kCategoryNames[] = {
+    {Category::kOk, "ok"},
+    {Category::kCancelled, "cancelled"},
+    {Category::kUnknown, "unknown"},
+    {Category::kInvalidArgument, "invalid_argument"},
+    {Category::kDeadlineExceeded, "deadline_exceeded"},
+    {Category::kNotFound, "not_found"},
+    {Category::kAlreadyExists, "already_exists"},
+    {Category::kPermissionDenied, "permission_denied"},
+    {Category::kResourceExhausted, "resource_exhausted"},
+    {Category::kFailedPrecondition, "failed_precondition"},
+    {Category::kAborted, "aborted"},
+    {Category::kUnimplemented, "unimplemented"},
+    {Category::kInternal, "internal"},
+    {Category::kUnavailable, "unavailable"},
+    {Category::kDataLoss, "data_loss"},
+};
+
+constexpr std::string_view kSeparator = ": ";
+
+// A server of a later release, or of another product, may send a number that is no code here.
+CodeInfo InfoOf(Code code) {
+  for (const CodeInfo& info : kCodes) {
+    if (info.code == code) return info;
+  }
+  return {code, Category::kUnknown, "error"};
+}
 
 }  // namespace
 
-std::string_view CodeText(Code code) {
-  for (const auto& [known, text] : kTexts) {
-    if (known == code) return text;
+std::string_view CodeText(Code code) { return InfoOf(code).text; }
+
+Category CategoryOf(Code code) { return InfoOf(code).category; }
+
+std::string_view CategoryName(Category category) {
+  for (const auto& [known, name] : kCategoryNames) {
+    if (known == category) return name;
   }
-  return "ERROR NOT REGISTERED";
+  return "unknown";
 }
 
 Error::Error(Code code, std::string_view detail)

@@ -4,8 +4,8 @@
 #include <atomic>
 #include <mutex>
 
+#include "colonnade/internal/process_owner.h"
 #include "colonnade/objects.h"
-#include "colonnade/process_owner.h"
 #include "exec/log.h"
 #include "model/path.h"
 #include "model/text.h"

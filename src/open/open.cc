@@ -8,8 +8,8 @@
 #include "engine/rocksdb/rocksdb_engine.h"
 #include "open/available_memory.h"
 #include "open/location.h"
+#include "remote/remote_database.h"
 #include "table/local_database.h"
-#include "thrift/client/remote_database.h"
 
 namespace colonnade {
 namespace {

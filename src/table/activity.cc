@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <nlohmann/json.hpp>
 
-#include "colonnade/memory_account.h"
+#include "colonnade/internal/memory_account.h"
 #include "colonnade/stages/composite.h"
 #include "exec/node_stats.h"
 #include "model/text.h"
@@ -60,7 +60,7 @@ std::string Activity::Answer(std::string_view request) {
   Json answer = Json::array();
   if (asked == "queries") {
     for (const QueryStatus& query : queries_->List()) {
-      answer.push_back({query.id, query.text, query.age.count(), query.rows});
+      answer.push_back({query.id, query.text, query.age.count(), query.rows, query.owner});
     }
   } else if (asked == "load") {
     const EngineUsage usage = core_->engine->Usage();
@@ -86,8 +86,11 @@ std::vector<QueryStatus> Activity::Queries() {
   std::vector<QueryStatus> queries;
   for (const std::string& answer : Stream(stages::AskNodes(std::move(nodes)))) {
     for (const Json& query : Unpacked(answer)) {
-      queries.push_back(
-          {query[0], query[1], std::chrono::nanoseconds(query[2].get<int64_t>()), query[3]});
+      queries.push_back({.id = query[0],
+                         .text = query[1],
+                         .age = std::chrono::nanoseconds(query[2].get<int64_t>()),
+                         .rows = query[3],
+                         .owner = query.size() > 4 ? query[4] : ""});
     }
   }
   return queries;

@@ -17,7 +17,9 @@ class Activity : public std::enable_shared_from_this<Activity> {
   explicit Activity(std::shared_ptr<Core> core);
   ~Activity();
 
-  std::unique_ptr<TrackedQuery> Track(std::string text) { return queries_->Track(std::move(text)); }
+  std::unique_ptr<TrackedQuery> Track(std::string text, std::string owner) {
+    return queries_->Track(std::move(text), std::move(owner));
+  }
   std::vector<QueryStatus> Queries();
   void Kill(int64_t id);
   Stream<ServerStatus> Servers();

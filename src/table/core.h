@@ -5,8 +5,8 @@
 #include <mutex>
 #include <utility>
 
+#include "colonnade/internal/process_owner.h"
 #include "colonnade/options.h"
-#include "colonnade/process_owner.h"
 #include "engine/engine.h"
 #include "engine/memory_budget.h"
 #include "table/catalog/catalog.h"

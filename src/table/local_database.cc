@@ -81,8 +81,8 @@ class LocalDatabase final : public Database {
   }
   FileReport VerifyFiles(std::stop_token stop) override { return engine().VerifyFiles(stop); }
 
-  std::unique_ptr<TrackedQuery> TrackQuery(std::string text) override {
-    return activity().Track(std::move(text));
+  std::unique_ptr<TrackedQuery> TrackQuery(std::string text, std::string owner) override {
+    return activity().Track(std::move(text), std::move(owner));
   }
   std::vector<QueryStatus> Queries() override { return activity().Queries(); }
   void KillQuery(int64_t id) override { activity().Kill(id); }

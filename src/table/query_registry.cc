@@ -11,8 +11,8 @@ namespace colonnade {
 
 class QueryRegistry::Query final : public TrackedQuery {
  public:
-  Query(std::shared_ptr<QueryRegistry> registry, std::string text)
-      : registry_(std::move(registry)), text_(std::move(text)) {
+  Query(std::shared_ptr<QueryRegistry> registry, std::string text, std::string owner)
+      : registry_(std::move(registry)), text_(std::move(text)), owner_(std::move(owner)) {
     const std::lock_guard lock(registry_->mutex_);
     id_ = ++registry_->last_id_;
     registry_->queries_[id_] = this;
@@ -20,7 +20,9 @@ class QueryRegistry::Query final : public TrackedQuery {
   ~Query() override {
     const auto age = std::chrono::floor<std::chrono::milliseconds>(Clock::now() - start_);
     if (registry_->slow_.count() != 0 && age >= registry_->slow_) {
-      LogWarning(fmt::format("slow query: {} ms, {} rows: {:?}", age.count(), rows_.load(), text_));
+      const std::string of_owner = owner_.empty() ? "" : fmt::format(" of {:?}", owner_);
+      LogWarning(fmt::format("slow query{}: {} ms, {} rows: {:?}", of_owner, age.count(),
+                             rows_.load(), text_));
     }
     const std::lock_guard lock(registry_->mutex_);
     registry_->queries_.erase(id_);
@@ -31,23 +33,24 @@ class QueryRegistry::Query final : public TrackedQuery {
   void AddRows(int64_t rows) override { rows_.fetch_add(rows, std::memory_order_relaxed); }
 
   std::stop_source stop_source() const { return stop_; }
-  QueryStatus status() const { return {id_, text_, Clock::now() - start_, rows_}; }
+  QueryStatus status() const { return {id_, text_, Clock::now() - start_, rows_, owner_}; }
 
  private:
   using Clock = std::chrono::steady_clock;
 
   const std::shared_ptr<QueryRegistry> registry_;
   const std::string text_;
+  const std::string owner_;
   const Clock::time_point start_ = Clock::now();
   int64_t id_ = 0;
   std::stop_source stop_;
   std::atomic<int64_t> rows_ = 0;
 };
 
-std::unique_ptr<TrackedQuery> QueryRegistry::Track(std::string text) {
+std::unique_ptr<TrackedQuery> QueryRegistry::Track(std::string text, std::string owner) {
   constexpr size_t kListedBytes = 4096;
   if (text.size() > kListedBytes) text = text.substr(0, kListedBytes);
-  return std::make_unique<Query>(shared_from_this(), std::move(text));
+  return std::make_unique<Query>(shared_from_this(), std::move(text), std::move(owner));
 }
 
 std::vector<QueryStatus> QueryRegistry::List() const {

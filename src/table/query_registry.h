@@ -17,7 +17,7 @@ class QueryRegistry : public std::enable_shared_from_this<QueryRegistry> {
   // Ids count up from the one after `last_id`. `slow` is Options::slow_query_time.
   QueryRegistry(int64_t last_id, std::chrono::milliseconds slow) : slow_(slow), last_id_(last_id) {}
 
-  std::unique_ptr<TrackedQuery> Track(std::string text);
+  std::unique_ptr<TrackedQuery> Track(std::string text, std::string owner);
   std::vector<QueryStatus> List() const;
   // Returns whether there is such a query.
   bool Kill(int64_t id) const;

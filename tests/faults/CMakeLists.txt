@@ -1,6 +1,7 @@
 # disk.cc stands in for functions of the C library, so RocksDB must see these programs' symbols.
 add_library(colonnade_test_faults OBJECT disk.cc workload.cc)
 target_link_libraries(colonnade_test_faults PUBLIC colonnade_test_support)
+set_source_files_properties(disk.cc PROPERTIES COMPILE_OPTIONS -fvisibility=default)
 
 colonnade_test(faults SOURCES backup_test.cc disk_test.cc salvage_test.cc
   LIBRARIES colonnade_test_faults)

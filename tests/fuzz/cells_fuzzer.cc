@@ -2,7 +2,7 @@
 
 #include "ThriftBroker/SerializedCellsReader.h"
 #include "fuzz/fuzzer.h"
-#include "thrift/wire/packed_cells.h"
+#include "thrift/packed_cells.h"
 
 // Hypertable's serialized cells, and ColonnadeService's packed ones.
 int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {

@@ -1,7 +1,7 @@
 #include "fuzz/fuzzer.h"
-#include "hql/formats/line_reader.h"
 #include "hql/formats/load_format.h"
 #include "import/records.h"
+#include "io/line_reader.h"
 #include "support/temp_directory.h"
 
 namespace colonnade::test {
@@ -14,7 +14,7 @@ void Load(std::string_view text, const hql::LoadOptions& options) {
     return count;
   };
   std::unique_ptr<hql::LoadFormat> format;
-  for (const hql::Line& line : Stream(hql::ReadLines(read, {}))) {
+  for (const io::Line& line : Stream(io::ReadLines(read, {}))) {
     if (!format) format = hql::LoadFormat::Detect(line.text, options);
     std::vector<CellView> cells;
     Expect(!format->Parse(line.text, cells) || cells.empty());

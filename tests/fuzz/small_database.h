@@ -19,7 +19,7 @@ struct SmallDatabase {
   const TempDirectory directory;
   const std::shared_ptr<Database> database =
       Database::Open(directory.path(), {.memory_bytes = kMinMemoryBytes, .sweep_interval = {}});
-  hql::Session session{database, {.files = hql::FileAccess::None()}};
+  hql::Session session{database, {.files = FileAccess::None()}};
 };
 
 }  // namespace colonnade::test

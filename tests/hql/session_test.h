@@ -16,9 +16,8 @@ class SessionTest : public DatabaseTest {
 
   hql::Session& session() {
     if (!session_) {
-      session_.emplace(shared_db(),
-                       hql::SessionOptions{.files = hql::FileAccess::Beneath(files_.path()),
-                                           .dialect = dialect_});
+      session_.emplace(shared_db(), hql::SessionOptions{.files = FileAccess::Beneath(files_.path()),
+                                                        .dialect = dialect_});
     }
     return *session_;
   }

@@ -61,7 +61,7 @@ class ForkedClient : public ServerTest, public testing::WithParamInterface<bool>
       ASSERT_EQ(std::system(command.c_str()), 0);
     }
     Fill();
-    Serve({.tls = thrift::TlsContext::Load(client_options_.tls)});
+    Serve({.tls = net::TlsContext::Load(client_options_.tls)});
   }
 
   TempDirectory keys_;
@@ -117,10 +117,10 @@ TEST_P(ForkedClient, ReadsItsOwnRowsOnceItHasOpenedTheLocation) {
 TEST_P(ForkedClient, DoesNotKeepItsParentsConnectionsOpen) {
   auto remote = Connect();
   ASSERT_TRUE(remote->TableExists("t"));
-  ASSERT_TRUE(Eventually([&] { return server_->connections() == 2; }));
+  ASSERT_TRUE(Eventually([&] { return server_->host().connections().load() == 2; }));
   const pid_t child = Fork([] { pause(); });
   remote.reset();
-  EXPECT_TRUE(Eventually([&] { return server_->connections() == 0; }));
+  EXPECT_TRUE(Eventually([&] { return server_->host().connections().load() == 0; }));
   kill(child, SIGKILL);
   EXPECT_EQ(WTERMSIG(StatusOf(child)), SIGKILL);
 }

@@ -1,6 +1,7 @@
-#include "api/health.h"
 
 #include <gmock/gmock.h>
+
+#include "colonnade/activity.h"
 
 namespace colonnade::test {
 namespace {

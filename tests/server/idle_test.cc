@@ -1,6 +1,6 @@
 #include <vector>
 
-#include "colonnade/memory_account.h"
+#include "colonnade/internal/memory_account.h"
 #include "colonnade/row_cursor.h"
 #include "server/server_test.h"
 

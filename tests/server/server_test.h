@@ -9,8 +9,8 @@
 
 #include "support/errors.h"
 #include "support/eventually.h"
+#include "support/loopback_server.h"
 #include "support/test_database.h"
-#include "thrift/server/server.h"
 
 namespace colonnade::test {
 
@@ -19,8 +19,8 @@ class ServerTest : public testing::Test {
  protected:
   static constexpr int kRows = 6000;
 
-  void Serve(thrift::ServerOptions options = {}) {
-    server_.emplace(thrift::Socket::Listen("127.0.0.1:0"), local_.get(), std::move(options));
+  void Serve(server::HostOptions options = {}) {
+    server_.emplace(local_.get(), std::move(options));
   }
   std::shared_ptr<Database> Connect() const {
     return Database::Open("thrift://" + server_->address(), client_options_);
@@ -41,7 +41,7 @@ class ServerTest : public testing::Test {
   Options client_options_;
   TestDatabase local_;
   const std::shared_ptr<Table> table_ = local_->CreateTable("t", {.families = {{"f"}}});
-  std::optional<thrift::Server> server_;
+  std::optional<LoopbackServer> server_;
 };
 
 // Reads to the end, and returns the number of items.

@@ -5,8 +5,8 @@
 #include <string>
 #include <vector>
 
-#include "colonnade/memory_account.h"
-#include "colonnade/stages/suspendable.h"
+#include "colonnade/internal/memory_account.h"
+#include "colonnade/internal/suspendable.h"
 #include "support/eventually.h"
 #include "support/seed.h"
 #include "support/test_database.h"

@@ -1,7 +1,7 @@
 #include <fmt/core.h>
 
 #include "colonnade/hql.h"
-#include "hql/formats/line_reader.h"
+#include "io/line_reader.h"
 #include "streams/contract.h"
 #include "support/database_test.h"
 
@@ -53,7 +53,7 @@ TEST(Contract, LinesOfAFile) {
       text.remove_prefix(count);
       return count;
     };
-    return AsSubject(hql::ReadLines(read, {}), [](const hql::Line& line) {
+    return AsSubject(io::ReadLines(read, {}), [](const io::Line& line) {
       return fmt::format("{} {}", line.number, line.text);
     });
   };

@@ -12,11 +12,11 @@
 #include "colonnade/stream.h"
 #include "exec/async_composite.h"
 #include "exec/async_operation.h"
-#include "exec/guard.h"
-#include "exec/listenable.h"
 #include "exec/nested_loop.h"
 #include "exec/node_stats.h"
+#include "exec/on_close.h"
 #include "exec/paging.h"
+#include "exec/stoppable.h"
 #include "exec/writer_count.h"
 #include "streams/contract.h"
 #include "support/errors.h"
@@ -61,8 +61,8 @@ TEST(Contract, Forwarding) {
         [](Rig& rig) { return Ints(std::make_unique<Forwarding<int>>(rig.Source(UpTo(5)))); });
 }
 
-TEST(Contract, Guard) {
-  Check(UpTo(5), [](Rig& rig) { return Guard(rig.Source(UpTo(5)), {}); });
+TEST(Contract, Stoppable) {
+  Check(UpTo(5), [](Rig& rig) { return Stoppable(rig.Source(UpTo(5)), {}); });
 }
 
 TEST(Contract, OnClose) {
@@ -184,7 +184,7 @@ std::function<Ints(Ints)> RandomStage(std::mt19937_64& random, Numbers& rows) {
     case 5:
       return [](Ints in) { return OnClose(std::move(in), [](const auto&) {}); };
     default:
-      return [](Ints in) { return Guard(std::move(in), {}); };
+      return [](Ints in) { return Stoppable(std::move(in), {}); };
   }
 }
 

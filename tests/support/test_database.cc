@@ -4,8 +4,8 @@
 #include <utility>
 
 #include "support/cluster.h"
+#include "support/loopback_server.h"
 #include "support/temp_directory.h"
-#include "thrift/server/server.h"
 
 namespace colonnade::test {
 
@@ -29,18 +29,17 @@ class Directory final : public Location::Site {
   TempDirectory directory_;
 };
 
-class LoopbackServer final : public Location::Site {
+class Server final : public Location::Site {
  public:
   std::string Start(const Options& options) override {
     server_.reset();
-    server_.emplace(thrift::Socket::Listen("127.0.0.1:0"),
-                    Database::Open(directory_.Start(options), options));
+    server_.emplace(Database::Open(directory_.Start(options), options));
     return "thrift://" + server_->address();
   }
 
  private:
   Directory directory_;
-  std::optional<thrift::Server> server_;
+  std::optional<LoopbackServer> server_;
 };
 
 class ClusterDatabase final : public Location::Site {
@@ -60,8 +59,7 @@ std::unique_ptr<Location::Site> NewSite() {
 
 const std::vector<Location>& EveryLocation() {
   static const std::vector<Location> locations = [] {
-    std::vector<Location> all = {{"local", NewSite<Directory>},
-                                 {"remote", NewSite<LoopbackServer>}};
+    std::vector<Location> all = {{"local", NewSite<Directory>}, {"remote", NewSite<Server>}};
     if (HasCluster()) all.push_back({"cluster", NewSite<ClusterDatabase>});
     return all;
   }();

@@ -8,6 +8,8 @@
 
 #include "colonnade/avro/value.h"
 
+#pragma GCC visibility push(default)
+
 // Avro's encodings and its schema resolution. A failure is a FieldError.
 namespace colonnade::avro {
 
@@ -46,3 +48,5 @@ std::vector<std::string> CheckResolvable(const Node& writer, const Node& reader,
                                          TimeUnits units = TimeUnits::kConverted);
 
 }  // namespace colonnade::avro
+
+#pragma GCC visibility pop

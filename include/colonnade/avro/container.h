@@ -9,6 +9,8 @@
 
 #include "colonnade/avro/value.h"
 
+#pragma GCC visibility push(default)
+
 // Avro's object container files. Both classes hold one block, and are not thread-safe.
 namespace colonnade::avro {
 
@@ -62,3 +64,5 @@ class ContainerWriter {
 };
 
 }  // namespace colonnade::avro
+
+#pragma GCC visibility pop

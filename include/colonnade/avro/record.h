@@ -10,6 +10,8 @@
 
 #include "colonnade/avro/value.h"
 
+#pragma GCC visibility push(default)
+
 namespace colonnade::avro {
 
 class Record;
@@ -185,3 +187,5 @@ class Record {
 };
 
 }  // namespace colonnade::avro
+
+#pragma GCC visibility pop

@@ -8,6 +8,8 @@
 #include <string_view>
 #include <vector>
 
+#pragma GCC visibility push(default)
+
 // Apache Avro's schemas, values and encodings, as the object store needs them (docs/objects.md).
 namespace colonnade::avro {
 
@@ -105,3 +107,5 @@ class Schema {
 };
 
 }  // namespace colonnade::avro
+
+#pragma GCC visibility pop

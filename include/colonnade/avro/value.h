@@ -13,6 +13,8 @@
 #include "colonnade/avro/schema.h"
 #include "colonnade/error.h"
 
+#pragma GCC visibility push(default)
+
 namespace colonnade::avro {
 
 // A failure at some place within a value or a schema.
@@ -221,3 +223,5 @@ T Value::AsContainer() const {
 }
 
 }  // namespace colonnade::avro
+
+#pragma GCC visibility pop

@@ -8,7 +8,9 @@
 #include <utility>
 
 #include "colonnade/batch_iterator_base.h"
-#include "colonnade/stages/suspendable.h"
+#include "colonnade/internal/suspendable.h"
+
+#pragma GCC visibility push(default)
 
 namespace colonnade::stages {
 
@@ -109,3 +111,5 @@ BatchIteratorPtr<Row> Concatenate(size_t count,
 }
 
 }  // namespace colonnade::stages
+
+#pragma GCC visibility pop

@@ -4,6 +4,8 @@
 
 #include "colonnade/stages/forwarding.h"
 
+#pragma GCC visibility push(default)
+
 namespace colonnade::stages {
 
 template <class Row, class Predicate>
@@ -37,3 +39,5 @@ BatchIteratorPtr<Row> Filter(BatchIteratorPtr<Row> source, Predicate keep) {
 }
 
 }  // namespace colonnade::stages
+
+#pragma GCC visibility pop

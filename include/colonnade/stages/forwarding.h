@@ -5,7 +5,9 @@
 #include <utility>
 
 #include "colonnade/batch_iterator_base.h"
-#include "colonnade/stages/suspendable.h"
+#include "colonnade/internal/suspendable.h"
+
+#pragma GCC visibility push(default)
 
 namespace colonnade::stages {
 
@@ -75,3 +77,5 @@ class Restartable {
 };
 
 }  // namespace colonnade::stages
+
+#pragma GCC visibility pop

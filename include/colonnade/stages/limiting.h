@@ -3,8 +3,10 @@
 #include <cstdint>
 #include <utility>
 
+#include "colonnade/internal/group_counter.h"
 #include "colonnade/stages/forwarding.h"
-#include "colonnade/stages/group_counter.h"
+
+#pragma GCC visibility push(default)
 
 namespace colonnade::stages {
 
@@ -74,3 +76,5 @@ BatchIteratorPtr<Row> LimitGroups(BatchIteratorPtr<Row> source, int64_t limit, K
 }
 
 }  // namespace colonnade::stages
+
+#pragma GCC visibility pop

@@ -6,6 +6,8 @@
 
 #include "colonnade/batch_iterator_base.h"
 
+#pragma GCC visibility push(default)
+
 namespace colonnade::stages {
 
 template <class Row>
@@ -40,3 +42,5 @@ BatchIteratorPtr<Row> FromRows(std::vector<Row> rows) {
 }
 
 }  // namespace colonnade::stages
+
+#pragma GCC visibility pop

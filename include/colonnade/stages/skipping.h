@@ -3,8 +3,10 @@
 #include <cstdint>
 #include <utility>
 
+#include "colonnade/internal/group_counter.h"
 #include "colonnade/stages/filtering.h"
-#include "colonnade/stages/group_counter.h"
+
+#pragma GCC visibility push(default)
 
 namespace colonnade::stages {
 
@@ -26,3 +28,5 @@ BatchIteratorPtr<Row> SkipGroups(BatchIteratorPtr<Row> source, int64_t count, Ke
 }
 
 }  // namespace colonnade::stages
+
+#pragma GCC visibility pop

@@ -5,6 +5,8 @@
 
 #include "colonnade/stages/forwarding.h"
 
+#pragma GCC visibility push(default)
+
 namespace colonnade::stages {
 
 template <class SourceRow, class Row, class Function>
@@ -42,3 +44,5 @@ BatchIteratorPtr<Row> Transform(BatchIteratorPtr<SourceRow> source, Function fun
 }
 
 }  // namespace colonnade::stages
+
+#pragma GCC visibility pop

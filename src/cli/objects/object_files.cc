@@ -14,8 +14,8 @@
 #include "cli/shell/progress_display.h"
 #include "colonnade/avro/codec.h"
 #include "colonnade/avro/container.h"
-#include "hql/formats/data_file.h"
-#include "hql/formats/line_reader.h"
+#include "io/data_file.h"
+#include "io/line_reader.h"
 #include "model/text.h"
 #include "objects/cell_text.h"
 #include "objects/key_field.h"
@@ -147,7 +147,7 @@ class Importer {
 
 bool ImportContainer(const ObjectsCommand& command, const std::shared_ptr<Database>& database,
                      std::optional<Store>& store) {
-  const int64_t size = hql::InputFile(command.file).size();
+  const int64_t size = io::InputFile(command.file).size();
   std::ifstream file(command.file, std::ios::binary);
   avro::ContainerReader reader(file);
   const std::optional<KeyedSchema> exported = KeyedSchema::Of(reader.schema());
@@ -185,7 +185,7 @@ bool ImportContainer(const ObjectsCommand& command, const std::shared_ptr<Databa
 }
 
 bool ImportJsonLines(const ObjectsCommand& command, Store& store) {
-  hql::InputFile file(command.file);
+  io::InputFile file(command.file);
   Importer importer(store, command.key_field, "line", file.size());
   const KeyedSchema& schemas = importer.schemas();
   const std::string added_key = fmt::format(R"("{}")", schemas.field().name);
@@ -195,7 +195,7 @@ bool ImportJsonLines(const ObjectsCommand& command, Store& store) {
     offset = file.offset();
     return count;
   };
-  for (const hql::Line& line : Stream(hql::ReadLines(read, {}))) {
+  for (const io::Line& line : Stream(io::ReadLines(read, {}))) {
     if (Trimmed(line.text).empty()) continue;
     const bool may_have_key =
         importer.takes_added_key() || line.text.find(added_key) != std::string_view::npos;
@@ -249,7 +249,7 @@ class RecordFile {
   const avro::Unions unions_;
   std::ostringstream pending_;  // What the container has written, and the file has not got yet.
   std::optional<avro::ContainerWriter> container_;
-  hql::OutputFile file_;
+  io::OutputFile file_;
   int64_t bytes_ = 0;
 };
 

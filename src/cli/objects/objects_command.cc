@@ -9,7 +9,7 @@
 #include "cli/output/output.h"
 #include "cli/shell/shell.h"
 #include "colonnade/avro/codec.h"
-#include "hql/formats/data_file.h"
+#include "io/data_file.h"
 #include "model/text.h"
 
 namespace colonnade::cli {
@@ -23,7 +23,7 @@ void PrintLine(const std::string& line) {
 }
 
 std::string ReadDefinition(const std::string& path) {
-  return hql::InputFile(path).ReadAll(avro::kMaxSchemaBytes);
+  return io::InputFile(path).ReadAll(avro::kMaxSchemaBytes);
 }
 
 void Define(const ObjectsCommand& command, const std::shared_ptr<Database>& database) {

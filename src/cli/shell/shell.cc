@@ -11,7 +11,8 @@
 #include "cli/shell/script_reader.h"
 #include "colonnade/hql.h"
 #include "exec/task.h"
-#include "hql/formats/data_file.h"
+#include "hypertable/errors.h"
+#include "io/data_file.h"
 #include "model/text.h"
 
 namespace colonnade::cli {
@@ -95,12 +96,14 @@ class Shell {
       return Completions(*database_, session_.current_namespace(),
                          fmt::format("{} {}", reader.unfinished(), before), after);
     };
+    const std::string name = is_hypertable() ? "hypertable" : "colonnade";
     const std::unique_ptr<LineSource> editor =
-        IsTyped(options_) ? NewLineEditor(complete) : nullptr;
+        IsTyped(options_) ? NewLineEditor(complete, fmt::format(".{}_history", name)) : nullptr;
     LineSource& input = editor ? *editor : standard_input_;
 
     for (bool is_first = true; !has_ended_; is_first = false) {
-      const char* const prompt = reader.is_inside_statement() ? "         -> " : "hypertable> ";
+      const std::string prompt =
+          reader.is_inside_statement() ? fmt::format("{:>{}}> ", "-", name.size()) : name + "> ";
       const std::optional<LineSource::Line> line = input.Read(prompts ? prompt : "");
       if (!line) return FinishInput(reader);
       std::string_view text = line->text;
@@ -143,7 +146,7 @@ class Shell {
       throw Error(Code::kLimitExceeded, fmt::format("{} sources itself", Quoted(name)));
     }
     const std::string script =
-        hql::InputFile(hql::ResolveFile(name, hql::FileAccess::Unrestricted())).ReadAll(SIZE_MAX);
+        io::InputFile(io::ResolveFile(name, FileAccess::Unrestricted())).ReadAll(SIZE_MAX);
     ++source_depth_;
     RunScript(script);
     --source_depth_;
@@ -255,16 +258,20 @@ class Shell {
     return false;
   }
 
+  bool is_hypertable() const { return options_.dialect == hql::Dialect::kHypertable; }
+
   void Report(const Error& error) const {
-    if (options_.verbose || format_ != Format::kTsv || error.code() == Code::kBadNamespace) {
-      std::fflush(stdout);
-      fmt::print(stderr, "ERROR: {} (code {})\n", VisibleText::Of(error.what()).text,
-                 static_cast<int>(error.code()));
-      if (const auto* const syntax = dynamic_cast<const hql::SyntaxError*>(&error)) {
-        fmt::print(stderr, "{}", PointAt(statement_, syntax->offset()));
-      }
-    } else {
-      Print(fmt::format("Hypertable CRITICAL - {} ({})\n", CodeText(error.code()), error.detail()));
+    // Hypertable's scripts expect errors among the results, apart from a bad namespace.
+    if (is_hypertable() && format_ == Format::kTsv && !options_.verbose &&
+        error.code() != Code::kBadNamespace) {
+      return Print(hypertable::ShellLineOf(error) + "\n");
+    }
+    std::fflush(stdout);
+    const std::string message = is_hypertable() ? hypertable::MessageOf(error) : error.what();
+    fmt::print(stderr, "ERROR: {} (code {})\n", VisibleText::Of(message).text,
+               static_cast<int>(error.code()));
+    if (const auto* const syntax = dynamic_cast<const hql::SyntaxError*>(&error)) {
+      fmt::print(stderr, "{}", PointAt(statement_, syntax->offset()));
     }
   }
 
@@ -272,7 +279,7 @@ class Shell {
     if (options_.silent) return;
     Print(fmt::format("Failed: ({},{}{}{},{}) - {}\n", cell.row, cell.family,
                       cell.qualifier.empty() ? "" : ":", cell.qualifier, cell.timestamp,
-                      CodeText(code)));
+                      is_hypertable() ? hypertable::TextOf(code) : CodeText(code)));
   }
 
   const ShellOptions& options_;

@@ -10,7 +10,7 @@
 #include <string>
 
 #include "colonnade/error.h"
-#include "colonnade/process_owner.h"
+#include "colonnade/internal/process_owner.h"
 #include "engine/mongodb/bson.h"
 
 namespace colonnade::mongo {

@@ -7,7 +7,7 @@
 #include <string_view>
 #include <vector>
 
-#include "colonnade/arena.h"
+#include "colonnade/internal/arena.h"
 #include "engine/cursor.h"
 #include "engine/mongodb/bson.h"
 

@@ -10,11 +10,11 @@
 #include <functional>
 
 #include "engine/rocksdb/backup_env.h"
-#include "engine/rocksdb/file.h"
 #include "engine/rocksdb/record_file.h"
 #include "engine/rocksdb/status.h"
 #include "engine/rocksdb/verify_files.h"
 #include "exec/task.h"
+#include "io/file.h"
 #include "model/text.h"
 
 namespace colonnade::rocks {
@@ -190,18 +190,18 @@ void BackupDirectory::Restore(rocksdb::BackupID id, const std::string& store) co
   rocksdb::BackupInfo backup;
   Check(engine().GetBackupInfo(id, &backup, /*include_file_details=*/true));
   if (const std::string owner = OwnerOf(backup); !owner.empty()) {
-    const File identity(store + "/IDENTITY", O_WRONLY | O_CREAT | O_TRUNC);
+    const io::File identity(store + "/IDENTITY", O_WRONLY | O_CREAT | O_TRUNC);
     identity.Write(0, owner);
     identity.Sync();
   }
-  SyncDirectory(store);
+  io::SyncDirectory(store);
 }
 
 rocksdb::BackupID BackupDirectory::Add(rocksdb::DB& db, const std::string& identity,
                                        const std::stop_token& stop) {
   assert(writer_ != nullptr);
-  File(UnfinishedFlag(), O_WRONLY | O_CREAT).Sync();
-  SyncDirectory(path());
+  io::File(UnfinishedFlag(), O_WRONLY | O_CREAT).Sync();
+  io::SyncDirectory(path());
   const std::stop_callback on_stop(stop, [this] { writer_->StopBackup(); });
   rocksdb::BackupID id = 0;
   const rocksdb::Status status =

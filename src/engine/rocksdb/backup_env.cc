@@ -11,7 +11,7 @@
 #include <utility>
 
 #include "engine/rocksdb/crc32c.h"
-#include "engine/rocksdb/file.h"
+#include "io/file.h"
 
 namespace colonnade::rocks {
 namespace {
@@ -20,7 +20,7 @@ namespace fs = std::filesystem;
 
 std::string ChecksumOf(const std::string& path) {
   constexpr size_t kChunkBytes = 1 << 20;
-  const File file(path, O_RDONLY);
+  const io::File file(path, O_RDONLY);
   Crc32c checksum;
   for (uint64_t offset = 0, size = file.Size(); offset < size; offset += kChunkBytes) {
     const std::string chunk = file.Read(offset, kChunkBytes);

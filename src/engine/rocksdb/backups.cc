@@ -9,12 +9,12 @@
 #include <set>
 
 #include "engine/rocksdb/backup_directory.h"
-#include "engine/rocksdb/file.h"
 #include "engine/rocksdb/record_file.h"
 #include "engine/rocksdb/status.h"
 #include "engine/rocksdb/verify_files.h"
 #include "exec/log.h"
 #include "exec/task.h"
+#include "io/file.h"
 
 namespace colonnade {
 namespace rocks {
@@ -84,12 +84,12 @@ void CopyAgain(const Store& store, const std::string& copy) {
   const std::string unfinished = copy + ".tmp";
   try {
     fs::copy_file(source, unfinished, fs::copy_options::overwrite_existing);
-    File(unfinished, O_RDONLY).Sync();
+    io::File(unfinished, O_RDONLY).Sync();
     fs::rename(unfinished, copy);
   } catch (const fs::filesystem_error& error) {
-    FailIo("replace", copy, error.code());
+    io::FailIo("replace", copy, error.code());
   }
-  SyncDirectory(fs::path(copy).parent_path());
+  io::SyncDirectory(fs::path(copy).parent_path());
 }
 
 // RocksDB would refuse every further backup that shares such a file.

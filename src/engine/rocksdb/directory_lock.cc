@@ -41,7 +41,7 @@ DirectoryLock::DirectoryLock(const std::string& path, Mode mode)
   const std::lock_guard lock(Held().mutex);
   if (::flock(directory_.descriptor(), (mode == Mode::kShared ? LOCK_SH : LOCK_EX) | LOCK_NB) !=
       0) {
-    if (errno != EWOULDBLOCK) FailIo("lock", path);
+    if (errno != EWOULDBLOCK) io::FailIo("lock", path);
     throw Error(Code::kInUse, fmt::format("the directory {} is in use: close the program that has "
                                           "it open or, if that is a server, connect to it",
                                           path));

@@ -3,7 +3,7 @@
 #include <cstdint>
 #include <string>
 
-#include "engine/rocksdb/file.h"
+#include "io/file.h"
 
 namespace colonnade::rocks {
 
@@ -20,7 +20,7 @@ class DirectoryLock {
   ~DirectoryLock();
 
  private:
-  const File directory_;
+  const io::File directory_;
 };
 
 }  // namespace colonnade::rocks

@@ -10,7 +10,7 @@
 #include <utility>
 
 #include "colonnade/error.h"
-#include "engine/rocksdb/file.h"
+#include "io/file.h"
 
 namespace colonnade::rocks {
 namespace {
@@ -61,7 +61,7 @@ void DiskReserve::Grow(uint64_t bytes) {
 }
 
 void DiskReserve::Resize(uint64_t bytes) {
-  const File file(path_, O_WRONLY | O_CREAT);
+  const io::File file(path_, O_WRONLY | O_CREAT);
   if (bytes < held_bytes_) {
     file.Truncate(bytes);
   } else if (::fallocate(file.descriptor(), 0, static_cast<off_t>(held_bytes_),
@@ -69,7 +69,7 @@ void DiskReserve::Resize(uint64_t bytes) {
              errno != EOPNOTSUPP) {  // Some file systems cannot hold space, and do without.
     const std::error_code cause(errno, std::generic_category());
     file.Truncate(held_bytes_);
-    FailIo("extend", path_, cause);
+    io::FailIo("extend", path_, cause);
   }
   held_bytes_ = bytes;
 }

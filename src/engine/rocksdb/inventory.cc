@@ -10,8 +10,8 @@
 #include <utility>
 
 #include "engine/rocksdb/crc32c.h"
-#include "engine/rocksdb/file.h"
 #include "exec/log.h"
+#include "io/file.h"
 
 namespace colonnade::rocks {
 namespace {
@@ -64,7 +64,7 @@ std::optional<Inventory::Contents> Decode(std::string_view text) {
 
 Inventory::Inventory(std::string path) : path_(std::move(path)) {
   if (std::error_code missing; !std::filesystem::exists(path_, missing)) return;
-  const File file(path_, O_RDONLY);
+  const io::File file(path_, O_RDONLY);
   const std::string text = file.Read(0, file.Size());
   if (std::optional<Contents> stored = Decode(text)) {
     contents_ = *std::move(stored);
@@ -84,11 +84,11 @@ void Inventory::Update(absl::FunctionRef<void(Contents&)> change) {
   change(changed);
   if (changed == contents_ && !is_in_doubt_) return;
   is_in_doubt_ = true;
-  const File file(path_, O_WRONLY | O_CREAT);
+  const io::File file(path_, O_WRONLY | O_CREAT);
   const bool is_new = file.Size() == 0;
   file.Write(0, Encode(changed));
   file.Sync();
-  if (is_new) SyncDirectory(std::filesystem::path(path_).parent_path());
+  if (is_new) io::SyncDirectory(std::filesystem::path(path_).parent_path());
   contents_ = std::move(changed);
   is_in_doubt_ = false;
 }

@@ -31,7 +31,7 @@ std::string Prepared(const std::string& path, DirectoryKind kind, Use use) {
                 fmt::format("{} is not {}: it has no file {}", path, kind.noun, kind.marker));
   }
   fs::create_directories(path, error);
-  if (error) FailIo("create", path, error);
+  if (error) io::FailIo("create", path, error);
   return fs::absolute(path);
 }
 
@@ -56,7 +56,7 @@ MarkedDirectory::MarkedDirectory(const std::string& path, DirectoryKind kind, Us
   CheckEmpty();
   Begin();
 } catch (const fs::filesystem_error& error) {
-  FailIo("use", error.path1(), error.code());
+  io::FailIo("use", error.path1(), error.code());
 }
 
 std::string MarkedDirectory::UnfinishedMarker(Use use) const {
@@ -64,10 +64,10 @@ std::string MarkedDirectory::UnfinishedMarker(Use use) const {
 }
 
 void MarkedDirectory::Begin() {
-  const File marker(UnfinishedMarker(use_), O_WRONLY | O_CREAT | O_TRUNC);
+  const io::File marker(UnfinishedMarker(use_), O_WRONLY | O_CREAT | O_TRUNC);
   marker.Write(0, fmt::format("{}{}\n", kMarkerPrefix, kFormatVersion));
   marker.Sync();
-  SyncDirectory(path_);
+  io::SyncDirectory(path_);
   is_new_ = true;
 }
 
@@ -75,9 +75,9 @@ void MarkedDirectory::Mark() {
   if (!is_new_) return;
   std::error_code error;
   fs::rename(UnfinishedMarker(use_), *this / kind_.marker, error);
-  if (error) FailIo("write", *this / kind_.marker, error);
+  if (error) io::FailIo("write", *this / kind_.marker, error);
   is_new_ = false;
-  SyncDirectory(path_);
+  io::SyncDirectory(path_);
 }
 
 void MarkedDirectory::Abandon() const {
@@ -100,7 +100,7 @@ std::string MarkedDirectory::NewEmptyFolder(std::string_view name) const {
   std::error_code error;
   fs::remove_all(folder, error);
   if (!error) fs::create_directory(folder, error);
-  if (error && error != std::errc::no_space_on_device) FailIo("create", folder, error);
+  if (error && error != std::errc::no_space_on_device) io::FailIo("create", folder, error);
   return folder;
 }
 
@@ -122,7 +122,7 @@ void MarkedDirectory::CheckEmpty() const {
 void MarkedDirectory::CheckMarker() const {
   const std::string path = *this / kind_.marker;
   constexpr size_t kLongestMarker = 64;
-  const std::string text = File(path, O_RDONLY).Read(0, kLongestMarker);
+  const std::string text = io::File(path, O_RDONLY).Read(0, kLongestMarker);
   int version = 0;
   if (text.starts_with(kMarkerPrefix)) {
     std::from_chars(text.data() + kMarkerPrefix.size(), text.data() + text.size(), version);

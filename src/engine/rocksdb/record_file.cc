@@ -6,7 +6,7 @@
 #include <cstring>
 
 #include "engine/rocksdb/crc32c.h"
-#include "engine/rocksdb/file.h"
+#include "io/file.h"
 
 namespace colonnade::rocks {
 namespace {
@@ -79,7 +79,7 @@ RecordFileEnd WalkBlock(std::string_view block) {
 }  // namespace
 
 RecordFileEnd WalkRecords(const std::string& path) {
-  const File file(path, O_RDONLY);
+  const io::File file(path, O_RDONLY);
   for (uint64_t start = 0;; start += kBlockBytes) {
     const std::string block = file.Read(start, kBlockBytes);
     RecordFileEnd end = WalkBlock(block);

@@ -4,7 +4,7 @@
 #include <string_view>
 #include <vector>
 
-#include "colonnade/arena.h"
+#include "colonnade/internal/arena.h"
 #include "engine/space.h"
 
 namespace colonnade::rocks {

@@ -13,7 +13,7 @@
 #include <string_view>
 #include <vector>
 
-#include "colonnade/process_owner.h"
+#include "colonnade/internal/process_owner.h"
 #include "engine/memory_budget.h"
 #include "engine/rocksdb/disk_reserve.h"
 #include "engine/rocksdb/marked_directory.h"

@@ -11,9 +11,9 @@
 
 #include "colonnade/error.h"
 #include "engine/rocksdb/disk_reserve.h"
-#include "engine/rocksdb/file.h"
 #include "engine/rocksdb/record_file.h"
 #include "exec/log.h"
+#include "io/file.h"
 #include "model/text.h"
 
 namespace colonnade::rocks {
@@ -150,7 +150,7 @@ StoreFiles::StoreFiles(const MarkedDirectory& database, bool salvage) try
   CheckManifest(manifest, expected, salvage);
   CheckLogs(expected, salvage);
 } catch (const fs::filesystem_error& error) {
-  FailIo("use", error.path1(), error.code());
+  io::FailIo("use", error.path1(), error.code());
 }
 
 std::string StoreFiles::ReadCurrent() const {
@@ -158,7 +158,7 @@ std::string StoreFiles::ReadCurrent() const {
   const std::string current = PathOf("CURRENT");
   if (!fs::exists(current)) FailBeyondSalvage(current + " is missing");
   constexpr size_t kLongestName = 64;
-  std::string name = File(current, O_RDONLY).Read(0, kLongestName);
+  std::string name = io::File(current, O_RDONLY).Read(0, kLongestName);
   if (!IsManifest(name) ||
       name.find_first_not_of("0123456789", std::strlen("MANIFEST-")) != name.size() - 1 ||
       name.back() != '\n') {
@@ -177,7 +177,7 @@ void StoreFiles::CheckManifest(const std::string& name, const Contents& expected
       FailBeyondSalvage(fault->description);
     }
     // A power cut may leave anything beyond what was durable, and nothing has relied on that.
-    File(path, O_WRONLY).Truncate(fault->sound_bytes);
+    io::File(path, O_WRONLY).Truncate(fault->sound_bytes);
   }
   // Only the inventory can tell a write that a crash has torn from a file that was cut afterwards.
   if (is_listed || WalkRecords(path).kind == RecordFileEnd::Kind::kWhole) return;
@@ -212,10 +212,10 @@ void StoreFiles::GiveUpLogs(const std::string& first, uint64_t sound_bytes) {
   for (const std::string& name : LogsIn(path_)) {
     if (is_later(name)) fs::rename(PathOf(name), SetAsidePathFor(name));
   }
-  SyncDirectory(path_);
+  io::SyncDirectory(path_);
   if (fs::exists(PathOf(first))) {
     fs::copy_file(PathOf(first), SetAsidePathFor(first));
-    const File log(PathOf(first), O_WRONLY);
+    const io::File log(PathOf(first), O_WRONLY);
     log.Truncate(sound_bytes);
     log.Sync();
   }
@@ -231,7 +231,7 @@ std::string StoreFiles::SetAsidePathFor(const std::string& name) const {
 
 void StoreFiles::SyncLogs(Contents& contents) const {
   for (const std::string& name : LogsIn(path_)) {
-    const File log(PathOf(name), O_RDONLY);
+    const io::File log(PathOf(name), O_RDONLY);
     const uint64_t size = log.Size();
     if (size > DurableBytes(contents, name)) log.Sync();
     contents.durable_bytes[name] = size;
@@ -266,7 +266,7 @@ rocksdb::IOStatus StoreFiles::NewWritableFile(const std::string& path,
   // one and leave the next, and so undo a deferred commit but not a later one.
   const std::lock_guard lock(logs_mutex_);
   status = StatusOf([this] {
-    SyncDirectory(path_);
+    io::SyncDirectory(path_);
     inventory_.Update([this](Contents& contents) { SyncLogs(contents); });
   });
   if (!status.ok()) file->reset();

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "colonnade/hql.h"
-#include "hql/formats/data_file.h"
+#include "io/data_file.h"
 
 namespace colonnade::hql {
 
@@ -37,7 +37,7 @@ class CellFile {
            std::string_view header_mark, Content content);
 
   void Write(const CellView& cell);
-  // As OutputFile::Close().
+  // As io::OutputFile::Close().
   void Close();
 
  private:
@@ -45,7 +45,7 @@ class CellFile {
   void Hold(const CellView& cell);
   void WriteHeld();
 
-  OutputFile file_;
+  io::OutputFile file_;
   const CellFormat format_;
   const bool reverses_versions_;
   std::string line_;

@@ -8,8 +8,8 @@
 
 #include "hql/formats/column_text.h"
 #include "hql/formats/escapes.h"
-#include "hql/formats/line_reader.h"
 #include "hql/formats/time_text.h"
+#include "io/line_reader.h"
 #include "model/text.h"
 
 namespace colonnade::hql {
@@ -291,8 +291,8 @@ bool LoadFormat::IsHeader(std::string_view first_line, const LoadOptions& option
 
 bool LoadFormat::NeedsHeader(std::string_view first_line) {
   constexpr std::string_view kGzipMagic = "\x1f\x8b";
-  for (const std::string_view start :
-       {std::string_view("#"), kGzipMagic, kByteOrderMark, kUtf16Marks[0], kUtf16Marks[1]}) {
+  for (const std::string_view start : {std::string_view("#"), kGzipMagic, kByteOrderMark,
+                                       io::kUtf16Marks[0], io::kUtf16Marks[1]}) {
     if (first_line.starts_with(start)) return true;
   }
   return first_line.ends_with("\r\n");

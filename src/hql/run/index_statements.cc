@@ -1,8 +1,8 @@
 #include <fmt/core.h>
 
 #include "colonnade/stages/filtering.h"
-#include "hql/formats/schema_text.h"
 #include "hql/run/execution.h"
+#include "hql/run/schema_text.h"
 #include "model/text.h"
 
 namespace colonnade::hql {

@@ -1,8 +1,7 @@
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <chrono>
 
-#include "api/health.h"
 #include "colonnade/stages/transforming.h"
 #include "hql/formats/escapes.h"
 #include "hql/run/execution.h"
@@ -29,10 +28,12 @@ std::string Describe(const ServerStatus& server) {
 }  // namespace
 
 Result Run(const Status& /*statement*/, const Execution& run) {
-  const Health health = HealthOf(run.database);
-  if (health.level == Health::Level::kOk) return Lines({"Hypertable OK"});
+  const Health health = run.database.CheckHealth();
+  const char* const product =
+      run.session.dialect == Dialect::kHypertable ? "Hypertable" : "Colonnade";
+  if (health.level == Health::Level::kOk) return Lines({fmt::format("{} OK", product)});
   const char* const level = health.level == Health::Level::kWarning ? "WARNING" : "CRITICAL";
-  Result result = Lines({fmt::format("Hypertable {} - {}", level, health.text)});
+  Result result = Lines({fmt::format("{} {} - {}", product, level, health.text)});
   result.exit_status = static_cast<int>(health.level);
   return result;
 }
@@ -47,6 +48,7 @@ Result Run(const ShowQueries& /*statement*/, const Execution& run) {
   for (const QueryStatus& query : run.database.Queries()) {
     lines.push_back(
         fmt::format("{}\t{:.1f}s\t{} rows\t", query.id, Seconds(query.age), query.rows));
+    if (!query.owner.empty()) lines.back() += fmt::format("{:?}: ", query.owner);
     AppendEscapedField(lines.back(), query.text, '\t');
   }
   return Lines(std::move(lines));
@@ -63,7 +65,7 @@ Result Run(const ShowServers& /*statement*/, const Execution& run) {
 
 Result Run(const StopServer& statement, const Execution& /*run*/) {
   throw Error(Code::kNotImplemented,
-              fmt::format("there is no range server {} to stop: send the server SIGTERM",
+              fmt::format("a statement cannot stop the server {}: send it SIGTERM",
                           Quoted(statement.name)));
 }
 

@@ -1,16 +1,16 @@
 #include <fmt/core.h>
 
+#include "colonnade/internal/group_counter.h"
 #include "colonnade/stages/filtering.h"
-#include "colonnade/stages/group_counter.h"
-#include "exec/guard.h"
-#include "exec/listenable.h"
+#include "exec/on_close.h"
+#include "exec/stoppable.h"
 #include "exec/writer_count.h"
 #include "hql/formats/cell_file.h"
 #include "hql/formats/load_format.h"
 #include "hql/run/execution.h"
 #include "hql/run/query_of_select.h"
 #include "hql/run/scan_of_select.h"
-#include "model/path.h"
+#include "hypertable/scans.h"
 #include "model/text.h"
 
 namespace colonnade::hql {
@@ -30,7 +30,7 @@ Stream<Item> Listed(Stream<Item> items, std::shared_ptr<RunningQuery> query, Row
         return true;
       });
   const std::stop_token stop = query->stop();
-  return Stream(stages::Guard(
+  return Stream(stages::Stoppable(
       stages::OnClose(std::move(counted), [query = std::move(query)](const auto& /*outcome*/) {}),
       stop));
 }
@@ -44,32 +44,20 @@ Stream<ResultLine> Listed(Stream<ResultLine> lines, std::shared_ptr<RunningQuery
                 [count = int64_t{0}](const ResultLine& /*line*/) mutable { return ++count; });
 }
 
-// Hypertable shows the indexes of "t" as the tables "^t" (values) and "^^t" (qualifiers), and
-// scripts dump them. Here those names stand for the cells of "t" that the indexes cover.
-std::shared_ptr<Table> OpenIndexTable(const std::string& path, Database& database,
-                                      std::vector<Subject>& columns) {
-  std::string_view name = BaseName(path);
-  const bool of_qualifiers = ConsumePrefix(name, "^^");
-  if (!of_qualifiers) name.remove_prefix(1);
-  std::shared_ptr<Table> table = database.OpenTable(JoinPath(ParentPath(path), name));
-  if (!columns.empty()) throw Error(Code::kUnknownFamily, "an index table is read with '*'");
-  for (const Family& family : table->GetSchema().families) {
-    if (of_qualifiers ? family.qualifier_index : family.value_index) {
-      columns.push_back({.column = {family.name}});
-    }
-  }
-  if (columns.empty()) throw Error(Code::kTableNotFound, Quoted(path) + " names no index");
-  return table;
+// Opens the table that the statement scans. For an index table, also fills in its columns.
+std::shared_ptr<Table> OpenScanned(Select& statement, const Execution& run) {
+  const std::string path = run.TablePath(statement.table.name);
+  if (!hypertable::IsIndexTable(path)) return run.database.OpenTable(path);
+  hypertable::IndexTable index = hypertable::OpenIndexTable(run.database, path);
+  if (!statement.list.empty()) throw Error(Code::kUnknownFamily, "an index table is read with '*'");
+  for (std::string& family : index.families)
+    statement.list.push_back({.column = {std::move(family)}});
+  return index.table;
 }
 
-bool IsIndexTable(std::string_view path) { return BaseName(path).starts_with('^'); }
-
 Result StartScan(Select statement, const Execution& run) {
-  const std::string path = run.TablePath(statement.table.name);
-  const std::shared_ptr<Table> table = IsIndexTable(path)
-                                           ? OpenIndexTable(path, run.database, statement.list)
-                                           : run.database.OpenTable(path);
-  const ScanSpec scan = ScanOf(statement, *table);
+  const std::shared_ptr<Table> table = OpenScanned(statement, run);
+  const ScanSpec scan = hypertable::LowerScan(ScanOf(statement, *table), *table);
   const std::shared_ptr<RunningQuery> query = run.Track();
   return {.cells = Listed(table->Scan(scan, {.stop = query->stop()}), query)};
 }
@@ -117,7 +105,7 @@ Progress WriteCells(Result& result, const std::filesystem::path& path, const Exe
 
 // Each field counts as a cell. Leaves a warning in `result` if a load would drop some values.
 Progress WriteRecords(Result& result, const std::filesystem::path& path, const Execution& run) {
-  OutputFile file(path);
+  io::OutputFile file(path);
   ResultLine header;
   for (const Heading& heading : *result.headings) header.fields.emplace_back(heading.name);
   std::string text = "#";
@@ -163,12 +151,12 @@ Result Run(const Select& statement, const Execution& run) {
   if (statement.file || format.is_dump) CheckSeparator(format);
 
   const bool prefers_rows = run.session.select_rows && statement.says != Select::Says::kCells &&
-                            !IsIndexTable(statement.table.name);
+                            !hypertable::IsIndexTable(statement.table.name);
   Result result = IsScan(statement) && !prefers_rows ? StartScan(statement, run)
                                                      : StartQuery(QueryOf(statement, run), run);
   result.format = format;
   if (!statement.file) return result;
-  const std::filesystem::path path = ResolveFile(*statement.file, run.session.files);
+  const std::filesystem::path path = io::ResolveFile(*statement.file, run.session.files);
   const Progress written =
       result.cells ? WriteCells(result, path, run) : WriteRecords(result, path, run);
   return {.summary = result.summary, .written = written, .warning = result.warning};

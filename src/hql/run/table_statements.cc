@@ -2,11 +2,11 @@
 
 #include <algorithm>
 
-#include "hql/formats/data_file.h"
-#include "hql/formats/schema_text.h"
-#include "hql/formats/schema_xml.h"
 #include "hql/run/execution.h"
 #include "hql/run/schema_edits.h"
+#include "hql/run/schema_text.h"
+#include "hypertable/schema_xml.h"
+#include "io/data_file.h"
 #include "model/ignoring.h"
 #include "model/path.h"
 #include "model/text.h"
@@ -31,11 +31,11 @@ Schema SchemaOf(const LikeTable& like, const Execution& run) {
 
 Schema SchemaOf(const SchemaFile& file, const Execution& run) {
   constexpr size_t kMaxSchemaBytes = size_t{16} << 20;
-  if (IsClusterFile(file.name)) {
+  if (io::IsClusterFile(file.name)) {
     throw Error(Code::kSyntaxError, fmt::format("the schema {} must be local", Quoted(file.name)));
   }
-  return SchemaFromXml(
-      InputFile(ResolveFile(file.name, run.session.files)).ReadAll(kMaxSchemaBytes));
+  return hypertable::SchemaFromXml(
+      io::InputFile(io::ResolveFile(file.name, run.session.files)).ReadAll(kMaxSchemaBytes));
 }
 
 // DESCRIBE prints no ids unless it is asked to, and a family must not lose its data for that.
@@ -106,7 +106,8 @@ Result Run(const DropTable& statement, const Execution& run) {
 }
 
 Result Run(const DescribeTable& statement, const Execution& run) {
-  return Lines({SchemaToXml(run.OpenTable(statement.table)->GetSchema(), statement.with_ids)});
+  return Lines(
+      {hypertable::SchemaToXml(run.OpenTable(statement.table)->GetSchema(), statement.with_ids)});
 }
 
 Result Run(const ShowCreateTable& statement, const Execution& run) {

@@ -2,12 +2,12 @@
 
 #include <atomic>
 
-#include "api/hypertable_cells.h"
 #include "exec/writer_count.h"
 #include "hql/formats/cell_file.h"
-#include "hql/formats/line_reader.h"
 #include "hql/formats/load_format.h"
 #include "hql/run/execution.h"
+#include "hypertable/mutations.h"
+#include "io/line_reader.h"
 #include "model/text.h"
 
 namespace colonnade::hql {
@@ -21,7 +21,7 @@ class Loader {
       : options_(statement.options), run_(run), table_(table), meter_(run.options) {
     if (options_.header_file) format_ = LoadFormat::Detect(ReadHeaderFile(), options_);
     if (statement.file != "-") {
-      path_ = ResolveFile(statement.file, run.session.files);
+      path_ = io::ResolveFile(statement.file, run.session.files);
       meter_.progress.input_size = file_.emplace(path_).size();
     } else if (!run.session.standard_input) {
       throw Error(Code::kNotPermitted, "there is no standard input to load from here");
@@ -36,7 +36,7 @@ class Loader {
   Result Run(const std::function<void(std::span<const CellView>)>& write,
              const std::function<void()>& finish) {
     const std::shared_ptr<RunningQuery> query = run_.Track();
-    const auto load_line = [&](const Line& line) {
+    const auto load_line = [&](const io::Line& line) {
       if (!Parse(line)) return false;
       try {
         write(cells_);
@@ -49,7 +49,7 @@ class Loader {
       query->AddRows(1);
       return true;
     };
-    Stream(stages::WriteAll(ReadLines(Input(), query->stop()), load_line, finish)).Next();
+    Stream(stages::WriteAll(io::ReadLines(Input(), query->stop()), load_line, finish)).Next();
     Result result{.written = meter_.progress};
     if (skipped_ != 0) {
       result.warning = fmt::format("{} bad {} skipped; the first was {}", skipped_,
@@ -61,16 +61,17 @@ class Loader {
  private:
   std::string ReadHeaderFile() const {
     const std::string& name = *options_.header_file;
-    if (IsClusterFile(name)) {
+    if (io::IsClusterFile(name)) {
       throw Error(Code::kHqlParseError, fmt::format("HEADER_FILE {} must be local", Quoted(name)));
     }
-    InputFile file(ResolveFile(name, run_.session.files));
-    Stream lines(ReadLines([&file](auto buffer, auto /*stop*/) { return file.Read(buffer); }, {}));
-    const Line* const first = lines.Next();
+    io::InputFile file(io::ResolveFile(name, run_.session.files));
+    Stream lines(
+        io::ReadLines([&file](auto buffer, auto /*stop*/) { return file.Read(buffer); }, {}));
+    const io::Line* const first = lines.Next();
     return first == nullptr ? "" : std::string(first->text);
   }
 
-  ByteReader Input() {
+  io::ByteReader Input() {
     if (!file_) return run_.session.standard_input;
     return [this](std::span<char> buffer, const std::stop_token& /*stop*/) {
       const size_t count = file_->Read(buffer);
@@ -80,7 +81,7 @@ class Loader {
   }
 
   // Returns whether the line is data, which is then in `cells_`.
-  bool Parse(const Line& line) {
+  bool Parse(const io::Line& line) {
     if (!format_) {
       format_ = LoadFormat::Detect(line.text, options_);
       if (LoadFormat::IsHeader(line.text, options_)) {
@@ -113,7 +114,7 @@ class Loader {
   const Table* const table_;
   ProgressMeter meter_;
   std::filesystem::path path_;
-  std::optional<InputFile> file_;
+  std::optional<io::InputFile> file_;
   std::atomic<int64_t> input_bytes_ = 0;  // The file is read ahead, on another thread.
   std::unique_ptr<LoadFormat> format_;
   std::vector<CellView> cells_;
@@ -124,7 +125,7 @@ class Loader {
 // Returns a writer that takes mutations as the session's dialect means them.
 std::unique_ptr<Writer> NewWriter(const Execution& run, const std::shared_ptr<Table>& table,
                                   const WriterOptions& options = {}) {
-  if (run.session.dialect == Dialect::kHypertable) return NewHypertableWriter(table, options);
+  if (run.session.dialect == Dialect::kHypertable) return hypertable::NewWriter(table, options);
   return table->NewWriter(options);
 }
 
@@ -155,7 +156,7 @@ Result LoadIntoFile(const LoadData& statement, const Execution& run) {
                     .dialect = run.session.dialect};
   CheckSeparator(format);
   Loader loader(statement, run, /*table=*/nullptr);
-  const std::filesystem::path path = ResolveFile(statement.destination, run.session.files);
+  const std::filesystem::path path = io::ResolveFile(statement.destination, run.session.files);
   if (std::error_code missing; std::filesystem::equivalent(path, loader.path(), missing)) {
     throw Error(Code::kInvalidArgument,
                 fmt::format("{} cannot be converted into itself", Quoted(statement.file)));
@@ -188,7 +189,7 @@ Result Run(const Mutate& statement, const Execution& run) {
   }
   try {
     const bool translates = run.session.dialect == Dialect::kHypertable;
-    table->Write(translates ? HypertableCells(*table).Translate(cells) : cells);
+    table->Write(translates ? hypertable::MutationTranslator(*table).Translate(cells) : cells);
   } catch (const Error& error) {
     if (error.code() == Code::kReadOnly && run.options.on_refusal) {
       for (const CellView& cell : cells) run.options.on_refusal(cell, error.code());

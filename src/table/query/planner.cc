@@ -8,11 +8,11 @@
 #include <set>
 #include <stop_token>
 
+#include "colonnade/internal/group_counter.h"
 #include "colonnade/stages/filtering.h"
-#include "colonnade/stages/group_counter.h"
 #include "colonnade/stages/transforming.h"
-#include "exec/guard.h"
 #include "exec/paging.h"
+#include "exec/stoppable.h"
 #include "model/query_rules.h"
 #include "model/query_text.h"
 #include "table/query/cell_fetch.h"
@@ -270,7 +270,8 @@ class Planner {
   PlannedQuery<Row> Finish(BatchIteratorPtr<Row> rows, PlanText text) const {
     const auto summary = std::make_shared<QuerySummary>();
     rows = std::make_unique<Summarising<Row>>(std::move(rows), page_, context_.meter, summary);
-    return {Selection<Row>(stages::Guard(std::move(rows), input_.stop), summary), std::move(text)};
+    return {Selection<Row>(stages::Stoppable(std::move(rows), input_.stop), summary),
+            std::move(text)};
   }
 
   const QueryInput& input_;

@@ -3,8 +3,8 @@
 #include <string_view>
 #include <vector>
 
-#include "colonnade/arena.h"
 #include "colonnade/batch_iterator.h"
+#include "colonnade/internal/arena.h"
 
 namespace colonnade {
 

@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-#include "colonnade/memory_account.h"
+#include "colonnade/internal/memory_account.h"
 #include "table/query/record.h"
 
 namespace colonnade {

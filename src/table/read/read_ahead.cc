@@ -5,7 +5,7 @@
 #include <thread>
 #include <utility>
 
-#include "colonnade/memory_account.h"
+#include "colonnade/internal/memory_account.h"
 #include "exec/task.h"
 
 namespace colonnade {

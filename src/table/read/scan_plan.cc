@@ -71,9 +71,9 @@ std::vector<CellFilter::Column> ColumnsOf(const ScanSpec& spec, const Layout& la
   for (const ColumnSelector& selector : spec.columns) {
     const FamilyLayout& family = layout.GetFamily(selector.family, Code::kUnknownFamily);
     if (!tests.empty() && std::ranges::count(tests, &family, &CellTest::family) == 0) {
-      throw Error(Code::kHqlParseError,
-                  fmt::format("the selected column {} must be in a predicate, since no index "
-                              "serves the predicates; SELECT ROWS has no such rule",
+      throw Error(Code::kBadScanSpec,
+                  fmt::format("the selected column {} is in no predicate: predicates select cells, "
+                              "unless predicates_select_rows is set",
                               Quoted(family.name)));
     }
     columns.push_back({&family, patterns.Compile(selector.qualifier)});
@@ -160,20 +160,21 @@ ScanPlan::ScanPlan(TableViewPtr view, const ScanSpec& spec, size_t workspace_byt
       return_deletes_(spec.return_deletes),
       limits_(LimitsOf(spec)),
       tests_(TestsOf(spec, view_->layout, patterns)),
+      selects_rows_(spec.predicates_select_rows && !tests_.empty()),
       served_by_(IndexServingAll(tests_)),
-      filter_(
-          FilterOf(spec, view_->layout, served_by_ ? std::vector<CellTest>() : tests_, patterns)),
+      filter_(FilterOf(spec, view_->layout, selects_rows_ ? std::vector<CellTest>() : tests_,
+                       patterns)),
       gate_{.needs_all = spec.and_predicates},
       legs_(LegsOf(spec, view_->layout)) {
-  if (served_by_ || (spec.and_predicates && tests_.size() > 1)) {
+  if (selects_rows_ || served_by_ || (spec.and_predicates && tests_.size() > 1)) {
     for (const CellTest& test : tests_) {
       gate_.filters.push_back(CellFilter(view_->layout, {{test.family, test.qualifier}}, {test}));
-      if (!served_by_) RestrictVersions(gate_.filters.back(), spec);
+      if (!selects_rows_) RestrictVersions(gate_.filters.back(), spec);
     }
   }
-  if (served_by_ || limits_ == ScanLimits() || legs_.empty()) {
+  if (selects_rows_ || limits_ == ScanLimits() || legs_.empty()) {
     Leg all = Joined(std::exchange(legs_, {}));
-    legs_.push_back(served_by_ ? Union(std::move(all)) : std::move(all));
+    legs_.push_back(selects_rows_ ? Union(std::move(all)) : std::move(all));
   }
   if (spec.reverse) {
     std::ranges::reverse(legs_);
@@ -202,11 +203,14 @@ CellSourcePtr ScanPlan::ReadRange(const KeyRange& range, RowCandidates* candidat
   };
   CellSourcePtr cells = ReadGroups(*view_, filter_, range, cursor_options_);
   // Predicates that select cells leave markers alone; those that select rows do not.
-  return served_by_ ? gated(with_markers(std::move(cells))) : with_markers(gated(std::move(cells)));
+  return selects_rows_ ? gated(with_markers(std::move(cells)))
+                       : with_markers(gated(std::move(cells)));
 }
 
 RowCandidatesPtr ScanPlan::Candidates(const Leg& leg, const std::stop_token& stop) const {
   if (!served_by_ || std::ranges::all_of(leg, &KeyRange::IsWithinOneRow)) return nullptr;
+  // Candidates move one way, and only a union of ranges is sure to be in order.
+  if (!selects_rows_ && leg.size() > 1) return nullptr;
   const CandidateOptions options{reverse(), workspace_bytes_ / tests_.size(), stop};
   std::vector<RowCandidatesPtr> inputs;
   for (const CellTest& test : tests_) {

@@ -75,7 +75,9 @@ class ScanPlan {
   const bool return_deletes_;
   const ScanLimits limits_;
   const std::vector<CellTest> tests_;
-  // The kind of index that serves every predicate. With one, predicates select rows, not cells.
+  // Whether the predicates select whole rows, and not cells.
+  const bool selects_rows_;
+  // The kind of index that can list the rows of every predicate, if there is one.
   const std::optional<TermKind> served_by_;
   const CellFilter filter_;
   RowGate gate_;

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "colonnade/arena.h"
+#include "colonnade/internal/arena.h"
 #include "exec/task.h"
 
 namespace colonnade {

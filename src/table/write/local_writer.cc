@@ -4,7 +4,7 @@
 
 #include <utility>
 
-#include "colonnade/arena.h"
+#include "colonnade/internal/arena.h"
 #include "exec/log.h"
 #include "exec/task.h"
 #include "table/upkeep/clock_setback.h"

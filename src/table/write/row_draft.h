@@ -7,7 +7,7 @@
 #include <string>
 #include <string_view>
 
-#include "colonnade/arena.h"
+#include "colonnade/internal/arena.h"
 #include "engine/engine.h"
 #include "table/cells/table_view.h"
 

@@ -88,6 +88,7 @@ struct Scan {
   18: bool scan_and_filter_rows
   19: bool do_not_cache
   20: bool reverse
+  21: bool predicates_select_rows
 }
 
 struct Column {
@@ -319,6 +320,7 @@ struct QueryStatus {
   2: binary text
   3: i64 age_ns
   4: i64 rows
+  5: binary owner
 }
 
 struct ServerLoad {

@@ -1,0 +1,112 @@
+#include "hql/run/schema_text.h"
+
+#include <absl/strings/ascii.h>
+#include <absl/strings/str_join.h>
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "model/text.h"
+
+namespace colonnade::hql {
+namespace {
+
+std::string InQuotes(std::string_view name) {
+  return fmt::format("{0}{1}{0}", name.find('\'') == std::string_view::npos ? '\'' : '"', name);
+}
+
+std::string Spelled(std::string_view name) {
+  constexpr std::string_view kReserved[] = {
+      "access",      "cells",     "for",       "from",   "group", "index", "into",
+      "maintenance", "namespace", "qualifier", "regexp", "table", "value", "wait"};
+  if (!name.empty() && absl::ascii_isalpha(name.front()) &&
+      std::ranges::all_of(name, absl::ascii_isalnum) &&
+      std::ranges::none_of(kReserved,
+                           [name](auto word) { return EqualsIgnoringCase(word, name); })) {
+    return std::string(name);
+  }
+  return InQuotes(name);
+}
+
+// Hypertable quotes more names than the grammar needs. It has no statements of indexes to match.
+std::string WordOrQuoted(std::string_view name) {
+  return IsWord(name) && !EqualsIgnoringCase(name, "ROW") ? std::string(name) : InQuotes(name);
+}
+
+std::string Spelled(const ColumnName& column) {
+  return WordOrQuoted(column.family) +
+         (column.qualifier.empty() ? "" : ":" + WordOrQuoted(column.qualifier));
+}
+
+std::string Spelled(const IndexedColumn& indexed) {
+  return Spelled(indexed.column) + (indexed.numeric ? " NUMERIC" : "");
+}
+
+std::string Spelled(const SortKey& key) {
+  return (key.term.kind == Term::Kind::kRow
+              ? "ROW"
+              : Spelled(IndexedColumn{key.term.column, key.numeric})) +
+         (key.descending ? " DESC" : "");
+}
+
+template <class Part>
+std::string Listed(const std::vector<Part>& parts) {
+  return absl::StrJoin(parts, ", ",
+                       [](std::string* text, const Part& part) { *text += Spelled(part); });
+}
+
+std::string Spelled(const FamilyOptions& options) {
+  std::string text;
+  if (options.max_versions) text += fmt::format(" MAX_VERSIONS {}", *options.max_versions);
+  if (options.ttl_seconds) text += fmt::format(" TTL {}", *options.ttl_seconds);
+  if (options.oldest_first) text += *options.oldest_first ? " TIME_ORDER desc" : " TIME_ORDER asc";
+  if (options.counter) text += fmt::format(" COUNTER {}", *options.counter);
+  return text;
+}
+
+std::string Spelled(const GroupOptions& options) {
+  std::string text;
+  if (options.replication) text += fmt::format(" REPLICATION {}", *options.replication);
+  if (options.block_size) text += fmt::format(" BLOCKSIZE {}", *options.block_size);
+  if (options.compressor) text += fmt::format(" COMPRESSOR \"{}\"", *options.compressor);
+  if (options.bloom_filter) text += fmt::format(" BLOOMFILTER \"{}\"", *options.bloom_filter);
+  if (options.in_memory) text += fmt::format(" IN_MEMORY {}", *options.in_memory);
+  return text;
+}
+
+}  // namespace
+
+std::string SchemaToHql(std::string_view table, const Schema& schema) {
+  std::vector<std::string> lines;
+  std::vector<std::string> group_lines;
+  for (const AccessGroup& group : schema.groups) {
+    std::vector<std::string> names;
+    for (const Family& family : schema.families) {
+      if (family.dropped || family.group != group.name) continue;
+      const std::string& name = names.emplace_back(Spelled(family.name));
+      std::string& line = lines.emplace_back(name + Spelled(family.options));
+      if (family.value_index) line += ", INDEX " + name;
+      if (family.qualifier_index) line += ", QUALIFIER INDEX " + name;
+    }
+    group_lines.push_back(fmt::format("ACCESS GROUP {} ({}){}{}", Spelled(group.name),
+                                      absl::StrJoin(names, ", "), Spelled(group.options),
+                                      Spelled(group.defaults)));
+  }
+  lines.insert(lines.end(), group_lines.begin(), group_lines.end());
+  const int32_t interval = schema.group_commit_interval_ms;
+  return fmt::format("CREATE TABLE {} (\n  {}\n){}{}{};\n", Spelled(table),
+                     absl::StrJoin(lines, ",\n  "),
+                     interval == 0 ? "" : fmt::format(" GROUP_COMMIT_INTERVAL {}", interval),
+                     Spelled(schema.group_defaults), Spelled(schema.family_defaults));
+}
+
+std::string IndexToHql(std::string_view table, const IndexDefinition& index) {
+  std::string text =
+      fmt::format("CREATE {}INDEX {} ON {} ({})", index.suffix ? "SUFFIX " : "",
+                  WordOrQuoted(index.name), WordOrQuoted(table), Listed(index.columns));
+  if (!index.order_by.empty()) text += " ORDER BY " + Listed(index.order_by);
+  if (!index.include.empty()) text += fmt::format(" INCLUDE ({})", Listed(index.include));
+  return text;
+}
+
+}  // namespace colonnade::hql

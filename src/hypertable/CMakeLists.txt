@@ -1,0 +1,4 @@
+colonnade_layer(hypertable
+  SOURCES errors.cc mutations.cc scans.cc schema_xml.cc
+  PUBLIC colonnade_api
+  PRIVATE absl::strings pugixml::pugixml)

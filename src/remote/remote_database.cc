@@ -1,0 +1,124 @@
+#include "remote/remote_database.h"
+
+#include "ColonnadeService.h"
+#include "colonnade/stages/rows.h"
+#include "remote/remote_queries.h"
+#include "remote/remote_table.h"
+#include "thrift/structs.h"
+
+namespace colonnade::thrift {
+namespace {
+
+auto WithNamespace(std::string_view path) {
+  return [path](auto& in) { in.ns = path; };
+}
+
+auto WithPath(std::string_view path) {
+  return [path](auto& in) { in.path = path; };
+}
+
+class RemoteDatabase final : public Database {
+ public:
+  RemoteDatabase(std::string_view address, const TlsFiles& tls)
+      : server_(std::make_shared<Connections>(std::string(address), Connections::Peer::kColonnade,
+                                              tls)) {}
+
+  void CreateNamespace(std::string_view path) override {
+    server_->Call(CLIENT_METHOD(namespace_create), WithNamespace(path));
+  }
+
+  void DropNamespace(std::string_view path) override {
+    server_->Call(CLIENT_METHOD(namespace_drop), [&](auto& in) {
+      in.ns = path;
+      in.if_exists = false;
+    });
+  }
+
+  bool NamespaceExists(std::string_view path) override {
+    return server_->Call(CLIENT_METHOD(namespace_exists), WithNamespace(path));
+  }
+
+  std::vector<NamespaceEntry> List(std::string_view path) override {
+    return FromWire(server_->Call(COLONNADE_METHOD(db_list), WithPath(path)));
+  }
+
+  std::shared_ptr<Table> CreateTable(std::string_view path, const Schema& schema) override {
+    return NewRemoteTable(server_, server_->Call(COLONNADE_METHOD(db_create_table), [&](auto& in) {
+      in.path = path;
+      in.schema = ToWire(schema);
+    }));
+  }
+
+  std::shared_ptr<Table> OpenTable(std::string_view path) override {
+    return NewRemoteTable(server_, server_->Call(COLONNADE_METHOD(db_open_table), WithPath(path)));
+  }
+
+  void DropTable(std::string_view path) override {
+    server_->Call(COLONNADE_METHOD(db_drop_table), WithPath(path));
+  }
+
+  void RenameTable(std::string_view path, std::string_view new_path) override {
+    server_->Call(COLONNADE_METHOD(db_rename_table), [&](auto& in) {
+      in.path = path;
+      in.new_path = new_path;
+    });
+  }
+
+  bool TableExists(std::string_view path) override {
+    return server_->Call(COLONNADE_METHOD(db_table_exists), WithPath(path));
+  }
+
+  std::shared_ptr<const Snapshot> TakeSnapshot() override { return TakeRemoteSnapshot(server_); }
+
+  void SetReadOnly(bool read_only) override {
+    server_->Call(COLONNADE_METHOD(db_set_read_only), [&](auto& in) { in.read_only = read_only; });
+  }
+
+  BackupInfo Backup(const std::string& directory, const BackupOptions& options) override {
+    const auto fill = [&](auto& in) {
+      in.directory = directory;
+      in.keep = options.keep;
+    };
+    return FromWire(server_->Call(COLONNADE_METHOD(db_backup), fill, options.stop));
+  }
+
+  FileReport VerifyFiles(std::stop_token stop) override {
+    return FromWire(server_->Call(COLONNADE_METHOD(db_verify_files), kNoArguments, stop));
+  }
+
+  std::unique_ptr<TrackedQuery> TrackQuery(std::string text, std::string /*owner*/) override {
+    return queries_->Track(text);
+  }
+
+  std::vector<QueryStatus> Queries() override {
+    queries_->Report();
+    return FromWire(server_->Call(COLONNADE_METHOD(db_queries), kNoArguments));
+  }
+
+  void KillQuery(int64_t id) override {
+    server_->Call(COLONNADE_METHOD(db_kill_query), [&](auto& in) { in.id = id; });
+    queries_->Report();
+  }
+
+  Stream<ServerStatus> Servers() override {
+    return Stream(
+        stages::FromRows(FromWire(server_->Call(COLONNADE_METHOD(db_servers), kNoArguments))));
+  }
+
+  Health CheckHealth() override {
+    const ht::Status status = server_->Call(CLIENT_METHOD(status), kNoArguments);
+    return {static_cast<Health::Level>(status.code), status.text};
+  }
+
+ private:
+  const std::shared_ptr<Connections> server_;
+  const std::shared_ptr<RemoteQueries> queries_ = RemoteQueries::New(server_);
+};
+
+}  // namespace
+
+std::shared_ptr<Database> OpenRemoteDatabase(std::string_view address, const TlsFiles& tls) {
+  return std::make_shared<RemoteDatabase>(address, tls);
+}
+
+}  // namespace colonnade::thrift

@@ -1,0 +1,46 @@
+#include "thrift/pending_cells.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "model/mutation_rules.h"
+
+namespace colonnade::thrift {
+
+PendingCells::PendingCells(std::shared_ptr<Table> table, bool ignore_unknown_families)
+    : table_(std::move(table)),
+      ignore_unknown_families_(ignore_unknown_families),
+      schema_(table_->GetSchema()) {}
+
+void PendingCells::Add(std::span<const CellView> cells) {
+  bool is_schema_fresh = false;
+  for (const CellView& cell : cells) {
+    const Family* family = schema_.FindFamily(cell.family);
+    if (!family && cell.kind != CellKind::kDeleteRow) {
+      if (!std::exchange(is_schema_fresh, true)) FollowSchema();
+      family = schema_.FindFamily(cell.family);
+      if (!family && ignore_unknown_families_) continue;
+    }
+    CheckMutation(cell, family);
+    cells_.push_back(cell);
+  }
+}
+
+void PendingCells::FollowSchema() {
+  Schema current = table_->GetSchema();
+  if (current.generation == schema_.generation) return;
+  CellBatch followed;
+  for (CellView cell : cells_) {
+    if (cell.kind != CellKind::kDeleteRow) {
+      const auto family =
+          std::ranges::find(current.families, schema_.FindFamily(cell.family)->id, &Family::id);
+      if (family == current.families.end() || family->dropped) continue;
+      cell.family = family->name;
+    }
+    followed.push_back(cell);
+  }
+  cells_ = std::move(followed);
+  schema_ = std::move(current);
+}
+
+}  // namespace colonnade::thrift
