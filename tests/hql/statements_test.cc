@@ -247,7 +247,7 @@ TEST_P(Hql, AQueryIsListedUntilItsCellsAreGoneAndCanBeKilled) {
     EXPECT_TRUE(Eventually(
         [&] { return ErrorOf([&] { open.cells->Next(); }).code() == Code::kCancelled; }));
   }
-  Script({{"SHOW QUERIES", ""}, {"KILL QUERY 99", "error 1000011"}, {"STATUS", "Hypertable OK"}});
+  Script({{"SHOW QUERIES", ""}, {"KILL QUERY 99", "error 1000011"}, {"STATUS", "Colonnade OK"}});
   EXPECT_TRUE(Run("SHOW SERVERS").starts_with("rs1|"));
   EXPECT_TRUE(Run("help create table").starts_with("CREATE TABLE name"));
 }

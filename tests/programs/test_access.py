@@ -8,6 +8,7 @@ import ssl
 import subprocess
 
 import pytest
+from certificates import connect_as, issue_all, tls_flags
 from harness import COLONNADE, PATIENCE, ROOT, ColonnadeService, failure, ht, rpc, run
 from thrift.Thrift import TApplicationException
 from thrift.transport.TTransport import TTransportException
@@ -63,41 +64,15 @@ LEVELS = ["any", "read", "write", "admin", "root"]
 @pytest.fixture(scope="module")
 def keys(tmp_path_factory):
     directory = tmp_path_factory.mktemp("keys")
-
-    def issue(name, *more, subject=None):
-        command = ["openssl", "req", "-x509", "-newkey", "ed25519", "-nodes", "-subj"]
-        files = ["-keyout", f"{name}.key", "-out", f"{name}.crt"]
-        subprocess.run(
-            [*command, subject or f"/CN={name}", *files, *more], cwd=directory, check=True
-        )
-
-    issue("ca", "-addext", "keyUsage=critical,keyCertSign")
-    issue("forger")
-    signed = ["-CA", "ca.crt", "-CAkey", "ca.key", "-addext", "basicConstraints=CA:FALSE"]
-    issue("server", *signed, "-addext", "subjectAltName=IP:127.0.0.1")
-    for name in ("root", "reader", "writer", "Next Door", "stranger"):
-        issue(name, *signed)
-    issue("nested", *signed, subject="/CN=root/CN=reader")
+    issue_all(directory)
     (directory / "grants").write_bytes(GRANTS.encode())
     return directory
-
-
-def tls_flags(keys, name):
-    own = ["--tls-cert", keys / f"{name}.crt", "--tls-key", keys / f"{name}.key"]
-    return [*own, "--tls-ca", keys / "ca.crt"]
 
 
 @pytest.fixture
 def server(serve, keys, tmp_path):
     flags = ["--grants", keys / "grants", "--allow-shutdown", "--file-root", tmp_path]
     return serve(*tls_flags(keys, "server"), *flags)
-
-
-def connect_as(server, keys, name):
-    context = ssl.create_default_context(cafile=keys / "ca.crt")
-    context.verify_flags |= ssl.VERIFY_X509_STRICT  # As from Python 3.13.
-    context.load_cert_chain(keys / f"{name}.crt", keys / f"{name}.key")
-    return server.connect(context, namespace=None if name == "stranger" else "/")
 
 
 @pytest.fixture
@@ -199,9 +174,9 @@ def test_every_statement_needs_its_grant(colonnade):
         for statement, needed in STATEMENTS.items():
             done = colonnade(name, "shell", "--namespace", "/vault", "-e", statement)
             is_allowed = LEVELS.index(level) >= LEVELS.index(needed)
-            assert ("not permitted" not in done.stdout) == is_allowed, (name, done)
+            assert ("not permitted" not in done.stderr) == is_allowed, (name, done)
             assert (done.returncode == 0) == (is_allowed and "KILL" not in statement), (name, done)
-    assert "has no grant" in colonnade("stranger", "shell", "-e", "STATUS").stdout
+    assert "has no grant" in colonnade("stranger", "shell", "-e", "STATUS").stderr
 
 
 def test_statements_that_the_server_runs_need_the_same(connect, root):
@@ -279,10 +254,20 @@ def test_only_a_signed_certificate_gets_in(server, keys, connect, colonnade):
         ):
             with pytest.raises((TTransportException, OSError)):
                 attempt()
-        assert "unknown ca" in colonnade("forger", "shell", "-e", "STATUS").stdout
-        assert "TLS" in run(COLONNADE, "shell", "--connect", server.address).stdout
+        assert "unknown ca" in colonnade("forger", "shell", "-e", "STATUS").stderr
+        assert "TLS" in run(COLONNADE, "shell", "--connect", server.address).stderr
         by_name = ["shell", "--connect", f"localhost:{server.port}", *tls_flags(keys, "root")]
-        assert "hostname mismatch" in run(COLONNADE, *by_name).stdout
+        assert "hostname mismatch" in run(COLONNADE, *by_name).stderr
+
+
+def test_a_query_belongs_to_whoever_started_it(connect, root):
+    reader, writer = connect("reader"), connect("writer")
+    reader.db_track_query(b'"writer": pretended')
+    (query,) = reader.db_queries()
+    assert (query.owner, query.text) == (b"reader", b'"writer": pretended')
+    assert writer.db_queries() == []
+    assert failure(writer.db_kill_query, query.id).code == NOT_PERMITTED
+    assert root.hql("SHOW QUERIES")[0].endswith('\t"reader": "writer": pretended')
 
 
 def test_the_identity_is_the_last_common_name(connect, root):
@@ -320,7 +305,7 @@ def test_stalled_handshakes_make_way_for_a_client(serve, keys):
             sender = stalled.enter_context(socket.create_connection(("127.0.0.1", server.port)))
             sender.sendall(b"\x16\x03\x01")
         shell = ["shell", "--connect", server.address, *tls_flags(keys, "root"), "-e", "STATUS"]
-        assert run(COLONNADE, *shell).stdout == "Hypertable OK\n"
+        assert run(COLONNADE, *shell).stdout == "Colonnade OK\n"
     assert "closed an idle connection from 127.0.0.1" in server.process.stderr.readline()
 
 

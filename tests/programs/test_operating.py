@@ -74,7 +74,7 @@ def test_metrics_and_health_follow_the_disk(serve):
     assert client.status() == ht.Status(2, cause.strip())
     assert client.hql("STATUS") == [f"Hypertable CRITICAL - {cause.strip()}"]
     shown = run(COLONNADE, "shell", "--connect", server.address, "-e", "STATUS; SHOW SERVERS")
-    assert f"Hypertable CRITICAL - {cause}" in shown.stdout and f"fault={cause}" in shown.stdout
+    assert f"Colonnade CRITICAL - {cause}" in shown.stdout and f"fault={cause}" in shown.stdout
     assert "colonnade_healthy 0\n" in get(url)[1] and client.read() == []
     resource.prlimit(server.process.pid, resource.RLIMIT_FSIZE, unlimited)
     assert eventually(lambda: get(health)[0] == 200)

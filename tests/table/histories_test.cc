@@ -162,7 +162,9 @@ class Histories : public DatabaseTest {
       spec.predicates.push_back({family, RandomPattern(kQualifiers), RandomPattern(kValues)});
     }
     spec.and_predicates = OneIn(2);
-    for (int count = spec.predicates.empty() ? Sometimes(2, 4) : 0; count > 0; --count) {
+    spec.predicates_select_rows = OneIn(2);
+    const bool may_name_columns = spec.predicates.empty() || spec.predicates_select_rows;
+    for (int count = may_name_columns ? Sometimes(2, 4) : 0; count > 0; --count) {
       spec.columns.push_back({AnyFamily(), RandomPattern(kQualifiers)});
     }
     if (OneIn(4)) spec.start_time = AnyTime();

@@ -112,7 +112,7 @@ Cells ModelTable::Scan(const ScanSpec& spec, Timestamp now) {
   for (const CellInterval& cells : spec.cell_intervals) {
     legs.emplace_back([this, cells](const Cell& cell) { return Holds(cells, cell); });
   }
-  if (legs.empty() || IsIndexed(spec)) {
+  if (legs.empty() || (spec.predicates_select_rows && !spec.predicates.empty())) {
     legs = {[legs](const Cell& cell) {
       return legs.empty() || std::ranges::any_of(legs, [&](auto& holds) { return holds(cell); });
     }};
@@ -189,20 +189,6 @@ void ModelTable::DropDead(Timestamp now) {
   }
 }
 
-bool ModelTable::IsIndexed(const ScanSpec& spec) const {
-  const auto by_value = [this](const ColumnPredicate& predicate) {
-    return predicate.value.kind != Pattern::Kind::kAny &&
-           schema_.FindFamily(predicate.family)->value_index;
-  };
-  const auto by_qualifier = [this](const ColumnPredicate& predicate) {
-    return predicate.value.kind == Pattern::Kind::kAny &&
-           predicate.qualifier.kind != Pattern::Kind::kAny &&
-           schema_.FindFamily(predicate.family)->qualifier_index;
-  };
-  return !spec.predicates.empty() && (std::ranges::all_of(spec.predicates, by_value) ||
-                                      std::ranges::all_of(spec.predicates, by_qualifier));
-}
-
 // Returns the versions that the time range and the version limit leave.
 Cells ModelTable::Versions(const ScanSpec& spec) const {
   Cells cells;
@@ -220,8 +206,8 @@ Cells ModelTable::Versions(const ScanSpec& spec) const {
 }
 
 Cells ModelTable::Wanted(const ScanSpec& spec, Timestamp now) const {
-  const bool is_indexed = IsIndexed(spec);
-  const Cells witnesses = Versions(is_indexed ? ScanSpec() : spec);
+  const bool selects_rows = spec.predicates_select_rows && !spec.predicates.empty();
+  const Cells witnesses = Versions(selects_rows ? ScanSpec() : spec);
   const auto is_selected = [&](const Cell& cell) {
     return spec.columns.empty() || cell.kind == CellKind::kDeleteRow ||
            std::ranges::any_of(spec.columns, [&](const ColumnSelector& column) {
@@ -236,7 +222,8 @@ Cells ModelTable::Wanted(const ScanSpec& spec, Timestamp now) const {
             !Matches(Pattern::Regex(spec.value_regexp), cell.value)) ||
            (!spec.predicates.empty() &&
             (!RowMeets(witnesses, cell.row, spec) ||
-             (!is_indexed && std::ranges::none_of(spec.predicates, std::bind_front(Meets, cell)))));
+             (!selects_rows &&
+              std::ranges::none_of(spec.predicates, std::bind_front(Meets, cell)))));
   });
   if (!spec.return_deletes) return cells;
   std::ranges::copy_if(markers_, std::back_inserter(cells), [&](const Cell& marker) {

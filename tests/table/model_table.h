@@ -29,7 +29,6 @@ class ModelTable {
   void Count(Cell cell, bool is_automatic, std::vector<Cell>& versions);
   void DropDead(Timestamp now);
 
-  bool IsIndexed(const ScanSpec& spec) const;
   std::vector<Cell> Versions(const ScanSpec& spec) const;
   std::vector<Cell> Wanted(const ScanSpec& spec, Timestamp now) const;
   bool Holds(const CellInterval& interval, const Cell& cell) const;

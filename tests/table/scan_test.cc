@@ -43,7 +43,7 @@ TEST_P(Scans, ABadSpecificationFailsBeforeAnyCell) {
   EXPECT_EQ(code({.predicates = {{"f", {}, bad}}}), Code::kBadScanSpec);
   EXPECT_EQ(code({.predicates = {{""}}}), Code::kBadScanSpec);
   EXPECT_EQ(code({.predicates = {{"sum"}}}), Code::kBadScanSpec);
-  EXPECT_EQ(code({.columns = {{"g"}}, .predicates = {{"f"}}}), Code::kHqlParseError);
+  EXPECT_EQ(code({.columns = {{"g"}}, .predicates = {{"f"}}}), Code::kBadScanSpec);
   EXPECT_EQ(code({.row_offset = 1, .cell_offset = 1}), Code::kBadScanSpec);
   EXPECT_EQ(code({.row_limit = -1}), Code::kBadScanSpec);
 }

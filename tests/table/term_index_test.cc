@@ -18,6 +18,12 @@ class TermIndexes : public DatabaseTest {
                               {"note"}}});
   }
 
+  // Returns the cells of the rows that the predicates select.
+  std::string ReadWhole(ScanSpec spec) {
+    spec.predicates_select_rows = true;
+    return Read(spec);
+  }
+
   static ColumnPredicate Is(const char* family, std::string value) {
     return {family, {}, Pattern::Exact(std::move(value))};
   }
@@ -39,7 +45,8 @@ TEST_P(TermIndexes, OnlyALiveVersionQualifiesItsRow) {
                  {"older", "b", "", "y"}});
   AtEveryStage([&] {
     EXPECT_EQ(
-        Read({.versions = 1, .predicates = {Is("a", "x"), Is("b", "x")}, .return_deletes = true}),
+        ReadWhole(
+            {.versions = 1, .predicates = {Is("a", "x"), Is("b", "x")}, .return_deletes = true}),
         "older/b=y");
   });
 }
@@ -49,12 +56,14 @@ TEST_P(TermIndexes, EveryOtherStepStillApplies) {
     table().Write({{row, "a", "", "x", 5}, {row, "note", "p", "1", 6}, {row, "note", "q", "2", 7}});
   }
   const std::vector predicates = {Is("a", "x")};
-  EXPECT_EQ(Read({.row_regexp = "s", .value_regexp = "2", .predicates = predicates}), "s/note:q=2");
-  EXPECT_EQ(Read({.start_time = 7, .predicates = predicates}), "r/note:q=2 s/note:q=2");
-  EXPECT_EQ(Read({.predicates = predicates, .cell_limit = 3, .cell_limit_per_family = 1}),
+  EXPECT_EQ(ReadWhole({.row_regexp = "s", .value_regexp = "2", .predicates = predicates}),
+            "s/note:q=2");
+  EXPECT_EQ(ReadWhole({.start_time = 7, .predicates = predicates}), "r/note:q=2 s/note:q=2");
+  EXPECT_EQ(ReadWhole({.predicates = predicates, .cell_limit = 3, .cell_limit_per_family = 1}),
             "r/a=x r/note:p=1 s/a=x");
-  EXPECT_EQ(Read({.cell_intervals = {{{"r", "note", "q"}, {"s", "a"}}}, .predicates = predicates}),
-            "r/note:q=2 s/a=x");
+  EXPECT_EQ(
+      ReadWhole({.cell_intervals = {{{"r", "note", "q"}, {"s", "a"}}}, .predicates = predicates}),
+      "r/note:q=2 s/a=x");
 }
 
 TEST_P(TermIndexes, FindEveryMatchOfARegexpAndOfALongValue) {
@@ -69,12 +78,17 @@ TEST_P(TermIndexes, FindEveryMatchOfARegexpAndOfALongValue) {
   EXPECT_EQ(ReadRows({.predicates = {{"a", Pattern::Prefix("si")}}}), "5");
 }
 
-TEST_P(TermIndexes, AnAddedIndexCoversOlderRows) {
-  table().Write({{"r", "note", "", "x"}, {"r", "a", "", "1"}});
+TEST_P(TermIndexes, AnAddedIndexCoversOlderRowsAndChangesNoAnswer) {
+  table().Write({{"r", "note", "", "x"}, {"r", "a", "", "1"}, {"s", "note", "", "y"}});
+  const auto check = [&] {
+    EXPECT_EQ(Read({.predicates = {Is("note", "x")}}), "r/note=x");
+    EXPECT_EQ(ReadWhole({.predicates = {Is("note", "x")}}), "r/a=1 r/note=x");
+  };
+  check();
   Alter([](Schema& schema) { schema.FindFamily("note")->value_index = true; });
-  AtEveryStage([&] { EXPECT_EQ(Read({.predicates = {Is("note", "x")}}), "r/a=1 r/note=x"); });
+  AtEveryStage(check);
   table().RebuildIndexes();
-  EXPECT_EQ(Read({.predicates = {Is("note", "x")}}), "r/a=1 r/note=x");
+  check();
   Alter([](Schema& schema) { schema.FindFamily("a")->qualifier_index = false; });
   EXPECT_ERROR(Code::kNothingToDo, table().RebuildIndexes(IndexKinds::kQualifier));
 }
@@ -89,8 +103,9 @@ TEST_P(TermIndexes, PagesCutBySizeLoseNoHit) {
   }
   AtEveryStage([&] {
     std::multiset<std::string> rows;
-    for (const CellView& cell :
-         table().Scan({.columns = {{"note"}}, .predicates = {Is("a", "x")}})) {
+    for (const CellView& cell : table().Scan({.columns = {{"note"}},
+                                              .predicates = {Is("a", "x")},
+                                              .predicates_select_rows = true})) {
       rows.emplace(cell.row);
     }
     EXPECT_EQ(rows.size(), 300);

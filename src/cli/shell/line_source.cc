@@ -27,12 +27,12 @@ size_t ReadSome(std::span<char> buffer) {
 
 class LineEditor final : public LineSource {
  public:
-  LineEditor(Completer complete, std::string_view history_name) : complete_(std::move(complete)) {
+  explicit LineEditor(Completer complete) : complete_(std::move(complete)) {
     constexpr int kHistoryLines = 2000;
     std::setlocale(LC_CTYPE, "");
     editor_.reset(el_init("colonnade", stdin, stdout, stderr));
     if (const char* const home = std::getenv("HOME")) {
-      history_file_ = fmt::format("{}/{}", home, history_name);
+      history_file_ = std::string(home) + "/.hypertable_history";
     }
     history(history_.get(), &event_, H_SETSIZE, kHistoryLines);
     history(history_.get(), &event_, H_SETUNIQUE, 1);
@@ -143,8 +143,8 @@ size_t StandardInput::ReadBytes(std::span<char> buffer, const std::stop_token& s
   return ReadSome(buffer);
 }
 
-std::unique_ptr<LineSource> NewLineEditor(Completer complete, std::string_view history_name) {
-  return std::make_unique<LineEditor>(std::move(complete), history_name);
+std::unique_ptr<LineSource> NewLineEditor(Completer complete) {
+  return std::make_unique<LineEditor>(std::move(complete));
 }
 
 }  // namespace colonnade::cli

@@ -42,8 +42,7 @@ class StandardInput final : public LineSource {
 using Completer =
     std::function<std::vector<std::string>(std::string_view before, std::string_view after)>;
 
-// A terminal, with editing, completion by Tab, and a history. That is kept in the file of the
-// given name, in the home directory.
-std::unique_ptr<LineSource> NewLineEditor(Completer complete, std::string_view history_name);
+// A terminal, with editing, completion by Tab, and the history in ~/.hypertable_history.
+std::unique_ptr<LineSource> NewLineEditor(Completer complete);
 
 }  // namespace colonnade::cli

@@ -96,14 +96,12 @@ class Shell {
       return Completions(*database_, session_.current_namespace(),
                          fmt::format("{} {}", reader.unfinished(), before), after);
     };
-    const std::string name = is_hypertable() ? "hypertable" : "colonnade";
     const std::unique_ptr<LineSource> editor =
-        IsTyped(options_) ? NewLineEditor(complete, fmt::format(".{}_history", name)) : nullptr;
+        IsTyped(options_) ? NewLineEditor(complete) : nullptr;
     LineSource& input = editor ? *editor : standard_input_;
 
     for (bool is_first = true; !has_ended_; is_first = false) {
-      const std::string prompt =
-          reader.is_inside_statement() ? fmt::format("{:>{}}> ", "-", name.size()) : name + "> ";
+      const char* const prompt = reader.is_inside_statement() ? "         -> " : "hypertable> ";
       const std::optional<LineSource::Line> line = input.Read(prompts ? prompt : "");
       if (!line) return FinishInput(reader);
       std::string_view text = line->text;
