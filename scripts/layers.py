@@ -59,13 +59,13 @@ class Checker:
 
     def objection(self, file: Path, layer: str, name: str) -> str | None:
         """Return why a file of the layer may not include `name`, if it may not."""
-        for library in self.libraries - self.layers[layer].libraries:
-            if name.startswith(library):
-                return f"{layer} may not use <{library}>"
         places = (file.parent, self.root / PUBLIC, self.root / "src")
         header = next((it / name for it in places if (it / name).is_file()), None)
-        if header is None:
-            return None  # It belongs to the system, or is generated.
+        if header is None:  # It belongs to a library, or is generated.
+            barred = (
+                it for it in self.libraries - self.layers[layer].libraries if name.startswith(it)
+            )
+            return next((f"{layer} may not use <{library}>" for library in barred), None)
         owner = self.layer_of(header.resolve())
         if owner == PUBLIC:
             is_outsider = not layer.startswith(("src/", PUBLIC))
