@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cerrno>
 
+#include "colonnade/error.h"
 #include "model/text.h"
 #include "model/utf8.h"
 
