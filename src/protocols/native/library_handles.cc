@@ -4,6 +4,7 @@
 
 #include <mutex>
 
+#include "model/path.h"
 #include "model/text.h"
 #include "thrift/packed_cells.h"
 #include "thrift/structs.h"

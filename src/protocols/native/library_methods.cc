@@ -165,14 +165,14 @@ void AddReaderMethods(Service& service) {
         ->CountRows(FromWire(in.scan), ReadOptionsOf(request, in.snapshot));
   });
   service.Add(COLONNADE_METHOD(tbl_read_page), [](Request& request, const auto& in) {
-    const rpc::PageRequest& request = in.request;
+    const rpc::PageRequest& wanted = in.request;
     std::optional<CellPosition> after;
-    if (request.__isset.after) after = FromWire(request.after);
-    const PageSize size{static_cast<size_t>(request.max_cells),
-                        static_cast<size_t>(request.max_bytes)};
+    if (wanted.__isset.after) after = FromWire(wanted.after);
+    const PageSize size{static_cast<size_t>(wanted.max_cells),
+                        static_cast<size_t>(wanted.max_bytes)};
     return ToWire(
         TableOf(request, in.table)
-            ->ReadPage(FromWire(request.slice), after, size, ReadOptionsOf(request, in.snapshot)));
+            ->ReadPage(FromWire(wanted.slice), after, size, ReadOptionsOf(request, in.snapshot)));
   });
 }
 

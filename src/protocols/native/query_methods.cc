@@ -40,19 +40,19 @@ constexpr auto kStartQuery = [](Request& request, const auto& in) {
 };
 
 rpc::IndexBatch ReadIndex(Request& request, const rpc::ColonnadeService_tbl_read_index_args& in) {
-  const rpc::IndexRead& request = in.request;
+  const rpc::IndexRead& wanted = in.request;
   const IndexReaderPtr reader = TableOf(request, in.table)
-                                    ->OpenIndex(request.name, ConditionFromWire(request.where),
+                                    ->OpenIndex(wanted.name, ConditionFromWire(wanted.where),
                                                 ReadOptionsOf(request, in.snapshot));
   rpc::IndexBatch batch;
   batch.order = ToWire(reader->order());
-  if (request.max_entries <= 0) return batch;
+  if (wanted.max_entries <= 0) return batch;
   const std::unique_ptr<IndexCursor> cursor =
-      reader->NewCursor(request.backward ? Direction::kBackward : Direction::kForward);
-  cursor->Seek(request.start);
-  if (request.skip_start && cursor->valid() && cursor->key() == request.start) cursor->Next();
+      reader->NewCursor(wanted.backward ? Direction::kBackward : Direction::kForward);
+  cursor->Seek(wanted.start);
+  if (wanted.skip_start && cursor->valid() && cursor->key() == wanted.start) cursor->Next();
   for (size_t bytes = 0; cursor->valid() && bytes < server::kScanBatchBytes &&
-                         std::ssize(batch.entries) < request.max_entries;
+                         std::ssize(batch.entries) < wanted.max_entries;
        cursor->Next()) {
     const rpc::IndexEntry& entry = batch.entries.emplace_back(ToWire(reader->EntryAt(*cursor)));
     bytes += entry.key.size() + entry.row.size() + entry.copies.size();
