@@ -61,7 +61,7 @@ class ForkedClient : public ServerTest, public testing::WithParamInterface<bool>
       ASSERT_EQ(std::system(command.c_str()), 0);
     }
     Fill();
-    Serve({.tls = net::TlsContext::Load(client_options_.tls)});
+    Serve({}, {.tls = net::TlsContext::Load(client_options_.tls)});
   }
 
   TempDirectory keys_;

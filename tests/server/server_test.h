@@ -19,8 +19,8 @@ class ServerTest : public testing::Test {
  protected:
   static constexpr int kRows = 6000;
 
-  void Serve(server::HostOptions options = {}) {
-    server_.emplace(local_.get(), std::move(options));
+  void Serve(server::HostOptions options = {}, server::Security security = {}) {
+    server_.emplace(local_.get(), std::move(options), std::move(security));
   }
   std::shared_ptr<Database> Connect() const {
     return Database::Open("thrift://" + server_->address(), client_options_);

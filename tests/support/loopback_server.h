@@ -12,8 +12,9 @@ namespace colonnade::test {
 // Serves a database on a free port of this machine, until it is destroyed.
 class LoopbackServer {
  public:
-  explicit LoopbackServer(std::shared_ptr<Database> database, server::HostOptions options = {})
-      : host_(std::move(database), std::move(options)) {}
+  explicit LoopbackServer(std::shared_ptr<Database> database, server::HostOptions options = {},
+                          server::Security security = {})
+      : host_(std::move(database), std::move(options), std::move(security)) {}
 
   server::Host& host() { return host_; }
   std::string address() const { return thrift_.address(); }
