@@ -4,16 +4,13 @@ execute_process(COMMAND ${Python_EXECUTABLE} -m nanobind --cmake_dir
 find_package(nanobind CONFIG REQUIRED)
 
 nanobind_add_module(_native NOMINSIZE NB_SUPPRESS_WARNINGS
-  native/arrow.cc
   native/avro_values.cc
-  native/column.cc
-  native/column_types.cc
   native/module.cc
   native/result.cc
-  native/result_reader.cc
   native/store.cc
   native/table.cc)
-target_link_libraries(_native PRIVATE colonnade_internals absl::strings)
+# It is a user of the library like any other, and sees only the public headers.
+target_link_libraries(_native PRIVATE colonnade::colonnade fmt::fmt)
 # As for the object store.
 target_compile_options(_native PRIVATE $<$<CXX_COMPILER_ID:GNU>:-Wno-maybe-uninitialized>)
 

@@ -1,5 +1,5 @@
 # Lowest first. docs/architecture.md says what each is for, and what it may include.
-foreach(layer model exec io net api engine index table hypertable hql avro objects thrift remote copy
+foreach(layer model exec io net api engine index table formats hypertable hql avro objects columnar thrift remote copy
               import open server protocols)
   add_subdirectory(${layer})
 endforeach()

@@ -6,8 +6,6 @@
 
 #include <algorithm>
 
-#include "avro/internal.h"
-#include "avro/logical_types.h"
 #include "calls.h"
 
 namespace colonnade::python {

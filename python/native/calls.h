@@ -10,25 +10,29 @@
 #include <string_view>
 
 #include "colonnade/database.h"
-#include "colonnade/internal/process_owner.h"
+#include "colonnade/fork.h"
 
 // How the module calls the library: never with the interpreter's lock.
 namespace colonnade::python {
 
 namespace nb = nanobind;
 
+// Returns a view of Python's bytes, which lasts as long as they do.
 inline std::string_view ViewOf(const nb::bytes& bytes) { return {bytes.c_str(), bytes.size()}; }
+// Returns a copy of the text as Python's bytes.
 inline nb::bytes BytesOf(std::string_view text) { return nb::bytes(text.data(), text.size()); }
 
-// For work that ends soon.
+// Returns `work()`, which runs without the interpreter's lock. Ctrl-C has to wait for it, so it
+// should end soon.
 template <class Work>
 auto Unlocked(Work&& work) {
   const nb::gil_scoped_release released;
   return work();
 }
 
-// For work that may not. Python runs its signal handlers only when its main thread asks, so the
-// work has another thread. If a handler raises, as that of Ctrl-C does, `stop` is requested.
+// Returns `work()`, which may take long, and runs without the interpreter's lock. Python runs its
+// signal handlers only when its main thread asks, so the work has another thread. If a handler
+// raises, as that of Ctrl-C does, `stop` is requested.
 template <class Work>
 auto Interruptibly(const std::stop_source& stop, Work work) {
   auto outcome = std::async(std::launch::async, std::move(work));
@@ -109,13 +113,17 @@ HeldAlone<Object> HoldAlone(Object object, std::stop_source stop = {}) {
   return HeldAlone<Object>(std::make_shared<Exclusive<Object>>(std::move(object), std::move(stop)));
 }
 
-// Each has a file of its own, and adds its ways in to the class of databases.
+// The Python class of databases.
 using DatabaseClass = nb::class_<Held<Database>>;
+// Defines the classes of results and batches, and Database.execute.
 void DefineResults(nb::module_& module, DatabaseClass& database);
+// Defines the classes of tables, scans and writers, and the methods of Database that lead to them.
 void DefineTables(nb::module_& module, DatabaseClass& database);
+// Defines the classes of object stores and records, and Database.store.
 void DefineStores(nb::module_& module, DatabaseClass& database);
 
-// Takes a str, bytes, a bool or a number.
+// Converts a parameter of a statement. Raises TypeError unless it is a str, bytes, a bool or a
+// number.
 Literal LiteralOf(nb::handle value);
 
 }  // namespace colonnade::python

@@ -44,6 +44,7 @@ NB_MODULE(_native, module) {
   using namespace colonnade;
   nanobind::register_exception_translator(python::RaiseInPython);
   module.def("version", Version);
+  module.def("category", [](int32_t code) { return CategoryName(CategoryOf(Code{code})); });
   module.def("open", python::Open);
   python::DatabaseClass database = python::Held<Database>::Define(module, "Database");
   python::DefineResults(module, database);

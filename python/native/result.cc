@@ -4,25 +4,26 @@
 
 #include <stdexcept>
 
-#include "arrow.h"
 #include "calls.h"
-#include "result_reader.h"
+#include "colonnade/columnar.h"
 
 namespace colonnade::python {
 namespace {
 
-// Of a batch for Arrow.
-constexpr size_t kLargeBatchRows = 16'384;
+using columnar::BatchPtr;
+using columnar::Column;
+using columnar::ColumnType;
+using columnar::kBatchRows;
 
 // The batches of a statement, of which one may have been looked at and not taken. Python's
 // iteration, to_arrow() and each Arrow stream are *consumers*. Rows are not kept once they are
 // taken, so only the consumer that took the first may take more.
 class Batches {
  public:
-  explicit Batches(std::unique_ptr<ResultReader> reader) : reader_(std::move(reader)) {}
+  explicit Batches(columnar::Reader reader) : reader_(std::move(reader)) {}
 
-  BatchPtr Peek(size_t max_rows = kLargeBatchRows) {
-    if (!next_) next_ = std::make_shared<const Batch>(reader_->Next(max_rows));
+  BatchPtr Peek(size_t max_rows = kBatchRows) {
+    if (!next_) next_ = reader_.Next(max_rows);
     return next_;
   }
 
@@ -32,7 +33,7 @@ class Batches {
     return consumers_;
   }
 
-  BatchPtr Take(int consumer, size_t max_rows = kLargeBatchRows) {
+  BatchPtr Take(int consumer, size_t max_rows = kBatchRows) {
     CheckUnreadByOthers(consumer);
     if (Peek(max_rows)->rows != 0) taker_ = consumer;
     return std::exchange(next_, nullptr);
@@ -46,12 +47,13 @@ class Batches {
         "to_arrow() returns");
   }
 
-  std::unique_ptr<ResultReader> reader_;
+  columnar::Reader reader_;
   BatchPtr next_;
   int consumers_ = 0;
   std::optional<int> taker_;
 };
 
+// A batch, as the Python class Batch holds it.
 struct SharedBatch {
   BatchPtr batch;
 };
@@ -77,7 +79,7 @@ Outcome Execute(const Held<Database>& held, const std::string& current_namespace
                     result.written ? result.written->cells : 0,
                     result.summary ? result.summary : std::make_shared<QuerySummary>()};
     outcome.batches =
-        HoldAlone(Batches(ResultReader::For(database, std::move(result), binary)), stop);
+        HoldAlone(Batches(columnar::Reader(database, std::move(result), {.binary = binary})), stop);
     return outcome;
   });
 }
@@ -136,11 +138,33 @@ int NewConsumer(const HeldAlone<Batches>& held) {
       [batches = held.get()] { return batches->With(std::mem_fn(&Batches::NewConsumer)); });
 }
 
+// Returns one of Arrow's structs in the capsule that Arrow's Python protocol has for it. The
+// capsule releases the struct, unless a consumer has moved it out.
+template <class Struct>
+nb::capsule CapsuleOf(Struct exported, const char* name) {
+  return {new Struct(exported), name, [](void* pointer) noexcept {
+            const std::unique_ptr<Struct> held(static_cast<Struct*>(pointer));
+            if (held->release != nullptr) held->release(held.get());
+          }};
+}
+
+nb::capsule SchemaOf(const SharedBatch& shared) {
+  return CapsuleOf(columnar::ToArrowSchema(*shared.batch), "arrow_schema");
+}
+
+nb::tuple SchemaAndArrayOf(const SharedBatch& shared, nb::handle /*requested_schema*/) {
+  return nb::make_tuple(SchemaOf(shared),
+                        CapsuleOf(columnar::ToArrowArray(shared.batch), "arrow_array"));
+}
+
 nb::capsule StreamOf(const HeldAlone<Batches>& held) {
   const int consumer = NewConsumer(held);
-  return StreamCapsule(Peek(held, kLargeBatchRows).batch, [consumer, batches = held.get()] {
+  const BatchPtr shape = Peek(held, kBatchRows).batch;
+  // Any thread may call this, so it must not touch Python.
+  const auto next = [consumer, batches = held.get()] {
     return batches->With([consumer](Batches& it) { return it.Take(consumer); });
-  });
+  };
+  return CapsuleOf(columnar::ToArrowStream(shape, next), "arrow_array_stream");
 }
 
 }  // namespace
@@ -150,16 +174,11 @@ void DefineResults(nb::module_& module, DatabaseClass& database) {
       .def("__len__", [](const SharedBatch& self) { return self.batch->rows; })
       .def("names", NamesOf)
       .def("rows", RowsOf)
-      .def("__arrow_c_schema__", [](const SharedBatch& self) { return SchemaCapsule(*self.batch); })
-      .def(
-          "__arrow_c_array__",
-          [](const SharedBatch& self, nb::handle /*requested_schema*/) {
-            return nb::make_tuple(SchemaCapsule(*self.batch), ArrayCapsule(self.batch));
-          },
-          nb::arg("requested_schema") = nb::none());
+      .def("__arrow_c_schema__", SchemaOf)
+      .def("__arrow_c_array__", SchemaAndArrayOf, nb::arg("requested_schema") = nb::none());
   HeldAlone<Batches>::Define(module, "Batches")
-      .def("peek", Peek, nb::arg("max_rows") = kLargeBatchRows)
-      .def("take", Take, nb::arg("consumer"), nb::arg("max_rows") = kLargeBatchRows)
+      .def("peek", Peek, nb::arg("max_rows") = kBatchRows)
+      .def("take", Take, nb::arg("consumer"), nb::arg("max_rows") = kBatchRows)
       .def("new_consumer", NewConsumer)
       .def("stream", StreamOf);
   nb::class_<Outcome>(module, "Outcome")

@@ -4,10 +4,11 @@
 #include <nanobind/stl/tuple.h>
 #include <nanobind/stl/vector.h>
 
+#include <charconv>
+
 #include "calls.h"
 #include "colonnade/cell_batch.h"
 #include "colonnade/row_cursor.h"
-#include "model/text.h"
 
 namespace colonnade::python {
 namespace {
@@ -159,9 +160,10 @@ std::pair<int64_t, int64_t> HighestRowNumbers(const Held<Table>& held) {
     const ScanSpec spec{
         .row_intervals = {{"0", ":"}}, .cell_limit_per_family = 1, .keys_only = true};
     for (const CellView& cell : table->Scan(spec, {.stop = stop.get_token()})) {
-      const int64_t number = ParseInteger(cell.row).value_or(-1);
-      if (number <= highest.second || number == highest.first || std::to_string(number) != cell.row)
-        continue;
+      int64_t number = -1;  // It stays so if the key starts with no number that fits.
+      std::from_chars(cell.row.data(), cell.row.data() + cell.row.size(), number);
+      if (number <= highest.second || number == highest.first) continue;
+      if (std::to_string(number) != cell.row) continue;
       highest = {std::max(number, highest.first), std::min(number, highest.first)};
     }
     return highest;

@@ -19,14 +19,6 @@ inline void CheckDepth(int depth) {
 // Throws kBadValue. A string that was read from a cell may hold any bytes, so encoders check too.
 void CheckUtf8(std::string_view text);
 
-// "a string", "an array", "a Person", "one of null, string".
-std::string Described(const Node& type);
-
-// Whether input may omit a field: it has a default, or may be null.
-bool MayBeLeftOut(const Field& field);
-// Returns the value of a field that input has omitted. Throws kBadValue if it may not.
-Value ValueLeftOut(const Field& field);
-
 // Avro's long, and its bytes with their length. The readers throw kBadFormat.
 void AppendLong(std::string& out, int64_t number);
 void AppendSized(std::string& out, std::string_view bytes);

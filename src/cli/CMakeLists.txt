@@ -7,12 +7,8 @@ add_executable(colonnade_program
   main.cc
   objects/object_files.cc
   objects/objects_command.cc
-  output/csv_sheet.cc
-  output/json_sheet.cc
   output/output.cc
   output/result_printer.cc
-  output/sheet.cc
-  output/table_sheet.cc
   serve_command.cc
   shell/completion.cc
   shell/interrupts.cc

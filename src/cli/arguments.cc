@@ -161,7 +161,7 @@ CLI::App& AddImport(CLI::App& program, ImportCommand& importer) {
       *program.add_subcommand("import", "Put a CSV, TSV or JSON Lines file in a table");
   AddLocation(command, importer.location);
   import::ImportOptions& options = importer.options;
-  import::FileOptions& file = options.file;
+  formats::RecordOptions& file = options.file;
   command.add_option("FILE", file.path, "It may be gzipped")->required();
   command.add_option("--table", options.table, "It is created if need be")
       ->required()
@@ -180,11 +180,12 @@ CLI::App& AddImport(CLI::App& program, ImportCommand& importer) {
       "Where a key repeats, keep its first or its last record");
   command.add_option("--family", options.family, "Make the columns qualifiers of this family")
       ->type_name("NAME");
-  AddChoice(command, "--format", file.format,
-            std::map<std::string, import::Format>{{"csv", import::Format::kDelimited},
-                                                  {"tsv", import::Format::kDelimited},
-                                                  {"jsonl", import::Format::kJsonLines}},
-            "csv, tsv or jsonl [as the file looks]");
+  AddChoice(
+      command, "--format", file.format,
+      std::map<std::string, formats::RecordFormat>{{"csv", formats::RecordFormat::kCsv},
+                                                   {"tsv", formats::RecordFormat::kCsv},
+                                                   {"jsonl", formats::RecordFormat::kJsonLines}},
+      "csv, tsv or jsonl [as the file looks]");
   command.add_option("--encoding", file.encoding, "As iconv names it, or binary")
       ->capture_default_str();
   const auto set_delimiter = [&file](const std::string& text) {

@@ -2,7 +2,7 @@
 
 #include "cli/commands.h"
 #include "cli/output/output.h"
-#include "hql/formats/time_text.h"
+#include "formats/time_text.h"
 #include "model/path.h"
 #include "model/text.h"
 
@@ -12,7 +12,7 @@ namespace {
 double Megabytes(int64_t bytes) { return static_cast<double>(bytes) / 1e6; }
 
 std::string Describe(const BackupInfo& backup) {
-  const std::string time = hql::FormatTime(backup.taken);
+  const std::string time = formats::FormatTime(backup.taken);
   return fmt::format("Backup {} of {}: {:.1f} MB, {:.1f} MB of them new", backup.id,
                      time.substr(0, time.find('.')), Megabytes(backup.bytes),
                      Megabytes(backup.own_bytes));

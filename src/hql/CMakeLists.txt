@@ -1,11 +1,5 @@
 colonnade_layer(hql
   SOURCES
-    formats/cell_file.cc
-    formats/cell_format.cc
-    formats/column_text.cc
-    formats/escapes.cc
-    formats/load_format.cc
-    formats/time_text.cc
     parse/index_clauses.cc
     parse/lexer.cc
     parse/parser.cc
@@ -29,4 +23,4 @@ colonnade_layer(hql
     run/write_statements.cc
     session.cc
   PUBLIC colonnade_api
-  PRIVATE absl::strings absl::time colonnade_hypertable colonnade_io PkgConfig::re2)
+  PRIVATE absl::strings absl::time colonnade_formats colonnade_hypertable colonnade_io PkgConfig::re2)

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "colonnade/hql.h"
+#include "formats/cells/load_options.h"
 
 // The syntax tree. Names are as they were typed, less their quotes.
 namespace colonnade::hql {
@@ -132,21 +133,8 @@ struct Mutate {
   std::vector<Cell> cells = {};
 };
 
-struct LoadOptions {
-  std::vector<std::string> key_columns = {};
-  std::optional<std::string> timestamp_column = {};
-  std::optional<std::string> header_file = {};
-  int64_t uniquify_chars = 0;
-  bool duplicate_key_columns = false;
-  bool ignore_unknown_columns = false;
-  bool ignore_bad_lines = false;
-  bool single_cell_format = false;
-  bool escape = true;
-  char separator = '\t';
-  Dialect dialect = Dialect::kSql;
-};
 struct LoadData {
-  LoadOptions options = {};
+  formats::LoadOptions options = {};
   std::string file = {};
   std::string destination = {};
   bool into_file = false;  // Otherwise the destination is a table.

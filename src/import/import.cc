@@ -5,43 +5,24 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <filesystem>
 #include <map>
+#include <utility>
 
 #include "colonnade/internal/arena.h"
-#include "import/records.h"
+#include "formats/pivot.h"
+#include "formats/record_reader.h"
+#include "io/failure.h"
 #include "model/mutation_rules.h"
 #include "model/text.h"
 
 namespace colonnade::import {
 namespace {
 
-// A column of this name is the row key and no more, as in what the shell prints.
-constexpr std::string_view kRowColumn = "row";
+using formats::kRowColumn;
+using formats::NormalName;
+using formats::RecordReader;
 
 constexpr size_t kRowNumberDigits = 12;
-
-Format FormatOf(const FileOptions& options) {
-  if (!options.columns.empty() || options.escape) {
-    if (options.format != Format::kJsonLines) return Format::kDelimited;
-    throw Error(Code::kInvalidArgument, "--columns and --escape are for CSV, not for JSON Lines");
-  }
-  if (options.format) return *options.format;
-  TextInput input(options.path, options.encoding);
-  // A remark above the objects is then an error, and does not make them lines of text.
-  constexpr int64_t kLinesToLookAt = 10;
-  for (std::string_view line;
-       input.line() < kLinesToLookAt && !(line = input.NextLine()).empty();) {
-    line = Trimmed(line);
-    if (line.starts_with("[{")) line.remove_prefix(1);
-    if (ConsumePrefix(line, "{") && (line.empty() || Trimmed(line).starts_with('"'))) {
-      return Format::kJsonLines;
-    }
-    // The lines after a quote may be those of one field.
-    if (line.find('"') != std::string_view::npos) break;
-  }
-  return Format::kDelimited;
-}
 
 // Returns the highest number that --number-rows has given a row of the table, or 0.
 int64_t LastRowNumber(Table& table) {
@@ -68,18 +49,18 @@ class Importer {
   Importer(Database& database, const ImportOptions& options)
       : database_(database),
         options_(options),
-        format_(FormatOf(options.file)),
+        format_(formats::DetectFormat(options.file)),
         table_(database.TableExists(options.table) ? database.OpenTable(options.table) : nullptr),
         schema_(table_ ? table_->GetSchema() : Schema()),
         last_row_number_(table_ && options.number_rows ? LastRowNumber(*table_) : 0) {}
 
   hql::Progress Run() && {
-    ForEachRow(Open(options_.on_note), [this](const Records& records) { Check(records); });
+    ForEachRow(Open(options_.on_note), [this](const RecordReader& records) { Check(records); });
     if (repeats_ != 0) Note(fmt::format("Left out {} records whose key repeats", repeats_));
     if (!table_) CreateTable();
     const std::unique_ptr<Writer> writer = table_->NewWriter({.sync_automatic_flushes = false});
     hql::Progress written;
-    ForEachRow(Open({}), [&](const Records& records) {
+    ForEachRow(Open({}), [&](const RecordReader& records) {
       if (!options_.number_rows && lines_[HashOf(row_)] != records.line()) return;
       if (cells_.empty()) return;
       writer->Write(cells_);
@@ -97,10 +78,10 @@ class Importer {
     return {absl::Hash<std::string>()(key), std::hash<std::string>()(key)};
   }
 
-  std::unique_ptr<Records> Open(const std::function<void(std::string_view)>& on_note) const {
-    FileOptions file = options_.file;
+  std::unique_ptr<RecordReader> Open(const formats::NoteHandler& on_note) const {
+    formats::RecordOptions file = options_.file;
     file.normalizes_all_names = !options_.family.empty();
-    return format_ == Format::kJsonLines ? ReadJsonLines(file) : ReadDelimited(file, on_note);
+    return formats::NewRecordReader(format_, file, on_note);
   }
 
   void Note(const std::string& text) const {
@@ -109,7 +90,7 @@ class Importer {
 
   // Calls `use` with each record in `row_` and `cells_`.
   template <class Use>
-  void ForEachRow(const std::unique_ptr<Records>& records, Use use) {
+  void ForEachRow(const std::unique_ptr<RecordReader>& records, Use use) {
     constexpr int64_t kRecordsPerReport = 1024;
     const int64_t read_before = std::exchange(passes_, passes_ + 1) * records->file().size();
     for (int64_t number = 1; records->Next(); ++number) {
@@ -140,7 +121,7 @@ class Importer {
                 "DATA, or give --key row if \"column\" and \"value\" are families");
   }
 
-  void ChooseKey(const Records& records) {
+  void ChooseKey(const RecordReader& records) {
     const std::vector<std::string>& columns = records.columns();
     const auto position = [&](const std::string& name) -> size_t {
       const auto exact = std::ranges::find(columns, name);
@@ -162,7 +143,7 @@ class Importer {
                      Quoted(columns[key_[0]])));
   }
 
-  void AddTargets(const Records& records) {
+  void AddTargets(const RecordReader& records) {
     if (key_.empty() && !options_.number_rows) ChooseKey(records);
     while (targets_.size() < records.columns().size()) {
       const bool is_key = std::ranges::count(key_, targets_.size()) != 0;
@@ -180,6 +161,7 @@ class Importer {
   }
 
   Target TargetOf(const std::string& column, bool is_key) {
+    // A key column named "row" is the row key and no more, as in what the shell prints.
     if (column.empty() || (is_key && column == kRowColumn)) return {};
     const size_t colon = column.find(':');
     Target target = {options_.family, column};
@@ -213,7 +195,7 @@ class Importer {
     return target;
   }
 
-  void MakeRow(const Records& records, int64_t number) {
+  void MakeRow(const RecordReader& records, int64_t number) {
     row_.clear();
     if (options_.number_rows) {
       row_ = fmt::format("{:0{}}", last_row_number_ + number, kRowNumberDigits);
@@ -223,17 +205,18 @@ class Importer {
       }
     }
     for (const size_t column : key_) {
-      const auto field = std::ranges::find(records.fields(), column, &Records::Field::column);
+      const auto field = std::ranges::find(records.fields(), column, &RecordReader::Field::column);
       if (field == records.fields().end() || field->value.empty()) {
-        FailAt(records.line(), fmt::format("its key {} is empty: choose another --key, or give "
-                                           "--number-rows",
-                                           Quoted(records.columns()[column])));
+        io::FailAtLine(records.line(),
+                       fmt::format("its key {} is empty: choose another --key, or give "
+                                   "--number-rows",
+                                   Quoted(records.columns()[column])));
       }
       row_.append(row_.empty() ? "" : " ").append(field->value);
     }
   }
 
-  void MakeCells(const Records& records) {
+  void MakeCells(const RecordReader& records) {
     cells_.clear();
     totals_.Clear();
     for (const auto& [column, value] : records.fields()) {
@@ -245,7 +228,7 @@ class Importer {
     }
   }
 
-  void Check(const Records& records) {
+  void Check(const RecordReader& records) {
     try {
       for (const CellView& cell : cells_) {
         CheckMutation(cell, schema_.FindFamily(cell.family));
@@ -261,10 +244,11 @@ class Importer {
     const auto [earlier, is_new] = lines_.try_emplace(HashOf(row_), records.line());
     if (is_new) return;
     if (options_.duplicates == Duplicates::kRefuse) {
-      FailAt(records.line(),
-             fmt::format("the key {} is also on line {}: give --duplicates first or last, a --key "
-                         "that tells them apart, or --number-rows",
-                         Quoted(row_), earlier->second));
+      io::FailAtLine(
+          records.line(),
+          fmt::format("the key {} is also on line {}: give --duplicates first or last, a --key "
+                      "that tells them apart, or --number-rows",
+                      Quoted(row_), earlier->second));
     }
     if (options_.duplicates == Duplicates::kLast) earlier->second = records.line();
     ++repeats_;
@@ -283,7 +267,7 @@ class Importer {
 
   Database& database_;
   const ImportOptions& options_;
-  const Format format_;
+  const formats::RecordFormat format_;
   std::shared_ptr<Table> table_;  // Null until a new one is created.
   Schema schema_;
   const int64_t last_row_number_;  // Before this import.
@@ -304,7 +288,7 @@ class Importer {
 }  // namespace
 
 hql::Progress Import(Database& database, const ImportOptions& options) {
-  if (std::error_code missing; std::filesystem::is_other(options.file.path, missing)) {
+  if (io::IsPipeOrDevice(options.file.path)) {
     throw Error(Code::kInvalidArgument,
                 fmt::format("{} is read twice, so it must be a file and not a pipe",
                             Quoted(options.file.path)));

@@ -2,49 +2,47 @@
 
 #include <cstdint>
 #include <functional>
-#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
 
 #include "colonnade/hql.h"
+#include "formats/record_options.h"
 
 // `colonnade import`: a file with a record for each row (docs/import.md, which has the flags that
 // set these options). Errors name those flags.
 namespace colonnade::import {
 
-enum class Format : uint8_t { kDelimited, kJsonLines };
-enum class Duplicates : uint8_t { kRefuse, kFirst, kLast };
-
-struct FileOptions {
-  std::string path = {};
-  std::optional<Format> format = {};  // By default, as the file's first lines show.
-  std::string encoding = "UTF-8";
-  std::optional<char> delimiter = {};
-  std::optional<int64_t> header_line = {};
-  std::vector<std::string> columns = {};  // For a file without a header, or in place of its own.
-  std::optional<char> escape = {};
-  bool quotes = true;
-  bool raw = false;  // The apostrophe that guards a formula stays.
-  bool keep_spaces = false;
-  bool short_rows = false;
-  bool normalizes_all_names = false;  // Even those of a file that the shell has printed.
+// What to do with records that have the same row key.
+enum class Duplicates : uint8_t {
+  kRefuse,  // Fail, and write nothing.
+  kFirst,   // Keep the first record of each key.
+  kLast,    // Keep the last record of each key.
 };
 
+// What to import, and where it goes.
 struct ImportOptions {
-  FileOptions file = {};
+  // The file, and how to read it.
+  formats::RecordOptions file = {};
+  // The table, which is created if it does not exist.
   std::string table = {};
-  std::vector<std::string> key = {};  // Their values are joined by spaces.
+  // The columns whose values, joined by spaces, are the row key. Without any, the key is the column
+  // "row", "id" or the first one.
+  std::vector<std::string> key = {};
+  // Whether the row keys are numbers that go on after the table's last, instead of columns.
   bool number_rows = false;
   Duplicates duplicates = Duplicates::kRefuse;
-  std::string family = {};  // If it is given, the columns are its qualifiers.
+  // If this is given, the columns become its qualifiers. Otherwise each column is a family.
+  std::string family = {};
 
-  // The first is told of what was decided for the user. For the second, cells are records.
+  // Is told, in a sentence, of each thing that was decided for the user.
   std::function<void(std::string_view)> on_note = {};
+  // Is told from time to time how far the reading has come. Its `cells` count records.
   std::function<void(const hql::Progress&)> on_progress = {};
 };
 
-// Reads the file twice, and writes only if all of it is good. Returns the rows as `cells`.
+// Puts the records of a file in a table. It reads the file twice, and writes only if all of it is
+// good. The `cells` of the result count the rows that were written.
 hql::Progress Import(Database& database, const ImportOptions& options);
 
 }  // namespace colonnade::import

@@ -1,4 +1,12 @@
 colonnade_layer(io
-  SOURCES atomic_file.cc data_file.cc file.cc line_reader.cc
+  SOURCES
+    atomic_file.cc
+    data_file.cc
+    failure.cc
+    file.cc
+    input_stream.cc
+    line_reader.cc
+    spool_file.cc
+    text_reader.cc
   PUBLIC colonnade_exec
   PRIVATE absl::random_random ZLIB::ZLIB)

@@ -5,10 +5,9 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include <cstring>
 #include <tuple>
 
-#include "colonnade/error.h"
+#include "io/file.h"
 #include "model/guid.h"
 #include "model/text.h"
 
@@ -93,8 +92,8 @@ void AtomicFile::Commit() {
 
 void AtomicFile::Check(bool succeeded) const {
   if (succeeded) return;
-  const char* const cause = std::strerror(errno);
-  throw Error(Code::kIoError, fmt::format("cannot write {}: {}", Quoted(path_.native()), cause));
+  const std::error_code cause(errno, std::generic_category());
+  FailIo("write", Quoted(path_.native()), cause);
 }
 
 }  // namespace colonnade::io

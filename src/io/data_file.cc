@@ -5,9 +5,11 @@
 #include <zlib.h>
 
 #include <algorithm>
+#include <cassert>
 #include <cstring>
 
-#include "colonnade/error.h"
+#include "io/failure.h"
+#include "io/file.h"
 #include "model/text.h"
 
 namespace colonnade::io {
@@ -17,11 +19,7 @@ namespace fs = std::filesystem;
 
 constexpr unsigned kBufferBytes = 128 << 10;
 
-[[noreturn]] void Fail(Code code, std::string_view action, const std::string& name,
-                       std::string_view cause) {
-  throw Error(code, fmt::format("cannot {} {}: {}", action, Quoted(name), cause));
-}
-
+// Returns the cause of the file's last failure, or nothing if it has had none.
 std::string_view ErrorOf(gzFile file) {
   int code = Z_OK;
   const std::string_view message = gzerror(file, &code);
@@ -29,6 +27,7 @@ std::string_view ErrorOf(gzFile file) {
   return code == Z_OK ? "" : message.substr(message.rfind(": ") + 2);
 }
 
+// Returns where `path` leads from `root`. Throws kNotPermitted if that is outside of `root`.
 fs::path Beneath(const fs::path& root, const fs::path& path) {
   std::error_code error;
   const fs::path top = fs::canonical(root, error);
@@ -65,11 +64,17 @@ fs::path ResolveFile(std::string_view name, const FileAccess& access) {
   return access.kind == FileAccess::Kind::kBeneathRoot ? Beneath(access.root, path) : path;
 }
 
+bool IsPipeOrDevice(const fs::path& path) {
+  std::error_code missing;
+  return fs::is_other(path, missing);
+}
+
 void GzipCloser::operator()(gzFile_s* file) const { gzclose(file); }
 
-InputFile::InputFile(const fs::path& path) : name_(path), file_(gzopen(path.c_str(), "rbe")) {
+InputFile::InputFile(const fs::path& path)
+    : quoted_name_(Quoted(path.native())), file_(gzopen(path.c_str(), "rbe")) {
   if (!file_) {
-    Fail(errno == ENOENT ? Code::kFileNotFound : Code::kIoError, "read", name_,
+    Fail(errno == ENOENT ? Code::kFileNotFound : Code::kIoError, "read", quoted_name_,
          std::strerror(errno));
   }
   gzbuffer(file_.get(), kBufferBytes);
@@ -80,8 +85,9 @@ InputFile::InputFile(const fs::path& path) : name_(path), file_(gzopen(path.c_st
 size_t InputFile::Read(std::span<char> buffer) {
   const size_t count = gzfread(buffer.data(), 1, buffer.size(), file_.get());
   if (count == 0 && !ErrorOf(file_.get()).empty()) {
-    Fail(Code::kIoError, "read", name_, ErrorOf(file_.get()));
+    Fail(Code::kIoError, "read", quoted_name_, ErrorOf(file_.get()));
   }
+  offset_ = gzoffset(file_.get());
   return count;
 }
 
@@ -90,30 +96,32 @@ std::string InputFile::ReadAll(size_t max_bytes) {
   for (std::string block(kBufferBytes, '\0'); const size_t count = Read(block);) {
     text.append(block, 0, count);
     if (text.size() > max_bytes) {
-      Fail(Code::kLimitExceeded, "read", name_, fmt::format("it has over {} bytes", max_bytes));
+      Fail(Code::kLimitExceeded, "read", quoted_name_,
+           fmt::format("it has over {} bytes", max_bytes));
     }
   }
   return text;
 }
 
-int64_t InputFile::offset() const { return gzoffset(file_.get()); }
-
-OutputFile::OutputFile(const fs::path& path) : name_(path), destination_(path) {
+OutputFile::OutputFile(const fs::path& path)
+    : quoted_name_(Quoted(path.native())), destination_(path) {
   // zlib closes the descriptor that it is given.
   file_.reset(gzdopen(fcntl(destination_.descriptor(), F_DUPFD_CLOEXEC, 0),
                       path.extension() == ".gz" ? "wb" : "wbT"));
-  if (!file_) Fail(Code::kIoError, "write", name_, std::strerror(errno));
+  if (!file_) FailIo("write", quoted_name_);
   gzbuffer(file_.get(), kBufferBytes);
 }
 
 void OutputFile::Write(std::string_view bytes) {
+  assert(file_ != nullptr);
   if (gzfwrite(bytes.data(), 1, bytes.size(), file_.get()) != bytes.size()) {
-    Fail(Code::kIoError, "write", name_, ErrorOf(file_.get()));
+    Fail(Code::kIoError, "write", quoted_name_, ErrorOf(file_.get()));
   }
 }
 
 void OutputFile::Close() {
-  if (gzclose(file_.release()) != Z_OK) Fail(Code::kIoError, "write", name_, std::strerror(errno));
+  assert(file_ != nullptr);
+  if (gzclose(file_.release()) != Z_OK) FailIo("write", quoted_name_);
   destination_.Commit();
 }
 

@@ -1,18 +1,17 @@
 #include "io/file.h"
 
 #include <fcntl.h>
-#include <fmt/core.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include <utility>
 
-#include "colonnade/error.h"
+#include "io/failure.h"
 
 namespace colonnade::io {
 
 void FailIo(std::string_view action, const std::string& path, std::error_code cause) {
-  throw Error(Code::kIoError, fmt::format("cannot {} {}: {}", action, path, cause.message()));
+  Fail(Code::kIoError, action, path, cause.message());
 }
 
 File::File(std::string path, int flags)

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "colonnade/batch_source.h"
+#include "io/data_file.h"
 #include "model/text.h"
 
 namespace colonnade::io {
@@ -65,6 +66,12 @@ class LineProducer final : public Producer<LineBatch> {
 };
 
 }  // namespace
+
+ByteReader BytesOf(InputFile& file) {
+  return [&file](std::span<char> buffer, const std::stop_token& /*stop*/) {
+    return file.Read(buffer);
+  };
+}
 
 BatchIteratorPtr<Line> ReadLines(ByteReader read, const std::stop_token& stop) {
   return MakeSource(std::make_unique<LineProducer>(std::move(read)),

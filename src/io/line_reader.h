@@ -12,22 +12,32 @@
 
 namespace colonnade::io {
 
-// Enough for the largest cell with each of its bytes escaped.
+class InputFile;
+
+// The longest line that ReadLines() takes. It is enough for the largest cell with each of its bytes
+// escaped.
 inline constexpr size_t kMaxLineBytes = 2 * (kMaxValueBytes + 3 * kMaxKeyBytes);
 
 // The byte order marks of UTF-16.
 inline constexpr std::string_view kUtf16Marks[] = {"\xff\xfe", "\xfe\xff"};
 
+// A line of text, and where it is in its input.
 struct Line {
-  std::string_view text = {};  // Without its end.
-  int64_t number = 0;          // From 1.
+  std::string_view text = {};  // Without its LF or CRLF.
+  int64_t number = 0;          // The first line is 1, and empty lines count.
 };
 
-// Fills the buffer and returns the count, or 0 at the end.
+// Reads the next bytes of some input into the buffer. Returns their count, which is 0 only at the
+// end.
 using ByteReader = std::function<size_t(std::span<char> buffer, std::stop_token stop)>;
 
-// Yields the lines that are not empty, reading ahead on the pool. They end at LF, or at CRLF if
-// the first one does. A UTF-8 byte order mark is dropped, and a UTF-16 one is kBadLoadFile.
+// Returns a ByteReader of the file, which must outlive it.
+ByteReader BytesOf(InputFile& file);
+
+// Yields the lines that are not empty, reading ahead on the thread pool. They end at LF, or at CRLF
+// if the first one does. A line may hold any other bytes, a lone CR among them, as the line of a
+// cell must; TextReader is for text that has an encoding. A UTF-8 byte order mark is dropped, and a
+// UTF-16 one is kBadLoadFile.
 BatchIteratorPtr<Line> ReadLines(ByteReader read, const std::stop_token& stop);
 
 }  // namespace colonnade::io

@@ -28,12 +28,23 @@ def test_closing_flushes_stores_and_ends_all_that_is_still_referred_to(location)
         assert again.store("s").get("k") == {"n": 1}
 
 
-def test_errors_have_the_databases_codes(db):
-    for statement, code in [("SELECT * FROM missing", 22), ("SELEC", 11), ("USE missing", 40)]:
-        with pytest.raises(colonnade.Error) as raised:
-            db.execute(statement)
-        assert pickle.loads(pickle.dumps(raised.value)).code == code
-    assert "missing" in str(raised.value)
+@pytest.mark.parametrize(
+    ("statement", "code", "category", "words"),
+    [
+        ("SELECT * FROM missing", 22, "not_found", "table not found: .*missing"),
+        ("USE missing", 40, "not_found", "namespace not found: .*missing"),
+        ("SELEC", 11, "invalid_argument", "syntax error: .*SELEC"),
+        ("CREATE TABLE taken (f)", 262145, "already_exists", "table exists: .*taken"),
+    ],
+)
+def test_an_error_keeps_its_code_category_and_cause_when_pickled(
+    db, statement, code, category, words
+):
+    db.execute("CREATE TABLE taken (f)")
+    with pytest.raises(colonnade.Error, match=words) as raised:
+        db.execute(statement)
+    for error in (raised.value, pickle.loads(pickle.dumps(raised.value))):
+        assert (error.code, error.category, str(error)) == (code, category, raised.value.message)
 
 
 def test_names_and_parameters_are_never_read_as_hql(db):

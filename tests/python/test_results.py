@@ -40,7 +40,7 @@ def test_a_row_query_has_a_typed_column_for_each_selected_one(db, people):
     assert empty.schema == pa.schema({"row": pa.string(), "visits": pa.int64()}) and not empty
 
 
-def test_totals_joins_cells_and_text(db, people):
+def test_totals_joins_cells_and_text_have_columns_of_their_own_types(db, people):
     people.put("2", {"never": "0.5"})
     (totals,) = db.execute(
         "SELECT COUNT(*), SUM(visits), AVG(visits), MAX(never), MIN(name) FROM people"
@@ -61,7 +61,7 @@ def test_totals_joins_cells_and_text(db, people):
     assert written.cells_written == 1 and list(written) == []
 
 
-def test_pages(db, people):
+def test_the_token_of_a_page_leads_to_the_next(db, people):
     query = "SELECT name FROM people ORDER BY name DESC LIMIT 1 AFTER ?"
     first = db.execute(query, [""])
     assert first.columns == ["row", "name"] and [row["name"] for row in first] == ["Zoë"]

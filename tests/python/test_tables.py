@@ -20,7 +20,7 @@ def keys(rows):
     return b"".join(key for key, _ in rows)
 
 
-def test_put_row_and_delete(table):
+def test_a_row_shows_what_was_put_and_not_what_was_deleted(table):
     table.put(b"r\0", {b"cf:a": b"\xff", "cf:b": "é", "other": 7}, timestamp=5)
     table.put(b"r\0", {"cf:a": "new"}, timestamp=6)
     assert table.row(b"r\0") == {b"cf:a": b"new", b"cf:b": "é".encode(), b"other": b"7"}
@@ -38,7 +38,7 @@ def test_put_row_and_delete(table):
 def test_mistakes_are_refused(table):
     with pytest.raises(colonnade.Error, match="nope"):
         table.put("r", {"cf": "v", "nope": "v"})
-    with pytest.raises(TypeError):
+    with pytest.raises(TypeError, match="a cell holds"):
         table.put("r", {"cf": None})
     with pytest.raises(TypeError, match="list"):
         table.row("r", "cf")
@@ -49,7 +49,7 @@ def test_mistakes_are_refused(table):
     assert table.row("r") == {}
 
 
-def test_scans(table):
+def test_a_scan_keeps_to_its_bounds_and_its_order(table):
     with table.batch() as batch:
         for key in ["a", "b", "bb", "c", "d"]:
             batch.put(key, {"cf": key})
@@ -62,7 +62,7 @@ def test_scans(table):
 
 
 @pytest.mark.parametrize("options, kept", [({}, b"ab"), ({"transaction": True}, b"")])
-def test_a_batch_that_meets_an_exception(table, options, kept):
+def test_an_exception_discards_a_batch_only_if_it_is_a_transaction(table, options, kept):
     with pytest.raises(KeyError), table.batch(**options) as batch:
         batch.put("a", {"cf": "v"})
         batch.put("b", {f"cf:{n}": "v" for n in range(2000)})

@@ -4,7 +4,7 @@
 #include <sstream>
 
 #include "colonnade/hql.h"
-#include "hql/formats/column_text.h"
+#include "formats/column_text.h"
 #include "query/query_maker.h"
 #include "support/database_test.h"
 #include "support/seed.h"
@@ -96,7 +96,7 @@ class RandomQueries : public DatabaseTest {
   Cell Mutation(const std::string& table, const std::string& row) {
     clock().Advance(1ms);
     const std::string column = maker_.Any(QueryMaker::kColumns);
-    Cell cell = Cell::CopyOf(hql::SplitColumn(column));
+    Cell cell = Cell::CopyOf(formats::SplitColumn(column));
     cell.row = row;
     cell.timestamp = clock().now();
     const std::string of_row =

@@ -126,6 +126,17 @@ class Value {
   Data data_;
 };
 
+// Returns a type in words, for a message: "a string", "an array", "a Person", "one of null,
+// string".
+std::string Described(const Node& type);
+
+// Returns whether input may omit a field of a record, because it has a default or may be null.
+bool MayBeLeftOut(const Field& field);
+
+// Returns the value of a field that input has omitted: its default, or else null. Throws a
+// FieldError if the field may not be left out.
+Value ValueLeftOut(const Field& field);
+
 template <class T>
 Value Value::Of(const Node& type, const T& source) {
   if constexpr (std::same_as<T, std::nullptr_t>) {

@@ -3,9 +3,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <atomic>
-#include <filesystem>
-#include <fstream>
 #include <numeric>
 #include <sstream>
 
@@ -15,6 +12,7 @@
 #include "colonnade/avro/codec.h"
 #include "colonnade/avro/container.h"
 #include "io/data_file.h"
+#include "io/input_stream.h"
 #include "io/line_reader.h"
 #include "model/text.h"
 #include "objects/cell_text.h"
@@ -109,7 +107,8 @@ class Importer {
       }
       Reject(position, error);
     }
-    progress_.cell_bytes = progress_.input_bytes = input_bytes;
+    progress_.input_bytes = input_bytes;
+    progress_.cell_bytes = input_bytes;
     display_.Update(progress_);
   }
 
@@ -147,9 +146,9 @@ class Importer {
 
 bool ImportContainer(const ObjectsCommand& command, const std::shared_ptr<Database>& database,
                      std::optional<Store>& store) {
-  const int64_t size = io::InputFile(command.file).size();
-  std::ifstream file(command.file, std::ios::binary);
-  avro::ContainerReader reader(file);
+  io::InputFile file(command.file);
+  io::InputStream stream(file);
+  avro::ContainerReader reader(stream);
   const std::optional<KeyedSchema> exported = KeyedSchema::Of(reader.schema());
   const avro::Schema written = exported ? exported->plain() : reader.schema();
   if (!store) {
@@ -165,7 +164,7 @@ bool ImportContainer(const ObjectsCommand& command, const std::shared_ptr<Databa
                "define` can add it\n",
                VisibleText::Of(field).text);
   }
-  Importer importer(*store, command.key_field, "record", size);
+  Importer importer(*store, command.key_field, "record", file.size());
   const avro::Schema schema =
       importer.takes_added_key() ? importer.schemas().keyed() : importer.schemas().plain();
   for (int64_t position = 1;; ++position) {
@@ -178,7 +177,7 @@ bool ImportContainer(const ObjectsCommand& command, const std::shared_ptr<Databa
           {error.code(), fmt::format("{}; the rest of the file cannot be read", error.detail())});
     }
     if (!value) return importer.Finish();
-    importer.Add(position, file.tellg(), [&] {
+    importer.Add(position, stream.position(), [&] {
       return schema == reader.schema() ? *std::move(value) : avro::Resolve(*value, schema.root());
     });
   }
@@ -189,18 +188,12 @@ bool ImportJsonLines(const ObjectsCommand& command, Store& store) {
   Importer importer(store, command.key_field, "line", file.size());
   const KeyedSchema& schemas = importer.schemas();
   const std::string added_key = fmt::format(R"("{}")", schemas.field().name);
-  std::atomic<int64_t> offset = 0;
-  const auto read = [&](std::span<char> buffer, const std::stop_token& /*stop*/) {
-    const size_t count = file.Read(buffer);
-    offset = file.offset();
-    return count;
-  };
-  for (const io::Line& line : Stream(io::ReadLines(read, {}))) {
+  for (const io::Line& line : Stream(io::ReadLines(io::BytesOf(file), {}))) {
     if (Trimmed(line.text).empty()) continue;
     const bool may_have_key =
         importer.takes_added_key() || line.text.find(added_key) != std::string_view::npos;
     const avro::Node& record = (may_have_key ? schemas.keyed() : schemas.plain()).root();
-    importer.Add(line.number, offset, [&] { return avro::DecodeJson(record, line.text); });
+    importer.Add(line.number, file.offset(), [&] { return avro::DecodeJson(record, line.text); });
   }
   return importer.Finish();
 }
@@ -214,9 +207,12 @@ class RecordFile {
         file_(command.file) {}
 
   void Write(const avro::Value& record) {
-    if (!container_) return Append(avro::EncodeJson(record.node(), record, unions_) + "\n");
-    container_->Write(record);
-    Drain();
+    if (container_) {
+      container_->Write(record);
+      Drain();
+    } else {
+      Append(avro::EncodeJson(record.node(), record, unions_) + "\n");
+    }
   }
 
   void Close() {
@@ -306,8 +302,7 @@ bool ImportObjects(const ObjectsCommand& command, const std::shared_ptr<Database
 
 void ExportObjects(const ObjectsCommand& command, const Store& store, const objects::Query& query) {
   // What has gone into a pipe cannot be taken back, so that gets the keys from the start.
-  std::error_code unknown;
-  const bool can_start_again = !std::filesystem::is_other(command.file, unknown);
+  const bool can_start_again = !io::IsPipeOrDevice(command.file);
   if (can_start_again && TryExport(command, store, query, nullptr)) return;
   const KeyedSchema keyed(store.schema());
   TryExport(command, store, query, &keyed);

@@ -2,7 +2,6 @@
 
 #include <fmt/core.h>
 
-#include <cstring>
 #include <nlohmann/json.hpp>
 
 #include "avro/internal.h"
@@ -82,7 +81,11 @@ int Get(const ObjectsCommand& command, const Store& store) {
   for (const std::string& text : command.keys) {
     const objects::Key key = ParseKey(text, store.key_type());
     const std::optional<avro::Record> object = store.Get(key, command.fields);
-    object ? Print(command, key, *object) : void(status = ReportMissing(text));
+    if (object) {
+      Print(command, key, *object);
+    } else {
+      status = ReportMissing(text);
+    }
   }
   return status;
 }
@@ -150,9 +153,7 @@ int ObjectsCommand::Run(const std::shared_ptr<Database>& database) const {
     default:
       Define(*this, database);
   }
-  if (std::fflush(stdout) != 0 || std::ferror(stdout) != 0) {
-    throw Error(Code::kIoError, fmt::format("cannot write the output: {}", std::strerror(errno)));
-  }
+  FlushStandardOutput();
   return status;
 }
 

@@ -38,12 +38,14 @@ struct ObjectsCommand {
   int Run(const std::shared_ptr<Database>& database) const;
 };
 
-// These two report on standard error. The first returns whether every record was good.
+// Puts the records of the command's file in its store, and reports on standard error. Returns
+// whether every record was good.
 bool ImportObjects(const ObjectsCommand& command, const std::shared_ptr<Database>& database);
+// Writes the objects of the query to the command's file, and reports on standard error.
 void ExportObjects(const ObjectsCommand& command, const objects::Store& store,
                    const objects::Query& query);
 
-// Reads a key as it was typed.
+// Reads a key as it was typed. Throws kBadKey if it must be an integer and is none.
 objects::Key ParseKey(const std::string& text, std::optional<objects::KeyType> type);
 
 }  // namespace colonnade::cli

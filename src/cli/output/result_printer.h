@@ -1,22 +1,19 @@
 #pragma once
 
-#include <cstdint>
 #include <functional>
-#include <string>
 
 #include "cli/output/output.h"
-#include "colonnade/hql.h"
+#include "formats/result_writer.h"
 
 namespace colonnade::cli {
 
-enum class Format : uint8_t { kTsv, kTable, kCsv, kJsonl };
+// The values of --format.
+using Format = formats::OutputFormat;
+// What PrintRows() has printed.
+using Printed = formats::WrittenResult;
 
-struct Printed {
-  hql::Progress read = {};
-  std::string note = {};  // For the reader, if there is anything to say.
-};
-
-// Prints a result's `cells` or `records`. `on_first` is called before anything is printed.
+// Prints a result's `cells` or `records`, in a way that suits the output: fitted to a terminal,
+// and raw if that was asked for. `on_first` is called before anything is printed.
 Printed PrintRows(hql::Result& result, Format format, const Output& output,
                   const std::function<void()>& on_first);
 

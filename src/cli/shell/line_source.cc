@@ -14,6 +14,7 @@
 #include "cli/shell/interrupts.h"
 #include "colonnade/hql.h"
 #include "exec/task.h"
+#include "io/file.h"
 #include "model/text.h"
 
 namespace colonnade::cli {
@@ -22,7 +23,7 @@ namespace {
 size_t ReadSome(std::span<char> buffer) {
   const ssize_t count = TEMP_FAILURE_RETRY(read(STDIN_FILENO, buffer.data(), buffer.size()));
   if (count >= 0) return count;
-  throw Error(Code::kIoError, fmt::format("cannot read standard input: {}", std::strerror(errno)));
+  io::FailIo("read", "standard input");
 }
 
 class LineEditor final : public LineSource {

@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "hql/formats/time_text.h"
+#include "formats/time_text.h"
 #include "model/text.h"
 
 namespace colonnade::hql {
@@ -97,7 +97,7 @@ Timestamp TokenStream::Time() {
   constexpr std::string_view kWhat =
       "a time from 1678 to 2261 in quotes, as YYYY-MM-DD [HH:MM[:SS[.fraction]]]";
   const Token token = Peek();
-  const ParsedTime parsed = ParseTimeLiteral(String(kWhat), dialect_);
+  const formats::ParsedTime parsed = formats::ParseTimeLiteral(String(kWhat), dialect_);
   if (!parsed.problem.empty()) Fail(token, fmt::format("this time {}", parsed.problem));
   if (!parsed.time) Fail(token, fmt::format("expected {}", kWhat));
   return *parsed.time;

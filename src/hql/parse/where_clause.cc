@@ -1,6 +1,6 @@
 #include <fmt/core.h>
 
-#include "hql/formats/column_text.h"
+#include "formats/column_text.h"
 #include "hql/parse/clauses.h"
 #include "model/ordered_bytes.h"
 
@@ -98,7 +98,7 @@ Test ParseRows(TokenStream& in) {
 CellBound ParseCell(TokenStream& in) {
   std::string row = ParseRowKey(in);
   in.Expect(",");
-  return ParseCellBound(std::move(row), in.String("a column in quotes"), true);
+  return formats::ParseCellBound(std::move(row), in.String("a column in quotes"), true);
 }
 
 Test ParseCells(TokenStream& in) {

@@ -1,4 +1,4 @@
-#include "hql/formats/column_text.h"
+#include "formats/column_text.h"
 #include "hql/parse/clauses.h"
 #include "model/guid.h"
 
@@ -30,7 +30,7 @@ Cell ParseTuple(TokenStream& in) {
   }
   std::string row = ParseItem(in, "a row key in quotes, or GUID()");
   in.Expect(",");
-  Cell cell = Cell::CopyOf(SplitColumn(in.String("a column in quotes")));
+  Cell cell = Cell::CopyOf(formats::SplitColumn(in.String("a column in quotes")));
   in.Expect(",");
   cell.row = std::move(row);
   cell.value = ParseItem(in, "a value in quotes, or GUID()");
@@ -39,7 +39,7 @@ Cell ParseTuple(TokenStream& in) {
   return cell;
 }
 
-bool AcceptLoadOption(TokenStream& in, LoadOptions& options) {
+bool AcceptLoadOption(TokenStream& in, formats::LoadOptions& options) {
   if (in.Accept("ROW_KEY_COLUMN =")) {
     do {
       options.key_columns.push_back(in.Name("a field of the header"));
@@ -99,7 +99,7 @@ Statement ParseDelete(TokenStream& in) {
 
   if (columns.empty()) erase.cells.push_back(Cell::CopyOf(DeleteRow(row, time)));
   for (const std::string& column : columns) {
-    const CellView named = SplitColumn(column);
+    const CellView named = formats::SplitColumn(column);
     const bool is_family = !is_timed && named.family.size() == column.size();
     erase.cells.push_back(
         Cell::CopyOf(is_version  ? DeleteVersion(row, named.family, named.qualifier, time)

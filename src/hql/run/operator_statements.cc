@@ -3,7 +3,7 @@
 #include <chrono>
 
 #include "colonnade/stages/transforming.h"
-#include "hql/formats/escapes.h"
+#include "formats/cells/escapes.h"
 #include "hql/run/execution.h"
 #include "model/text.h"
 
@@ -49,7 +49,7 @@ Result Run(const ShowQueries& /*statement*/, const Execution& run) {
     lines.push_back(
         fmt::format("{}\t{:.1f}s\t{} rows\t", query.id, Seconds(query.age), query.rows));
     if (!query.owner.empty()) lines.back() += fmt::format("{:?}: ", query.owner);
-    AppendEscapedField(lines.back(), query.text, '\t');
+    formats::AppendEscapedField(lines.back(), query.text, '\t');
   }
   return Lines(std::move(lines));
 }

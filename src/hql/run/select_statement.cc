@@ -5,12 +5,13 @@
 #include "exec/on_close.h"
 #include "exec/stoppable.h"
 #include "exec/writer_count.h"
-#include "hql/formats/cell_file.h"
-#include "hql/formats/load_format.h"
+#include "formats/cells/cell_writer.h"
+#include "formats/cells/load_format.h"
 #include "hql/run/execution.h"
 #include "hql/run/query_of_select.h"
 #include "hql/run/scan_of_select.h"
 #include "hypertable/scans.h"
+#include "io/data_file.h"
 #include "model/text.h"
 
 namespace colonnade::hql {
@@ -92,14 +93,19 @@ Result Explain(const BoundQuery& bound, bool analyzes, const Execution& run) {
 }
 
 Progress WriteCells(Result& result, const std::filesystem::path& path, const Execution& run) {
-  CellFile file(path, result.format, "#", CellFile::Content::kScan);
+  io::OutputFile file(path);
+  formats::CellWriter writer(file, result.format, "#", formats::CellWriter::Content::kScan);
   ProgressMeter meter(run.options);
   const auto write = [&](const CellView& cell) {
-    file.Write(cell);
+    writer.Write(cell);
     meter.Add(cell);
     return true;
   };
-  Stream(stages::WriteAll(std::move(*result.cells).Release(), write, [&] { file.Close(); })).Next();
+  const auto finish = [&] {
+    writer.Flush();
+    file.Close();
+  };
+  Stream(stages::WriteAll(std::move(*result.cells).Release(), write, finish)).Next();
   return meter.progress;
 }
 
@@ -118,10 +124,11 @@ Progress WriteRecords(Result& result, const std::filesystem::path& path, const E
     result.format.Append(line, text);
     file.Write(text);
     for (const auto& field : line.fields) {
-      CheckUnescaped(result.format, field.value_or(""));
+      formats::CheckUnescaped(result.format, field.value_or(""));
       meter.Add({.value = field.value_or("")});
       // An escaped backslash keeps \N apart from the null.
-      if (field && LoadFormat::IsNull(*field) && !(result.format.escape && *field == "\\N")) {
+      if (field && formats::LoadFormat::IsNull(*field) &&
+          !(result.format.escape && *field == "\\N")) {
         ++like_null;
       }
     }
@@ -148,7 +155,7 @@ Result Run(const Select& statement, const Execution& run) {
   format.dialect = run.session.dialect;
   // A file may be loaded in another time zone.
   format.utc_offsets = statement.file && format.dialect == Dialect::kSql;
-  if (statement.file || format.is_dump) CheckSeparator(format);
+  if (statement.file || format.is_dump) formats::CheckSeparator(format);
 
   const bool prefers_rows = run.session.select_rows && statement.says != Select::Says::kCells &&
                             !hypertable::IsIndexTable(statement.table.name);

@@ -1,12 +1,11 @@
 #include <fmt/core.h>
 
-#include <atomic>
-
 #include "exec/writer_count.h"
-#include "hql/formats/cell_file.h"
-#include "hql/formats/load_format.h"
+#include "formats/cells/cell_writer.h"
+#include "formats/cells/load_format.h"
 #include "hql/run/execution.h"
 #include "hypertable/mutations.h"
+#include "io/data_file.h"
 #include "io/line_reader.h"
 #include "model/text.h"
 
@@ -19,7 +18,7 @@ class Loader {
   // `table` is null if the cells go into a file.
   Loader(const LoadData& statement, const Execution& run, const Table* table)
       : options_(statement.options), run_(run), table_(table), meter_(run.options) {
-    if (options_.header_file) format_ = LoadFormat::Detect(ReadHeaderFile(), options_);
+    if (options_.header_file) format_ = formats::LoadFormat::Detect(ReadHeaderFile(), options_);
     if (statement.file != "-") {
       path_ = io::ResolveFile(statement.file, run.session.files);
       meter_.progress.input_size = file_.emplace(path_).size();
@@ -44,7 +43,7 @@ class Loader {
         if (error.code() != Code::kBadKey && error.code() != Code::kLimitExceeded) throw;
         throw Error(error.code(), fmt::format("line {}: {}", line.number, error.detail()));
       }
-      meter_.progress.input_bytes = input_bytes_;
+      if (file_) meter_.progress.input_bytes = file_->offset();
       for (const CellView& cell : cells_) meter_.Add(cell);
       query->AddRows(1);
       return true;
@@ -65,27 +64,20 @@ class Loader {
       throw Error(Code::kHqlParseError, fmt::format("HEADER_FILE {} must be local", Quoted(name)));
     }
     io::InputFile file(io::ResolveFile(name, run_.session.files));
-    Stream lines(
-        io::ReadLines([&file](auto buffer, auto /*stop*/) { return file.Read(buffer); }, {}));
+    Stream lines(io::ReadLines(io::BytesOf(file), {}));
     const io::Line* const first = lines.Next();
     return first == nullptr ? "" : std::string(first->text);
   }
 
-  io::ByteReader Input() {
-    if (!file_) return run_.session.standard_input;
-    return [this](std::span<char> buffer, const std::stop_token& /*stop*/) {
-      const size_t count = file_->Read(buffer);
-      input_bytes_ = file_->offset();
-      return count;
-    };
-  }
+  io::ByteReader Input() { return file_ ? io::BytesOf(*file_) : run_.session.standard_input; }
 
   // Returns whether the line is data, which is then in `cells_`.
   bool Parse(const io::Line& line) {
     if (!format_) {
-      format_ = LoadFormat::Detect(line.text, options_);
-      if (LoadFormat::IsHeader(line.text, options_)) {
-        if (table_ != nullptr) LoadFormat::CheckHeader(line.text, options_, table_->GetSchema());
+      format_ = formats::LoadFormat::Detect(line.text, options_);
+      if (formats::LoadFormat::IsHeader(line.text, options_)) {
+        if (table_ != nullptr)
+          formats::LoadFormat::CheckHeader(line.text, options_, table_->GetSchema());
         return false;
       }
     }
@@ -109,14 +101,13 @@ class Loader {
     return false;
   }
 
-  const LoadOptions& options_;
+  const formats::LoadOptions& options_;
   const Execution& run_;
   const Table* const table_;
   ProgressMeter meter_;
   std::filesystem::path path_;
   std::optional<io::InputFile> file_;
-  std::atomic<int64_t> input_bytes_ = 0;  // The file is read ahead, on another thread.
-  std::unique_ptr<LoadFormat> format_;
+  std::unique_ptr<formats::LoadFormat> format_;
   std::vector<CellView> cells_;
   int64_t skipped_ = 0;
   std::string first_skipped_;
@@ -154,24 +145,29 @@ Result LoadIntoFile(const LoadData& statement, const Execution& run) {
   CellFormat format{.separator = statement.options.separator,
                     .nanoseconds = true,
                     .dialect = run.session.dialect};
-  CheckSeparator(format);
+  formats::CheckSeparator(format);
   Loader loader(statement, run, /*table=*/nullptr);
   const std::filesystem::path path = io::ResolveFile(statement.destination, run.session.files);
   if (std::error_code missing; std::filesystem::equivalent(path, loader.path(), missing)) {
     throw Error(Code::kInvalidArgument,
                 fmt::format("{} cannot be converted into itself", Quoted(statement.file)));
   }
-  std::optional<CellFile> output;
-  const auto file = [&]() -> CellFile& {
-    if (output) return *output;
+  // The header depends on the layout of the input, so the output is opened after its first line.
+  std::optional<io::OutputFile> file;
+  std::optional<formats::CellWriter> writer;
+  const auto opened_writer = [&]() -> formats::CellWriter& {
+    if (writer) return *writer;
     format.timestamps = loader.has_timestamps();
-    return output.emplace(path, format, "", CellFile::Content::kMutations);
+    return writer.emplace(file.emplace(path), format, "", formats::CellWriter::Content::kMutations);
   };
-  return loader.Run(
-      [&](std::span<const CellView> cells) {
-        for (const CellView& cell : cells) file().Write(cell);
-      },
-      [&] { file().Close(); });
+  const auto write = [&](std::span<const CellView> cells) {
+    for (const CellView& cell : cells) opened_writer().Write(cell);
+  };
+  const auto finish = [&] {
+    opened_writer().Flush();
+    file->Close();
+  };
+  return loader.Run(write, finish);
 }
 
 }  // namespace

@@ -1,5 +1,5 @@
 #include "ClientService.h"
-#include "hql/formats/column_text.h"
+#include "formats/column_text.h"
 #include "protocols/hypertable/methods.h"
 #include "protocols/hypertable/namespaces.h"
 #include "protocols/hypertable/scan_specs.h"
@@ -28,7 +28,7 @@ void CheckRow(const std::string& row) {
 std::string GetCell(Request& request, const ht::ClientService_get_cell_args& in) {
   const std::shared_ptr<Table> table = OpenTable(request, in.ns, in.table_name);
   CheckRow(in.row);
-  const CellBound column = hql::ParseCellBound(in.row, in.column, /*inclusive=*/true);
+  const CellBound column = formats::ParseCellBound(in.row, in.column, /*inclusive=*/true);
   if (column.family.empty()) throw Error(Code::kBadCellInterval, "get_cell needs a column family");
   Stream<CellView> cells = table->Scan({.cell_intervals = {{column, column}}, .cell_limit = 1},
                                        {.stop = request.stop()});

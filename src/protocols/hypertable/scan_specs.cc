@@ -1,6 +1,6 @@
 #include "protocols/hypertable/scan_specs.h"
 
-#include "hql/formats/column_text.h"
+#include "formats/column_text.h"
 #include "hypertable/scans.h"
 #include "model/scan_rules.h"
 #include "protocols/hypertable/namespaces.h"
@@ -16,8 +16,8 @@ RowInterval RowsOf(const ht::RowInterval& wire) {
 }
 
 CellInterval CellsOf(const ht::CellInterval& wire) {
-  return {hql::ParseCellBound(wire.start_row, wire.start_column, wire.start_inclusive),
-          hql::ParseCellBound(wire.end_row, wire.end_column, wire.end_inclusive)};
+  return {formats::ParseCellBound(wire.start_row, wire.start_column, wire.start_inclusive),
+          formats::ParseCellBound(wire.end_row, wire.end_column, wire.end_inclusive)};
 }
 
 // The lowest of the three bits counts.
@@ -38,7 +38,7 @@ ColumnPredicate PredicateOf(const ht::ColumnPredicate& wire) {
 ScanSpec SpecOf(const ht::ScanSpec& wire) {
   return {.row_intervals = ConvertAll(wire.row_intervals, RowsOf),
           .cell_intervals = ConvertAll(wire.cell_intervals, CellsOf),
-          .columns = ConvertAll(wire.columns, hql::ParseColumnSelector),
+          .columns = ConvertAll(wire.columns, formats::ParseColumnSelector),
           .start_time = GET_OPTIONAL(wire, start_time),
           .end_time = GET_OPTIONAL(wire, end_time),
           .versions = wire.versions,

@@ -1,0 +1,177 @@
+#include "formats/result_writer.h"
+
+#include <cassert>
+#include <memory>
+#include <utility>
+
+#include "formats/cells/cell_writer.h"
+#include "formats/cells/load_format.h"
+#include "formats/csv/csv_writer.h"
+#include "formats/jsonl/jsonl_writer.h"
+#include "formats/pivot.h"
+#include "formats/table/table_writer.h"
+
+namespace colonnade::formats {
+namespace {
+
+std::unique_ptr<RowWriter> NewRowWriter(io::Sink& sink, const ExpectedColumns& expected,
+                                        const OutputOptions& options) {
+  if (options.format == OutputFormat::kTable) return NewTableWriter(sink, expected, options.width);
+  if (options.format == OutputFormat::kJsonl) return NewJsonLinesWriter(sink, options.ascii_only);
+  assert(options.format == OutputFormat::kCsv);
+  return NewCsvWriter(sink, expected, options.guards_formulas);
+}
+
+size_t BytesOf(const CellView& cell) { return cell.bytes(); }
+
+size_t BytesOf(const ResultLine& record) {
+  size_t bytes = 0;
+  for (const Field& field : record.fields) bytes += field.value_or("").size();
+  return bytes;
+}
+
+class ResultWriter {
+ public:
+  ResultWriter(hql::Result& result, io::Sink& sink, const OutputOptions& options)
+      : result_(result), sink_(sink), options_(options) {}
+
+  WrittenResult Write() && {
+    const bool is_tsv = options_.format == OutputFormat::kTsv;
+    if (is_tsv && result_.cells) {
+      WriteTsv(*result_.cells);
+    } else if (is_tsv) {
+      WriteTsv(*result_.records);
+    } else if (result_.records) {
+      WriteRecords();
+    } else if (result_.headings) {
+      WritePivotedCells();
+    } else {
+      WriteCells();
+    }
+    if (rows_) written_.note = rows_->Finish();
+    return std::move(written_);
+  }
+
+ private:
+  // Calls `use` with each item. If columns are `expected`, it starts `rows_` with them, but only
+  // once the first item is there, so that a query that fails at once writes no header.
+  template <class Item, class Use>
+  void ForEach(Stream<Item>& items, const ExpectedColumns* expected, Use use) {
+    const Item* item = items.Next();
+    if (options_.on_start) options_.on_start();
+    if (expected != nullptr) rows_ = NewRowWriter(sink_, *expected, options_);
+    for (; item != nullptr; item = items.Next()) {
+      ++written_.read.cells;
+      written_.read.cell_bytes += static_cast<int64_t>(BytesOf(*item));
+      use(*item);
+    }
+  }
+
+  template <class Item>
+  void WriteTsv(Stream<Item>& items) {
+    std::string line;
+    ForEach(items, /*expected=*/nullptr, [&](const Item& item) {
+      line.clear();
+      result_.format.Append(item, line);
+      if (written_.read.cells == 1) WriteHeaderIfNeeded(line);
+      sink_.Write(line);
+    });
+  }
+
+  // A dump that goes to no file has no header, unless LOAD DATA would misread it without one.
+  void WriteHeaderIfNeeded(std::string_view first_line) const {
+    const hql::CellFormat& format = result_.format;
+    if (format.is_dump && format.dialect == hql::Dialect::kSql &&
+        LoadFormat::NeedsHeader(first_line)) {
+      sink_.Write("#" + CellHeader(format));
+    }
+  }
+
+  // Writes a row for each record of a join or of totals.
+  void WriteRecords() {
+    ExpectedColumns expected;
+    for (const hql::Heading& heading : *result_.headings) {
+      expected.columns.push_back({expected.columns.size(), heading.name, heading.is_number});
+    }
+    ForEach(*result_.records, &expected, [&](const ResultLine& record) {
+      for (const OutputColumn& column : expected.columns) {
+        rows_->Put(column, record.fields[column.rank]);
+      }
+      rows_->EndRow();
+    });
+  }
+
+  // Writes a row for each cell.
+  void WriteCells() {
+    const hql::CellFormat& asked = result_.format;
+    ExpectedColumns expected;
+    for (const auto& [name, is_shown] :
+         {std::pair("revision", asked.revisions), std::pair("timestamp", asked.timestamps),
+          std::pair("row", true), std::pair("column", true), std::pair("value", !asked.keys_only),
+          std::pair("deletes", asked.markers)}) {
+      if (is_shown) expected.columns.push_back({expected.columns.size(), name});
+    }
+    ForEach(*result_.cells, &expected, [&](const CellView& cell) {
+      auto column = expected.columns.begin();
+      if (asked.revisions) rows_->Put(*column++, asked.TimeText(cell.revision));
+      if (asked.timestamps) rows_->Put(*column++, asked.TimeText(cell.timestamp));
+      rows_->Put(*column++, cell.row);
+      rows_->Put(*column++, ColumnName(cell.family, cell.qualifier));
+      if (!asked.keys_only) rows_->Put(*column++, cell.value);
+      constexpr std::string_view kScopes[] = {"row", "family", "column", "version"};
+      if (asked.markers) {
+        rows_->Put(*column, cell.kind == CellKind::kInsert
+                                ? Field()
+                                : kScopes[static_cast<size_t>(cell.kind)]);
+      }
+      rows_->EndRow();
+    });
+  }
+
+  // Writes a row for each row key, with the current value of each of its columns. The key has the
+  // rank 0, so a heading's rank is one more than its position.
+  void WritePivotedCells() {
+    const std::vector<hql::Heading>& headings = *result_.headings;
+    const OutputColumn key_column = {0, std::string(kRowColumn)};
+    ExpectedColumns expected{{key_column}};
+    for (size_t at = 0; at < headings.size(); ++at) {
+      const auto& [family, qualifier] = headings[at].columns;
+      expected.is_complete &= qualifier.kind == Pattern::Kind::kExact;
+      if (!AlwaysHasColumn(headings[at])) continue;
+      expected.columns.push_back(
+          {at + 1, ColumnName(family, qualifier.text), headings[at].is_number});
+    }
+    const HeadingIndex index(headings);
+    std::string row;
+    std::string last_column;
+    ForEach(*result_.cells, &expected, [&](const CellView& cell) {
+      if (cell.row != row) {
+        if (!row.empty()) rows_->EndRow();
+        row = cell.row;
+        rows_->Put(key_column, row);
+        last_column.clear();
+      }
+      const std::string column = ColumnName(cell.family, cell.qualifier);
+      if (std::exchange(last_column, column) == column) return;  // This is an older version.
+      if (const std::optional<size_t> at = index.Find(cell.family, cell.qualifier)) {
+        rows_->Put({*at + 1, column, headings[*at].is_number}, cell.value);
+      }
+    });
+    if (!row.empty()) rows_->EndRow();
+  }
+
+  hql::Result& result_;
+  io::Sink& sink_;
+  const OutputOptions& options_;
+  std::unique_ptr<RowWriter> rows_;  // Null for kTsv.
+  WrittenResult written_;
+};
+
+}  // namespace
+
+WrittenResult WriteResult(hql::Result& result, io::Sink& sink, const OutputOptions& options) {
+  assert(result.cells || result.records);
+  return ResultWriter(result, sink, options).Write();
+}
+
+}  // namespace colonnade::formats
