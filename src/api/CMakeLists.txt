@@ -1,8 +1,8 @@
 colonnade_layer(api
   SOURCES
+    combined_reader.cc
     health.cc
     index_reader.cc
-    integrator.cc
     result_budget.cc
     row_cursor.cc
     table.cc

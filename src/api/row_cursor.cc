@@ -10,14 +10,19 @@ namespace {
 
 using Position = std::optional<CellPosition>;
 
+// Returns all that identifies a read, to which its tokens are tied. Tokens outlive releases, so
+// these bytes never change.
 std::string ScopeOf(const Table& table, const RowSlice& slice) {
   // The table's own number, which a move to another namespace keeps.
   const std::string id = table.Id();
   std::string scope = EncodePart(id.substr(id.rfind('/') + 1));
   AppendPart(scope, slice.row);
   for (const std::optional<ColumnBound>& bound : {slice.start, slice.end}) {
-    scope += !bound ? '-' : bound->inclusive ? '[' : '(';
-    if (!bound) continue;
+    if (!bound) {
+      scope += '-';
+      continue;
+    }
+    scope += bound->inclusive ? '[' : '(';
     AppendPart(scope, bound->family);
     AppendPart(scope, bound->qualifier ? ":" + *bound->qualifier : "");
   }

@@ -1,6 +1,7 @@
 #include <fmt/core.h>
 
 #include <bit>
+#include <cassert>
 #include <cstring>
 
 #include "avro/internal.h"
@@ -192,6 +193,7 @@ std::string_view ConsumeSized(std::string_view& bytes) {
 }
 
 void EncodeBinary(const Node& type, const Value& value, std::string& out, int depth) {
+  assert(type.type == Type::kUnion || type.type == value.type());
   if (type.type == Type::kUnion) AppendLong(out, static_cast<int64_t>(BranchIndex(type, value)));
   switch (value.type()) {
     case Type::kNull:

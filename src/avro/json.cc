@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <boost/locale/encoding_utf.hpp>
+#include <cassert>
 #include <charconv>
 #include <cmath>
 
@@ -97,6 +98,7 @@ bool NeedsLeadingZero(const Node& type, std::string_view bytes) {
 // A fixed has no room for a leading zero, so there only the precision tells text from bytes.
 // REQUIRES: the bytes are of a positive number.
 bool ExceedsPrecision(const Node& type, std::string_view bytes) {
+  assert(type.decimal && !bytes.empty() && static_cast<uint8_t>(bytes.front()) < 0x80);
   double number = 0;
   for (const char byte : bytes) number = number * 256 + static_cast<uint8_t>(byte);
   return std::log10(number) >= static_cast<double>(type.decimal->first);

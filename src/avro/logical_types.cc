@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cassert>
 #include <cmath>
 
 namespace colonnade::avro {
@@ -66,6 +67,7 @@ bool HasValidLogicalType(const Node& node) {
 }
 
 void CheckSameMeaning(const Node& writer, const Node& reader, TimeUnits units, Code code) {
+  assert(writer.type != Type::kUnion && reader.type != Type::kUnion);
   if (writer.logical_type == reader.logical_type && writer.decimal == reader.decimal) return;
   if (DifferOnlyInUnit(writer, reader)) {
     if (units == TimeUnits::kConverted) return;

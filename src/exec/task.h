@@ -19,14 +19,15 @@ class Task {
   Task& operator=(const Task&) = delete;
   ~Task() { Settle(); }
 
-  // Calls Wait() for the previous work first.
+  // Starts `work` on the pool, after a Wait() for the previous work.
   void Start(std::function<void()> work) {
     Wait();
     load_ = Load::Run(std::move(work));
   }
 
   bool done() const { return load_.done(); }
-  // Throws the work's failure, once. Work that the pool has not started runs on this thread.
+  // Waits for the work, and throws its failure, once. Work that the pool has not started runs on
+  // this thread.
   void Wait() { std::exchange(load_, Load::Succeeded()).Wait(); }
   // Waits, and drops a failure that Wait() has not reported.
   void Settle() { std::exchange(load_, Load::Succeeded()).WaitUntilDone(); }
@@ -39,7 +40,7 @@ class Task {
 // the failure of the first that failed.
 void RunInParallel(size_t count, const std::function<void(size_t)>& work);
 
-// Returns false, at once, if it is stopped.
+// Sleeps for `time` and returns true, or returns false as soon as a stop is requested.
 bool SleepFor(std::chrono::nanoseconds time, const std::stop_token& stop);
 
 // Throws kCancelled if a stop has been requested.

@@ -9,10 +9,12 @@
 
 namespace colonnade {
 
+// An index that CREATE INDEX has made, as the catalog stores it. It has at most one entry for a
+// row.
 struct DeclaredIndex {
   IndexDefinition definition = {};
   Space space = {};
-  // As in TermIndex.
+  // Writers keep the index up from the start; readers use it once the older rows are in.
   bool ready = false;
 };
 

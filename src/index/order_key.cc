@@ -1,6 +1,7 @@
 #include "index/order_key.h"
 
 #include <algorithm>
+#include <cassert>
 
 #include "model/number.h"
 #include "model/ordered_bytes.h"
@@ -48,6 +49,7 @@ void Complement(std::span<char> key) {
 }
 
 std::string RowPartOfOrderKey(std::string_view key, const Order& order) {
+  assert(!order.empty() && order.back().term.kind == Term::Kind::kRow);
   for (const SortKey& value : std::span(order).first(order.size() - 1)) {
     key.remove_prefix(key.find(value.descending ? static_cast<char>(~kPartEnd) : kPartEnd) + 1);
   }

@@ -15,15 +15,18 @@ namespace colonnade {
 
 using Order = std::vector<SortKey>;
 
-// Returns the keys up to the row key, which is added in the direction of the last if need be.
+// Returns an order that has no ties: `order` up to its row key, or with the row key added in the
+// direction of its last sort key.
 Order EndingWithRow(Order order);
+// Returns the opposite order.
 Order Reversed(Order order);
 
 // Appends one value of an order key.
 void AppendOrdered(std::string& key, Field value, const SortKey& how);
+// Inverts every bit, which turns an order key into that of the opposite order.
 void Complement(std::span<char> key);
 
-// Returns the row of a key whose order ends with the row, as a part.
+// Returns the row of an order key, as a part. REQUIRES: the order ends with the row.
 std::string RowPartOfOrderKey(std::string_view key, const Order& order);
 
 }  // namespace colonnade

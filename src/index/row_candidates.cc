@@ -14,10 +14,11 @@ std::string_view RowOfEntry(std::string_view key) {
   return key.substr(0, PartSize(key));
 }
 
-class OneTerm final : public RowCandidates {
+class RowsWithExactMatch final : public RowCandidates {
  public:
-  OneTerm(const SpaceReader& reader, const Space& space, std::string_view term, bool reverse)
-      : prefix_(EncodePart(term)),
+  RowsWithExactMatch(const SpaceReader& reader, const Space& space, std::string_view pattern,
+                     bool reverse)
+      : prefix_(EncodePart(pattern)),
         reverse_(reverse),
         cursor_(reader.NewCursor(space, KeyRange::Prefix(prefix_), {.reverse = reverse})) {}
 
@@ -97,11 +98,12 @@ class InAny final : public RowCandidates {
 
 }  // namespace
 
-RowCandidatesPtr RowsWithTerm(const SpaceReader& reader, const TermIndex& index,
-                              const PatternMatcher& term, const CandidateOptions& options) {
-  const std::string prefix = RequiredPrefix(term.pattern()).substr(0, TermIndex::kMaxTermBytes);
-  if (term.pattern().kind == Pattern::Kind::kExact) {
-    return std::make_unique<OneTerm>(reader, index.space, prefix, options.reverse);
+RowCandidatesPtr RowsMatching(const SpaceReader& reader, const FamilyIndex& index,
+                              const PatternMatcher& pattern, const CandidateOptions& options) {
+  const std::string prefix =
+      RequiredPrefix(pattern.pattern()).substr(0, FamilyIndex::kMaxIndexedBytes);
+  if (pattern.pattern().kind == Pattern::Kind::kExact) {
+    return std::make_unique<RowsWithExactMatch>(reader, index.space, prefix, options.reverse);
   }
   constexpr size_t kBytesPerNode = 80;
   GatheredRows::Rows rows;
@@ -114,7 +116,7 @@ RowCandidatesPtr RowsWithTerm(const SpaceReader& reader, const TermIndex& index,
     ThrowIfStopped(options.stop);
     std::string_view key = entry->key();
     const std::string_view stored = ConsumePart(key, scratch);
-    if (stored.size() < TermIndex::kMaxTermBytes && !term.Matches(stored)) continue;
+    if (stored.size() < FamilyIndex::kMaxIndexedBytes && !pattern.Matches(stored)) continue;
     const auto [row, is_new] = rows.emplace(RowOfEntry(entry->key()));
     if (is_new) bytes += kBytesPerNode + row->size();
     if (bytes > options.memory_bytes) return nullptr;

@@ -9,7 +9,7 @@
 #include <vector>
 
 #include "engine/cursor.h"
-#include "index/term_index.h"
+#include "index/family_index.h"
 #include "model/pattern_matcher.h"
 
 namespace colonnade {
@@ -35,9 +35,12 @@ struct CandidateOptions {
   std::stop_token stop = {};
 };
 
-RowCandidatesPtr RowsWithTerm(const SpaceReader& reader, const TermIndex& index,
-                              const PatternMatcher& term, const CandidateOptions& options);
+// Returns the rows that have an entry in the index whose value or qualifier may match the pattern.
+RowCandidatesPtr RowsMatching(const SpaceReader& reader, const FamilyIndex& index,
+                              const PatternMatcher& pattern, const CandidateOptions& options);
+// Returns the rows that are candidates of every input.
 RowCandidatesPtr RowsInAll(std::vector<RowCandidatesPtr> inputs, const CandidateOptions& options);
+// Returns the rows that are candidates of any input.
 RowCandidatesPtr RowsInAny(std::vector<RowCandidatesPtr> inputs, const CandidateOptions& options);
 
 }  // namespace colonnade

@@ -3,6 +3,7 @@
 #include <absl/strings/numbers.h>
 #include <fmt/core.h>
 
+#include <cassert>
 #include <cmath>
 
 namespace colonnade::objects {
@@ -21,6 +22,7 @@ std::optional<Data> Parse(bool (*parse)(absl::string_view, Parsed*), std::string
 }  // namespace
 
 std::string ToCellText(const avro::Value& value) {
+  assert(value.node().is_scalar() && !value.is_null());
   switch (value.type()) {
     case Type::kBoolean:
       return value.As<bool>() ? "true" : "false";

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cassert>
 #include <cmath>
 #include <compare>
 
@@ -24,6 +25,7 @@ bool IsNumeric(const avro::Node& type) {
 
 // REQUIRES: two scalars of one type.
 std::partial_ordering Compare(const Value& a, const Value& b) {
+  assert(a.data().index() == b.data().index());
   if (const auto* const integer = std::get_if<int64_t>(&a.data())) {
     return *integer <=> std::get<int64_t>(b.data());
   }
@@ -40,7 +42,11 @@ bool Holds(Filter::Op op, std::partial_ordering order) {
 
 Filter Chain(Filter::Kind kind, Filter left, Filter right) {
   Filter chain{kind};
-  left.kind == kind ? void(chain = std::move(left)) : chain.members.push_back(std::move(left));
+  if (left.kind == kind) {
+    chain = std::move(left);
+  } else {
+    chain.members.push_back(std::move(left));
+  }
   chain.members.push_back(std::move(right));
   return chain;
 }

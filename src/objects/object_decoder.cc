@@ -25,9 +25,9 @@ ObjectDecoder::ObjectDecoder(LayoutPtr layout, std::function<LayoutPtr()> reload
     : layout_(std::move(layout)), reload_(std::move(reload)), fields_(layout_->fields().size()) {
   for (size_t at = 0; at < fields_.size(); ++at) {
     const std::string_view name = layout_->fields()[at].place.family;
-    const auto known = std::ranges::find(families_, name, &FamilyFields::name);
-    (known != families_.end() ? *known : families_.emplace_back(FamilyFields{name}))
-        .fields.push_back(at);
+    auto family = std::ranges::find(families_, name, &FamilyFields::name);
+    if (family == families_.end()) family = families_.insert(family, FamilyFields{name});
+    family->fields.push_back(at);
   }
 }
 
@@ -149,7 +149,11 @@ void ObjectDecoder::Finish(avro::Record& object) {
       return field.container != nullptr ? DecodeSpread(field, fields_[at])
                                         : DecodeCell(field, fields_[at].own);
     });
-    stored ? values[at] = *std::move(stored) : values[at] = field.initial;
+    if (stored) {
+      values[at] = *std::move(stored);
+    } else {
+      values[at] = field.initial;
+    }
   }
   object.MarkClean();
 }

@@ -47,7 +47,11 @@ class RowEncoder {
   }
 
   void Add(const CellView& cell) {
-    (cell.kind == CellKind::kInsert ? has_inserts_ : has_deletes_) = true;
+    if (cell.kind == CellKind::kInsert) {
+      has_inserts_ = true;
+    } else {
+      has_deletes_ = true;
+    }
     if (cell.qualifier.size() + kCompanionSuffix.size() > kMaxKeyBytes ||
         cell.value.size() > kMaxValueBytes) {
       throw avro::FieldError(

@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <cassert>
+
 #include "model/text.h"
 
 namespace colonnade::objects {
@@ -143,6 +145,7 @@ KeyedObject* Result::Reader::Next() {
 }
 
 int64_t Result::Reader::Size() {
+  assert(options_.snapshot);
   if (!size_) {
     Reader counter(source_, query_, options_, /*keys_only=*/true);
     while (counter.Next() != nullptr) continue;

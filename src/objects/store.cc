@@ -172,7 +172,11 @@ Store Store::Define(std::shared_ptr<Database> database, std::string_view name,
   size_t version = 0;
   const auto define = [&](History& any) { version = any.Define(registry.store(), definition); };
   const bool registers = options.auto_create || registry.Load();
-  registers ? void(history = registry.Update({}, define)) : define(history);
+  if (registers) {
+    history = registry.Update({}, define);
+  } else {
+    define(history);
+  }
   auto state = std::make_unique<State>(std::move(registry), options, std::move(history), version);
   if (registers) state->Attach();
   return Store(std::move(state));

@@ -4,7 +4,7 @@ colonnade_layer(table
     catalog/catalog.cc
     catalog/catalog_store.cc
     catalog/catalog_sync.cc
-    catalog/gate.cc
+    catalog/fair_shared_mutex.cc
     catalog/layout.cc
     catalog/schema_rules.cc
     catalog/storage_hints.cc
@@ -20,6 +20,17 @@ colonnade_layer(table
     local_database.cc
     local_snapshot.cc
     local_table.cc
+    maintenance/alter.cc
+    maintenance/clock_setback.cc
+    maintenance/finish_erase.cc
+    maintenance/index_build.cc
+    maintenance/maintenance_thread.cc
+    maintenance/online_updater.cc
+    maintenance/repair.cc
+    maintenance/rewrite.cc
+    maintenance/sweep.cc
+    maintenance/verify.cc
+    peer_messages.cc
     query/access.cc
     query/cell_fetch.cc
     query/entry_reader.cc
@@ -41,26 +52,16 @@ colonnade_layer(table
     read/cell_filter.cc
     read/group_source.cc
     read/intervals.cc
-    read/leg_reader.cc
     read/marker_source.cc
     read/merged_source.cc
     read/page_reader.cc
     read/read_ahead.cc
     read/row_count.cc
-    read/row_gate.cc
+    read/row_filter.cc
     read/scan.cc
     read/scan_plan.cc
+    read/segment_reader.cc
     read/slicer.cc
-    upkeep/alter.cc
-    upkeep/caretaker.cc
-    upkeep/clock_setback.cc
-    upkeep/erase_steps.cc
-    upkeep/index_build.cc
-    upkeep/repair.cc
-    upkeep/revisit.cc
-    upkeep/rewrite.cc
-    upkeep/sweep.cc
-    upkeep/verify.cc
     write/commit.cc
     write/index_update.cc
     write/later_revisions.cc

@@ -3,28 +3,21 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <nlohmann/json.hpp>
+#include <functional>
 
 #include "colonnade/internal/memory_account.h"
 #include "colonnade/stages/composite.h"
-#include "exec/node_stats.h"
+#include "exec/ask_nodes.h"
 #include "model/text.h"
 
 namespace colonnade {
 namespace {
 
-using Json = nlohmann::json;
+using Kind = PeerRequest::Kind;
 
-// A query's id tells its process. One that has no peers is the first.
+// The peer with the id n numbers its queries from (n - 1) * kIdsPerPeer on, so a query's id tells
+// which process runs it. A process without peers has the id 1.
 constexpr int64_t kIdsPerPeer = 10'000'000'000;
-
-std::string Packed(const Json& json) {
-  std::string bytes;
-  Json::to_cbor(json, bytes);
-  return bytes;
-}
-
-Json Unpacked(std::string_view bytes) { return bytes.empty() ? Json() : Json::from_cbor(bytes); }
 
 }  // namespace
 
@@ -50,48 +43,42 @@ std::vector<Peers::Peer> Activity::Everyone() const {
   return everyone;
 }
 
-std::string Activity::Ask(int64_t peer, std::string_view request, const std::stop_token& stop) {
-  return peer == own_id_ ? Answer(request) : peers_->Ask(peer, request, stop);
+std::string Activity::Ask(int64_t peer, const PeerRequest& request, const std::stop_token& stop) {
+  const std::string bytes = EncodeRequest(request);
+  return peer == own_id_ ? Answer(bytes) : peers_->Ask(peer, bytes, stop);
 }
 
 std::string Activity::Answer(std::string_view request) {
-  const Json asked = Unpacked(request);
-  if (asked.contains("kill")) return Packed(queries_->Kill(asked["kill"]));
-  Json answer = Json::array();
-  if (asked == "queries") {
-    for (const QueryStatus& query : queries_->List()) {
-      answer.push_back({query.id, query.text, query.age.count(), query.rows, query.owner});
-    }
-  } else if (asked == "load") {
-    const EngineUsage usage = core_->engine->Usage();
-    answer = {Version(),
-              std::chrono::nanoseconds(std::chrono::steady_clock::now() - start_).count(),
-              queries_->List().size(),
-              usage.snapshots,
-              core_->budget.total,
-              usage.memory_bytes +
-                  static_cast<int64_t>(core_->buffered_bytes + MemoryAccount::ProcessBytes()),
-              usage.disk_bytes,
-              usage.fault,
-              usage.warning};
-  }
-  return Packed(answer);
+  const std::optional<PeerRequest> asked = DecodeRequest(request);
+  if (!asked) return EncodeEmptyAnswer();
+  if (asked->kind == Kind::kKill) return EncodeKilled(queries_->Kill(asked->query_id));
+  if (asked->kind == Kind::kQueries) return EncodeQueries(queries_->List());
+  return EncodeLoad(OwnLoad());
+}
+
+ServerLoad Activity::OwnLoad() const {
+  const EngineUsage usage = core_->engine->Usage();
+  const size_t buffer_bytes = core_->buffered_bytes + MemoryAccount::ProcessBytes();
+  return {.version = std::string(Version()),
+          .uptime = std::chrono::steady_clock::now() - start_,
+          .queries = std::ssize(queries_->List()),
+          .snapshots = usage.snapshots,
+          .memory_budget_bytes = static_cast<int64_t>(core_->budget.total),
+          .memory_used_bytes = usage.memory_bytes + static_cast<int64_t>(buffer_bytes),
+          .disk_bytes = usage.disk_bytes,
+          .fault = usage.fault,
+          .warning = usage.warning};
 }
 
 std::vector<QueryStatus> Activity::Queries() {
   std::vector<stages::Node<std::string>> nodes;
   for (const Peers::Peer& peer : Everyone()) {
-    nodes.push_back({"", std::bind_front(&Activity::Ask, this, peer.id, Packed("queries"))});
+    nodes.push_back(
+        {"", std::bind_front(&Activity::Ask, this, peer.id, PeerRequest{Kind::kQueries})});
   }
   std::vector<QueryStatus> queries;
   for (const std::string& answer : Stream(stages::AskNodes(std::move(nodes)))) {
-    for (const Json& query : Unpacked(answer)) {
-      queries.push_back({.id = query[0],
-                         .text = query[1],
-                         .age = std::chrono::nanoseconds(query[2].get<int64_t>()),
-                         .rows = query[3],
-                         .owner = query.size() > 4 ? query[4] : ""});
-    }
+    for (QueryStatus& query : DecodeQueries(answer)) queries.push_back(std::move(query));
   }
   return queries;
 }
@@ -101,13 +88,13 @@ void Activity::Kill(int64_t id) {
   if (owner == own_id_ && queries_->Kill(id)) return;
   if (owner != own_id_ && std::ranges::count(Everyone(), owner, &Peers::Peer::id) != 0) {
     Stream answers(stages::AskNodes<std::string>(
-        {{"", std::bind_front(&Activity::Ask, this, owner, Packed({{"kill", id}}))}}));
-    const Json killed = Unpacked(*answers.Next());
-    if (killed.is_null()) {
+        {{"", std::bind_front(&Activity::Ask, this, owner, PeerRequest{Kind::kKill, id})}}));
+    const std::optional<bool> killed = DecodeKilled(*answers.Next());
+    if (!killed) {
       throw Error(Code::kUnavailable,
                   fmt::format("the server rs{}, which has the query, does not answer", owner));
     }
-    if (killed == true) return;
+    if (*killed) return;
   }
   throw Error(Code::kQueryNotFound, fmt::format("no running query has the id {}", id));
 }
@@ -126,23 +113,10 @@ BatchIteratorPtr<ServerStatus> Activity::StatusOf(const std::vector<Peers::Peer>
   std::vector<stages::Node<ServerStatus>> nodes;
   for (const Peers::Peer& peer : servers) {
     const ServerStatus known{fmt::format("rs{}", peer.id), peer.host};
-    nodes.push_back(
-        {known, [self = shared_from_this(), known, id = peer.id](const std::stop_token& stop) {
-           const Json load = Unpacked(self->Ask(id, Packed("load"), stop));
-           ServerStatus status = known;
-           if (!load.empty()) {
-             status.load = {load[0],
-                            std::chrono::nanoseconds(load[1].get<int64_t>()),
-                            load[2],
-                            load[3],
-                            load[4],
-                            load[5],
-                            load[6],
-                            load[7],
-                            load.size() > 8 ? load[8] : ""};
-           }
-           return status;
-         }});
+    const auto ask = [self = shared_from_this(), known, id = peer.id](const std::stop_token& stop) {
+      return ServerStatus{known.name, known.host, DecodeLoad(self->Ask(id, {Kind::kLoad}, stop))};
+    };
+    nodes.push_back({known, ask});
   }
   return stages::AskNodes(std::move(nodes));
 }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <atomic>
+#include <cassert>
 #include <memory>
 #include <mutex>
 #include <utility>
@@ -14,7 +15,7 @@
 
 namespace colonnade {
 
-// What the tables of one open database work with. Thread-safe.
+// The state that all tables of one open database share. Thread-safe.
 struct Core {
   // REQUIRES: `options` has its memory size and its clock.
   Core(std::unique_ptr<Engine> opened, const Options& options)
@@ -22,9 +23,11 @@ struct Core {
         budget{options.memory_bytes},
         slow_query_time(options.slow_query_time),
         engine(std::move(opened)),
-        catalog(*engine) {}
+        catalog(*engine) {
+    assert(options.memory_bytes != 0 && options.clock);
+  }
 
-  // What one Writer, or one rewrite of a group, gathers for a flush.
+  // Returns how many bytes one Writer, or one rewrite of a group, gathers before it commits them.
   size_t flush_bytes() const { return std::min(budget.writer_run(), limits.commit_bytes); }
 
   const ProcessOwner owner;
@@ -35,7 +38,7 @@ struct Core {
   const std::unique_ptr<Engine> engine;
   const EngineLimits limits = engine->limits();
   Catalog catalog;
-  // What all Writers hold.
+  // The bytes that all Writers have gathered and not yet committed.
   std::atomic<size_t> buffered_bytes = 0;
 };
 

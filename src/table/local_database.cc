@@ -4,14 +4,14 @@
 #include "table/catalog/schema_rules.h"
 #include "table/local_snapshot.h"
 #include "table/local_table.h"
-#include "table/upkeep/caretaker.h"
-#include "table/upkeep/clock_setback.h"
-#include "table/upkeep/repair.h"
+#include "table/maintenance/clock_setback.h"
+#include "table/maintenance/maintenance_thread.h"
+#include "table/maintenance/repair.h"
 
 namespace colonnade {
 namespace {
 
-// A core that is in use, with the thread that looks after it.
+// A core that has been repaired, with its maintenance thread.
 class RunningCore {
  public:
   RunningCore(std::unique_ptr<Engine> engine, const Options& options)
@@ -19,13 +19,13 @@ class RunningCore {
     LoadReadTimes(*core_);
     FollowClock(core_);
     RepairTables(core_);
-    caretaker_.emplace(core_, options.sweep_interval);
+    maintenance_.emplace(core_, options.sweep_interval);
   }
   RunningCore(const RunningCore&) = delete;
   RunningCore& operator=(const RunningCore&) = delete;
 
   ~RunningCore() {
-    caretaker_.reset();
+    maintenance_.reset();
     try {
       StoreReadTimes(*core_);
     } catch (const Error&) {  // NOLINT(bugprone-empty-catch): it is as after a crash.
@@ -36,7 +36,7 @@ class RunningCore {
 
  private:
   const std::shared_ptr<Core> core_;
-  std::optional<Caretaker> caretaker_;
+  std::optional<MaintenanceThread> maintenance_;
 };
 
 // Returns a core that runs for as long as anyone holds it. A child of fork() never closes it.

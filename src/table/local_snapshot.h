@@ -12,9 +12,10 @@
 
 namespace colonnade {
 
-// A view that keeps alive all that it refers to.
+// A TableView that keeps its snapshot and its layout alive.
 using TableViewPtr = std::shared_ptr<const TableView>;
 
+// A snapshot of the engine, with the time by which its cells expire. Thread-safe.
 class LocalSnapshot final : public Snapshot {
  public:
   // Cells expire as of `time`, or else as of now.
@@ -29,6 +30,7 @@ class LocalSnapshot final : public Snapshot {
                            const std::shared_ptr<const Snapshot>& snapshot = {});
 
  private:
+  // Returns the layout that the table has in this snapshot. Throws kTableNotFound.
   std::shared_ptr<const Layout> LayoutOf(const TableState& table) const;
 
   const std::shared_ptr<Core> core_;

@@ -3,14 +3,14 @@
 #include "exec/task.h"
 #include "model/query_rules.h"
 #include "model/text.h"
+#include "table/maintenance/alter.h"
+#include "table/maintenance/clock_setback.h"
+#include "table/maintenance/sweep.h"
+#include "table/maintenance/verify.h"
 #include "table/query/planner.h"
 #include "table/read/page_reader.h"
 #include "table/read/row_count.h"
 #include "table/read/scan.h"
-#include "table/upkeep/alter.h"
-#include "table/upkeep/clock_setback.h"
-#include "table/upkeep/sweep.h"
-#include "table/upkeep/verify.h"
 #include "table/write/commit.h"
 #include "table/write/local_writer.h"
 
@@ -58,8 +58,9 @@ class LocalTable final : public Table {
     return Stream(StartScan(std::move(plan), spec.keys_only, options.stop));
   }
 
-  // Where a column has one key, and no pending erase can cover it, reading that key is all it
-  // takes.
+  // The fast path reads one key and takes no snapshot. That is enough if the family stores a column
+  // under one key, no pending erase can cover it, and the layout was the same before and after the
+  // read. Anything else is a scan.
   std::optional<std::string> Get(std::string_view row, std::string_view family_name,
                                  std::string_view qualifier, const ReadOptions& options) override {
     const SpaceReader* const latest = core()->engine->latest();
@@ -86,7 +87,7 @@ class LocalTable final : public Table {
 
   int64_t CountRows(const ScanSpec& spec, const ReadOptions& options) override {
     const ScanPlan plan(View(options), spec, core_->budget.read_workspace(), options.stop);
-    return colonnade::CountRows(plan, Union(plan.legs().front()), Shards(plan.view().layout),
+    return colonnade::CountRows(plan, Union(plan.segments().front()), Shards(plan.view().layout),
                                 options.stop);
   }
 
@@ -162,6 +163,7 @@ class LocalTable final : public Table {
     return state_->layout();
   }
 
+  // Returns the value of a stored version as users see it, or nullopt if it has expired.
   std::optional<std::string> LiveValue(const FamilyLayout& family, std::string_view key,
                                        std::string stored) const {
     const StoredVersion version = DecodeVersion(family, key, stored);
@@ -194,7 +196,8 @@ class LocalTable final : public Table {
     return core_;
   }
 
-  // REQUIRES: the table has a TTL.
+  // Records that a reader has judged expiry by `time` (see maintenance/clock_setback.h). Only
+  // tables with a TTL need this.
   void NoteRead(Timestamp time) const { RaiseTo(state_->read_at, time); }
 
   QueryInput InputOf(const RowQuery& query, ReadOptions options) {

@@ -108,8 +108,10 @@ TEST_F(TwoServers, ThawATableThatADeadPeerLeftFrozen) {
   {
     const std::unique_ptr<Engine> engine = OpenMongoDbEngine(uris_[0], {.clock = [] { return 1; }});
     Catalog catalog(*engine);
-    const Catalog::Upkeep upkeep(catalog, *catalog.GetTable("t"), {});
-    catalog.Freeze(*catalog.GetTable("t"));
+    const std::shared_ptr<TableState> table = catalog.GetTable("t");
+    const Catalog::MaintenanceLock lock(catalog, *table, {});
+    const FairSharedMutex::Exclusive fenced(table->fence);
+    catalog.Freeze(*table);
   }
   theirs_->Write({{"r", "f", "", "v"}});
   EXPECT_EQ(ours_->Get("r", "f"), "v");
@@ -186,9 +188,8 @@ TEST(SmallPools, ServeMoreWritersThanTheyHaveConnections) {
     writers.clear();
     EXPECT_EQ(table->OpenIndex("i")->Count(), 8) << options;
   }
-  const Error error = ErrorOf([] { Database::Open(NewClusterDatabase()[0] + "?maxPoolSize=1"); });
-  EXPECT_EQ(error.code(), Code::kInvalidArgument);
-  EXPECT_THAT(error.what(), testing::HasSubstr("maxPoolSize must be at least 2"));
+  EXPECT_ERROR(Code::kInvalidArgument, "maxPoolSize must be at least 2",
+               Database::Open(NewClusterDatabase()[0] + "?maxPoolSize=1"));
 }
 
 TEST(WrongClocks, HarmOnlyTheRowsThatWereWrittenUnderThem) {

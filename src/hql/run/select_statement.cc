@@ -4,7 +4,7 @@
 #include "colonnade/stages/filtering.h"
 #include "exec/on_close.h"
 #include "exec/stoppable.h"
-#include "exec/writer_count.h"
+#include "exec/write_all.h"
 #include "formats/cells/cell_writer.h"
 #include "formats/cells/load_format.h"
 #include "hql/run/execution.h"

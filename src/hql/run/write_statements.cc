@@ -1,6 +1,6 @@
 #include <fmt/core.h>
 
-#include "exec/writer_count.h"
+#include "exec/write_all.h"
 #include "formats/cells/cell_writer.h"
 #include "formats/cells/load_format.h"
 #include "hql/run/execution.h"

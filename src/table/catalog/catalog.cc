@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cassert>
 
 #include "exec/log.h"
 #include "model/path.h"
@@ -22,7 +23,7 @@ constexpr size_t kMaxPathBytes = 4096;
 
 void Catalog::CreateNamespace(std::string_view path) {
   const std::string name = CanonicalPath(path);
-  const Changing changing(*this);
+  const ChangeLock change_lock(*this);
   CheckFree(name, Code::kNamespaceExists, Code::kNameInUse);
   const uint32_t id = database_.next_id++;
   CatalogChange change;
@@ -37,7 +38,7 @@ void Catalog::DropNamespace(std::string_view path) {
   if (name == "/" || std::ranges::count(kFixedNamespaces, name) != 0) {
     Refuse(Code::kInvalidOperation, name, "belongs to the database, and cannot be dropped");
   }
-  const Changing changing(*this);
+  const ChangeLock change_lock(*this);
   if (const std::vector<NamespaceEntry> children = List(name); !children.empty()) {
     Refuse(Code::kNamespaceNotEmpty, name, "still holds " + Quoted(children.front().name));
   }
@@ -69,9 +70,10 @@ std::vector<NamespaceEntry> Catalog::List(std::string_view path) const {
 }
 
 std::shared_ptr<TableState> Catalog::CreateTable(std::string_view path, const Schema& schema) {
+  assert(schema.generation != 0);
   CheckTableName(path);
   const std::string name = CanonicalPath(path);
-  const Changing changing(*this);
+  const ChangeLock change_lock(*this);
   CheckFree(name, Code::kNameInUse, Code::kTableExists);
   TableRecord record = PlanNewTable(database_.next_id++, schema, *this);
   CatalogChange change;
@@ -88,8 +90,8 @@ void Catalog::DropTable(std::string_view path) {
   CheckTableName(path);
   const std::string name = CanonicalPath(path);
   const std::shared_ptr<TableState> table = GetTable(name);
-  const Gate::Exclusive fenced(table->fence);
-  const Changing changing(*this);
+  const FairSharedMutex::Exclusive fenced(table->fence);
+  const ChangeLock change_lock(*this);
   if (FindTable(name) != table) {
     Refuse(Code::kTableNotFound, name, "has just been dropped or moved");
   }
@@ -115,7 +117,7 @@ void Catalog::RenameTable(std::string_view path, std::string_view new_path) {
   CheckTableName(new_path);
   const std::string name = CanonicalPath(path);
   const std::string new_name = CanonicalPath(new_path);
-  const Changing changing(*this);
+  const ChangeLock change_lock(*this);
   const std::shared_ptr<TableState> table = GetTable(name);
   CheckFree(new_name, Code::kNameInUse, Code::kNameInUse);
   CatalogChange change;
@@ -158,7 +160,7 @@ std::string Catalog::PathId(const TableState& table) const {
 }
 
 Space Catalog::NewSpace(const SpaceOptions& options) {
-  const Changing changing(*this);
+  const ChangeLock change_lock(*this);
   const Space space{database_.next_space_id++, options};
   if (peers_ != nullptr) Commit({});  // So that no peer takes the same id.
   engine_.CreateSpace(space);
@@ -168,18 +170,19 @@ Space Catalog::NewSpace(const SpaceOptions& options) {
 void Catalog::Reserve(std::span<const Space> spaces) {
   CatalogChange change;
   for (const Space& space : spaces) change.PutLooseSpace(space);
-  const Changing changing(*this);
+  const ChangeLock change_lock(*this);
   Commit(change);
 }
 
 void Catalog::Discard(std::span<const Space> spaces) {
-  const Changing changing(*this);
+  const ChangeLock change_lock(*this);
   DropLoose(spaces);
 }
 
 void Catalog::Install(TableState& table, TableRecord record) {
-  const Changing changing(*this);
-  CheckUpkeep(table);
+  assert(table.maintenance_mutex.IsHeldExclusively() && table.fence.IsHeldExclusively());
+  const ChangeLock change_lock(*this);
+  CheckNotTakenOver(table);
   const std::shared_ptr<const Layout> before = table.layout();
   const std::vector<Space> given_up = SpacesOnlyIn(before->record(), record);
   CatalogChange change;
@@ -195,7 +198,7 @@ void Catalog::Install(TableState& table, TableRecord record) {
 }
 
 void Catalog::SetReadOnly(bool read_only) {
-  const Changing changing(*this);
+  const ChangeLock change_lock(*this);
   DatabaseRecord next = database_;
   next.read_only = read_only;
   Commit({}, next);
@@ -203,6 +206,7 @@ void Catalog::SetReadOnly(bool read_only) {
 }
 
 std::optional<Catalog::Entry> Catalog::Find(std::string_view path) const {
+  assert(path.starts_with('/'));
   const std::shared_lock lock(entries_mutex_);
   const auto found = entries_.find(path);
   return found == entries_.end() ? std::nullopt : std::optional(found->second);
@@ -225,6 +229,7 @@ void Catalog::CheckFree(std::string_view path, Code if_namespace, Code if_table)
 }
 
 void Catalog::DropLoose(std::span<const Space> spaces) {
+  assert(is_changing_);
   if (spaces.empty()) return;
   try {
     CatalogChange change;

@@ -28,33 +28,40 @@ namespace colonnade {
 // commit lands under a layout that has been replaced, whichever process makes it.
 class Catalog {
  public:
-  // Keeps everyone else, here and among the peers, from changing a table's record.
-  class Upkeep {
+  // Keeps everyone else, here and among the peers, from changing a table's record. It holds the
+  // table's `maintenance_mutex` and, with peers, a lease. The wait for them throws kCancelled if it
+  // is stopped.
+  class MaintenanceLock {
    public:
-    Upkeep(Catalog& catalog, TableState& table, const std::stop_token& stop);
+    MaintenanceLock(Catalog& catalog, TableState& table, const std::stop_token& stop);
 
    private:
-    const Gate::Exclusive alone_;
+    const FairSharedMutex::Exclusive local_lock_;
     std::unique_ptr<Lease> lease_;
   };
 
   // Loads the catalog or starts one, and drops the spaces that a crash left loose.
   explicit Catalog(Engine& engine);
 
+  // Loads the changes that peers have made. Without peers it does nothing.
   void Refresh();
-  // The same, as far as a snapshot is ahead. Returns a table's layout as the snapshot has it, or
-  // null if it lacks the table.
+  // Returns the layout that a table has in a snapshot, or null if the snapshot lacks the table. If
+  // the snapshot has a newer catalog than this copy, that is loaded first.
   std::shared_ptr<const Layout> LayoutAt(const SpaceReader& snapshot, const TableState& table);
 
-  // Engine::Transact(), under the table's current layout. Throws kTableNotFound, and for the writes
-  // of users kReadOnly.
-  enum class Writes : uint8_t { kOfUsers, kOfUpkeep };
+  // Whose writes a transaction holds. A read-only database refuses only those of users.
+  enum class Writes : uint8_t { kOfUsers, kOfMaintenance };
   using Body = absl::FunctionRef<void(Transaction&, const Layout&)>;
+  // Runs Engine::Transact() under the table's current layout, which stays until the commit. It
+  // waits while the table is frozen. Throws kTableNotFound or kReadOnly.
   void Transact(TableState& table, std::span<const std::string_view> rows, Durability durability,
                 Writes writes, Body body);
-  // Such a body calls this if it stores a pending erase. It may then be run again.
+  // Tells readers that the table may have pending erases. A body of Transact() calls this if it
+  // stores one. With peers, the first call ends the transaction, which runs again once they have
+  // been told.
   void NotePendingErase(TableState& table);
 
+  // The calls on namespaces and tables implement those of Database that have their names.
   void CreateNamespace(std::string_view path);
   void DropNamespace(std::string_view path);
   bool NamespaceExists(std::string_view path) const;
@@ -64,22 +71,28 @@ class Catalog {
   std::shared_ptr<TableState> CreateTable(std::string_view path, const Schema& schema);
   void DropTable(std::string_view path);
   void RenameTable(std::string_view path, std::string_view new_path);
-  std::shared_ptr<TableState> FindTable(std::string_view path) const;  // Null if there is none.
+  // Returns the table at a path, or null if there is none.
+  std::shared_ptr<TableState> FindTable(std::string_view path) const;
+  // Returns the table at a path. Throws kTableNotFound.
   std::shared_ptr<TableState> GetTable(std::string_view path) const;
+  // Returns every table, in the order of their paths.
   std::vector<std::shared_ptr<TableState>> Tables() const;
-  // As Table::Id().
+  // Implements Table::Id(): the ids of the table's namespaces and its own, joined by slashes.
   std::string PathId(const TableState& table) const;
 
   // Returns an empty space, for a record that will be installed.
   Space NewSpace(const SpaceOptions& options = {});
-  // Spaces that are filled before their record is installed must be reserved first, so that a
-  // crash does not leak them, and discarded if it never is.
+  // Records new spaces as loose, so that the next start drops them if a crash comes before their
+  // record is installed. Call it before they are filled.
   void Reserve(std::span<const Space> spaces);
+  // Drops reserved spaces whose record will not be installed.
   void Discard(std::span<const Space> spaces);
-  // The first stops the peers' writes of a table. The second replaces its record, lets them go on,
-  // and drops the spaces that only the old one had. If that never comes, a writer thaws the table
-  // once its upkeep is free. REQUIRES: the caller has the table's upkeep, and its fence alone.
+  // Stops the peers' writes of a table until Install(). If that never comes, a writer thaws the
+  // table once its maintenance lease is free.
+  // REQUIRES: the caller has a MaintenanceLock on the table, and holds its fence exclusively.
   void Freeze(TableState& table);
+  // Replaces a table's record, thaws the table, and drops the spaces that only the old record had.
+  // REQUIRES: the caller has a MaintenanceLock on the table, and holds its fence exclusively.
   void Install(TableState& table, TableRecord record);
 
   void SetReadOnly(bool read_only);
@@ -87,11 +100,12 @@ class Catalog {
  private:
   static constexpr std::string_view kFixedNamespaces[] = {"/sys", "/tmp"};
 
-  // Has the catalog to itself, and up to date. It may be nested.
-  class Changing {
+  // Gives its holder the catalog alone, here and among the peers, and brings it up to date first.
+  // It may be nested. The outermost one publishes the changes when it ends.
+  class ChangeLock {
    public:
-    explicit Changing(Catalog& catalog);
-    ~Changing();
+    explicit ChangeLock(Catalog& catalog);
+    ~ChangeLock();
 
    private:
     Catalog& catalog_;
@@ -105,28 +119,39 @@ class Catalog {
     std::shared_ptr<TableState> table = {};  // Null for a namespace.
   };
 
-  // These take canonical paths.
+  // Returns what a path names, if anything. REQUIRES: the path is canonical.
   std::optional<Entry> Find(std::string_view path) const;
+  // Throws kNamespaceNotFound unless the canonical path names a namespace.
   void CheckNamespace(std::string_view path) const;
-  // The codes are for a name that a namespace or a table has.
+  // Throws unless something new can be given the canonical path: `if_namespace` if a namespace has
+  // it, and `if_table` if a table has.
   void CheckFree(std::string_view path, Code if_namespace, Code if_table) const;
 
   std::shared_ptr<const DatabaseRecord> published() const;
+  // Loads the catalog from a snapshot that holds `revision`, unless this copy is as new.
   void CatchUp(const SpaceReader& snapshot, uint64_t revision);
+  // Unfreezes a table that a peer has left frozen. REQUIRES: the caller has its maintenance lease.
   void Thaw(TableState& table);
-  void CheckUpkeep(const TableState& table) const;
+  // Throws kUnavailable if a peer has changed or thawed the table since the caller took its
+  // MaintenanceLock, which means that the lease was lost.
+  void CheckNotTakenOver(const TableState& table) const;
 
-  // These require `change_mutex_`.
+  // Replaces this copy with the snapshot's catalog, and returns the loose spaces.
+  // REQUIRES: the caller holds `change_mutex_`.
   std::vector<Space> Load(const SpaceReader& snapshot);
+  // Shows `database_` to commits and snapshots. REQUIRES: the caller holds `change_mutex_`.
   void Publish();
+  // Stores a change under the next revision. REQUIRES: the caller has a ChangeLock.
   void Commit(const CatalogChange& change);
+  // Stores a change together with a new database record. REQUIRES: the caller has a ChangeLock.
   void Commit(const CatalogChange& change, DatabaseRecord next);
+  // Drops loose spaces, and forgets them. REQUIRES: the caller has a ChangeLock.
   void DropLoose(std::span<const Space> spaces);
 
   Engine& engine_;
   Peers* const peers_;
-  std::recursive_mutex
-      change_mutex_;  // Held through a whole change. It is taken after a table's fence.
+  // Held through a whole change. It is taken after a table's fence.
+  std::recursive_mutex change_mutex_;
   bool is_changing_ = false;
   DatabaseRecord database_;  // As stored, but for ids that have been handed out since.
   mutable std::shared_mutex entries_mutex_;

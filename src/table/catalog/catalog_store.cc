@@ -86,7 +86,11 @@ bool CatalogChange::Commit(Engine& engine, const DatabaseRecord& database) const
         if (!is_next) return;
         txn.Put(kCatalogSpace, kCatalogHead, EncodeRecord(database));
         for (const auto& [key, value] : writes_) {
-          value ? txn.Put(kCatalogSpace, key, {}, *value) : txn.Erase(kCatalogSpace, key);
+          if (value) {
+            txn.Put(kCatalogSpace, key, {}, *value);
+          } else {
+            txn.Erase(kCatalogSpace, key);
+          }
         }
       });
   return is_next;

@@ -13,6 +13,7 @@
 // The catalog's keys in kCatalogSpace.
 namespace colonnade {
 
+// All of the stored catalog but the tables' records.
 struct StoredCatalog {
   std::optional<DatabaseRecord> database;  // Absent in a new database.
   std::map<std::string, NameRecord> names;
@@ -21,8 +22,11 @@ struct StoredCatalog {
 };
 
 StoredCatalog ReadCatalog(const SpaceReader& reader);
+// Returns nullopt for a new database.
 std::optional<DatabaseRecord> ReadDatabaseRecord(const SpaceReader& reader);
+// Returns the record of the table with this id, or nullopt if there is none.
 std::optional<TableRecord> ReadTableRecord(const SpaceReader& reader, uint32_t table);
+// Returns every table's record, by its id.
 std::map<uint32_t, TableRecord> ReadTableRecords(const SpaceReader& reader);
 
 // Changes of the catalog that commit together.
@@ -35,8 +39,8 @@ class CatalogChange {
   void PutLooseSpace(const Space& space);
   void EraseLooseSpace(const Space& space);
 
-  // Returns false, and writes nothing, unless the stored revision is the one before that of
-  // `database`.
+  // Durably stores the changes and `database`. Returns false, and writes nothing, unless the stored
+  // revision is the one before that of `database`.
   bool Commit(Engine& engine, const DatabaseRecord& database) const;
 
  private:

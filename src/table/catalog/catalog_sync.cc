@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cassert>
 #include <thread>
 
 #include "model/text.h"
@@ -12,13 +13,16 @@
 namespace colonnade {
 namespace {
 
-// These end a transaction that has to start again.
+// Ends a transaction that started under an older catalog than the stored one. It is run again.
 struct Outdated : Error {
   Outdated() : Error(Code::kUnavailable, "the catalog has changed") {}
 };
+// Ends a transaction that stores a pending erase before the peers know that its table may have any.
 struct FirstPendingErase : Outdated {};
 
-std::string UpkeepLease(const TableState& table) { return fmt::format("table/{}", table.id()); }
+std::string MaintenanceLease(const TableState& table) {
+  return fmt::format("table/{}", table.id());
+}
 
 uint64_t RevisionIn(const SpaceReader& reader) {
   return ReadDatabaseRecord(reader).value_or(DatabaseRecord()).revision;
@@ -26,7 +30,7 @@ uint64_t RevisionIn(const SpaceReader& reader) {
 
 }  // namespace
 
-Catalog::Changing::Changing(Catalog& catalog)
+Catalog::ChangeLock::ChangeLock(Catalog& catalog)
     : catalog_(catalog), lock_(catalog.change_mutex_), is_outermost_(!catalog.is_changing_) {
   if (is_outermost_ && catalog.peers_ != nullptr) {
     lease_ = AwaitLease(*catalog.peers_, "catalog");
@@ -35,16 +39,17 @@ Catalog::Changing::Changing(Catalog& catalog)
   catalog.is_changing_ = true;
 }
 
-Catalog::Changing::~Changing() {
+Catalog::ChangeLock::~ChangeLock() {
   if (!is_outermost_) return;
   catalog_.is_changing_ = false;
   catalog_.Publish();
 }
 
-Catalog::Upkeep::Upkeep(Catalog& catalog, TableState& table, const std::stop_token& stop)
-    : alone_(table.upkeep, stop) {
+Catalog::MaintenanceLock::MaintenanceLock(Catalog& catalog, TableState& table,
+                                          const std::stop_token& stop)
+    : local_lock_(table.maintenance_mutex, stop) {
   if (catalog.peers_ == nullptr) return;
-  lease_ = AwaitLease(*catalog.peers_, UpkeepLease(table), stop);
+  lease_ = AwaitLease(*catalog.peers_, MaintenanceLease(table), stop);
   catalog.Thaw(table);
   table.changed_elsewhere_ = false;
 }
@@ -56,7 +61,7 @@ Catalog::Catalog(Engine& engine) : engine_(engine), peers_(engine.peers()) {
   database_.next_space_id = std::max(database_.next_space_id, engine.FirstUnusedSpaceId());
   if (database_.revision != 0 && !has_loose_spaces) return;
 
-  const Changing changing(*this);
+  const ChangeLock change_lock(*this);
   if (database_.revision == 0) {
     CatalogChange change;
     for (const std::string_view path : kFixedNamespaces) {
@@ -71,7 +76,6 @@ Catalog::Catalog(Engine& engine) : engine_(engine), peers_(engine.peers()) {
   DropLoose(loose_spaces);
 }
 
-// Returns the loose spaces.
 std::vector<Space> Catalog::Load(const SpaceReader& snapshot) {
   StoredCatalog stored = ReadCatalog(snapshot);
   const DatabaseRecord database = stored.database.value_or(DatabaseRecord());
@@ -124,6 +128,7 @@ std::shared_ptr<const DatabaseRecord> Catalog::published() const {
 void Catalog::Commit(const CatalogChange& change) { Commit(change, database_); }
 
 void Catalog::Commit(const CatalogChange& change, DatabaseRecord next) {
+  assert(is_changing_);
   ++next.revision;
   if (!change.Commit(engine_, next)) {
     throw Error(Code::kUnavailable,
@@ -163,11 +168,14 @@ std::shared_ptr<const Layout> Catalog::LayoutAt(const SpaceReader& snapshot,
              : std::make_shared<Layout>(*std::move(record));
 }
 
+// Without peers the first attempt is the only one: the shared fence keeps the layout in place. With
+// peers, the transaction also reads the catalog's revision, and starts again if that is not the one
+// that its layout came from.
 void Catalog::Transact(TableState& table, std::span<const std::string_view> rows,
                        Durability durability, Writes writes, Body body) {
   for (;;) {
     try {
-      const Gate::Shared fenced(table.fence);
+      const FairSharedMutex::Shared fenced(table.fence);
       const std::shared_ptr<const DatabaseRecord> database = published();
       const std::shared_ptr<const Layout> layout = table.layout();
       if (!database->frozen_tables.contains(table.id())) {
@@ -180,7 +188,7 @@ void Catalog::Transact(TableState& table, std::span<const std::string_view> rows
         });
       }
     } catch (const FirstPendingErase&) {
-      const Changing changing(*this);
+      const ChangeLock change_lock(*this);
       DatabaseRecord next = database_;
       next.erasing_tables.insert(table.id());
       Commit({}, next);
@@ -189,8 +197,12 @@ void Catalog::Transact(TableState& table, std::span<const std::string_view> rows
       Refresh();
       continue;
     }
-    const std::unique_ptr<Lease> abandoned = peers_->TryLease(UpkeepLease(table));
-    abandoned ? Thaw(table) : std::this_thread::sleep_for(std::chrono::milliseconds(20));
+    // The table may be frozen. If its lease is free, whoever froze it is gone.
+    if (const std::unique_ptr<Lease> abandoned = peers_->TryLease(MaintenanceLease(table))) {
+      Thaw(table);
+    } else {
+      std::this_thread::sleep_for(std::chrono::milliseconds(20));
+    }
     Refresh();
   }
 }
@@ -201,10 +213,11 @@ void Catalog::NotePendingErase(TableState& table) {
 }
 
 void Catalog::Freeze(TableState& table) {
+  assert(table.maintenance_mutex.IsHeldExclusively() && table.fence.IsHeldExclusively());
   if (peers_ == nullptr) return;
   {
-    const Changing changing(*this);
-    CheckUpkeep(table);
+    const ChangeLock change_lock(*this);
+    CheckNotTakenOver(table);
     DatabaseRecord next = database_;
     next.frozen_tables.insert(table.id());
     Commit({}, next);
@@ -212,18 +225,17 @@ void Catalog::Freeze(TableState& table) {
   peers_->Fence();
 }
 
-// REQUIRES: the caller has the lease of the table's upkeep.
 void Catalog::Thaw(TableState& table) {
   Refresh();
   if (!published()->frozen_tables.contains(table.id())) return;
-  const Changing changing(*this);
+  const ChangeLock change_lock(*this);
   DatabaseRecord next = database_;
   next.frozen_tables.erase(table.id());
   Commit({}, next);
   table.changed_elsewhere_ = true;  // In case a thread here has lost the lease unawares.
 }
 
-void Catalog::CheckUpkeep(const TableState& table) const {
+void Catalog::CheckNotTakenOver(const TableState& table) const {
   if (!table.changed_elsewhere_) return;
   throw Error(Code::kUnavailable,
               fmt::format("another server has taken over the table {} meanwhile: try again",

@@ -22,8 +22,8 @@ FamilyLayout LayOut(const Family& family, const TableRecord& record) {
       .is_counter = options.counter.value_or(false),
   };
   layout.timestamp_in_value = layout.is_counter || layout.max_versions == 1;
-  for (const TermIndex& index : record.term_indexes) {
-    if (index.family == family.id) layout.term_indexes.push_back(index);
+  for (const FamilyIndex& index : record.family_indexes) {
+    if (index.family == family.id) layout.family_indexes.push_back(index);
   }
   return layout;
 }

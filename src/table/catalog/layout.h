@@ -23,17 +23,17 @@ struct FamilyLayout {
   bool is_counter = false;
   // A column is one key, which an update overwrites. Otherwise each version is a key.
   bool timestamp_in_value = false;
-  std::vector<TermIndex> term_indexes = {};
+  std::vector<FamilyIndex> family_indexes = {};
 
-  bool is_indexed() const { return !term_indexes.empty(); }
-  // An insert of the newest version changes nothing but its own key.
+  bool is_indexed() const { return !family_indexes.empty(); }
+  // Returns whether an insert of the newest version changes nothing but its own key.
   bool is_plain() const { return !is_counter && !oldest_first && !is_indexed(); }
   bool HasExpired(Timestamp timestamp, Timestamp now) const {
     return ttl_nanoseconds != 0 && timestamp < now - ttl_nanoseconds;
   }
 };
 
-// A declared index, likewise.
+// A declared index, in the form that reads and writes want.
 struct IndexLayout {
   // A column that the entries depend on.
   struct Column {
@@ -44,14 +44,15 @@ struct IndexLayout {
   const DeclaredIndex* record = nullptr;
   // What an entry's key is made of: the indexed columns, the sort keys and the row.
   std::vector<SortKey> key = {};
-  // Those of the key and the included ones, each once and in the order of cells.
+  // The columns of the key and the included columns, each once and in the order of cells.
   std::vector<Column> columns = {};
-  // Null if every row has an entry.
+  // The family of the first indexed column. Null if the index only sorts, so that every row has an
+  // entry.
   const FamilyLayout* first_family = nullptr;
 
   const IndexDefinition& definition() const { return record->definition; }
   bool has_copies() const { return !definition().include.empty(); }
-  // Returns the column's place in `columns`, or their number.
+  // Returns the column's position in `columns`, or columns.size() if it is not there.
   size_t Find(const ColumnName& name) const;
 };
 
@@ -67,12 +68,13 @@ class Layout {
 
   // The live families, by ascending id.
   const std::vector<FamilyLayout>& families() const { return families_; }
-  // These return null if there is no such live family.
+  // Returns the live family with this id, or null.
   const FamilyLayout* FindFamily(uint8_t id) const {
     return id < by_id_.size() ? by_id_[id] : nullptr;
   }
+  // Returns the live family with this name, or null.
   const FamilyLayout* FindFamily(std::string_view name) const;
-  // Throws `code`, naming the family, if there is none.
+  // Returns the live family with this name. Throws an Error with `code` if there is none.
   const FamilyLayout& GetFamily(std::string_view name, Code code) const;
 
   const std::vector<IndexLayout>& indexes() const { return indexes_; }

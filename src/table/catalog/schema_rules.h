@@ -9,13 +9,15 @@
 // assigned, every family in a group, and every rule checked.
 namespace colonnade {
 
-// Throws kLimitExceeded if a name is too long for something new. `kind` is such as "access group".
-// What already has a longer one keeps it.
+// Throws kLimitExceeded if `name` is too long to be given to something. `kind` says what it names,
+// such as "access group". Stored names are not checked, so one that is longer stays.
 void CheckNewName(std::string_view kind, std::string_view name);
 
+// Returns the schema of a new table, or throws the error of the first rule that it breaks.
 Schema DefineSchema(Schema requested, Timestamp now);
 
-// Returns `current` itself if nothing changes.
+// Returns the schema that replaces `current`, which equals it if nothing changes. Throws
+// kSchemaGenerationMismatch unless `requested` was made from `current`.
 Schema AlterSchema(const Schema& current, Schema requested, Timestamp now);
 
 }  // namespace colonnade

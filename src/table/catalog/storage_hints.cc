@@ -44,7 +44,8 @@ Value Lookup(std::span<const Named<Value>> known, std::string_view name, std::st
   std::string names;
   for (const Named<Value>& entry : known) {
     if (entry.name == name) return entry.value;
-    (names += names.empty() ? "" : ", ") += entry.name;
+    if (!names.empty()) names += ", ";
+    names += entry.name;
   }
   throw Error(Code::kSchemaParseError,
               fmt::format("unknown {} {}: use one of {}", what, Quoted(name), names));

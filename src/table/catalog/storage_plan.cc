@@ -9,7 +9,7 @@
 namespace colonnade {
 namespace {
 
-// For limits of which 0 is none.
+// Returns whether `limit` allows more than `than`. A limit that is absent or 0 allows everything.
 bool IsLooser(std::optional<int32_t> limit, std::optional<int32_t> than) {
   return than.value_or(0) != 0 && (limit.value_or(0) == 0 || *limit > *than);
 }
@@ -36,11 +36,11 @@ std::set<std::string> GroupsToRewrite(const Schema& current, const Schema& schem
   return groups;
 }
 
-TermIndex PlanIndex(const Family& family, TermKind kind, const TableRecord& current,
-                    const TableRecord& planned, Catalog& catalog) {
+FamilyIndex PlanIndex(const Family& family, FamilyIndexKind kind, const TableRecord& current,
+                      const TableRecord& planned, Catalog& catalog) {
   const auto group = current.groups.find(family.group);
   if (group != current.groups.end() && group->second == planned.groups.at(family.group)) {
-    for (const TermIndex& index : current.term_indexes) {
+    for (const FamilyIndex& index : current.family_indexes) {
       if (index.family == family.id && index.kind == kind) return index;
     }
   }
@@ -90,9 +90,10 @@ TableRecord PlanAlteredTable(const TableRecord& current, const Schema& schema, C
     planned.groups[group.name] = stays ? before->second : catalog.NewSpace(options);
   }
   for (const Family& family : schema.families) {
-    for (const TermKind kind : {TermKind::kValue, TermKind::kQualifier}) {
-      if (!(kind == TermKind::kValue ? family.value_index : family.qualifier_index)) continue;
-      planned.term_indexes.push_back(PlanIndex(family, kind, current, planned, catalog));
+    for (const FamilyIndexKind kind : {FamilyIndexKind::kValue, FamilyIndexKind::kQualifier}) {
+      if (!(kind == FamilyIndexKind::kValue ? family.value_index : family.qualifier_index))
+        continue;
+      planned.family_indexes.push_back(PlanIndex(family, kind, current, planned, catalog));
     }
   }
   for (const DeclaredIndex& index : current.declared_indexes) {
@@ -103,9 +104,9 @@ TableRecord PlanAlteredTable(const TableRecord& current, const Schema& schema, C
 
 TableRecord PlanRebuiltIndexes(const TableRecord& current, IndexKinds kinds, Catalog& catalog) {
   TableRecord planned = current;
-  for (TermIndex& index : planned.term_indexes) {
+  for (FamilyIndex& index : planned.family_indexes) {
     const IndexKinds kind =
-        index.kind == TermKind::kValue ? IndexKinds::kValue : IndexKinds::kQualifier;
+        index.kind == FamilyIndexKind::kValue ? IndexKinds::kValue : IndexKinds::kQualifier;
     if (kinds != kind && kinds != IndexKinds::kAll) continue;
     index.space = catalog.NewSpace();
     index.ready = false;

@@ -11,10 +11,12 @@ namespace colonnade {
 
 class Catalog;
 
+// Returns the record of a new table, with an empty space for each group and index.
 TableRecord PlanNewTable(uint32_t id, const Schema& schema, Catalog& catalog);
 
-// A group keeps its space if what is stored there can stay as it is. Otherwise it gets a new one,
-// into which the live cells must be copied, and so do its families' indexes, which must be built.
+// Returns a table's record under a new schema. A group keeps its space if what is stored there can
+// stay as it is. Otherwise it gets a new one, into which the live cells must be copied, and so do
+// its families' indexes, which must be built.
 TableRecord PlanAlteredTable(const TableRecord& current, const Schema& schema, Catalog& catalog);
 
 // Gives the indexes of those kinds new spaces, in which they must be built.

@@ -31,28 +31,49 @@ STORED(Schema, families, groups, family_defaults, group_defaults, version, group
        generation)
 STORED(SpaceOptions, compression, block_bits, bloom_filter, in_memory)
 STORED(Space, id, options)
-STORED(TermIndex, family, kind, space, ready)
+STORED(FamilyIndex, family, kind, space, ready)
 STORED(ColumnName, family, qualifier)
 STORED(Term, kind, column)
 STORED(SortKey, term, numeric, descending)
 STORED(IndexedColumn, column, numeric)
 STORED(IndexDefinition, name, columns, order_by, include, suffix)
 STORED(DeclaredIndex, definition, space, ready)
-STORED(TableRecord, id, schema, groups, tombstones, term_indexes, declared_indexes)
 STORED(NameRecord, id, is_namespace)
 STORED(DatabaseRecord, next_id, next_space_id, read_only, revision, frozen_tables, erasing_tables)
 #undef STORED
 
+// A table's record is written out, because one of its keys on disk is not the name of its member.
+constexpr const char* kFamilyIndexesKey = "term_indexes";
+
+void to_json(nlohmann::json& out, const TableRecord& record) {
+  out["id"] = record.id;
+  out["schema"] = record.schema;
+  out["groups"] = record.groups;
+  out["tombstones"] = record.tombstones;
+  out[kFamilyIndexesKey] = record.family_indexes;
+  out["declared_indexes"] = record.declared_indexes;
+}
+
+void from_json(const nlohmann::json& in, TableRecord& record) {
+  const TableRecord defaults;
+  record.id = in.value("id", defaults.id);
+  record.schema = in.value("schema", defaults.schema);
+  record.groups = in.value("groups", defaults.groups);
+  record.tombstones = in.value("tombstones", defaults.tombstones);
+  record.family_indexes = in.value(kFamilyIndexesKey, defaults.family_indexes);
+  record.declared_indexes = in.value("declared_indexes", defaults.declared_indexes);
+}
+
 std::vector<Space> TableRecord::Spaces() const {
   std::vector<Space> spaces = {tombstones};
   for (const auto& [name, space] : groups) spaces.push_back(space);
-  for (const TermIndex& index : term_indexes) spaces.push_back(index.space);
+  for (const FamilyIndex& index : family_indexes) spaces.push_back(index.space);
   for (const DeclaredIndex& index : declared_indexes) spaces.push_back(index.space);
   return spaces;
 }
 
 bool TableRecord::IndexesAreReady() const {
-  return std::ranges::all_of(term_indexes, &TermIndex::ready) &&
+  return std::ranges::all_of(family_indexes, &FamilyIndex::ready) &&
          std::ranges::all_of(declared_indexes, &DeclaredIndex::ready);
 }
 

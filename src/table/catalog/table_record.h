@@ -9,7 +9,7 @@
 #include "colonnade/schema.h"
 #include "engine/space.h"
 #include "index/declared_index.h"
-#include "index/term_index.h"
+#include "index/family_index.h"
 
 namespace colonnade {
 
@@ -19,9 +19,10 @@ struct TableRecord {
   Schema schema = {};
   std::map<std::string, Space> groups = {};  // By name.
   Space tombstones = {};
-  std::vector<TermIndex> term_indexes = {};
+  std::vector<FamilyIndex> family_indexes = {};
   std::vector<DeclaredIndex> declared_indexes = {};
 
+  // Returns every space of the table: those of its tombstones, its groups and its indexes.
   std::vector<Space> Spaces() const;
   bool IndexesAreReady() const;
 };
@@ -38,16 +39,17 @@ struct DatabaseRecord {
   uint32_t next_space_id = kFirstFreeSpaceId;
   bool read_only = false;
   uint64_t revision = 0;  // Grows with each change of the catalog.
-  // These tell peers what TableState tells threads: the tables that must not be written for now,
-  // and those that may have pending erases.
+  // The tables that no peer may write until their record has been replaced.
   std::set<uint32_t> frozen_tables = {};
+  // The tables that may have pending erases. It tells peers what TableState tells threads.
   std::set<uint32_t> erasing_tables = {};
 };
 
-// Records are stored as CBOR maps. These are defined for the three above and for Space.
+// Returns a record as it is stored: a CBOR map. `Record` is TableRecord, NameRecord, DatabaseRecord
+// or Space.
 template <class Record>
 std::string EncodeRecord(const Record& record);
-// Throws kCorruption.
+// Reads what EncodeRecord() has returned. Throws kCorruption.
 template <class Record>
 Record DecodeRecord(std::string_view bytes);
 

@@ -7,7 +7,7 @@
 #include <string>
 
 #include "engine/engine.h"
-#include "table/catalog/gate.h"
+#include "table/catalog/fair_shared_mutex.h"
 #include "table/catalog/layout.h"
 
 namespace colonnade {
@@ -19,19 +19,22 @@ class TableState {
 
   uint32_t id() const { return id_; }
   std::string path() const;
-  // Throws kTableNotFound once the table is dropped.
+  // Returns the current layout. Throws kTableNotFound once the table is dropped.
   std::shared_ptr<const Layout> layout() const;
 
-  // Cheaper than asking again. REQUIRES: the caller holds on to the layout.
+  // Returns whether `layout` is still the current one, without taking a lock. The caller keeps
+  // `layout` alive, so that no newer one can have its address.
   bool StillHas(const Layout& layout) const { return current_ == &layout; }
 
+  // Returns the claim with which a transaction has these rows to itself.
   RowClaim ClaimOf(std::span<const std::string_view> rows) const { return {id_, home_, rows}; }
 
-  // Writers share it for one commit. The layout changes only while someone has it alone, so no
+  // Each commit holds it shared. The layout changes only while someone holds it exclusively, so no
   // commit lands under a layout that has been replaced.
-  Gate fence;
-  // Held alone by whoever needs the layout to stay for longer. It is taken before `fence`.
-  Gate upkeep;
+  FairSharedMutex fence;
+  // Held exclusively through a whole change of schema or build of an index, during which writes may
+  // go on. It is taken before `fence`.
+  FairSharedMutex maintenance_mutex;
 
   // Set before a pending erase is committed. Until then reads need not look for any.
   std::atomic<bool> may_have_pending_erases = false;
@@ -48,7 +51,7 @@ class TableState {
 
   const uint32_t id_;
   const Space home_;
-  // A peer has changed its record, or thawed it, since this process last took it for upkeep.
+  // A peer has changed its record, or thawed it, since this process last took it for maintenance.
   std::atomic<bool> changed_elsewhere_ = false;
   mutable std::mutex mutex_;
   std::string path_;

@@ -19,7 +19,8 @@
 namespace colonnade {
 
 inline constexpr size_t kTimestampBytes = 8;
-// A value's bytes up to here tell one write of its key from every other.
+// The most bytes that a value's flags, timestamp and revision take. They tell one write of a key
+// from every other.
 inline constexpr size_t kMaxHeaderBytes = 1 + 2 * kTimestampBytes;
 inline constexpr uint8_t kHasRevision = 1;
 
@@ -30,10 +31,11 @@ struct StoredVersion {
   std::string_view value = {};
 };
 
-// The prefixes of the keys of a family in a row, and of a column.
+// Returns the prefix of the keys of one family in a row.
 inline std::string FamilyKey(std::string_view row_part, uint8_t family) {
   return std::string(row_part) + static_cast<char>(family);
 }
+// Returns the prefix of the keys of one column's versions.
 inline std::string ColumnKey(std::string_view row_part, uint8_t family,
                              std::string_view qualifier) {
   std::string key = FamilyKey(row_part, family);
@@ -45,6 +47,7 @@ inline std::string ColumnKey(std::string_view row_part, uint8_t family,
 inline void AppendTimestamp(std::string& key, Timestamp timestamp, bool oldest_first) {
   AppendInt64(key, oldest_first ? timestamp : ~timestamp);
 }
+// Removes from the front of `key` what AppendTimestamp() has appended, and returns the timestamp.
 inline Timestamp ConsumeTimestamp(std::string_view& key, bool oldest_first) {
   const int64_t stored = ConsumeInt64(key);
   return oldest_first ? stored : ~stored;
@@ -55,16 +58,19 @@ inline void AppendVersion(std::string& key, const FamilyLayout& family, Timestam
   if (!family.timestamp_in_value) AppendTimestamp(key, timestamp, family.oldest_first);
 }
 
-// These take a cell's key.
+// Returns the encoded row with which a cell's key starts.
 inline std::string_view RowPartOf(std::string_view key) { return key.substr(0, PartSize(key)); }
+// Returns the id of the family in a cell's key.
 inline uint8_t FamilyIdOf(std::string_view key) {
   key.remove_prefix(PartSize(key));
   return ConsumeByte(key);
 }
+// Returns a cell's key without its timestamp, if it has one.
 inline std::string_view ColumnKeyOf(const FamilyLayout& family, std::string_view key) {
   return family.timestamp_in_value ? key : key.substr(0, key.size() - kTimestampBytes);
 }
 
+// Returns the version that a stored key and value hold. It views `value`.
 inline StoredVersion DecodeVersion(const FamilyLayout& family, std::string_view key,
                                    std::string_view value) {
   const uint8_t flags = ConsumeByte(value);
@@ -80,6 +86,7 @@ inline StoredVersion DecodeVersion(const FamilyLayout& family, std::string_view 
 void PutVersion(Transaction& txn, const FamilyLayout& family, std::string_view key,
                 const StoredVersion& version);
 
+// The stored value of a counter.
 struct CounterState {
   int64_t total = 0;
   Timestamp last_set = 0;  // Increments before this do not count.

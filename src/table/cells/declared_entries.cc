@@ -1,6 +1,7 @@
 #include "table/cells/declared_entries.h"
 
 #include <algorithm>
+#include <cassert>
 
 namespace colonnade {
 namespace {
@@ -72,6 +73,7 @@ bool MayHoldDeadEntries(const IndexLayout& index, const Layout& layout) {
 bool IsLive(const IndexLayout& index, const TableView& view, std::string_view key,
             std::string_view value) {
   if (index.first_family != nullptr) {
+    assert(index.first_family->ttl_nanoseconds != 0);
     return !index.first_family->HasExpired(ConsumeInt64(value), view.now);
   }
   // A sort key that is not missing is a cell that cannot have expired.

@@ -20,11 +20,12 @@ struct DeclaredEntry {
   bool operator==(const DeclaredEntry&) const = default;
 };
 
-// What comes before the order key.
+// Returns the bytes that come before the order key in each of the index's keys.
 inline std::string_view LeadOf(const IndexLayout& index) {
   return index.first_family == nullptr ? std::string_view(&kPartEnd, 1) : std::string_view();
 }
 
+// Returns the entry that the row should have in the index, or nullopt if it should have none.
 std::optional<DeclaredEntry> EntryOf(const IndexLayout& index, RowContents& row);
 // Returns the key of the entry that the row may have in store, dead or alive. An entry whose first
 // column has expired is not found; it is never read, and a sweep erases it.
@@ -33,8 +34,10 @@ std::optional<std::string> StoredKeyOf(const IndexLayout& index, RowContents& ro
 // Returns the row of an entry, as a part.
 std::string RowPartOfEntry(const IndexLayout& index, std::string_view key);
 
-// Whether an entry may outlive what it stands for. IsLive() then tells.
+// Returns whether an entry of the index can outlive its cells, as it does when they expire or their
+// family is dropped.
 bool MayHoldDeadEntries(const IndexLayout& index, const Layout& layout);
+// Returns whether a stored entry still stands for live cells. REQUIRES: MayHoldDeadEntries().
 bool IsLive(const IndexLayout& index, const TableView& view, std::string_view key,
             std::string_view value);
 

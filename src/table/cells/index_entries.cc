@@ -2,7 +2,7 @@
 
 namespace colonnade {
 
-std::string IndexEntryKey(const TermIndex& index, std::string_view key,
+std::string IndexEntryKey(const FamilyIndex& index, std::string_view key,
                           const StoredVersion& version) {
   std::string row_scratch;
   std::string qualifier_scratch;
@@ -15,14 +15,14 @@ std::string IndexEntryKey(const TermIndex& index, std::string_view key,
 
 void PutIndexEntries(Transaction& txn, const FamilyLayout& family, std::string_view key,
                      const StoredVersion& version) {
-  for (const TermIndex& index : family.term_indexes) {
+  for (const FamilyIndex& index : family.family_indexes) {
     txn.Put(index.space, IndexEntryKey(index, key, version), {});
   }
 }
 
 void EraseIndexEntries(Transaction& txn, const FamilyLayout& family, std::string_view key,
                        const StoredVersion& version) {
-  for (const TermIndex& index : family.term_indexes) {
+  for (const FamilyIndex& index : family.family_indexes) {
     txn.Erase(index.space, IndexEntryKey(index, key, version));
   }
 }

@@ -9,12 +9,14 @@
 // stores or erases the version does the same to them, in the same transaction.
 namespace colonnade {
 
-// Returns the version's entry in one index. `key` is the version's.
-std::string IndexEntryKey(const TermIndex& index, std::string_view key,
+// Returns the key of a version's entry in one index. `key` is the key of the version.
+std::string IndexEntryKey(const FamilyIndex& index, std::string_view key,
                           const StoredVersion& version);
 
+// Stores a version's entry in each index of its family.
 void PutIndexEntries(Transaction& txn, const FamilyLayout& family, std::string_view key,
                      const StoredVersion& version);
+// Erases a version's entry from each index of its family.
 void EraseIndexEntries(Transaction& txn, const FamilyLayout& family, std::string_view key,
                        const StoredVersion& version);
 

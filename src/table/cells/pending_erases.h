@@ -20,6 +20,7 @@ struct PendingErase {
   Timestamp up_to = 0;
   Timestamp revision = 0;  // Later writes are not covered.
 
+  // Returns whether it erases this version, given that the version's key starts with `prefix`.
   bool Covers(const StoredVersion& version) const {
     return version.timestamp <= up_to && version.revision <= revision;
   }
@@ -32,11 +33,13 @@ struct PendingErase {
 class PendingErases {
  public:
   PendingErases() = default;
+  // Reads those that are stored.
   PendingErases(const SpaceReader& reader, const Layout& layout);
 
   void Add(const PendingErase& erase) { by_prefix_.emplace(erase.prefix, erase); }
   std::vector<PendingErase> All() const;
 
+  // Returns whether any of them erases this version of the column.
   bool Cover(std::string_view column_key, const StoredVersion& version) const {
     return !by_prefix_.empty() && AnyCovers(column_key, version);
   }

@@ -9,6 +9,7 @@
 
 namespace colonnade {
 
+// Whether a stored version is live, and if not, why.
 enum class Fate : uint8_t {
   kLive,
   kErased,   // A pending erase covers it.
@@ -27,6 +28,7 @@ class Retention {
  public:
   Retention(Timestamp now, const PendingErases& pending) : now_(now), pending_(pending) {}
 
+  // Returns the fate of the next version of a column. It counts the live ones as they pass.
   // REQUIRES: a column's versions come together and in their order, from the first on.
   Fate Judge(const FamilyLayout& family, std::string_view column_key,
              const StoredVersion& version) {

@@ -26,15 +26,17 @@ class RowContents {
   // outlive this object.
   const std::optional<StoredVersion>& Current(const FamilyLayout& family,
                                               std::string_view qualifier);
+  // Returns whether the family has a live version in a column whose qualifier is not empty.
   bool HasQualifiedColumn(const FamilyLayout& family);
+  // Returns whether the row has any live version.
   bool IsLive();
 
  protected:
-  // Returns true to stop.
+  // Is shown a version, and returns true to end the visit.
   using Visitor = absl::FunctionRef<bool(const FamilyLayout& family, std::string_view column_key,
                                          const StoredVersion& version)>;
 
-  // Shows the versions of live families whose keys have the prefix, in order.
+  // Calls `visit` with each version of a live family whose key has the prefix, in order.
   virtual void Visit(const Space& space, std::string_view prefix, Visitor visit) = 0;
   // Returns what a key holds. Its value lasts until the next call.
   virtual std::optional<StoredVersion> Get(const FamilyLayout& family, std::string_view key) = 0;

@@ -20,7 +20,7 @@ namespace colonnade {
 // The keys of all tombstones. Those of the empty row, which no cell has, are pending erases.
 inline KeyRange AllTombstones() { return {.begin = "\x01"}; }
 
-// What a delete aims at.
+// The row, family or column that a delete names.
 struct DeleteTarget {
   CellKind kind = CellKind::kDeleteRow;
   std::string_view row_part = {};
@@ -31,6 +31,7 @@ struct DeleteTarget {
   std::string CellPrefix() const;
   // The prefix of the keys of its tombstones.
   std::string TombstonePrefix() const;
+  // Returns the key of its tombstone with this timestamp.
   std::string TombstoneKey(Timestamp timestamp) const;
   // The keys of those of its tombstones that cover the timestamp.
   KeyRange TombstonesCovering(Timestamp timestamp) const;
@@ -47,7 +48,8 @@ struct Tombstone {
 
   static Tombstone Decode(const Layout& layout, std::string_view key, std::string_view value);
 
-  // A tombstone acts until ten days after both its arrival and its timestamp.
+  // Returns whether it still hides inserts, which it does until ten days after both its arrival and
+  // its timestamp.
   bool Acts(Timestamp now) const;
 };
 

@@ -83,13 +83,13 @@ class OptionFinder {
     std::ranges::stable_partition(
         tests, [](const Condition* test) { return test->comparison == Comparison::kIn; });
     for (const FamilyLayout& family : layout_.families()) {
-      for (const TermIndex& index : family.term_indexes) {
+      for (const FamilyIndex& index : family.family_indexes) {
         if (!index.ready) continue;
         const size_t most = options.size() + kMaxTestsPerIndex;
         for (const Condition* test : tests) {
           if (options.size() == most || readers_ > kMaxPlannedReaders) break;
           ThrowIfStopped(context_.stop);
-          const auto match = MatchTermIndex(family, index, *test, conjuncts);
+          const auto match = MatchFamilyIndex(family, index, *test, conjuncts);
           if (match) options.push_back(OfTerms(family, index, *match));
         }
       }
@@ -131,17 +131,17 @@ class OptionFinder {
     return reversed == wanted_ || order.back().descending ? reversed : order;
   }
 
-  Option OfTerms(const FamilyLayout& family, const TermIndex& index, const IndexMatch& match) {
+  Option OfTerms(const FamilyLayout& family, const FamilyIndex& index, const IndexMatch& match) {
     const bool is_by_row = match.equalities != 0;
     const Order order = is_by_row ? Oriented({{Term::Row()}})
                                   : Order{{Term::Value(std::string(family.name))}, {Term::Row()}};
     Option option = OfStretches(index.space, match, [&](Stretch stretch) {
-      return ReadTermIndex(context_, index, std::move(stretch), order);
+      return ReadFamilyIndex(context_, index, std::move(stretch), order);
     });
-    option.finds_values = index.kind == TermKind::kValue;
+    option.finds_values = index.kind == FamilyIndexKind::kValue;
     option.paths[0].is_distinct = is_by_row;
     option.paths[0].text = {Describe(
-        fmt::format("{} index of {}", index.kind == TermKind::kValue ? "Value" : "Qualifier",
+        fmt::format("{} index of {}", index.kind == FamilyIndexKind::kValue ? "Value" : "Qualifier",
                     ToText(ColumnName{std::string(family.name)})),
         match)};
     return option;
@@ -150,7 +150,7 @@ class OptionFinder {
   template <class Read>
   Option OfStretches(const Space& space, const IndexMatch& match, Read read) {
     std::vector<IndexReaderPtr> readers;
-    Leg keys;
+    Segment keys;
     for (Stretch stretch : match.stretches) {
       std::ranges::copy(stretch.keys, std::back_inserter(keys));
       stretch.keeps_cursor = match.stretches.size() <= kMaxCursors;
@@ -161,7 +161,7 @@ class OptionFinder {
     const size_t cursors = readers.size();
     readers_ += cursors;
     const auto estimate = [view = context_.view, stop = context_.stop, space,
-                           keys = std::make_shared<const Leg>(std::move(keys)),
+                           keys = std::make_shared<const Segment>(std::move(keys)),
                            known = std::make_shared<std::optional<double>>()] {
       ThrowIfStopped(stop);
       if (!*known) *known = EstimateEntries(view->reader, space, *keys);

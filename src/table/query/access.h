@@ -18,7 +18,7 @@ PlanText Above(std::string stage, const std::vector<PlanText>& inputs);
 struct Path {
   // Without a reader, the path is a scan of `rows`.
   IndexReaderPtr reader = {};
-  Leg rows = {};
+  Segment rows = {};
   bool reverse = false;
   // Whether each entry stands for a live row, and none comes twice.
   bool is_live = false;

@@ -3,7 +3,7 @@
 #include "colonnade/cell_batch.h"
 #include "colonnade/stages/limiting.h"
 #include "colonnade/stages/skipping.h"
-#include "exec/async_operation.h"
+#include "exec/map_groups.h"
 
 namespace colonnade {
 namespace {

@@ -1,6 +1,7 @@
 #include "table/query/entry_reader.h"
 
 #include <algorithm>
+#include <cassert>
 
 #include "exec/task.h"
 #include "table/cells/declared_entries.h"
@@ -12,7 +13,7 @@ namespace {
 struct EntrySet {
   ReaderContext context;
   Space space;
-  const IndexLayout* declared;  // Null for a term index.
+  const IndexLayout* declared;  // Null for a family index.
   Stretch stretch;
   Order order;
   bool is_reversed;
@@ -46,6 +47,7 @@ class EntryCursor final : public IndexCursor {
   }
 
   void Next() override {
+    assert(valid());
     if (set_->declared != nullptr) {
       stored_->Next();
     } else {
@@ -135,6 +137,7 @@ class ReseekingCursor final : public IndexCursor {
   }
 
   void Next() override {
+    assert(valid());
     EntryCursor cursor(set_, direction_);
     cursor.Seek(key());
     cursor.Next();
@@ -199,8 +202,8 @@ IndexReaderPtr ReadDeclaredIndex(ReaderContext context, const IndexLayout& index
                                                 std::move(stretch), std::move(order), is_reversed});
 }
 
-IndexReaderPtr ReadTermIndex(ReaderContext context, const TermIndex& index, Stretch stretch,
-                             Order order) {
+IndexReaderPtr ReadFamilyIndex(ReaderContext context, const FamilyIndex& index, Stretch stretch,
+                               Order order) {
   const bool is_reversed = order.back().descending;
   return std::make_shared<EntryReader>(EntrySet{std::move(context), index.space, nullptr,
                                                 std::move(stretch), std::move(order), is_reversed});

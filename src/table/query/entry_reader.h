@@ -46,7 +46,7 @@ IndexReaderPtr ReadDeclaredIndex(ReaderContext context, const IndexLayout& index
 
 // The same for a value or qualifier index, whose entries only name candidates. The keys are the
 // row, or if the prefix is empty the term and the row.
-IndexReaderPtr ReadTermIndex(ReaderContext context, const TermIndex& index, Stretch stretch,
-                             Order order);
+IndexReaderPtr ReadFamilyIndex(ReaderContext context, const FamilyIndex& index, Stretch stretch,
+                               Order order);
 
 }  // namespace colonnade

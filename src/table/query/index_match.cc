@@ -1,6 +1,7 @@
 #include "table/query/index_match.h"
 
 #include <algorithm>
+#include <cassert>
 #include <map>
 #include <tuple>
 
@@ -24,6 +25,7 @@ bool CanMultiply(size_t prefixes, size_t ranges) {
 // Halving the lists takes n log n steps for n ranges, where a fold would take n squared.
 // REQUIRES: there is a list.
 Ranges IntersectionOfAll(std::span<Ranges> lists) {
+  assert(!lists.empty());
   if (lists.size() == 1) return std::move(lists.front());
   const size_t half = lists.size() / 2;
   return Intersection(IntersectionOfAll(lists.first(half)), IntersectionOfAll(lists.subspan(half)));
@@ -172,7 +174,7 @@ IndexMatch Narrowed(IndexMatch match, const std::vector<std::string>& prefixes, 
 }
 
 std::string TermOf(std::string_view bytes) {
-  return EncodePart(bytes.substr(0, TermIndex::kMaxTermBytes));
+  return EncodePart(bytes.substr(0, FamilyIndex::kMaxIndexedBytes));
 }
 
 // A term is cut short, so both ends are taken in.
@@ -294,12 +296,12 @@ bool HoldsEveryMatch(const IndexLayout& index, const Conjuncts& conjuncts) {
          });
 }
 
-std::optional<IndexMatch> MatchTermIndex(const FamilyLayout& family, const TermIndex& index,
-                                         const Condition& test, const Conjuncts& conjuncts) {
+std::optional<IndexMatch> MatchFamilyIndex(const FamilyLayout& family, const FamilyIndex& index,
+                                           const Condition& test, const Conjuncts& conjuncts) {
   if (test.kind != Kind::kColumn || test.column.family != family.name) return std::nullopt;
   Comparison comparison = test.comparison;
   std::vector<Literal> literals = test.literals;
-  if (index.kind == TermKind::kQualifier) {
+  if (index.kind == FamilyIndexKind::kQualifier) {
     const Pattern& qualifier = test.column.qualifier;
     literals = {RequiredPrefix(qualifier)};
     // Most rows have the unqualified column.

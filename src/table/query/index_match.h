@@ -38,8 +38,8 @@ std::vector<IndexMatch> MatchDeclaredIndex(const IndexLayout& index, const Conju
 // Whether every row that meets the conjuncts has an entry.
 bool HoldsEveryMatch(const IndexLayout& index, const Conjuncts& conjuncts);
 
-std::optional<IndexMatch> MatchTermIndex(const FamilyLayout& family, const TermIndex& index,
-                                         const Condition& test, const Conjuncts& conjuncts);
+std::optional<IndexMatch> MatchFamilyIndex(const FamilyLayout& family, const FamilyIndex& index,
+                                           const Condition& test, const Conjuncts& conjuncts);
 
 // The stretches are of a table's cells.
 IndexMatch MatchRows(const Conjuncts& conjuncts);

@@ -1,8 +1,10 @@
 #include "table/query/join_stages.h"
 
+#include <cassert>
+
 #include "colonnade/stages/transforming.h"
-#include "exec/async_composite.h"
-#include "exec/async_operation.h"
+#include "exec/interleave.h"
+#include "exec/map_groups.h"
 #include "exec/nested_loop.h"
 
 namespace colonnade {
@@ -149,6 +151,7 @@ class MergeProducer final : public stages::ReadingProducer<Record, RecordBatch> 
 
 Records LookupJoin(Records outer, Side outer_side, const JoinSides& sides,
                    std::shared_ptr<const RowRecipe> inner, Term inner_term) {
+  assert(!sides[Other(outer_side)].keeps_unmatched);
   constexpr size_t kLookupsPerStep = 16;
   return stages::MapGroups<RecordBatch, RecordBatch>(
       std::move(outer), kLookupsPerStep,

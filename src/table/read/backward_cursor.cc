@@ -1,8 +1,12 @@
 #include "table/read/backward_cursor.h"
 
+#include <cassert>
+
 namespace colonnade {
 namespace {
 
+// `columns_` runs backwards, and so meets each column at its last version. If that is the only one,
+// it is the entry. Otherwise `versions_` seeks to the column's first version and runs forwards.
 class BackwardCursor final : public Cursor {
  public:
   BackwardCursor(const TableView& view, const Space& space, const KeyRange& range, bool fill_cache)
@@ -15,6 +19,7 @@ class BackwardCursor final : public Cursor {
   }
 
   void Next() override {
+    assert(valid());
     if (place_ == Place::kColumns) columns_->Next();
     if (place_ == Place::kVersions) {
       versions_->Next();

@@ -1,6 +1,7 @@
 #include "table/read/cell_filter.h"
 
 #include <algorithm>
+#include <cassert>
 
 #include "table/cells/cell_codec.h"
 
@@ -15,8 +16,9 @@ KeyRange KeysOf(const CellFilter::Column& column) {
   return KeyRange::Prefix(prefix);
 }
 
-// REQUIRES: the pattern is a name or a prefix.
+// Returns the range of the qualifiers that match. REQUIRES: the pattern is a name or a prefix.
 KeyRange QualifiersOf(const Pattern& pattern) {
+  assert(pattern.kind == Pattern::Kind::kExact || pattern.kind == Pattern::Kind::kPrefix);
   return pattern.kind == Pattern::Kind::kExact ? KeyRange{pattern.text, KeyAfter(pattern.text)}
                                                : KeyRange::Prefix(pattern.text);
 }

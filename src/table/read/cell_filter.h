@@ -22,6 +22,7 @@ struct CellTest {
 // Which live cells a scan wants, as far as one column can tell.
 class CellFilter {
  public:
+  // What is wanted of one family.
   struct FamilyPart {
     const FamilyLayout* layout = nullptr;
     // The qualifiers that are selected by regexps, and those that are selected by name or prefix.
@@ -31,17 +32,19 @@ class CellFilter {
     // A cell must pass one of these, unless there are none.
     std::vector<CellTest> tests = {};
 
-    // REQUIRES: the qualifier's key is within GroupPart::columns.
+    // Returns whether the column is wanted. REQUIRES: its key is within GroupPart::columns.
     bool Selects(std::string_view qualifier) const {
       return qualifier_regexps.empty() || IsListed(qualifier);
     }
+    // Returns whether a regexp or a range of this family has the qualifier.
     bool IsListed(std::string_view qualifier) const;
   };
 
   // What is read from one access group.
   struct GroupPart {
     Space space = {};
-    // The stretches of a row that hold wanted cells, as keys without their row. None is all.
+    // The ranges of a row that hold wanted cells, as keys without their row. If there are none, the
+    // whole row is wanted.
     std::vector<KeyRange> columns = {};
   };
 
@@ -50,6 +53,7 @@ class CellFilter {
     PatternMatcher qualifier = {};
   };
 
+  // Returns a selection of every column of every live family.
   static std::vector<Column> AllColumns(const Layout& layout);
 
   // Takes the union of `columns`, and of their cells those that pass a test of their family if it
@@ -57,7 +61,7 @@ class CellFilter {
   CellFilter(const Layout& layout, const std::vector<Column>& columns,
              const std::vector<CellTest>& tests);
 
-  // Null unless the family is wanted.
+  // Returns what is wanted of the family with this id, or null if nothing is.
   const FamilyPart* FindFamily(uint8_t id) const {
     return id < families_.size() && families_[id].layout != nullptr ? &families_[id] : nullptr;
   }
@@ -66,7 +70,8 @@ class CellFilter {
   bool IsTooOld(Timestamp timestamp) const { return timestamp < start_time; }
   bool IsTooNew(Timestamp timestamp) const { return end_time && timestamp >= *end_time; }
 
-  // These are as in ScanSpec.
+  // The bounds on time, the number of versions, and the patterns of rows and values, as in
+  // ScanSpec.
   Timestamp start_time = std::numeric_limits<Timestamp>::min();
   std::optional<Timestamp> end_time;
   int32_t versions = 0;

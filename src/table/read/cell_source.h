@@ -26,12 +26,13 @@ class CellSource {
 
   virtual ~CellSource() = default;
 
-  // Null at the end. It lasts until the next move.
+  // Returns the current entry, which lasts until the next move, or null at the end.
   const Entry* entry() const { return entry_; }
 
-  // Both moves require an entry.
+  // Goes to the next entry. REQUIRES: entry() is not null.
   virtual void Next() = 0;
   // Goes to the first entry beyond a boundary between columns, unless it is there already.
+  // REQUIRES: entry() is not null.
   virtual void SkipTo(std::string_view boundary) = 0;
 
  protected:
@@ -43,15 +44,18 @@ class CellSource {
 
 using CellSourcePtr = std::unique_ptr<CellSource>;
 
-// The boundaries at which a scan enters and leaves the keys of a row, a family or a column.
+// Returns the boundary at which a scan enters the keys with this prefix: a row, a family or a
+// column.
 inline std::string BoundaryInto(std::string_view prefix, bool reverse) {
   return reverse ? KeyRange::Prefix(prefix).end : std::string(prefix);
 }
+// Returns the boundary at which a scan leaves the keys with this prefix.
 inline std::string BoundaryOutOf(std::string_view prefix, bool reverse) {
   return BoundaryInto(prefix, !reverse);
 }
 
-// Merges by column. Where several sources have a column, the earlier source comes first.
+// Returns the entries of all sources, in the order of their columns. Where several sources have a
+// column, the earlier source comes first.
 CellSourcePtr Merge(std::vector<CellSourcePtr> sources, bool reverse);
 
 }  // namespace colonnade

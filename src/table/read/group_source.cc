@@ -1,6 +1,7 @@
 #include "table/read/group_source.h"
 
 #include <algorithm>
+#include <cassert>
 
 #include "exec/task.h"
 #include "table/read/backward_cursor.h"
@@ -16,6 +17,9 @@ KeyRange Narrowed(const KeyRange& range, const std::vector<KeyRange>& columns) {
   return range.Intersect({row + columns.front().begin, end.empty() ? end : row + end});
 }
 
+// Walks the keys of one access group. Each key that the cursor reaches becomes an entry, visible or
+// not. Where a rejected key shows that the following ones will be rejected too, Examine() notes the
+// end of those in `skip_to_`, and the next move seeks there instead of stepping.
 class GroupSource final : public CellSource {
  public:
   GroupSource(const TableView& view, const CellFilter& filter, const CellFilter::GroupPart& group,
@@ -30,6 +34,7 @@ class GroupSource final : public CellSource {
   }
 
   void Next() override {
+    assert(entry() != nullptr);
     if (skip_to_.empty()) {
       cursor_->Next();
     } else {
@@ -39,12 +44,14 @@ class GroupSource final : public CellSource {
   }
 
   void SkipTo(std::string_view boundary) override {
+    assert(entry() != nullptr);
     if ((cursor_->key() < boundary) == reverse_) return;
     colonnade::SkipTo(*cursor_, boundary, reverse_);
     Examine();
   }
 
  private:
+  // Makes the cursor's key the current entry, and decides whether it is visible.
   void Examine() {
     if (!cursor_->valid()) return SetEntry(nullptr);
     SetEntry(&current_);
@@ -58,7 +65,7 @@ class GroupSource final : public CellSource {
     if (family == nullptr) {
       current_.family = nullptr;
       current_.column_key = key;
-      if (IsInWantedStretch(column)) SkipOutOf(key.substr(0, row_part_.size() + 1));
+      if (IsInWantedRange(column)) SkipOutOf(key.substr(0, row_part_.size() + 1));
       return;
     }
     const FamilyLayout& layout = *family->layout;
@@ -66,7 +73,7 @@ class GroupSource final : public CellSource {
     current_.family = &layout;
     current_.column_key = ColumnKeyOf(layout, key);
     current_.cell.timestamp = version.timestamp;
-    if (!IsInWantedStretch(column) || !IsWantedVersion(layout, version)) return;
+    if (!IsInWantedRange(column) || !IsWantedVersion(layout, version)) return;
 
     CellView& cell = current_.cell;
     cell.family = layout.name;
@@ -83,8 +90,9 @@ class GroupSource final : public CellSource {
     row_is_wanted_ = filter_.row.Matches(current_.cell.row);
   }
 
-  // If it is not, arranges to skip to the next stretch that is.
-  bool IsInWantedStretch(std::string_view column) {
+  // Returns whether a key, given without its row, is in a wanted row and a wanted range of columns.
+  // If not, the next move skips to the next such range.
+  bool IsInWantedRange(std::string_view column) {
     if (row_is_wanted_) {
       if (columns_.empty()) return true;
       const auto next = std::ranges::partition_point(
@@ -99,7 +107,8 @@ class GroupSource final : public CellSource {
     return false;
   }
 
-  // If no later version of the column can be, arranges to skip them.
+  // Returns whether a version is live, in the scan's range of time, and within its number of
+  // versions. If no later version of the column can be, the next move skips them.
   bool IsWantedVersion(const FamilyLayout& family, const StoredVersion& version) {
     const Fate fate = retention_.Judge(family, current_.column_key, version);
     const bool too_old = filter_.IsTooOld(version.timestamp);

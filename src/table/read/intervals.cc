@@ -74,13 +74,13 @@ KeyRange KeysOf(const CellInterval& interval, const Layout& layout) {
 
 }  // namespace
 
-std::vector<Leg> LegsOf(const ScanSpec& spec, const Layout& layout) {
-  if (spec.row_intervals.empty() && spec.cell_intervals.empty()) return {Leg(1)};
-  std::vector<Leg> legs;
-  const auto add = [&legs](KeyRange keys) {
-    if (!keys.empty()) legs.emplace_back().push_back(std::move(keys));
+std::vector<Segment> SegmentsOf(const ScanSpec& spec, const Layout& layout) {
+  if (spec.row_intervals.empty() && spec.cell_intervals.empty()) return {Segment(1)};
+  std::vector<Segment> segments;
+  const auto add = [&segments](KeyRange keys) {
+    if (!keys.empty()) segments.emplace_back().push_back(std::move(keys));
   };
-  Leg gathered;
+  Segment gathered;
   for (const RowInterval& interval : spec.row_intervals) {
     if (spec.scan_and_filter_rows && !interval.start.empty() && interval.start == interval.end) {
       gathered.push_back(KeysOfRow(interval.start));
@@ -89,8 +89,8 @@ std::vector<Leg> LegsOf(const ScanSpec& spec, const Layout& layout) {
     }
   }
   for (const CellInterval& interval : spec.cell_intervals) add(KeysOf(interval, layout));
-  if (!gathered.empty()) legs.push_back(Union(std::move(gathered)));
-  return legs;
+  if (!gathered.empty()) segments.push_back(Union(std::move(gathered)));
+  return segments;
 }
 
 }  // namespace colonnade

@@ -9,10 +9,10 @@
 namespace colonnade {
 
 // Ranges of cell keys that are read one after another, under one set of limits and offsets.
-using Leg = std::vector<KeyRange>;
+using Segment = std::vector<KeyRange>;
 
-// Returns a leg for each interval, in the order of a forward scan, and a last one for the rows
+// Returns a segment for each interval, in the order of a forward scan, and a last one for the rows
 // that `scan_and_filter_rows` gathers. No range is empty. Throws kBadScanSpec or kBadCellInterval.
-std::vector<Leg> LegsOf(const ScanSpec& spec, const Layout& layout);
+std::vector<Segment> SegmentsOf(const ScanSpec& spec, const Layout& layout);
 
 }  // namespace colonnade

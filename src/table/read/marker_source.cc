@@ -1,5 +1,7 @@
 #include "table/read/marker_source.h"
 
+#include <cassert>
+
 #include "table/cells/tombstone.h"
 
 namespace colonnade {
@@ -15,11 +17,13 @@ class MarkerSource final : public CellSource {
   }
 
   void Next() override {
+    assert(entry() != nullptr);
     cursor_->Next();
     Examine();
   }
 
   void SkipTo(std::string_view boundary) override {
+    assert(entry() != nullptr);
     colonnade::SkipTo(*cursor_, boundary, /*reverse=*/false);
     Examine();
   }

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <cassert>
 
 #include "table/read/cell_source.h"
 
@@ -13,6 +14,7 @@ class MergedSource final : public CellSource {
   }
 
   void Next() override {
+    assert(entry() != nullptr);
     std::ranges::pop_heap(heap_, comes_later_);
     CellSource& moved = **heap_.back();
     moved.Next();
@@ -25,6 +27,7 @@ class MergedSource final : public CellSource {
   }
 
   void SkipTo(std::string_view boundary) override {
+    assert(entry() != nullptr);
     for (const CellSourcePtr* source : heap_) (*source)->SkipTo(boundary);
     Rebuild();
   }

@@ -83,8 +83,8 @@ RowPage ReadRowPage(TableViewPtr view, const RowSlice& slice,
     throw Error(Code::kInvalidArgument, "a page cannot be limited to 0 cells or 0 bytes");
   }
   const ScanPlan plan(std::move(view), SpecOf(slice), /*workspace_bytes=*/0);
-  if (plan.legs().front().empty()) return {};
-  KeyRange rest = plan.legs().front().front();
+  if (plan.segments().front().empty()) return {};
+  KeyRange rest = plan.segments().front().front();
   PageBuilder page(plan, size, stop);
   if (after) {
     const FamilyLayout& family = plan.view().layout.GetFamily(after->family, Code::kUnknownFamily);

@@ -8,7 +8,7 @@
 
 namespace colonnade {
 
-// As Table::ReadPage().
+// Implements Table::ReadPage(): returns the cells of the slice that follow `after`, up to `size`.
 RowPage ReadRowPage(TableViewPtr view, const RowSlice& slice,
                     const std::optional<CellPosition>& after, PageSize size,
                     const std::stop_token& stop);

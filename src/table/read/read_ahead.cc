@@ -1,6 +1,7 @@
 #include "table/read/read_ahead.h"
 
 #include <algorithm>
+#include <cassert>
 #include <optional>
 #include <thread>
 #include <utility>
@@ -32,22 +33,22 @@ const Space& LargestSpace(const ScanPlan& plan, const KeyRange& range) {
 
 }  // namespace
 
-// A slice that is being read. Its task owns the members above it while it runs.
+// A slice that is being read. While `task` runs, nobody else touches the other members.
 struct ReadAhead::Lane {
-  Leg leg;
+  Segment segment;
   uint64_t stored_bytes = 0;
-  std::optional<LegReader> reader;
+  std::optional<SegmentReader> reader;
   CellBatch batch;
   MemoryCharge charge;
   bool has_more = true;
   Task task;
 };
 
-// A gated scan would gather its candidates anew for each slice.
-bool ReadAhead::Suits(const ScanPlan& plan, const Leg& leg, const LegReader& reader) {
+// A scan with a row filter does not suit: it would gather its candidates anew for each slice.
+bool ReadAhead::Suits(const ScanPlan& plan, const Segment& segment, const SegmentReader& reader) {
   return Counted::alive < MostScansAtOnce() && reader.bytes_per_entry() <= kMostBytesPerEntry &&
-         plan.view().reader.estimates_are_cheap() && leg.size() == 1 &&
-         !leg.front().IsWithinOneRow() && !plan.reverse() && !plan.is_gated() &&
+         plan.view().reader.estimates_are_cheap() && segment.size() == 1 &&
+         !segment.front().IsWithinOneRow() && !plan.reverse() && !plan.has_row_filter() &&
          !plan.filter().groups().empty();
 }
 
@@ -59,12 +60,14 @@ ReadAhead::ReadAhead(const ScanPlan& plan, const KeyRange& range, bool keys_only
       forward_stop_(stop, [this] { stop_.request_stop(); }),
       slicer_(plan.view().reader, LargestSpace(plan, range), range),
       slice_bytes_(static_cast<double>(batch_bytes_) / 8) {
+  assert(PartSize(range.begin) == 0 || PartSize(range.begin) == range.begin.size());
   OpenLanes();
 }
 
 ReadAhead::~ReadAhead() { stop_.request_stop(); }
 
 bool ReadAhead::Fill(CellBatch& batch) {
+  assert(batch.empty());
   bookmark_.reset();
   if (lanes_.empty()) return false;
   Lane& first = lanes_.front();
@@ -85,7 +88,7 @@ void ReadAhead::OpenLanes() {
   while (lanes_.size() < kLanes && !slicer_.done()) {
     Slicer::Slice slice = slicer_.Take(static_cast<uint64_t>(slice_bytes_));
     Lane& lane = lanes_.emplace_back();
-    lane.leg.push_back(std::move(slice.keys));
+    lane.segment.push_back(std::move(slice.keys));
     lane.stored_bytes = slice.stored_bytes;
     Start(lane);
   }
@@ -94,7 +97,7 @@ void ReadAhead::OpenLanes() {
 void ReadAhead::Start(Lane& lane) {
   lane.batch = std::exchange(spare_, {});
   lane.task.Start([this, &lane] {
-    if (!lane.reader) lane.reader.emplace(plan_, lane.leg, keys_only_, stop_.get_token());
+    if (!lane.reader) lane.reader.emplace(plan_, lane.segment, keys_only_, stop_.get_token());
     lane.has_more = lane.reader->Fill(lane.batch, batch_bytes_);
     lane.charge.Set(lane.batch.bytes());
   });

@@ -8,8 +8,8 @@
 #include <stop_token>
 
 #include "colonnade/cell_batch.h"
-#include "table/read/leg_reader.h"
 #include "table/read/scan_plan.h"
+#include "table/read/segment_reader.h"
 #include "table/read/slicer.h"
 
 namespace colonnade {
@@ -18,8 +18,9 @@ namespace colonnade {
 // each, and reads the next few at once. Not thread-safe.
 class ReadAhead {
  public:
-  // Whether it could read the rest of the leg faster than `reader`, which has begun it.
-  static bool Suits(const ScanPlan& plan, const Leg& leg, const LegReader& reader);
+  // Returns whether reading ahead would finish the segment faster than `reader`, which has begun
+  // it.
+  static bool Suits(const ScanPlan& plan, const Segment& segment, const SegmentReader& reader);
 
   // Starts reading. The plan must outlive it. REQUIRES: the range starts between rows.
   ReadAhead(const ScanPlan& plan, const KeyRange& range, bool keys_only, size_t batch_bytes,
@@ -30,11 +31,13 @@ class ReadAhead {
 
   // Exchanges an empty batch for the next one, and returns whether more follow.
   bool Fill(CellBatch& batch);
-  // As LegReader::bookmark(). It also holds for a leg whose one range includes this one.
+  // Returns the place of the last batch, as SegmentReader::bookmark() does. It is valid in any
+  // segment whose one range includes the range of this object.
   const std::optional<Bookmark>& bookmark() const { return bookmark_; }
 
  private:
   struct Lane;
+  // Counts the scans of the process that are reading ahead.
   struct Counted {
     static inline std::atomic<size_t> alive = 0;
     Counted() { ++alive; }
@@ -43,6 +46,7 @@ class ReadAhead {
 
   void OpenLanes();
   void Start(Lane& lane);
+  // Adjusts the size of further slices to the number of batches that a finished one has filled.
   void LearnFrom(const Lane& finished);
 
   const Counted counted_;

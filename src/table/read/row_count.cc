@@ -1,25 +1,25 @@
 #include "table/read/row_count.h"
 
 #include <algorithm>
-#include <functional>
+#include <cassert>
 
-#include "exec/async_composite.h"
-#include "exec/collecting.h"
+#include "colonnade/batch_source.h"
+#include "exec/interleave.h"
 #include "exec/task.h"
 #include "exec/thread_pool.h"
 
 namespace colonnade {
 namespace {
 
-// Yields one number: the rows of a leg whose ranges are in order.
+// Yields one number: the rows of a segment whose ranges are in order.
 class RowCounter final : public Producer<std::vector<int64_t>> {
  public:
-  RowCounter(const ScanPlan& plan, Leg leg) : plan_(plan), leg_(std::move(leg)) {}
+  RowCounter(const ScanPlan& plan, Segment segment) : plan_(plan), segment_(std::move(segment)) {}
 
   bool Produce(std::vector<int64_t>& batch, std::stop_token stop) override {
     int64_t rows = 0;
     std::string row;
-    for (const CellSourcePtr source = plan_.Read(leg_, stop); source->entry() != nullptr;) {
+    for (const CellSourcePtr source = plan_.Read(segment_, stop); source->entry() != nullptr;) {
       ThrowIfStopped(stop);
       const CellSource::Entry& entry = *source->entry();
       if (!entry.visible) {
@@ -38,13 +38,14 @@ class RowCounter final : public Producer<std::vector<int64_t>> {
 
  private:
   const ScanPlan& plan_;
-  const Leg leg_;
+  const Segment segment_;
 };
 
 }  // namespace
 
-int64_t CountRows(const ScanPlan& plan, const Leg& ranges, const std::vector<Shard>& shards,
+int64_t CountRows(const ScanPlan& plan, const Segment& ranges, const std::vector<Shard>& shards,
                   const std::stop_token& stop) {
+  assert(std::ranges::is_sorted(ranges, {}, &KeyRange::begin));
   if (plan.limits() != ScanLimits()) {
     throw Error(Code::kBadScanSpec, "a count of rows takes no limit and no offset");
   }
@@ -56,16 +57,18 @@ int64_t CountRows(const ScanPlan& plan, const Leg& ranges, const std::vector<Sha
   std::vector<BatchIteratorPtr<int64_t>> counts;
   for (size_t part = 0; part < parts; ++part) {
     const KeyRange share{border(part), border(part + 1)};
-    Leg leg;
+    Segment segment;
     for (const KeyRange& range : ranges) {
-      if (KeyRange keys = range.Intersect(share); !keys.empty()) leg.push_back(std::move(keys));
+      if (KeyRange keys = range.Intersect(share); !keys.empty()) segment.push_back(std::move(keys));
     }
-    if (leg.empty()) continue;
-    if (plan.reverse()) std::ranges::reverse(leg);
+    if (segment.empty()) continue;
+    if (plan.reverse()) std::ranges::reverse(segment);
     counts.push_back(
-        MakeSource(std::make_unique<RowCounter>(plan, std::move(leg)), {.stop = stop}));
+        MakeSource(std::make_unique<RowCounter>(plan, std::move(segment)), {.stop = stop}));
   }
-  return *Stream(stages::Sum(stages::Interleave(std::move(counts)), std::identity())).Next();
+  int64_t rows = 0;
+  for (const int64_t count : Stream(stages::Interleave(std::move(counts)))) rows += count;
+  return rows;
 }
 
 }  // namespace colonnade

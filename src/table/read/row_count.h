@@ -9,9 +9,9 @@
 
 namespace colonnade {
 
-// As Table::CountRows(), within ranges that are ascending and apart. The work is divided where the
-// shards are.
-int64_t CountRows(const ScanPlan& plan, const Leg& ranges, const std::vector<Shard>& shards,
+// Implements Table::CountRows(): counts the rows of the plan within `ranges`, in parts that are
+// divided where the shards are and run in parallel. REQUIRES: the ranges are ascending and apart.
+int64_t CountRows(const ScanPlan& plan, const Segment& ranges, const std::vector<Shard>& shards,
                   const std::stop_token& stop);
 
 }  // namespace colonnade

@@ -8,8 +8,8 @@
 #include "colonnade/stages/composite.h"
 #include "colonnade/stages/limiting.h"
 #include "colonnade/stages/skipping.h"
-#include "table/read/leg_reader.h"
 #include "table/read/read_ahead.h"
+#include "table/read/segment_reader.h"
 
 namespace colonnade {
 namespace {
@@ -35,15 +35,15 @@ size_t FirstBatchBytes(const ScanLimits& limits) { return (HasLowLimit(limits) ?
 //
 // A suspended scan holds only its snapshot and a bookmark. It goes on from the last bookmark before
 // its first unread cell, and passes over the cells in between, which are about one batch at most.
-class LegProducer final : public Producer<CellBatch> {
+class SegmentProducer final : public Producer<CellBatch> {
  public:
-  LegProducer(std::shared_ptr<const ScanPlan> plan, const Leg& leg, bool keys_only)
-      : plan_(std::move(plan)), leg_(leg), keys_only_(keys_only) {}
+  SegmentProducer(std::shared_ptr<const ScanPlan> plan, const Segment& segment, bool keys_only)
+      : plan_(std::move(plan)), segment_(segment), keys_only_(keys_only) {}
 
   bool Produce(CellBatch& batch, std::stop_token stop) override {
     if (!head_ && !tail_) {
       const Bookmark* const from = bookmarks_.empty() ? nullptr : &bookmarks_.back();
-      head_.emplace(*plan_, leg_, keys_only_, stop, from,
+      head_.emplace(*plan_, segment_, keys_only_, stop, from,
                     cells_ - (from != nullptr ? from->cells_before : 0));
       batch_bytes_ = FirstBatchBytes(plan_->limits());
     }
@@ -56,8 +56,8 @@ class LegProducer final : public Producer<CellBatch> {
       return tail_.has_value();
     }
     const size_t largest = LargestBatchBytes(*plan_);
-    if (batch_bytes_ == largest && !tail_ && ReadAhead::Suits(*plan_, leg_, *head_)) {
-      tail_.emplace(*plan_, KeyRange{head_->EndWithThisRow(), leg_.front().end}, keys_only_,
+    if (batch_bytes_ == largest && !tail_ && ReadAhead::Suits(*plan_, segment_, *head_)) {
+      tail_.emplace(*plan_, KeyRange{head_->EndWithThisRow(), segment_.front().end}, keys_only_,
                     2 * largest, stop);
     }
     batch_bytes_ = std::min(2 * batch_bytes_, largest);
@@ -86,27 +86,30 @@ class LegProducer final : public Producer<CellBatch> {
   }
 
   const std::shared_ptr<const ScanPlan> plan_;
-  const Leg& leg_;
+  const Segment& segment_;
   const bool keys_only_;
   size_t batch_bytes_ = 0;
   size_t cells_ = 0;                 // Those that have been produced, and not given back.
-  std::vector<Bookmark> bookmarks_;  // Counted from the start of the leg, the latest last.
-  std::optional<LegReader> head_;
+  std::vector<Bookmark> bookmarks_;  // Counted from the start of the segment, the latest last.
+  std::optional<SegmentReader> head_;
   std::optional<ReadAhead> tail_;
 };
 
-bool IsShort(const Leg& leg, const ScanLimits& limits) {
-  return HasLowLimit(limits) ||
-         (leg.size() <= kShortReadLimit && std::ranges::all_of(leg, &KeyRange::IsWithinOneRow));
+bool IsShort(const Segment& segment, const ScanLimits& limits) {
+  return HasLowLimit(limits) || (segment.size() <= kShortReadLimit &&
+                                 std::ranges::all_of(segment, &KeyRange::IsWithinOneRow));
 }
 
-BatchIteratorPtr<CellView> ScanLeg(const std::shared_ptr<const ScanPlan>& plan, const Leg& leg,
-                                   bool keys_only, const std::stop_token& stop) {
+BatchIteratorPtr<CellView> ScanSegment(const std::shared_ptr<const ScanPlan>& plan,
+                                       const Segment& segment, bool keys_only,
+                                       const std::stop_token& stop) {
   const ScanLimits& limits = plan->limits();
-  const bool is_short = IsShort(leg, limits);
-  BatchIteratorPtr<CellView> cells = MakeSource(
-      std::make_unique<LegProducer>(plan, leg, keys_only),
-      {.prefetch = !is_short, .load_first_batch = is_short && !plan->is_gated(), .stop = stop});
+  const bool is_short = IsShort(segment, limits);
+  BatchIteratorPtr<CellView> cells =
+      MakeSource(std::make_unique<SegmentProducer>(plan, segment, keys_only),
+                 {.prefetch = !is_short,
+                  .load_first_batch = is_short && !plan->has_row_filter(),
+                  .stop = stop});
   if (limits.row_offset != 0) {
     cells = stages::SkipGroups(std::move(cells), limits.row_offset, &CellView::row);
   }
@@ -120,11 +123,12 @@ BatchIteratorPtr<CellView> ScanLeg(const std::shared_ptr<const ScanPlan>& plan, 
 
 BatchIteratorPtr<CellView> StartScan(std::shared_ptr<const ScanPlan> plan, bool keys_only,
                                      const std::stop_token& stop) {
-  const size_t legs = plan->legs().size();
-  if (legs == 1) return ScanLeg(plan, plan->legs().front(), keys_only, stop);
-  return stages::Concatenate<CellView>(legs, [plan = std::move(plan), keys_only, stop](size_t leg) {
-    return ScanLeg(plan, plan->legs()[leg], keys_only, stop);
-  });
+  const size_t segments = plan->segments().size();
+  if (segments == 1) return ScanSegment(plan, plan->segments().front(), keys_only, stop);
+  return stages::Concatenate<CellView>(
+      segments, [plan = std::move(plan), keys_only, stop](size_t segment) {
+        return ScanSegment(plan, plan->segments()[segment], keys_only, stop);
+      });
 }
 
 }  // namespace colonnade

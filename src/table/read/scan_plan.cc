@@ -37,22 +37,23 @@ std::vector<CellTest> TestsOf(const ScanSpec& spec, const Layout& layout,
   return tests;
 }
 
-const PatternMatcher& TermOf(const CellTest& test, TermKind kind) {
-  return kind == TermKind::kValue ? test.value : test.qualifier;
+const PatternMatcher& IndexedPatternOf(const CellTest& test, FamilyIndexKind kind) {
+  return kind == FamilyIndexKind::kValue ? test.value : test.qualifier;
 }
 
-const TermIndex* FindIndex(const CellTest& test, TermKind kind) {
-  const std::vector<TermIndex>& indexes = test.family->term_indexes;
-  const auto index = std::ranges::find(indexes, kind, &TermIndex::kind);
+const FamilyIndex* FindIndex(const CellTest& test, FamilyIndexKind kind) {
+  const std::vector<FamilyIndex>& indexes = test.family->family_indexes;
+  const auto index = std::ranges::find(indexes, kind, &FamilyIndex::kind);
   return index == indexes.end() ? nullptr : &*index;
 }
 
-std::optional<TermKind> IndexServingAll(const std::vector<CellTest>& tests) {
-  std::optional<TermKind> serving;
+std::optional<FamilyIndexKind> IndexServingAll(const std::vector<CellTest>& tests) {
+  std::optional<FamilyIndexKind> serving;
   for (const CellTest& test : tests) {
-    const TermKind kind =
-        test.value.pattern().kind == Pattern::Kind::kAny ? TermKind::kQualifier : TermKind::kValue;
-    const Pattern& term = TermOf(test, kind).pattern();
+    const FamilyIndexKind kind = test.value.pattern().kind == Pattern::Kind::kAny
+                                     ? FamilyIndexKind::kQualifier
+                                     : FamilyIndexKind::kValue;
+    const Pattern& term = IndexedPatternOf(test, kind).pattern();
     if (term.kind == Pattern::Kind::kAny || serving.value_or(kind) != kind ||
         FindIndex(test, kind) == nullptr ||
         (term.kind == Pattern::Kind::kRegex && LeadingLiteral(term.text).empty())) {
@@ -102,20 +103,21 @@ CellFilter FilterOf(const ScanSpec& spec, const Layout& layout, const std::vecto
   return filter;
 }
 
-Leg Joined(std::vector<Leg> legs) {
-  if (legs.size() == 1) return std::move(legs.front());
-  Leg joined;
-  for (Leg& leg : legs) std::ranges::move(leg, std::back_inserter(joined));
+Segment Joined(std::vector<Segment> segments) {
+  if (segments.size() == 1) return std::move(segments.front());
+  Segment joined;
+  for (Segment& segment : segments) std::ranges::move(segment, std::back_inserter(joined));
   return joined;
 }
 
 }  // namespace
 
 // Reads one range after another.
-class ScanPlan::LegSource final : public CellSource {
+class ScanPlan::SegmentSource final : public CellSource {
  public:
-  LegSource(const ScanPlan& plan, const Leg& leg, RowCandidatesPtr candidates, std::stop_token stop)
-      : plan_(plan), unread_(leg), candidates_(std::move(candidates)), stop_(std::move(stop)) {
+  SegmentSource(const ScanPlan& plan, const Segment& segment, RowCandidatesPtr candidates,
+                std::stop_token stop)
+      : plan_(plan), unread_(segment), candidates_(std::move(candidates)), stop_(std::move(stop)) {
     TakeEntry();
   }
 
@@ -164,35 +166,37 @@ ScanPlan::ScanPlan(TableViewPtr view, const ScanSpec& spec, size_t workspace_byt
       served_by_(IndexServingAll(tests_)),
       filter_(FilterOf(spec, view_->layout, selects_rows_ ? std::vector<CellTest>() : tests_,
                        patterns)),
-      gate_{.needs_all = spec.and_predicates},
-      legs_(LegsOf(spec, view_->layout)) {
+      row_filter_{.needs_all = spec.and_predicates},
+      segments_(SegmentsOf(spec, view_->layout)) {
   if (selects_rows_ || served_by_ || (spec.and_predicates && tests_.size() > 1)) {
     for (const CellTest& test : tests_) {
-      gate_.filters.push_back(CellFilter(view_->layout, {{test.family, test.qualifier}}, {test}));
-      if (!selects_rows_) RestrictVersions(gate_.filters.back(), spec);
+      row_filter_.filters.push_back(
+          CellFilter(view_->layout, {{test.family, test.qualifier}}, {test}));
+      if (!selects_rows_) RestrictVersions(row_filter_.filters.back(), spec);
     }
   }
-  if (selects_rows_ || limits_ == ScanLimits() || legs_.empty()) {
-    Leg all = Joined(std::exchange(legs_, {}));
-    legs_.push_back(selects_rows_ ? Union(std::move(all)) : std::move(all));
+  if (selects_rows_ || limits_ == ScanLimits() || segments_.empty()) {
+    Segment all = Joined(std::exchange(segments_, {}));
+    segments_.push_back(selects_rows_ ? Union(std::move(all)) : std::move(all));
   }
   if (spec.reverse) {
-    std::ranges::reverse(legs_);
-    for (Leg& leg : legs_) std::ranges::reverse(leg);
+    std::ranges::reverse(segments_);
+    for (Segment& segment : segments_) std::ranges::reverse(segment);
   }
 }
 
-CellSourcePtr ScanPlan::Read(const Leg& leg, const std::stop_token& stop) const {
-  RowCandidatesPtr candidates = Candidates(leg, stop);
-  if (leg.size() == 1 && !candidates) return ReadRange(leg.front(), nullptr, stop);
-  return std::make_unique<LegSource>(*this, leg, std::move(candidates), stop);
+CellSourcePtr ScanPlan::Read(const Segment& segment, const std::stop_token& stop) const {
+  RowCandidatesPtr candidates = Candidates(segment, stop);
+  if (segment.size() == 1 && !candidates) return ReadRange(segment.front(), nullptr, stop);
+  return std::make_unique<SegmentSource>(*this, segment, std::move(candidates), stop);
 }
 
 CellSourcePtr ScanPlan::ReadRange(const KeyRange& range, RowCandidates* candidates,
                                   const std::stop_token& stop) const {
-  const auto gated = [&](CellSourcePtr source) {
-    if (!is_gated()) return source;
-    return Gated(std::move(source), *view_, gate_, candidates, range, cursor_options_, stop);
+  const auto with_row_filter = [&](CellSourcePtr source) {
+    if (!has_row_filter()) return source;
+    return FilterRows(std::move(source), *view_, row_filter_, candidates, range, cursor_options_,
+                      stop);
   };
   const auto with_markers = [&](CellSourcePtr cells) {
     if (!return_deletes_) return cells;
@@ -203,23 +207,23 @@ CellSourcePtr ScanPlan::ReadRange(const KeyRange& range, RowCandidates* candidat
   };
   CellSourcePtr cells = ReadGroups(*view_, filter_, range, cursor_options_);
   // Predicates that select cells leave markers alone; those that select rows do not.
-  return selects_rows_ ? gated(with_markers(std::move(cells)))
-                       : with_markers(gated(std::move(cells)));
+  return selects_rows_ ? with_row_filter(with_markers(std::move(cells)))
+                       : with_markers(with_row_filter(std::move(cells)));
 }
 
-RowCandidatesPtr ScanPlan::Candidates(const Leg& leg, const std::stop_token& stop) const {
-  if (!served_by_ || std::ranges::all_of(leg, &KeyRange::IsWithinOneRow)) return nullptr;
+RowCandidatesPtr ScanPlan::Candidates(const Segment& segment, const std::stop_token& stop) const {
+  if (!served_by_ || std::ranges::all_of(segment, &KeyRange::IsWithinOneRow)) return nullptr;
   // Candidates move one way, and only a union of ranges is sure to be in order.
-  if (!selects_rows_ && leg.size() > 1) return nullptr;
+  if (!selects_rows_ && segment.size() > 1) return nullptr;
   const CandidateOptions options{reverse(), workspace_bytes_ / tests_.size(), stop};
   std::vector<RowCandidatesPtr> inputs;
   for (const CellTest& test : tests_) {
-    const TermIndex& index = *FindIndex(test, *served_by_);
-    inputs.push_back(index.ready
-                         ? RowsWithTerm(view_->reader, index, TermOf(test, *served_by_), options)
-                         : nullptr);
+    const FamilyIndex& index = *FindIndex(test, *served_by_);
+    inputs.push_back(index.ready ? RowsMatching(view_->reader, index,
+                                                IndexedPatternOf(test, *served_by_), options)
+                                 : nullptr);
   }
-  return (gate_.needs_all ? RowsInAll : RowsInAny)(std::move(inputs), options);
+  return (row_filter_.needs_all ? RowsInAll : RowsInAny)(std::move(inputs), options);
 }
 
 }  // namespace colonnade

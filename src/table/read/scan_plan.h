@@ -12,11 +12,11 @@
 #include "table/read/cell_source.h"
 #include "table/read/intervals.h"
 #include "table/read/pattern_compiler.h"
-#include "table/read/row_gate.h"
+#include "table/read/row_filter.h"
 
 namespace colonnade {
 
-// The limits and offsets of a ScanSpec, which start again in each leg.
+// The limits and offsets of a ScanSpec, which start again in each segment.
 struct ScanLimits {
   int64_t row_offset = 0;
   int64_t cell_offset = 0;
@@ -24,7 +24,7 @@ struct ScanLimits {
   int64_t cells = 0;
   int64_t cells_per_family = 0;
 
-  // How much of a leg a limit can use, with its offset: all, if there is none.
+  // How much of a segment a limit can use, with its offset: all, if there is none.
   int64_t rows_to_read() const { return ToRead(row_offset, rows); }
   int64_t cells_to_read() const { return ToRead(cell_offset, cells); }
 
@@ -51,23 +51,23 @@ class ScanPlan {
   size_t workspace_bytes() const { return workspace_bytes_; }
   bool reverse() const { return cursor_options_.reverse; }
   // At least one, in the order of reading, as are their ranges.
-  const std::vector<Leg>& legs() const { return legs_; }
+  const std::vector<Segment>& segments() const { return segments_; }
   // Whether a source may work for long between two entries.
-  bool is_gated() const { return !gate_.filters.empty(); }
+  bool has_row_filter() const { return !row_filter_.filters.empty(); }
 
-  // Returns the cells of the ranges, before limits and offsets. This plan and the leg must outlive
-  // the source, whose moves may throw kCancelled once it is stopped.
-  CellSourcePtr Read(const Leg& leg, const std::stop_token& stop) const;
+  // Returns the cells of the ranges, before limits and offsets. This plan and the segment must
+  // outlive the source, whose moves may throw kCancelled once it is stopped.
+  CellSourcePtr Read(const Segment& segment, const std::stop_token& stop) const;
 
  private:
-  class LegSource;
+  class SegmentSource;
 
   ScanPlan(TableViewPtr view, const ScanSpec& spec, size_t workspace_bytes,
            PatternCompiler patterns);
 
   CellSourcePtr ReadRange(const KeyRange& range, RowCandidates* candidates,
                           const std::stop_token& stop) const;
-  RowCandidatesPtr Candidates(const Leg& leg, const std::stop_token& stop) const;
+  RowCandidatesPtr Candidates(const Segment& segment, const std::stop_token& stop) const;
 
   const TableViewPtr view_;
   const size_t workspace_bytes_;
@@ -78,10 +78,10 @@ class ScanPlan {
   // Whether the predicates select whole rows, and not cells.
   const bool selects_rows_;
   // The kind of index that can list the rows of every predicate, if there is one.
-  const std::optional<TermKind> served_by_;
+  const std::optional<FamilyIndexKind> served_by_;
   const CellFilter filter_;
-  RowGate gate_;
-  std::vector<Leg> legs_;
+  RowFilter row_filter_;
+  std::vector<Segment> segments_;
 };
 
 }  // namespace colonnade

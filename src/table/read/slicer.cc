@@ -1,6 +1,7 @@
 #include "table/read/slicer.h"
 
 #include <algorithm>
+#include <cassert>
 
 #include "table/cells/cell_codec.h"
 
@@ -31,6 +32,7 @@ Slicer::Slicer(const SpaceReader& reader, const Space& space, const KeyRange& ra
       scout_(reader.NewCursor(space, range, {.fill_cache = false})) {}
 
 Slicer::Slice Slicer::Take(uint64_t stored_bytes) {
+  assert(!done_);
   // Borders thin out with distance, so a slice that is too small goes on from the next row.
   constexpr int kMostRounds = 3;
   Slice slice{rest_};
@@ -46,13 +48,19 @@ Slicer::Slice Slicer::Take(uint64_t stored_bytes) {
   return slice;
 }
 
+// A binary search over the distances of BorderAfter(). The slice that ends at `near` is not too
+// large, unless it is the one row, and any that ends at `too_far` or beyond is.
 std::string Slicer::FindEnd(std::string_view row_part, uint64_t stored_bytes) const {
   size_t near = 0;
   for (size_t too_far = row_part.size() * kByteValues; near + 1 < too_far;) {
     const size_t middle = (near + too_far) / 2;
     const uint64_t bytes = reader_.EstimateBytes(space_, RestUpTo(BorderAfter(row_part, middle)));
-    (bytes <= stored_bytes ? near : too_far) = middle;
-    if (near == middle && IsEnough(bytes, stored_bytes)) break;
+    if (bytes > stored_bytes) {
+      too_far = middle;
+      continue;
+    }
+    near = middle;
+    if (IsEnough(bytes, stored_bytes)) break;
   }
   return BorderAfter(row_part, near);
 }

@@ -21,8 +21,8 @@ class Slicer {
   Slicer(const SpaceReader& reader, const Space& space, const KeyRange& range);
 
   bool done() const { return done_; }
-  // Returns the next slice, which ends before it is past that size, or with the row that takes it
-  // past. REQUIRES: !done().
+  // Returns the next slice, which has about `stored_bytes`. It is larger only if it ends with a row
+  // that takes it past that size. REQUIRES: !done().
   Slice Take(uint64_t stored_bytes);
 
  private:

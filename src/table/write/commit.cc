@@ -53,8 +53,7 @@ bool CommitIfExpected(Core& core, TableState& table, std::string_view row,
         holds = std::ranges::all_of(expected, [&](const Expectation& column) {
           return txn.CurrentValue(row, column.family, column.qualifier) == column.value;
         });
-        if (holds && !mutations.empty())
-          txn.ApplyConditionally(row, order.PositionsOf(0), expected);
+        if (holds && !mutations.empty()) txn.ApplyRow(row, order.PositionsOf(0), &expected);
       });
   return holds;
 }

@@ -19,13 +19,14 @@ class Commit {
   // The mutations must outlive this object.
   explicit Commit(std::span<const Mutation> mutations) : mutations_(mutations) {}
 
-  // Does the part of Run() that needs no table.
+  // Sorts the mutations into rows. Run() does so if need be; a caller that is waiting can do it
+  // earlier.
   void Sort() {
     if (!order_) order_.emplace(mutations_);
   }
 
-  // After a failure it may be called again, and goes on with the rows that were not committed.
-  // After kCommitUnknown it only throws that again.
+  // Commits the mutations. After a failure it may be called again, and goes on with the rows that
+  // were not committed. After kCommitUnknown it only throws that again.
   void Run(Core& core, TableState& table, Durability durability);
 
  private:
@@ -35,7 +36,8 @@ class Commit {
   std::exception_ptr unknown_outcome_;
 };
 
-// As Table::CheckAndMutate().
+// Implements Table::CheckAndMutate(). Returns whether every expectation held, and so the cells were
+// written.
 bool CommitIfExpected(Core& core, TableState& table, std::string_view row,
                       const std::vector<Expectation>& expected, std::span<const CellView> cells);
 

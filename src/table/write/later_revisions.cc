@@ -1,6 +1,7 @@
 #include "table/write/later_revisions.h"
 
 #include <algorithm>
+#include <cassert>
 
 #include "table/cells/tombstone.h"
 
@@ -39,17 +40,8 @@ bool HasLaterTombstone(const TableView& view, std::string_view row_part, Timesta
   return false;
 }
 
-}  // namespace
-
-bool MeetsLaterRevision(const TableView& view, const Mutation& mutation, Timestamp revision) {
-  const std::string row_part = EncodePart(mutation.row);
-  const auto is_later = [&](const PendingErase& erase) {
-    return erase.revision >= revision && erase.prefix.starts_with(row_part);
-  };
-  if (std::ranges::any_of(view.pending.All(), is_later) ||
-      HasLaterTombstone(view, row_part, revision)) {
-    return true;
-  }
+bool MeetsLaterVersion(const TableView& view, std::string_view row_part, const Mutation& mutation,
+                       Timestamp revision) {
   const DeleteTarget target{mutation.kind, row_part, view.layout.FindFamily(mutation.family),
                             mutation.qualifier};
   if (mutation.kind != CellKind::kDeleteRow) {
@@ -58,6 +50,24 @@ bool MeetsLaterRevision(const TableView& view, const Mutation& mutation, Timesta
   }
   return std::ranges::any_of(view.layout.record().groups, [&](const auto& group) {
     return HasLaterVersion(view, group.second, target, revision);
+  });
+}
+
+}  // namespace
+
+bool MeetsLaterRevision(const TableView& view, std::span<const Mutation> mutations,
+                        std::span<const uint32_t> positions, Timestamp revision) {
+  assert(!positions.empty());
+  const std::string row_part = EncodePart(mutations[positions.front()].row);
+  const auto is_later = [&](const PendingErase& erase) {
+    return erase.revision >= revision && erase.prefix.starts_with(row_part);
+  };
+  if (std::ranges::any_of(view.pending.All(), is_later) ||
+      HasLaterTombstone(view, row_part, revision)) {
+    return true;
+  }
+  return std::ranges::any_of(positions, [&](uint32_t position) {
+    return MeetsLaterVersion(view, row_part, mutations[position], revision);
   });
 }
 

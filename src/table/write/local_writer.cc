@@ -2,12 +2,13 @@
 
 #include <fmt/core.h>
 
+#include <cassert>
 #include <utility>
 
 #include "colonnade/internal/arena.h"
 #include "exec/log.h"
 #include "exec/task.h"
-#include "table/upkeep/clock_setback.h"
+#include "table/maintenance/clock_setback.h"
 #include "table/write/commit.h"
 
 namespace colonnade {
@@ -22,6 +23,7 @@ class Buffer {
   ~Buffer() { core_.buffered_bytes -= counted_bytes_; }
 
   void Add(Mutation mutation) {
+    assert(!is_committing_);
     commit_.reset();
     const bool same_row = !mutations_.empty() && mutations_.back().row == mutation.row;
     mutation.row = same_row ? mutations_.back().row : arena_.Copy(mutation.row);
@@ -42,13 +44,15 @@ class Buffer {
     commit_->Sort();
   }
 
-  // Nothing may be added after the first call.
+  // Commits the mutations, or after a failure those that are left. Nothing may be added afterwards.
   void CommitTo(TableState& table, Durability durability) {
+    is_committing_ = true;
     Sort();
     commit_->Run(core_, table, durability);
   }
 
-  bool has_refreshed = false;  // The catalog, for an unknown family.
+  // Whether an unknown family that is being ignored has already had the catalog refreshed.
+  bool has_refreshed = false;
 
  private:
   Core& core_;
@@ -56,6 +60,7 @@ class Buffer {
   std::vector<Mutation> mutations_;
   size_t counted_bytes_ = 0;
   std::optional<Commit> commit_;
+  bool is_committing_ = false;
 };
 
 class LocalWriter final : public Writer {
@@ -108,7 +113,9 @@ class LocalWriter final : public Writer {
   }
 
  private:
-  // A peer may have added the family. One that is being ignored is looked for once a flush.
+  // Returns the cell's family, or null. A peer may have added an unknown one, so the catalog is
+  // refreshed and `layout` replaced: for a writer that ignores unknown families, once for each
+  // buffer.
   const FamilyLayout* FindFamily(const CellView& cell, std::shared_ptr<const Layout>& layout) {
     const FamilyLayout* const family = layout->FindFamily(cell.family);
     if (family != nullptr || cell.kind == CellKind::kDeleteRow ||
@@ -138,9 +145,10 @@ class LocalWriter final : public Writer {
         [this, sync] { CommitSealed(sync ? Durability::kDurable : Durability::kDeferred); });
   }
 
-  // Throws the failure of the flush under way, or tries again one that was reported.
+  // Waits for the flush under way, and throws its failure. If that has been thrown before, it tries
+  // the sealed buffer again.
   void FinishSealed() {
-    if (filling_ && !flush_.done()) filling_->Sort();  // Rather than only wait.
+    if (filling_ && !flush_.done()) filling_->Sort();  // This uses the time of the wait.
     flush_.Wait();
     CommitSealed(Durability::kDurable);
   }

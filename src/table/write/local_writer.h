@@ -7,7 +7,7 @@
 
 namespace colonnade {
 
-// The writer fills one buffer while the pool commits the one before.
+// Returns a writer that fills one buffer while the thread pool commits the one before.
 std::unique_ptr<Writer> NewLocalWriter(std::shared_ptr<Core> core,
                                        std::shared_ptr<TableState> table,
                                        const WriterOptions& options);

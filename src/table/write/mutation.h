@@ -21,9 +21,11 @@ struct Mutation {
   CellKind kind = CellKind::kInsert;
 };
 
-// The result views the cell's bytes. `family` is the one that the cell names, if the table has it.
-// Throws as CheckMutation() does, and kLimitExceeded for a cell that the engine would not take.
+// Checks a cell, and returns a mutation that views its bytes. `family` is the one that the cell
+// names, or null if the table lacks it. Throws as CheckMutation() does, and kLimitExceeded for a
+// cell that the engine would not take.
 Mutation ToMutation(const CellView& cell, const FamilyLayout* family, const EngineLimits& limits);
+// Returns ToMutation() of each cell, in the families of `layout`.
 std::vector<Mutation> ToMutations(std::span<const CellView> cells, const Layout& layout,
                                   const EngineLimits& limits);
 
@@ -32,7 +34,7 @@ class RowOrder {
  public:
   explicit RowOrder(std::span<const Mutation> mutations);
 
-  // Ascending, and each once.
+  // Returns the rows in ascending order, each once.
   std::span<const std::string_view> rows() const { return rows_; }
   // Returns the positions of the mutations of rows()[row].
   std::span<const uint32_t> PositionsOf(size_t row) const {

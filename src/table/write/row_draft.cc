@@ -22,6 +22,9 @@ void RowDraft::Put(const FamilyLayout& family, std::string_view key, StoredVersi
   changes_[std::string(key)] = {&family, version};
 }
 
+// Merges two sorted sequences: the keys that are stored, and those that this draft has changed.
+// Where both have a key, the change wins. `changes_` holds the keys of all of the row's spaces, so
+// those of other spaces are stepped over, as are those of dropped families.
 bool RowDraft::Visit(const Space& space, std::string_view prefix, Visitor visit, size_t max_keys) {
   const std::unique_ptr<Cursor> stored = txn_.NewCursor(space, KeyRange::Prefix(prefix));
   auto change = changes_.lower_bound(prefix);
@@ -44,7 +47,9 @@ bool RowDraft::Visit(const Space& space, std::string_view prefix, Visitor visit,
 
     // An erased key that was never stored is forgotten, so that later visits do not step over it.
     if (verdict.erase && is_stored) changes_[std::string(key)] = {entry.family};
-    if (is_changed) change = verdict.erase && !is_stored ? changes_.erase(change) : ++change;
+    if (is_changed) {
+      change = verdict.erase && !is_stored ? changes_.erase(change) : std::next(change);
+    }
     if (verdict.stop) return true;
     if (is_stored) stored->Next();
   }

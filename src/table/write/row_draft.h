@@ -31,8 +31,8 @@ class RowDraft {
   // Returns what a key holds, live or dead. Its value lasts as long as the draft.
   std::optional<StoredVersion> Get(const FamilyLayout& family, std::string_view key);
 
-  // `replaced` is what the key holds; it may be left out unless the family is indexed. The value
-  // must last as PutVersion() says.
+  // Stores a version, and moves its index entries. `replaced` is what the key holds; it may be left
+  // out unless the family is indexed. The value must last as PutVersion() says.
   void Put(const FamilyLayout& family, std::string_view key, StoredVersion version,
            const std::optional<StoredVersion>& replaced);
 

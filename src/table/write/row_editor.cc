@@ -42,7 +42,8 @@ Outcome RowEditor::Apply(const Edit& edit) {
     Delete(edit);
     return Outcome::kApplied;
   }
-  // Those that build on what the row holds now are not hidden by a marker that is dated ahead.
+  // An increment or a conditional write builds on what the row holds now, so a tombstone that is
+  // dated ahead does not hide it.
   const bool builds_on_row = edit.is_automatic && (edit.is_conditional || edit.family->is_counter);
   if (!is_newest && !builds_on_row && tombstones_.Hide(*edit.family, edit.qualifier, timestamp)) {
     return Outcome::kLost;
@@ -70,6 +71,9 @@ Outcome RowEditor::Insert(Edit edit, bool is_newest) {
 
   std::string key = column_key;
   AppendVersion(key, family, timestamp);
+  // The rival is the version that the key holds already. It is read if its index entries must be
+  // erased, or if it may outrank the insert. Where the timestamp is part of the key, the newest
+  // insert can have no rival.
   const bool must_know_rival = family.is_indexed() || family.oldest_first;
   const bool reads =
       family.timestamp_in_value ? must_know_rival || !is_newest : must_know_rival && !is_newest;

@@ -20,8 +20,9 @@ struct Edit {
   bool is_automatic = false;  // The mutation has kAutoTimestamp.
   bool is_conditional = false;
 
-  // Whether an insert is dated after its column's newest version, should that lie ahead. Otherwise
-  // it could be pushed out at once, or leave the value that its condition has tested in front.
+  // Returns whether an insert must be dated after its column's newest version, even if that lies
+  // ahead of the clock. Otherwise a limit on versions could drop it at once, or the value that its
+  // condition has tested would stay in front.
   bool MustComeFirst() const {
     return is_automatic && !family->oldest_first && (is_conditional || family->max_versions != 0);
   }
@@ -39,8 +40,8 @@ class RowEditor {
     kLost,          // An insert is not stored, because of its timestamp.
   };
 
-  // What is too large to erase here is added to the view's pending erases, and to `postponed`.
-  // `row` must outlive this object.
+  // A delete that is too large for this transaction is added to the view's pending erases, and to
+  // `postponed`. `row` must outlive this object.
   RowEditor(Transaction& txn, TableView& view, std::string_view row,
             std::vector<PendingErase>& postponed);
 
@@ -48,8 +49,10 @@ class RowEditor {
   RowDraft& draft() { return draft_; }
 
  private:
-  // `is_newest` says that the timestamp is above all in the row, tombstones included.
+  // Stores a version. `is_newest` says that its timestamp is above all in the row, tombstones
+  // included.
   Outcome Insert(Edit edit, bool is_newest);
+  // Adds to a counter, or sets it.
   Outcome Count(const Edit& edit);
   void Delete(const Edit& edit);
 
@@ -60,6 +63,7 @@ class RowEditor {
   // Erases a newest-first column's surplus versions, before the delete of one version makes room.
   void EraseSurplus(const DeleteTarget& column, Timestamp revision);
   void EraseOneVersion(const DeleteTarget& column, Timestamp timestamp);
+  // Erases the target's versions whose timestamps are at most `up_to`, or postpones that.
   void EraseUpTo(const DeleteTarget& target, Timestamp up_to, Timestamp revision);
 
   Transaction& txn_;
@@ -69,7 +73,7 @@ class RowEditor {
   const std::string row_part_;
   RowDraft draft_;
   RowTombstones tombstones_;
-  Timestamp highest_;
+  Timestamp highest_;  // No timestamp in the row is above it.
 };
 
 }  // namespace colonnade

@@ -18,8 +18,9 @@ class RowTombstones {
   RowTombstones(Transaction& txn, const TableView& view, std::string_view row_part)
       : txn_(txn), view_(view), row_part_(row_part) {}
 
+  // Stores the tombstone of a delete.
   void Add(const DeleteTarget& target, Timestamp timestamp, Timestamp revision);
-  // Whether one of them hides an insert.
+  // Returns whether any tombstone hides an insert into this column at this timestamp.
   bool Hide(const FamilyLayout& family, std::string_view qualifier, Timestamp timestamp);
 
  private:

@@ -3,10 +3,11 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cassert>
 
 #include "exec/log.h"
 #include "model/text.h"
-#include "table/upkeep/erase_steps.h"
+#include "table/maintenance/finish_erase.h"
 #include "table/write/index_update.h"
 #include "table/write/later_revisions.h"
 
@@ -15,6 +16,21 @@ namespace {
 
 bool NamesTime(const Mutation& mutation) {
   return mutation.timestamp != kAutoTimestamp && mutation.timestamp != kCommitTimestamp;
+}
+
+// Throws kFailedExpectation if an edit of a conditional write is lost, or leaves a value that was
+// tested in front, which would let the next client win too.
+void CheckTookEffect(std::string_view row, const Edit& edit, RowEditor::Outcome outcome,
+                     const std::vector<Expectation>& expected) {
+  if (outcome == RowEditor::Outcome::kApplied) return;
+  const bool was_tested = std::ranges::any_of(expected, [&edit](const Expectation& column) {
+    return column.family == edit.family->name && column.qualifier == edit.qualifier;
+  });
+  if (outcome == RowEditor::Outcome::kStoredBehind && !was_tested) return;
+  throw Error(Code::kFailedExpectation,
+              fmt::format("the conditional write of {} in the row {} would not take effect: "
+                          "another version, a delete or the TTL hides a cell of its timestamp",
+                          Quoted(edit.family->name), Quoted(row)));
 }
 
 }  // namespace
@@ -48,53 +64,35 @@ TableTransaction::TableTransaction(Transaction& txn, const TableState& table, co
       first_revision_(txn.DrawTimestamps(mutations.size())),
       clock_is_behind_(txn.clock_is_behind()) {}
 
-void TableTransaction::ApplyRow(std::string_view row, std::span<const uint32_t> positions) {
+void TableTransaction::ApplyRow(std::string_view row, std::span<const uint32_t> positions,
+                                const std::vector<Expectation>* expected) {
+  assert(!positions.empty() && mutations_[positions.front()].row == row);
+  const bool is_conditional = expected != nullptr;
   BeginRow(row, positions);
   const std::vector<const IndexLayout*> indexes = TouchedIndexes(positions);
-  if (indexes.empty() && NeedsNoRead(row, positions)) return WriteBlind(row, positions);
-  RowEditor editor(txn_, view_, row, postponed_);
-  IndexUpdate entries(txn_, view_, editor.draft(), EncodePart(row), indexes);
-  for (const uint32_t position : positions) {
-    if (const std::optional<Edit> edit = EditAt(position)) editor.Apply(*edit);
+  if (!is_conditional && indexes.empty() && NeedsNoRead(row, positions)) {
+    WriteBlind(row, positions);
+    return;
   }
-  entries.Finish();
-}
-
-void TableTransaction::ApplyConditionally(std::string_view row, std::span<const uint32_t> positions,
-                                          std::span<const Expectation> expected) {
-  BeginRow(row, positions);
-  const std::vector<const IndexLayout*> indexes = TouchedIndexes(positions);
   RowEditor editor(txn_, view_, row, postponed_);
   IndexUpdate entries(txn_, view_, editor.draft(), EncodePart(row), indexes);
   for (const uint32_t position : positions) {
     std::optional<Edit> edit = EditAt(position);
     if (!edit) continue;
-    edit->is_conditional = true;
-    const auto is_its_column = [&edit](const Expectation& column) {
-      return column.family == edit->family->name && column.qualifier == edit->qualifier;
-    };
-    // An insert that leaves the tested value in front would let the next client win too.
+    edit->is_conditional = is_conditional;
     const RowEditor::Outcome outcome = editor.Apply(*edit);
-    if (outcome == RowEditor::Outcome::kLost || (outcome == RowEditor::Outcome::kStoredBehind &&
-                                                 std::ranges::any_of(expected, is_its_column))) {
-      throw Error(Code::kFailedExpectation,
-                  fmt::format("the conditional write of {} in the row {} would not take effect: "
-                              "another version, a delete or the TTL hides a cell of its timestamp",
-                              Quoted(edit->family->name), Quoted(row)));
-    }
+    if (is_conditional) CheckTookEffect(row, *edit, outcome, *expected);
   }
   entries.Finish();
 }
 
 void TableTransaction::BeginRow(std::string_view row, std::span<const uint32_t> positions) {
-  bool meets_later_revision = false;
   for (const uint32_t position : positions) {
     const Mutation& mutation = mutations_[position];
     if (NamesTime(mutation)) txn_.NoteTimestamp(row, mutation.timestamp);
-    if (clock_is_behind_ && !meets_later_revision) {
-      meets_later_revision = MeetsLaterRevision(view_, mutation, first_revision_);
-    }
   }
+  const bool meets_later_revision =
+      clock_is_behind_ && MeetsLaterRevision(view_, mutations_, positions, first_revision_);
   if (meets_later_revision && !first_highest_revision_) {
     first_highest_revision_ = txn_.DrawHighestTimestamps(mutations_.size());
   }

@@ -26,12 +26,13 @@ class TableTransaction {
                   Durability durability, std::span<const Mutation> mutations,
                   absl::FunctionRef<void(TableTransaction&)> body);
 
-  // Applies the mutations at the given positions, which are all those of one row.
-  void ApplyRow(std::string_view row, std::span<const uint32_t> positions);
-  // The same for a conditional write, whose caller is told that it has won. So it takes effect or
-  // throws kFailedExpectation, where a plain insert could lose against a later timestamp.
-  void ApplyConditionally(std::string_view row, std::span<const uint32_t> positions,
-                          std::span<const Expectation> expected);
+  // Applies the mutations at the given positions. REQUIRES: they are all the mutations of `row`.
+  //
+  // A conditional write passes the expectations that it has tested. Its caller is told that it has
+  // won, so each insert takes effect or throws kFailedExpectation, where a plain insert could lose
+  // against a later timestamp.
+  void ApplyRow(std::string_view row, std::span<const uint32_t> positions,
+                const std::vector<Expectation>* expected = nullptr);
 
   // Returns a column's first live value as it was committed. Throws kUnknownFamily.
   std::optional<std::string> CurrentValue(std::string_view row, std::string_view family,
@@ -45,18 +46,22 @@ class TableTransaction {
 
   // Chooses the row's revisions, and tells the engine of the timestamps that it did not draw.
   void BeginRow(std::string_view row, std::span<const uint32_t> positions);
+  // Returns the declared indexes in which the mutations may change their row's entry.
   std::vector<const IndexLayout*> TouchedIndexes(std::span<const uint32_t> positions) const;
+  // Stores inserts without reading their row. REQUIRES: NeedsNoRead().
   void WriteBlind(std::string_view row, std::span<const uint32_t> positions);
-  // Without a family that it needs, which has been dropped since, the edit is absent.
+  // Returns a mutation with its family and its times, or nullopt if the family has been dropped.
   std::optional<Edit> EditAt(uint32_t position) const;
+  // Returns whether the mutations are inserts whose effect cannot depend on what the row holds.
   bool NeedsNoRead(std::string_view row, std::span<const uint32_t> positions);
   bool TableHasTombstones();
 
   Transaction& txn_;
   TableView view_;
   const std::span<const Mutation> mutations_;
-  // A mutation's revision is its position added to one of these. The second is for the rows that
-  // were written before the clock was set back, and the third is the one of the current row.
+  // A mutation's revision is its position added to `row_first_revision_`, which BeginRow() sets to
+  // `first_revision_`. For a row that was written before the clock was set back, it takes
+  // `first_highest_revision_` instead, which is above every revision in the table.
   const Timestamp first_revision_;
   std::optional<Timestamp> first_highest_revision_;
   Timestamp row_first_revision_ = 0;

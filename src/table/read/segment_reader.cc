@@ -1,6 +1,7 @@
-#include "table/read/leg_reader.h"
+#include "table/read/segment_reader.h"
 
 #include <algorithm>
+#include <cassert>
 #include <utility>
 
 #include "colonnade/error.h"
@@ -23,10 +24,10 @@ std::string_view FamilyKeyOf(std::string_view column_key) {
 
 }  // namespace
 
-LegReader::LegReader(const ScanPlan& plan, const Leg& leg, bool keys_only, std::stop_token stop,
-                     const Bookmark* from, size_t cells_to_skip)
+SegmentReader::SegmentReader(const ScanPlan& plan, const Segment& segment, bool keys_only,
+                             std::stop_token stop, const Bookmark* from, size_t cells_to_skip)
     : plan_(plan),
-      leg_(leg),
+      segment_(segment),
       limits_(plan.limits()),
       reverse_(plan.reverse()),
       keys_only_(keys_only),
@@ -38,22 +39,24 @@ LegReader::LegReader(const ScanPlan& plan, const Leg& leg, bool keys_only, std::
   SkipEndedRuns();
 }
 
-void LegReader::OpenRun(const Bookmark* from) {
+void SegmentReader::OpenRun(const Bookmark* from) {
   source_.reset();
   run_start_ = run_end_;
-  const auto start = leg_.begin() + static_cast<ptrdiff_t>(run_start_);
-  const auto last = std::adjacent_find(start, leg_.end(), [this](const auto& a, const auto& b) {
+  const auto start = segment_.begin() + static_cast<ptrdiff_t>(run_start_);
+  const auto last = std::adjacent_find(start, segment_.end(), [this](const auto& a, const auto& b) {
     return !(reverse_ ? EndsBefore(b, a) : EndsBefore(a, b));
   });
-  const auto end = last == leg_.end() ? last : last + 1;
-  run_end_ = end - leg_.begin();
-  if (from == nullptr && run_end_ - run_start_ == leg_.size()) {
-    source_ = plan_.Read(leg_, stop_);
+  const auto end = last == segment_.end() ? last : last + 1;
+  run_end_ = end - segment_.begin();
+  if (from == nullptr && run_end_ - run_start_ == segment_.size()) {
+    source_ = plan_.Read(segment_, stop_);
     return;
   }
   KeyRange rest;
-  if (from != nullptr)
-    (reverse_ ? rest.end : rest.begin) = BoundaryInto(from->column_key, reverse_);
+  if (from != nullptr) {
+    const std::string boundary = BoundaryInto(from->column_key, reverse_);
+    rest = reverse_ ? KeyRange{.end = boundary} : KeyRange{.begin = boundary};
+  }
   run_.clear();
   for (auto range = start; range != end; ++range) {
     if (KeyRange keys = range->Intersect(rest); !keys.empty()) run_.push_back(std::move(keys));
@@ -61,15 +64,15 @@ void LegReader::OpenRun(const Bookmark* from) {
   source_ = plan_.Read(run_, stop_);
 }
 
-void LegReader::SkipEndedRuns() {
-  while (run_end_ < leg_.size() && source_->entry() == nullptr) {
+void SegmentReader::SkipEndedRuns() {
+  while (run_end_ < segment_.size() && source_->entry() == nullptr) {
     ThrowIfStopped(stop_);
     OpenRun(nullptr);
   }
 }
 
 // The source starts at the bookmark's column, since it must count that column's versions again.
-void LegReader::Seek(const Bookmark& bookmark) {
+void SegmentReader::Seek(const Bookmark& bookmark) {
   for (; const CellSource::Entry* const entry = source_->entry(); source_->Next()) {
     ThrowIfStopped(stop_);
     if (entry->visible && entry->cell.kind == CellKind::kInsert &&
@@ -82,7 +85,8 @@ void LegReader::Seek(const Bookmark& bookmark) {
   throw Error(Code::kCorruption, "a cell that the scan has read is gone from its snapshot");
 }
 
-bool LegReader::Fill(CellBatch& batch, size_t batch_bytes) {
+bool SegmentReader::Fill(CellBatch& batch, size_t batch_bytes) {
+  assert(batch.empty());
   batch.reserve(kFirstCapacity);
   bookmark_.reset();
   int entries = 0;
@@ -109,18 +113,19 @@ bool LegReader::Fill(CellBatch& batch, size_t batch_bytes) {
   return !HasEnded();
 }
 
-std::string LegReader::EndWithThisRow() {
+std::string SegmentReader::EndWithThisRow() {
+  assert(!HasEnded() && segment_.size() == 1 && !reverse_);
   last_row_part_ = RowPartOf(source_->entry()->column_key);
   return BoundaryOutOf(last_row_part_, /*reverse=*/false);
 }
 
-bool LegReader::HasEnded() const {
+bool SegmentReader::HasEnded() const {
   const CellSource::Entry* const entry = source_->entry();
   return entry == nullptr ||
          (!last_row_part_.empty() && !entry->column_key.starts_with(last_row_part_));
 }
 
-void LegReader::Add(const CellSource::Entry& entry, CellBatch& batch) {
+void SegmentReader::Add(const CellSource::Entry& entry, CellBatch& batch) {
   if (cells_to_skip_ != 0) {
     --cells_to_skip_;
     return;
@@ -138,7 +143,7 @@ void LegReader::Add(const CellSource::Entry& entry, CellBatch& batch) {
 }
 
 // This limit is applied here, and not by a stage, so that the rest of a family can be skipped.
-bool LegReader::TakeFamilySlot(const CellSource::Entry& entry) {
+bool SegmentReader::TakeFamilySlot(const CellSource::Entry& entry) {
   if (entry.cell.kind != CellKind::kInsert) return true;
   const std::string_view family_key = FamilyKeyOf(entry.column_key);
   if (family_key != family_key_) {
@@ -149,7 +154,7 @@ bool LegReader::TakeFamilySlot(const CellSource::Entry& entry) {
 }
 
 // The stages apply the limits. Ending a batch where they are met saves reading what they drop.
-bool LegReader::JustMetLimit(const CellView& cell) {
+bool SegmentReader::JustMetLimit(const CellView& cell) {
   if (++cells_ == limits_.cells_to_read()) return true;
   if (limits_.rows == 0 || cell.row == row_) return false;
   row_ = cell.row;

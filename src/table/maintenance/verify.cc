@@ -1,4 +1,4 @@
-#include "table/upkeep/verify.h"
+#include "table/maintenance/verify.h"
 
 #include "exec/task.h"
 #include "table/cells/declared_entries.h"
@@ -14,7 +14,7 @@ class Verifier {
 
   IndexReport Run() && {
     for (const FamilyLayout& family : view_.layout.families()) {
-      for (const TermIndex& index : family.term_indexes) {
+      for (const FamilyIndex& index : family.family_indexes) {
         if (index.ready) Check(family, index);
       }
     }
@@ -34,9 +34,10 @@ class Verifier {
     }
   }
 
-  void Check(const FamilyLayout& family, const TermIndex& index) {
+  void Check(const FamilyLayout& family, const FamilyIndex& index) {
     const std::string name =
-        (index.kind == TermKind::kValue ? "INDEX " : "QUALIFIER INDEX ") + std::string(family.name);
+        (index.kind == FamilyIndexKind::kValue ? "INDEX " : "QUALIFIER INDEX ") +
+        std::string(family.name);
     ForEachEntry(family.space, [&](std::string_view key, std::string_view value) {
       if (FamilyIdOf(key) == family.id &&
           !view_.reader.Get(index.space,

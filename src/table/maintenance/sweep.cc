@@ -1,4 +1,4 @@
-#include "table/upkeep/sweep.h"
+#include "table/maintenance/sweep.h"
 
 #include <algorithm>
 
@@ -6,8 +6,8 @@
 #include "table/cells/index_entries.h"
 #include "table/cells/tombstone.h"
 #include "table/local_snapshot.h"
-#include "table/upkeep/erase_steps.h"
-#include "table/upkeep/revisit.h"
+#include "table/maintenance/finish_erase.h"
+#include "table/maintenance/online_updater.h"
 
 namespace colonnade {
 namespace {
@@ -29,9 +29,9 @@ bool MayHoldDeadVersions(const Schema& schema, const std::string& group, Scope s
   });
 }
 
-bool SweepGroup(const Revisit& revisit, const TableView& view, const Space& space) {
+bool SweepGroup(const OnlineUpdater& updater, const TableView& view, const Space& space) {
   Retention retention = view.NewRetention();
-  return revisit.Run(
+  return updater.Run(
       space, {},
       [&](std::string_view key, std::string_view value) {
         const FamilyLayout* const family = view.layout.FindFamily(FamilyIdOf(key));
@@ -46,9 +46,9 @@ bool SweepGroup(const Revisit& revisit, const TableView& view, const Space& spac
       });
 }
 
-bool SweepTombstones(const Revisit& revisit, const TableView& view, Scope scope) {
+bool SweepTombstones(const OnlineUpdater& updater, const TableView& view, Scope scope) {
   const Space& space = view.layout.tombstones();
-  return revisit.Run(
+  return updater.Run(
       space, AllTombstones(),
       [&](std::string_view key, std::string_view value) {
         return scope.every_tombstone || !Tombstone::Decode(view.layout, key, value).Acts(view.now);
@@ -56,9 +56,9 @@ bool SweepTombstones(const Revisit& revisit, const TableView& view, Scope scope)
       [&](Transaction& txn, std::string_view key, auto /*value*/) { txn.Erase(space, key); });
 }
 
-bool SweepIndex(const Revisit& revisit, const TableState& table, const TableView& view,
+bool SweepIndex(const OnlineUpdater& updater, const TableState& table, const TableView& view,
                 const IndexLayout& index) {
-  return revisit.Run(
+  return updater.Run(
       index,
       [&](std::string_view key, std::string_view value) {
         return !IsLive(index, view, key, value);
@@ -78,19 +78,19 @@ bool TrySweep(const std::shared_ptr<Core>& core, TableState& table, Scope scope,
   }
   const TableViewPtr view = LocalSnapshot::View(
       core, table, scope.time ? std::make_shared<LocalSnapshot>(core, scope.time) : nullptr);
-  const Revisit revisit(*core, table, *view, stop);
+  const OnlineUpdater updater(*core, table, *view, stop);
   const TableRecord& record = view->layout.record();
   for (const auto& [group, space] : record.groups) {
-    if (MayHoldDeadVersions(record.schema, group, scope) && !SweepGroup(revisit, *view, space)) {
+    if (MayHoldDeadVersions(record.schema, group, scope) && !SweepGroup(updater, *view, space)) {
       return false;
     }
   }
   for (const IndexLayout& index : view->layout.indexes()) {
-    if (MayHoldDeadEntries(index, view->layout) && !SweepIndex(revisit, table, *view, index)) {
+    if (MayHoldDeadEntries(index, view->layout) && !SweepIndex(updater, table, *view, index)) {
       return false;
     }
   }
-  return scope.time || SweepTombstones(revisit, *view, scope);
+  return scope.time || SweepTombstones(updater, *view, scope);
 }
 
 void SweepWhole(const std::shared_ptr<Core>& core, TableState& table, Scope scope,

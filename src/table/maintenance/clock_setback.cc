@@ -1,4 +1,4 @@
-#include "table/upkeep/clock_setback.h"
+#include "table/maintenance/clock_setback.h"
 
 #include <fmt/core.h>
 
@@ -8,7 +8,7 @@
 
 #include "exec/log.h"
 #include "model/ordered_bytes.h"
-#include "table/upkeep/sweep.h"
+#include "table/maintenance/sweep.h"
 
 namespace colonnade {
 namespace {

@@ -13,12 +13,14 @@
 // peers, the time for expiry simply follows.
 namespace colonnade {
 
-// Has the time for expiry follow the clock, if that has been set back. It is cheap otherwise.
-// Every call that a user makes starts here. REQUIRES: the caller holds no gate of a table.
+// Makes the time for expiry follow the clock, if that has been set back. It is cheap otherwise.
+// Every call that a user makes starts here. It may write to any table, so the caller must hold no
+// table's fence or maintenance mutex.
 void FollowClock(const std::shared_ptr<Core>& core);
 
-// These two carry the tables' times of reading from one process to the next.
+// Restores the times at which the tables were last read, as the last process has stored them.
 void LoadReadTimes(Core& core);
+// Durably stores the times at which the tables were last read, for the next process.
 void StoreReadTimes(Core& core);
 
 }  // namespace colonnade

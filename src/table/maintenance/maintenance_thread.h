@@ -11,9 +11,9 @@ namespace colonnade {
 // A thread that looks after a database until this object is destroyed. At the start it reads the
 // IN_MEMORY groups into the cache. Then, unless `interval` is 0, it finishes index builds that were
 // cut short and sweeps the tables, again and again, taking a twentieth of the time at most.
-class Caretaker {
+class MaintenanceThread {
  public:
-  Caretaker(std::shared_ptr<Core> core, std::chrono::milliseconds interval);
+  MaintenanceThread(std::shared_ptr<Core> core, std::chrono::milliseconds interval);
 
  private:
   const std::shared_ptr<Core> core_;  // It outlasts the thread, which may have nothing to do.

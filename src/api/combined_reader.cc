@@ -1,6 +1,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cassert>
 
 #include "colonnade/error.h"
 #include "colonnade/index.h"
@@ -20,6 +21,7 @@ class CombinedCursor : public IndexCursor {
   }
 
   IndexEntry Entry() const {
+    assert(valid());
     IndexEntry entry = current_->reader->EntryAt(*current_->cursor);
     entry.copies.clear();
     return entry;
@@ -54,12 +56,15 @@ class IntersectionCursor final : public CombinedCursor {
   }
 
   void Next() override {
+    assert(valid());
     inputs_.front().cursor->Next();
     Agree();
   }
 
  private:
-  // Takes the inputs in turn, each to the entry of the one before, until a whole round agrees.
+  // A leapfrog join: seeks each input in turn to the key of the one before, until all are on one
+  // key. `last` is on the furthest key so far, and `agreeing` inputs in a row are on it. No seek
+  // passes a key that all inputs hold, so none is missed.
   void Agree() {
     const IndexCursor* last = inputs_.front().cursor.get();
     for (size_t turn = 1, agreeing = 1; last->valid(); ++turn) {
@@ -73,6 +78,8 @@ class IntersectionCursor final : public CombinedCursor {
   }
 };
 
+// Keeps the inputs that have an entry in a heap, with the first in the cursor's direction on top. A
+// move takes along every input that is on the current key, so each key comes once.
 class MergeCursor final : public CombinedCursor {
  public:
   using CombinedCursor::CombinedCursor;
@@ -93,6 +100,7 @@ class MergeCursor final : public CombinedCursor {
   }
 
   void Next() override {
+    assert(valid());
     target_ = key();
     MoveWhile([this](std::string_view at) { return at == target_; },
               [](IndexCursor& cursor) { cursor.Next(); });
@@ -128,7 +136,13 @@ class MergeCursor final : public CombinedCursor {
     std::ranges::push_heap(heap_, ComesLater{this});
   }
 
-  void ShowFirst() { heap_.empty() ? SetEnd() : Show(*heap_.front()); }
+  void ShowFirst() {
+    if (heap_.empty()) {
+      SetEnd();
+    } else {
+      Show(*heap_.front());
+    }
+  }
 
   std::vector<const Input*> heap_;
   std::string target_;

@@ -1,4 +1,6 @@
-#include "table/read/row_gate.h"
+#include "table/read/row_filter.h"
+
+#include <cassert>
 
 #include "exec/task.h"
 #include "table/read/group_source.h"
@@ -15,29 +17,34 @@ KeyRange WholeRowsOf(const KeyRange& range) {
   return {row_of(range.begin).begin, row_of(range.end).end};
 }
 
-class GatedSource final : public CellSource {
+// Each filter has a source of its own, a probe, which moves through the rows in step with
+// `source_`. At each new row, the probes look for a visible cell in it, and the row is skipped
+// unless enough of them find one.
+class RowFilterSource final : public CellSource {
  public:
-  GatedSource(CellSourcePtr source, const TableView& view, const RowGate& gate,
-              RowCandidates* candidates, const KeyRange& range, CursorOptions options,
-              std::stop_token stop)
+  RowFilterSource(CellSourcePtr source, const TableView& view, const RowFilter& row_filter,
+                  RowCandidates* candidates, const KeyRange& range, CursorOptions options,
+                  std::stop_token stop)
       : source_(std::move(source)),
-        needs_all_(gate.needs_all),
+        needs_all_(row_filter.needs_all),
         candidates_(candidates),
         reverse_(options.reverse),
         stop_(std::move(stop)) {
     const KeyRange rows = WholeRowsOf(range);
-    for (const CellFilter& filter : gate.filters) {
+    for (const CellFilter& filter : row_filter.filters) {
       probes_.push_back(ReadGroups(view, filter, rows, options));
     }
     FindAdmittedRow();
   }
 
   void Next() override {
+    assert(entry() != nullptr);
     source_->Next();
     FindAdmittedRow();
   }
 
   void SkipTo(std::string_view boundary) override {
+    assert(entry() != nullptr);
     source_->SkipTo(boundary);
     FindAdmittedRow();
   }
@@ -83,17 +90,17 @@ class GatedSource final : public CellSource {
   const bool reverse_;
   const std::stop_token stop_;
   std::vector<CellSourcePtr> probes_;
-  std::string admitted_;  // The last row that was.
+  std::string admitted_;  // The last row that was admitted, as a part.
 };
 
 }  // namespace
 
-CellSourcePtr Gated(CellSourcePtr source, const TableView& view, const RowGate& gate,
-                    RowCandidates* candidates, const KeyRange& range, CursorOptions options,
-                    std::stop_token stop) {
+CellSourcePtr FilterRows(CellSourcePtr source, const TableView& view, const RowFilter& row_filter,
+                         RowCandidates* candidates, const KeyRange& range, CursorOptions options,
+                         std::stop_token stop) {
   if (source->entry() == nullptr) return source;
-  return std::make_unique<GatedSource>(std::move(source), view, gate, candidates, range, options,
-                                       std::move(stop));
+  return std::make_unique<RowFilterSource>(std::move(source), view, row_filter, candidates, range,
+                                           options, std::move(stop));
 }
 
 }  // namespace colonnade

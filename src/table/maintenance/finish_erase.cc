@@ -1,4 +1,4 @@
-#include "table/upkeep/erase_steps.h"
+#include "table/maintenance/finish_erase.h"
 
 #include <map>
 
@@ -78,7 +78,7 @@ void FinishErase(Core& core, TableState& table, const PendingErase& erase,
     Space unfinished;
     std::optional<KeyRange> rest;
     core.catalog.Transact(
-        table, {&row, 1}, Durability::kDeferred, Catalog::Writes::kOfUpkeep,
+        table, {&row, 1}, Durability::kDeferred, Catalog::Writes::kOfMaintenance,
         [&](Transaction& txn, const Layout& layout) {
           finished = true;
           for (const auto& [name, space] : layout.record().groups) {

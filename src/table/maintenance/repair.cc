@@ -1,17 +1,17 @@
-#include "table/upkeep/repair.h"
+#include "table/maintenance/repair.h"
 
 #include <fmt/core.h>
 
 #include "exec/log.h"
-#include "table/upkeep/alter.h"
-#include "table/upkeep/sweep.h"
+#include "table/maintenance/alter.h"
+#include "table/maintenance/sweep.h"
 
 namespace colonnade {
 namespace {
 
 void RepairSalvaged(const std::shared_ptr<Core>& core, TableState& table) try {
   const TableRecord record = table.layout()->record();
-  if (!record.term_indexes.empty() || !record.declared_indexes.empty()) {
+  if (!record.family_indexes.empty() || !record.declared_indexes.empty()) {
     RebuildIndexes(core, table, IndexKinds::kAll, {});
   }
   // The catalog may have forgotten a family whose cells remain, and would give its id to another.
@@ -33,7 +33,7 @@ void RepairTables(const std::shared_ptr<Core>& core) {
   }
   for (const std::shared_ptr<TableState>& table : core->catalog.Tables()) {
     if (table->layout()->record().IndexesAreReady()) continue;
-    // A peer may be at work on it. If none is, a caretaker finishes it.
+    // A peer may be at work on it. If none is, a maintenance thread finishes it.
     if (engine.peers() != nullptr && engine.peers()->List().size() > 1) return;
     LogInfo(fmt::format("finishing the indexes of {}", table->path()));
     try {

@@ -1,19 +1,21 @@
-#include "table/upkeep/index_build.h"
+#include "table/maintenance/index_build.h"
 
 #include <algorithm>
+#include <cassert>
 
 #include "table/cells/declared_entries.h"
 #include "table/cells/index_entries.h"
+#include "table/maintenance/online_updater.h"
 #include "table/read/group_source.h"
-#include "table/upkeep/revisit.h"
 
 namespace colonnade {
 
-void FillTermIndexes(Core& core, TableState& table, const TableView& snapshot,
-                     const std::stop_token& stop) {
+void FillFamilyIndexes(Core& core, TableState& table, const TableView& snapshot,
+                       const std::stop_token& stop) {
+  assert(table.maintenance_mutex.IsHeldExclusively());
   const Layout& layout = snapshot.layout;
   const auto is_unfilled = [](const FamilyLayout& family) {
-    return !std::ranges::all_of(family.term_indexes, &TermIndex::ready);
+    return !std::ranges::all_of(family.family_indexes, &FamilyIndex::ready);
   };
   const auto pick = [&](std::string_view key, std::string_view /*value*/) {
     const FamilyLayout* const family = layout.FindFamily(FamilyIdOf(key));
@@ -27,12 +29,14 @@ void FillTermIndexes(Core& core, TableState& table, const TableView& snapshot,
     const bool has_work = std::ranges::any_of(layout.families(), [&](const FamilyLayout& family) {
       return family.space == group.second && is_unfilled(family);
     });
-    if (has_work) Revisit(core, table, snapshot, stop).Run(group.second, {}, pick, put_entries);
+    if (has_work)
+      OnlineUpdater(core, table, snapshot, stop).Run(group.second, {}, pick, put_entries);
   }
 }
 
 void FillDeclaredIndexes(Core& core, TableState& table, const TableView& snapshot,
                          const std::stop_token& stop) {
+  assert(table.maintenance_mutex.IsHeldExclusively());
   constexpr size_t kRowsPerCommit = 256;
   std::vector<const IndexLayout*> unfilled;
   for (const IndexLayout& index : snapshot.layout.indexes()) {

@@ -10,18 +10,22 @@
 // a new space, and reads never do.
 namespace colonnade {
 
-// These two are those of Table. If one is stopped while it builds indexes, the change stands, the
-// new indexes serve no read yet, and FinishIndexes() completes them.
+// Implements Table::Alter(). If it is stopped while it builds indexes, the change stands, and the
+// new indexes serve no read until FinishIndexes() has completed them.
 void AlterTable(const std::shared_ptr<Core>& core, TableState& table, const Schema& schema,
                 const std::stop_token& stop);
+// Implements Table::RebuildIndexes(). If it is stopped, the indexes serve no read until
+// FinishIndexes() has completed them.
 void RebuildIndexes(const std::shared_ptr<Core>& core, TableState& table, IndexKinds kinds,
                     const std::stop_token& stop);
 
-// As those of Table.
+// Implements Table::CreateIndex(). If the build fails or is stopped, the index is removed.
 void CreateIndex(const std::shared_ptr<Core>& core, TableState& table, const IndexDefinition& index,
                  const std::stop_token& stop);
+// Implements Table::DropIndex(). Throws kIndexNotFound.
 void DropIndex(const std::shared_ptr<Core>& core, TableState& table, std::string_view name);
 
+// Builds those indexes of the table that are not ready.
 void FinishIndexes(const std::shared_ptr<Core>& core, TableState& table,
                    const std::stop_token& stop);
 

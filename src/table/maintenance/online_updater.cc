@@ -1,28 +1,28 @@
-#include "table/upkeep/revisit.h"
+#include "table/maintenance/online_updater.h"
 
 #include "exec/task.h"
 #include "table/cells/declared_entries.h"
 
 namespace colonnade {
 
-struct Revisit::Picked {
+struct OnlineUpdater::Picked {
   std::string row;
   std::string key;
   std::string header;
 };
 
-bool Revisit::Run(const Space& space, const KeyRange& range, Pick pick, Act act) const {
+bool OnlineUpdater::Run(const Space& space, const KeyRange& range, Pick pick, Act act) const {
   return Run(space, range, pick, act,
              [](std::string_view key) { return std::string(RowPartOf(key)); });
 }
 
-bool Revisit::Run(const IndexLayout& index, Pick pick, Act act) const {
+bool OnlineUpdater::Run(const IndexLayout& index, Pick pick, Act act) const {
   return Run(index.record->space, {}, pick, act,
              [&](std::string_view key) { return RowPartOfEntry(index, key); });
 }
 
-bool Revisit::Run(const Space& space, const KeyRange& range, Pick pick, Act act,
-                  absl::FunctionRef<std::string(std::string_view key)> row_part_of) const {
+bool OnlineUpdater::Run(const Space& space, const KeyRange& range, Pick pick, Act act,
+                        absl::FunctionRef<std::string(std::string_view key)> row_part_of) const {
   constexpr size_t kEntriesPerCommit = 512;
   constexpr size_t kBytesPerCommit = 1 << 20;
   std::vector<Picked> picked;
@@ -45,13 +45,13 @@ bool Revisit::Run(const Space& space, const KeyRange& range, Pick pick, Act act,
   return picked.empty() || Commit(space, picked, act);
 }
 
-bool Revisit::Commit(const Space& space, const std::vector<Picked>& picked, Act act) const {
+bool OnlineUpdater::Commit(const Space& space, const std::vector<Picked>& picked, Act act) const {
   std::vector<std::string_view> rows;
   for (const Picked& entry : picked) {
     if (rows.empty() || rows.back() != entry.row) rows.push_back(entry.row);
   }
   bool is_current = false;
-  core_.catalog.Transact(table_, rows, Durability::kDeferred, Catalog::Writes::kOfUpkeep,
+  core_.catalog.Transact(table_, rows, Durability::kDeferred, Catalog::Writes::kOfMaintenance,
                          [&](Transaction& txn, const Layout& layout) {
                            is_current = &layout == &snapshot_.layout;
                            for (size_t at = 0; is_current && at < picked.size(); ++at) {

@@ -14,10 +14,10 @@ void Sweep(const std::shared_ptr<Core>& core, TableState& table, const std::stop
 
 // Durably erases the versions that have expired by `time`, which may lie ahead.
 void SweepExpired(const std::shared_ptr<Core>& core, TableState& table, Timestamp time);
-// As Sweep(), but durable, and also of the groups in which the schema leaves nothing dead.
+// Durably erases what Sweep() would, and reads even the groups whose schema leaves nothing dead.
 void SweepEveryGroup(const std::shared_ptr<Core>& core, TableState& table);
 
-// As Table::Compact().
+// Implements Table::Compact(): flushes the table's spaces, or sweeps and then compacts them.
 void CompactTable(const std::shared_ptr<Core>& core, TableState& table, Compaction kind,
                   const std::stop_token& stop);
 

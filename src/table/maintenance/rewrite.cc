@@ -1,4 +1,4 @@
-#include "table/upkeep/rewrite.h"
+#include "table/maintenance/rewrite.h"
 
 #include <algorithm>
 

@@ -1,4 +1,4 @@
-#include "table/upkeep/alter.h"
+#include "table/maintenance/alter.h"
 
 #include <fmt/core.h>
 
@@ -8,17 +8,17 @@
 #include "table/catalog/schema_rules.h"
 #include "table/catalog/storage_plan.h"
 #include "table/local_snapshot.h"
-#include "table/upkeep/index_build.h"
-#include "table/upkeep/rewrite.h"
+#include "table/maintenance/index_build.h"
+#include "table/maintenance/rewrite.h"
 
 namespace colonnade {
 namespace {
 
-// These two require the table's upkeep.
-
+// Replaces the table's record, after copying the groups that get new spaces. Writers wait
+// meanwhile. REQUIRES: the caller has a MaintenanceLock on the table.
 void Install(const std::shared_ptr<Core>& core, TableState& table, TableRecord record,
              const std::stop_token& stop) {
-  const Gate::Exclusive fenced(table.fence, stop);
+  const FairSharedMutex::Exclusive fenced(table.fence, stop);
   core->catalog.Freeze(table);
   const std::vector<Space> added = SpacesOnlyIn(record, table.layout()->record());
   if (!added.empty()) core->catalog.Reserve(added);
@@ -31,13 +31,15 @@ void Install(const std::shared_ptr<Core>& core, TableState& table, TableRecord r
   core->catalog.Install(table, std::move(record));
 }
 
+// Fills the indexes that are not ready, while writes go on, and then marks them ready.
+// REQUIRES: the caller has a MaintenanceLock on the table.
 void BuildIndexes(const std::shared_ptr<Core>& core, TableState& table,
                   const std::stop_token& stop) {
   TableRecord record = table.layout()->record();
   if (record.IndexesAreReady()) return;
-  FillTermIndexes(*core, table, *LocalSnapshot::View(core, table), stop);
+  FillFamilyIndexes(*core, table, *LocalSnapshot::View(core, table), stop);
   FillDeclaredIndexes(*core, table, *LocalSnapshot::View(core, table), stop);
-  for (TermIndex& index : record.term_indexes) index.ready = true;
+  for (FamilyIndex& index : record.family_indexes) index.ready = true;
   for (DeclaredIndex& index : record.declared_indexes) index.ready = true;
   Install(core, table, std::move(record), stop);
 }
@@ -58,7 +60,7 @@ void Remove(const std::shared_ptr<Core>& core, TableState& table, std::string_vi
 
 void AlterTable(const std::shared_ptr<Core>& core, TableState& table, const Schema& schema,
                 const std::stop_token& stop) {
-  const Catalog::Upkeep alone(core->catalog, table, stop);
+  const Catalog::MaintenanceLock lock(core->catalog, table, stop);
   const TableRecord current = table.layout()->record();
   const Schema altered = AlterSchema(current.schema, schema, core->expiry.Now());
   if (altered != current.schema) {
@@ -69,7 +71,7 @@ void AlterTable(const std::shared_ptr<Core>& core, TableState& table, const Sche
 
 void RebuildIndexes(const std::shared_ptr<Core>& core, TableState& table, IndexKinds kinds,
                     const std::stop_token& stop) {
-  const Catalog::Upkeep alone(core->catalog, table, stop);
+  const Catalog::MaintenanceLock lock(core->catalog, table, stop);
   const TableRecord current = table.layout()->record();
   TableRecord planned = PlanRebuiltIndexes(current, kinds, core->catalog);
   if (SpacesOnlyIn(planned, current).empty()) {
@@ -83,7 +85,7 @@ void RebuildIndexes(const std::shared_ptr<Core>& core, TableState& table, IndexK
 void CreateIndex(const std::shared_ptr<Core>& core, TableState& table, const IndexDefinition& index,
                  const std::stop_token& stop) {
   CheckNewName("index", index.name);
-  const Catalog::Upkeep alone(core->catalog, table, stop);
+  const Catalog::MaintenanceLock lock(core->catalog, table, stop);
   TableRecord record = table.layout()->record();
   if (std::ranges::count(record.declared_indexes, index.name, NameOf) != 0) {
     throw Error(Code::kNameInUse,
@@ -104,14 +106,14 @@ void CreateIndex(const std::shared_ptr<Core>& core, TableState& table, const Ind
 }
 
 void DropIndex(const std::shared_ptr<Core>& core, TableState& table, std::string_view name) {
-  const Catalog::Upkeep alone(core->catalog, table, {});
+  const Catalog::MaintenanceLock lock(core->catalog, table, {});
   Remove(core, table, name);
 }
 
 void FinishIndexes(const std::shared_ptr<Core>& core, TableState& table,
                    const std::stop_token& stop) {
   if (table.layout()->record().IndexesAreReady()) return;
-  const Catalog::Upkeep alone(core->catalog, table, stop);
+  const Catalog::MaintenanceLock lock(core->catalog, table, stop);
   BuildIndexes(core, table, stop);
 }
 

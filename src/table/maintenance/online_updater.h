@@ -10,20 +10,23 @@
 
 namespace colonnade {
 
-// Changes entries of a table's space while writers go on. Entries are picked on a snapshot, which
-// holds no row; `act` then gets those that are still the same, a few at a time, with their rows.
-class Revisit {
+// Changes entries of a table's spaces while writers go on. `pick` chooses entries on a snapshot,
+// which locks no row. A few at a time, their rows are then claimed in a transaction, and `act` is
+// called for each entry that nobody has written since. The commits are deferred.
+class OnlineUpdater {
  public:
   using Pick = absl::FunctionRef<bool(std::string_view key, std::string_view value)>;
   using Act = absl::FunctionRef<void(Transaction&, std::string_view key, std::string_view value)>;
 
-  Revisit(Core& core, TableState& table, const TableView& snapshot, std::stop_token stop)
+  OnlineUpdater(Core& core, TableState& table, const TableView& snapshot, std::stop_token stop)
       : core_(core), table_(table), snapshot_(snapshot), stop_(std::move(stop)) {}
 
-  // Returns false, with the work unfinished, if the table's layout is no longer the snapshot's.
-  // The commits are deferred.
+  // Updates a range of a space whose keys start with their row: a group's, or that of the
+  // tombstones. Returns false, with the work unfinished, if the table's layout is no longer the
+  // snapshot's.
   bool Run(const Space& space, const KeyRange& range, Pick pick, Act act) const;
-  // The same for an index.
+  // Updates the entries of a declared index. Returns false, with the work unfinished, if the
+  // table's layout is no longer the snapshot's.
   bool Run(const IndexLayout& index, Pick pick, Act act) const;
 
  private:

@@ -7,7 +7,8 @@
 
 namespace colonnade {
 
-// As Table::VerifyIndexes(). An index that is still being built is left out.
+// Implements Table::VerifyIndexes(): reports the entries that are missing or surplus. An index that
+// is still being built is left out.
 IndexReport VerifyIndexes(const TableView& view, const std::stop_token& stop);
 
 }  // namespace colonnade
