@@ -17,7 +17,7 @@ target_link_libraries(colonnade_test_support PUBLIC colonnade_test_basics colonn
 add_library(colonnade_test_database STATIC support/database_test.cc support/test_database.cc)
 target_link_libraries(colonnade_test_database PUBLIC colonnade_test_support)
 
-foreach(suite model engine streams table hql query avro objects copy server format faults fuzz
+foreach(suite model engine streams table hql query scripts avro objects copy server format faults fuzz
               programs python)
   add_subdirectory(${suite})
 endforeach()

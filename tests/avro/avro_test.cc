@@ -30,19 +30,24 @@ std::string Resolved(std::string_view writer, std::string_view json, std::string
 }
 
 TEST(Schema, ThatIsInvalidIsRefusedWithItsField) {
-  for (const char* rest :
-       {R"("type":"nope")", R"("type":["int","int"])", R"("type":["int",["long"]])", R"("type":[])",
-        R"("type":"int"},{"name":"f","type":"int")", R"("type":"int","default":"1")",
-        R"("type":["string","int"],"default":null)",
-        R"("type":{"type":"fixed","name":"F","size":-1})",
-        R"("type":{"type":"enum","name":"R","symbols":["A"]})",
-        R"("type":{"type":"enum","name":"E","symbols":["A","A"]})", R"("type":{"type":"array"})"}) {
-    const Error error = ErrorOf([&] { Parsed(WithField(rest)); });
-    EXPECT_EQ(error.code(), Code::kBadSchema) << rest;
-    EXPECT_NE(error.detail().find("f: "), std::string::npos) << error.what();
+  const std::pair<const char*, const char*> cases[] = {
+      {R"("type":"nope")", R"(f: the type "nope" is not defined)"},
+      {R"("type":["int","int"])", "f: a union has int twice"},
+      {R"("type":["int",["long"]])", "f: a union cannot hold a union"},
+      {R"("type":[])", "f: a union needs a branch"},
+      {R"("type":"int"},{"name":"f","type":"int")", "f: it comes twice"},
+      {R"("type":"int","default":"1")", "f: its default does not fit"},
+      {R"("type":["string","int"],"default":null)", "f: its default does not fit"},
+      {R"("type":{"type":"fixed","name":"F","size":-1})", "f: a fixed has from 0"},
+      {R"("type":{"type":"enum","name":"R","symbols":["A"]})", "f: the type R is defined already"},
+      {R"("type":{"type":"enum","name":"E","symbols":["A","A"]})", "f: the symbol A comes twice"},
+      {R"("type":{"type":"array"})", R"(f: "items" is missing)"}};
+  for (const auto& bad : cases) {
+    EXPECT_ERROR(Code::kBadSchema, bad.second, Parsed(WithField(bad.first)));
   }
-  EXPECT_ERROR(Code::kBadSchema, Parsed("{"));
-  EXPECT_ERROR(Code::kLimitExceeded, Parsed(std::string(100'000, '[') + std::string(100'000, ']')));
+  EXPECT_ERROR(Code::kBadSchema, "not JSON", Parsed("{"));
+  EXPECT_ERROR(Code::kLimitExceeded, "deep",
+               Parsed(std::string(100'000, '[') + std::string(100'000, ']')));
 }
 
 TEST(Schema, TakesGorasForbiddenDefaultsWithAWarning) {
@@ -82,7 +87,7 @@ TEST(Schema, OfAFileMayHaveAnyNamesWhichAliasesCorrect) {
       R"({"type":"record","name":"R","fields":[{"name":"first-name","type":"int","default":""}]})";
   const Schema schema = Schema::ParseWritten(written);
   EXPECT_EQ(schema.warnings().size(), 1);
-  EXPECT_ERROR(Code::kBadSchema, Parsed(written));
+  EXPECT_ERROR(Code::kBadSchema, "is no name", Parsed(written));
   const Value value = DecodeJson(schema.root(), R"({"first-name":7})");
   EXPECT_EQ(
       Resolve(value, Parsed(WithField(R"("type":"int","aliases":["first-name"])")))["f"].As<int>(),
@@ -110,17 +115,15 @@ TEST(Json, TakesTheOnlyRecordThatAnObjectFits) {
       {"type":"record","name":"T","fields":[{"name":"x","type":"string"}]}])");
   EXPECT_EQ(DecodeJson(type, R"({"x":1})").node().name, "b.P");
   EXPECT_EQ(DecodeJson(type, R"({"x":1,"z":2})").node().name, "a.P");
-  EXPECT_TRUE(ErrorOf([&] { DecodeJson(type, R"({"x":"1"})"); })
-                  .detail()
-                  .starts_with("an object fits several"));
-  EXPECT_ERROR(Code::kBadValue, DecodeJson(type, R"({"P":{"x":1,"z":2}})"));
+  EXPECT_ERROR(Code::kBadValue, "an object fits several", DecodeJson(type, R"({"x":"1"})"));
+  EXPECT_ERROR(Code::kBadValue, "fits none", DecodeJson(type, R"({"P":{"x":1,"z":2}})"));
 }
 
 TEST(Json, NeverTakesTheTextOfANumberForTheBytesOfADecimal) {
   const Node& type = Parsed(R"({"type":"bytes","logicalType":"decimal","precision":20,"scale":2})");
-  for (const char* json : {R"("12.50")", R"("-3")", "12.5"}) {
-    EXPECT_ERROR(Code::kBadValue, DecodeJson(type, json)) << json;
-  }
+  EXPECT_ERROR(Code::kBadValue, "spells a number", DecodeJson(type, R"("12.50")"));
+  EXPECT_ERROR(Code::kBadValue, "spells a number", DecodeJson(type, R"("-3")"));
+  EXPECT_ERROR(Code::kBadValue, "12.5 is given for", DecodeJson(type, "12.5"));
   for (const std::string_view bytes : {"1"sv, "\0001"sv, "12.50"sv, "\x04\xe2"sv, "\0"sv, ""sv}) {
     const Value value = Value::Of(type, bytes);
     EXPECT_TRUE(DecodeJson(type, EncodeJson(type, value)) == value) << bytes;
@@ -137,8 +140,8 @@ TEST(Resolution, ConvertsUnitsOfTimeAndRefusesOtherChangesOfMeaning) {
   EXPECT_EQ(Resolved(micros, "-5000", millis), "-5");
   EXPECT_EQ(Resolved(logical("time-millis", "int"), "7", logical("time-micros")), "7000");
   EXPECT_EQ(Resolved(R"("int")", "7", millis), "7");
-  EXPECT_ERROR(Code::kBadValue, Resolved(micros, "5001", millis));
-  EXPECT_ERROR(Code::kBadValue, Resolved(millis, "9223372036854776", micros));
+  EXPECT_ERROR(Code::kBadValue, "has no exact value", Resolved(micros, "5001", millis));
+  EXPECT_ERROR(Code::kBadValue, "has no exact value", Resolved(millis, "9223372036854776", micros));
   for (const auto& [writer, reader] : std::vector<std::pair<std::string, std::string>>{
            {logical("date", "int"), millis},
            {logical("date", "int"), logical("time-millis", "int")},
@@ -162,9 +165,16 @@ TEST(Json, NamesABranchOnlyWhereItMust) {
         R"("\u0000ÿ")", R"({"a":1})", R"({"map":{"int":1}})"}) {
     EXPECT_EQ(EncodeJson(type, DecodeJson(type, json)), json);
   }
-  for (const char* json : {"1", "true", R"("Ā")", R"({"int":2147483648})",
-                           R"({"long":9223372036854775808})", R"({"int":1.5})", "{"}) {
-    EXPECT_ERROR(Code::kBadValue, DecodeJson(type, json)) << json;
+  const std::pair<const char*, const char*> cases[] = {
+      {"1", "fits several branches"},
+      {"true", "true is given for"},
+      {R"("Ā")", "U+0000 to U+00FF"},
+      {R"({"int":2147483648})", "2147483648"},
+      {R"({"long":9223372036854775808})", "too large for a long"},
+      {R"({"int":1.5})", "1.5 is given for"},
+      {"{", "not JSON"}};
+  for (const auto& bad : cases) {
+    EXPECT_ERROR(Code::kBadValue, bad.second, DecodeJson(type, bad.first));
   }
   EXPECT_EQ(EncodeJson(Parsed(R"("float")"), DecodeJson(Parsed(R"("float")"), "0.1")), "0.1");
 }
@@ -172,7 +182,7 @@ TEST(Json, NamesABranchOnlyWhereItMust) {
 TEST(Json, TakesAWholeNumberWithAPointForAnInteger) {
   const Node& type = Parsed(R"(["null","long"])");
   EXPECT_EQ(DecodeJson(type, "-5.0").As<int64_t>(), -5);
-  EXPECT_ERROR(Code::kBadValue, DecodeJson(type, "9007199254740993.0"));
+  EXPECT_ERROR(Code::kBadValue, "is given for", DecodeJson(type, "9007199254740993.0"));
 }
 
 TEST(Resolution, GoesByNamesAndPrefersAnExactBranch) {
@@ -185,7 +195,7 @@ TEST(Resolution, GoesByNamesAndPrefersAnExactBranch) {
       Resolved(abc, R"("A")",
                R"({"type":"enum","name":"F","aliases":["E"],"symbols":["C","B"],"default":"B"})"),
       R"("B")");
-  EXPECT_ERROR(Code::kBadSchema,
+  EXPECT_ERROR(Code::kBadSchema, "symbol",
                Resolved(abc, R"("C")", R"({"type":"enum","name":"E","symbols":["C"]})"));
 }
 
@@ -194,12 +204,13 @@ TEST(Binary, RefusesWhatItsBytesCannotHold) {
     DecodeBinary(Parsed(schema), bytes);
   };
   const std::string_view huge = "\xfe\xff\xff\xff\xff\xff\xff\xff\x7f";
-  EXPECT_ERROR(Code::kBadFormat, decode(R"("string")", huge));
-  EXPECT_ERROR(Code::kLimitExceeded, decode(R"({"type":"array","items":"null"})", huge));
-  EXPECT_ERROR(Code::kBadFormat, decode(R"("int")", huge));
-  EXPECT_ERROR(Code::kBadFormat, decode(R"("long")", std::string(11, '\xff')));
-  EXPECT_ERROR(Code::kBadFormat, decode(R"("string")", "\x02\xff"));
-  EXPECT_ERROR(Code::kLimitExceeded,
+  EXPECT_ERROR(Code::kBadFormat, "cut short", decode(R"("string")", huge));
+  EXPECT_ERROR(Code::kLimitExceeded, "far more values",
+               decode(R"({"type":"array","items":"null"})", huge));
+  EXPECT_ERROR(Code::kBadFormat, "over 32 bits", decode(R"("int")", huge));
+  EXPECT_ERROR(Code::kBadFormat, "over 64 bits", decode(R"("long")", std::string(11, '\xff')));
+  EXPECT_ERROR(Code::kBadFormat, "not UTF-8", decode(R"("string")", "\x02\xff"));
+  EXPECT_ERROR(Code::kLimitExceeded, "deep at most",
                decode(WithField(R"("type":["null","R"])"), std::string(100'000, '\x02')));
 }
 
@@ -222,8 +233,13 @@ TEST(Container, ThatIsDamagedIsNeverReadAsWhole) {
     writer.Flush();
     EXPECT_EQ(count(out.str()), 5);
     for (size_t size = 0; size < out.str().size(); ++size) {
-      EXPECT_ERROR(size == header ? Code::kOk : Code::kBadFormat, count(out.str().substr(0, size)))
-          << size;
+      if (size == header) {
+        EXPECT_EQ(count(out.str().substr(0, size)), 0);
+      } else {
+        EXPECT_ERROR(Code::kBadFormat, size < 4 ? "does not start as" : "cut short",
+                     count(out.str().substr(0, size)))
+            << size;
+      }
     }
     for (int round = 0; round < 200; ++round) {
       std::string damaged = out.str();

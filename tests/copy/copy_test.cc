@@ -68,7 +68,7 @@ TEST_P(Copies, GoOnWhereTheyWereStoppedAndAddNothingTwice) {
   const auto interrupt = [&](int64_t cells, int64_t /*bytes*/) {
     if (cells > 1500) throw Error(Code::kCancelled, "the power has gone");
   };
-  EXPECT_ERROR(Code::kCancelled,
+  EXPECT_ERROR(Code::kCancelled, "the power has gone",
                Copy(source_.get(), shared_db(), {.threads = 1, .on_progress = interrupt}));
   for (const CopiedTable& table : Copy(source_.get(), shared_db(), {.on_progress = note})) {
     EXPECT_TRUE(table.source == table.destination);

@@ -1,1 +1,1 @@
-colonnade_test(hql SOURCES export_test.cc load_test.cc statements_test.cc LIBRARIES colonnade_test_database)
+colonnade_test(hql SOURCES export_test.cc statements_test.cc LIBRARIES colonnade_test_database)

@@ -68,13 +68,13 @@ class Export : public SessionTest {
   void ExpectRoundTrip(std::string_view statement, bool has_timestamps, char separator,
                        std::string_view file) {
     SCOPED_TRACE(fmt::format("{} FS={:#x} {}", statement, separator, file));
-    Script({{fmt::format("{} FS='{}' INTO FILE '{}'", statement, separator, file), ""},
-            {"CREATE TABLE u LIKE t", ""},
-            {fmt::format("LOAD DATA INFILE FS='{}' '{}' INTO TABLE u", separator, file), ""}});
+    Run(fmt::format("{} FS='{}' INTO FILE '{}'", statement, separator, file));
+    Run("CREATE TABLE u LIKE t");
+    Run(fmt::format("LOAD DATA INFILE FS='{}' '{}' INTO TABLE u", separator, file));
     const std::vector<std::string> expected = CellsOf("t", has_timestamps);
     ASSERT_GT(expected.size(), 40);
     EXPECT_EQ(CellsOf("u", has_timestamps), expected);
-    Script({{"DROP TABLE u", ""}});
+    Run("DROP TABLE u");
   }
 };
 AT_EVERY_LOCATION(Export);
@@ -100,42 +100,55 @@ TEST_P(Export, EverySeparatorLoadsBackAsTheSameCellsOrIsRefused) {
     ExpectRoundTrip("SELECT * FROM t DISPLAY_TIMESTAMPS", true, separator, "out");
   }
   for (const char separator : "n0Z\r\n"s) {
-    Run(fmt::format("DUMP TABLE t FS='{}' INTO FILE 'out'", separator));
-    EXPECT_TRUE(FailedWith(Code::kInvalidArgument, "could not be loaded again"));
+    EXPECT_ERROR(Code::kInvalidArgument, "could not be loaded again",
+                 Run(fmt::format("DUMP TABLE t FS='{}' INTO FILE 'out'", separator)));
   }
 }
 
 TEST_P(Export, TimestampsLoadBackInAnotherZone) {
   Fill();
-  Script(
-      {{"SELECT * FROM t DISPLAY_TIMESTAMPS INTO FILE 'out'", ""}, {"CREATE TABLE u LIKE t", ""}});
+  Run("SELECT * FROM t DISPLAY_TIMESTAMPS INTO FILE 'out'");
+  Run("CREATE TABLE u LIKE t");
   setenv("TZ", "America/Lima", 1);
-  Script({{"LOAD DATA INFILE 'out' INTO TABLE u", ""}});
+  Run("LOAD DATA INFILE 'out' INTO TABLE u");
   EXPECT_EQ(CellsOf("u", true), CellsOf("t", true));
 }
 
-TEST_P(Export, HypertableLeavesTheSeparatorAndTheTimeAsTheyAre) {
-  Speak(hql::Dialect::kHypertable);
-  Script({{"CREATE TABLE t (f)", ""},
-          {"INSERT INTO t VALUES ('2001-01-01', 'r', 'f', 'a,b')", ""},
-          {"SELECT * FROM t DISPLAY_TIMESTAMPS FS=',' INTO FILE 'out'", ""}});
-  EXPECT_EQ(ReadFile(files_ / "out"),
-            "#timestamp,row,column,value\n2001-01-01 00:00:00.000000000,r,f,a,b\n");
+TEST_P(Export, ADumpOfEveryByteLoadsBackExactlyUnlessItIsCutShort) {
+  CreateTable({.families = {{"f"}}});
+  std::string bytes;
+  for (int byte = 255; byte > 0; --byte) bytes += static_cast<char>(byte);
+  table().Write({{"#" + bytes, "f", bytes, bytes + "\0\\n\r"s, -1},
+                 {"NULL", "f", "", "NULL", 0},
+                 {"r", "f", "", "\\", 7}});
+  for (const char* file : {"dump", "dump.gz"}) {
+    Run(fmt::format("DUMP TABLE t INTO FILE '{}'", file));
+    Run("CREATE TABLE u LIKE t");
+    Run(fmt::format("LOAD DATA INFILE '{}' INTO TABLE u", file));
+    EXPECT_EQ(CellsOf("u", true), CellsOf("t", true)) << file;
+    Run("DROP TABLE u");
+  }
+  const std::string packed = ReadFile(files_ / "dump.gz");
+  EXPECT_TRUE(packed.starts_with("\x1f\x8b"));
+  WriteFile(files_ / "cut.gz", packed.substr(0, packed.size() - 20));
+  EXPECT_ERROR(Code::kIoError, "unexpected end of file",
+               Run("LOAD DATA INFILE 'cut.gz' INTO TABLE t"));
 }
 
 TEST_P(Export, WhatAFileCannotCarryIsReportedAndTheOldFileStays) {
   CreateTable({.families = {{"f"}, {"a:b"}}});
   table().Write({{"a", "f", "", "NULL"}, {"b", "f", "", "x\tDELETE_ROW"}, {"c", "a:b", "", ""}});
   WriteFile(files_ / "out", "old");
-  Run("SELECT f FROM t NO_ESCAPE INTO FILE 'out'");
-  EXPECT_TRUE(FailedWith(Code::kInvalidArgument, "leave out NO_ESCAPE"));
-  Run("DUMP TABLE t INTO FILE 'out'");
-  EXPECT_TRUE(FailedWith(Code::kInvalidArgument, "would end at its colon"));
+  EXPECT_ERROR(Code::kInvalidArgument, "leave out NO_ESCAPE",
+               Run("SELECT f FROM t NO_ESCAPE INTO FILE 'out'"));
+  EXPECT_ERROR(Code::kInvalidArgument, "would end at its colon",
+               Run("DUMP TABLE t INTO FILE 'out'"));
   EXPECT_EQ(ReadFile(files_ / "out"), "old");
   EXPECT_EQ(std::distance(fs::directory_iterator(files_.path()), {}), 1);
 
-  Script({{"SELECT ROWS ROW, f FROM t INTO FILE 'out'", ""}});
-  EXPECT_TRUE(warning_.starts_with("1 of the values are empty or NULL")) << warning_;
+  const std::string warning =
+      session().Execute("SELECT ROWS ROW, f FROM t INTO FILE 'out'").warning;
+  EXPECT_TRUE(warning.starts_with("1 of the values are empty or NULL")) << warning;
 }
 
 TEST_P(Export, AReplacedFileKeepsItsModeAndTheLinksToIt) {
@@ -143,7 +156,8 @@ TEST_P(Export, AReplacedFileKeepsItsModeAndTheLinksToIt) {
   WriteFile(files_ / "out", "old");
   fs::permissions(files_ / "out", kMode);
   fs::create_symlink("out", files_ / "link");
-  Script({{"CREATE TABLE t (f)", ""}, {"SELECT * FROM t INTO FILE 'link'", ""}});
+  Run("CREATE TABLE t (f)");
+  Run("SELECT * FROM t INTO FILE 'link'");
   EXPECT_EQ(ReadFile(files_ / "out"), "#row\tcolumn\tvalue\n");
   EXPECT_EQ(fs::status(files_ / "out").permissions(), kMode);
   EXPECT_TRUE(fs::is_symlink(files_ / "link"));

@@ -37,7 +37,7 @@ TEST(OrderedBytes, KeysCompareAsTheirPartsDoAndReadBack) {
     std::string scratch;
     ASSERT_EQ(ConsumePart(rest, scratch), a.first);
     ASSERT_EQ(ConsumeInt64(rest), a.second);
-    EXPECT_ERROR(Code::kCorruption, ConsumeInt64(rest));
+    EXPECT_ERROR(Code::kCorruption, "ends too early", ConsumeInt64(rest));
   }
 }
 

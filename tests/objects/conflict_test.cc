@@ -16,7 +16,10 @@ TEST_P(ObjectStore, AnObjectThatWasDeletedIsPutWhole) {
   const std::function<void()> deletions[] = {
       [&] { store().Delete("k"); }, [&] { store().TruncateSchema(); },
       [&] { store().DeleteByQuery({.filter = Filter::Parse("stock > 0")}); },
-      [&] { other.Delete("k"), other.Flush(); }};
+      [&] {
+        other.Delete("k");
+        other.Flush();
+      }};
   for (const std::function<void()>& erase : deletions) {
     for (const bool is_changed : {true, false}) {
       Put("k", kWhole);
@@ -93,12 +96,10 @@ TEST_P(ObjectStore, SomeFieldsOfAnObjectAreNeverStoredAsAllOfIt) {
   Put("k", kWhole);
   Record part = store().Get("k", {"stock"}).value();
   part["stock"] = 2;
-  EXPECT_ERROR(Code::kBadValue, store().Put("other", part));
+  EXPECT_ERROR(Code::kBadValue, "only some fields", store().Put("other", part));
   Define(kItemFields).Delete("k");
   store().Put("k", part);
-  const Error error = ErrorOf([&] { Put("later", kWhole); });
-  EXPECT_EQ(error.code(), Code::kBadKey);
-  EXPECT_NE(error.detail().find("has been deleted"), std::string::npos);
+  EXPECT_ERROR(Code::kBadKey, "has been deleted", Put("later", kWhole));
   store().Flush();
   EXPECT_EQ(Keys(), "later");
 }

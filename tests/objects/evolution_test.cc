@@ -67,11 +67,11 @@ TEST_P(ObjectStore, AVersionMustReadEveryEarlierOne) {
   Use(a);
   Put("k", R"({"a":1})");
   Use(a + "," + Field("b", R"("int")", R"(,"default":0)"));
-  EXPECT_ERROR(Code::kBadSchema, Define(a + "," + Field("b", R"("int")")));
-  EXPECT_ERROR(Code::kBadSchema,
+  EXPECT_ERROR(Code::kBadSchema, "field b", Define(a + "," + Field("b", R"("int")")));
+  EXPECT_ERROR(Code::kBadSchema, "keys are strings",
                Store::Define(shared_db(), "items", {RecordOf(a), "", objects::KeyType::kInteger}));
   EXPECT_ERROR(
-      Code::kBadSchema,
+      Code::kBadSchema, "moves it to another column",
       Define(a, "<gora-otd><class name='Item'><field name='a' family='z'/></class></gora-otd>"));
   EXPECT_EQ(Store::Open(shared_db(), "items")->version(), 2);
 }
@@ -96,7 +96,7 @@ TEST_P(ObjectStore, AnOlderClientReadsNewerCellsAndKeepsUnknownFields) {
   Record object = older.Get("k").value();
   EXPECT_EQ(JsonOf(object), R"({"in":{"x":1},"n":3})");
   Edit("n", [](auto n) { n = "text"; });
-  EXPECT_ERROR(Code::kBadValue, older.Get("k"));
+  EXPECT_ERROR(Code::kBadValue, "field n", older.Get("k"));
   object["n"] = 5;
   older.Put("k", object);
   older.Flush();

@@ -14,14 +14,14 @@ std::string Mapped(std::string_view fields) {
   return fmt::format("<gora-otd><class name='shop.Item' table='t'>{}</class></gora-otd>", fields);
 }
 
-TEST_P(ObjectStore, Item55_HBaseMappingsPlaceFieldsAndSetOptions) {
+TEST_P(ObjectStore, HBaseMappingsPlaceFieldsAndSetOptions) {
   Use(kFields, R"(<?xml version="1.0"?><gora-otd>
     <table name="goods"><family name="info" maxVersions="3" compression="GZ"/></table>
     <class name="shop.Other" table="other"/>
     <class name="shop.Item" keyClass="java.lang.Long" table="goods">
       <field name="a" family="info" qualifier="x"/><field name="b" family="info" qualifier="y"/><field name="m" family="counts"/>
     </class></gora-otd>)");
-  EXPECT_ERROR(Code::kBadKey, Put("text", "{}"));
+  EXPECT_ERROR(Code::kBadKey, "keys are integers", Put("text", "{}"));
   Put(7, R"({"a":1,"b":"two","m":{"k":3}})");
   EXPECT_EQ(Show(Cells()),
             fmt::format("{0}/info:x=1 {0}/info:x_UnionIndex=0\\x20v1 {0}/info:y=two {0}/counts:k=3",
@@ -31,7 +31,7 @@ TEST_P(ObjectStore, Item55_HBaseMappingsPlaceFieldsAndSetOptions) {
   EXPECT_EQ(schema.FindGroup("info")->options.compressor, "zlib");
 }
 
-TEST_P(ObjectStore, Item55_Item37_CassandraMappingsGiveFieldsATtl) {
+TEST_P(ObjectStore, CassandraMappingsGiveFieldsATtl) {
   Use(kFields, R"(<gora-otd><keyspace name="goods" cluster="c"><family name="p"/></keyspace>
     <class name="shop.Item" keyClass="java.lang.String" keyspace="goods">
       <field name="a" family="p" qualifier="a" ttl="10"/><field name="b" family="p" qualifier="b"/><field name="m" family="p" qualifier="m"/>
@@ -42,24 +42,30 @@ TEST_P(ObjectStore, Item55_Item37_CassandraMappingsGiveFieldsATtl) {
   EXPECT_EQ(Cells().size(), 2);
 }
 
-TEST_P(ObjectStore, Item56_BadMappingsAreRefused_FieldNamesWithTheSuffixAreSkipped) {
+TEST_P(ObjectStore, BadMappingsAreRefused) {
   const std::string m = "<field name='m' family='m'/>";
-  for (const std::string& mapping :
-       {Mapped("<field name='a' family='f'/>" + m),
-        Mapped(
-            "<field name='a' family='f'/><field name='b' family='g'/><field name='z' family='h'/>" +
-            m),
-        Mapped("<field name='a' family='f'/><field name='b' family='f'/>" + m),
-        Mapped("<field name='a' family='f' qualifier='q'/><field name='b' family='f' "
-               "qualifier='q_UnionIndex'/>" +
-               m),
-        Mapped("<field name='a' family='f'/><field name='b' family='m' qualifier='q'/>" + m),
-        std::string("<gora-otd/>"), std::string("<")}) {
-    EXPECT_ERROR(Code::kBadSchema, Define(kFields, mapping)) << mapping;
+  const std::pair<std::string, const char*> cases[] = {
+      {Mapped("<field name='a' family='f'/>" + m), "lacks the field b"},
+      {Mapped(
+           "<field name='a' family='f'/><field name='b' family='g'/><field name='z' family='h'/>" +
+           m),
+       "has the field \"z\""},
+      {Mapped("<field name='a' family='f'/><field name='b' family='f'/>" + m),
+       "that of the field a"},
+      {Mapped("<field name='a' family='f' qualifier='q'/><field name='b' family='f' "
+              "qualifier='q_UnionIndex'/>" +
+              m),
+       "that of the field a"},
+      {Mapped("<field name='a' family='f'/><field name='b' family='m' qualifier='q'/>" + m),
+       "that of the field b"},
+      {"<gora-otd/>", "has no class"},
+      {"<", "is not XML"}};
+  for (const auto& bad : cases) {
+    EXPECT_ERROR(Code::kBadSchema, bad.second, Define(kFields, bad.first)) << bad.first;
   }
   EXPECT_FALSE(db().TableExists("t"));
   db().CreateTable("items", {.families = {{"f"}}});
-  EXPECT_ERROR(Code::kNameInUse, Define(kFields));
+  EXPECT_ERROR(Code::kNameInUse, "does not belong to the store", Define(kFields));
   db().DropTable("items");
 
   std::string many = R"({"name":"a","type":["int","string"]},{"name":"a_UnionIndex","type":"int"})";
@@ -70,7 +76,7 @@ TEST_P(ObjectStore, Item56_BadMappingsAreRefused_FieldNamesWithTheSuffixAreSkipp
   ExpectRoundTrip(R"({"a":"x","a_UnionIndex":5,"f299":-1})");
 }
 
-TEST_P(ObjectStore, Item57_TheDatabaseKeepsTheDefinitionAndHqlReadsTheCells) {
+TEST_P(ObjectStore, TheDatabaseKeepsTheDefinitionAndHqlReadsTheCells) {
   {
     Store first = Define(kItemFields);
     Record object = first.New();

@@ -27,7 +27,7 @@ class ObjectQueries : public ObjectStore {
 
 AT_EVERY_LOCATION(ObjectQueries);
 
-TEST_P(ObjectQueries, Item41_AProjectionReadsItsFieldsAndHarmsNoOthers_UnionQueriesIncomplete) {
+TEST_P(ObjectQueries, AProjectionReadsItsFieldsAndHarmsNoOthers) {
   const Record full = Put("k", kFull);
   const Record blank = store().New();
   const std::vector<avro::Field>& fields = store().schema().root().fields;
@@ -43,7 +43,7 @@ TEST_P(ObjectQueries, Item41_AProjectionReadsItsFieldsAndHarmsNoOthers_UnionQuer
           << subset;
     }
   }
-  EXPECT_ERROR(Code::kUnknownFamily, store().Get("k", {"nope"}));
+  EXPECT_ERROR(Code::kUnknownFamily, "has no field", store().Get("k", {"nope"}));
   Record projected = store().Get("k", {"stock"}).value();
   projected["stock"] = 1;
   Save("k", projected);
@@ -52,7 +52,7 @@ TEST_P(ObjectQueries, Item41_AProjectionReadsItsFieldsAndHarmsNoOthers_UnionQuer
   EXPECT_EQ(Keys({.fields = {"title"}}), "bare k");
 }
 
-TEST_P(ObjectQueries, Item42_Item47_BothEndsAreInclusiveAndSizeAgrees_EndKeyExclusiveOrIgnored) {
+TEST_P(ObjectQueries, BothEndsOfARangeAreInclusiveAndSizeAgrees) {
   Fill();
   for (int first = -1; first < 10; ++first) {
     for (int last = std::max(first, 0); last <= 10; ++last) {
@@ -73,7 +73,7 @@ TEST_P(ObjectQueries, Item42_Item47_BothEndsAreInclusiveAndSizeAgrees_EndKeyExcl
   EXPECT_EQ(earlier.Size(), 10);
 }
 
-TEST_P(ObjectQueries, Item43_Item44_OneKeyGivesOneObjectOrNone) {
+TEST_P(ObjectQueries, OneKeyGivesOneObjectOrNone) {
   Fill();
   EXPECT_EQ(Keys({.start = "a/1", .end = "a/1"}), "a/1");
   EXPECT_EQ(Keys({.start = "a/1", .end = "a/1", .fields = {"stock"}}), "a/1");
@@ -82,14 +82,14 @@ TEST_P(ObjectQueries, Item43_Item44_OneKeyGivesOneObjectOrNone) {
             "");
 }
 
-TEST_P(ObjectQueries, Item45_IntegerKeysSortByValue) {
+TEST_P(ObjectQueries, IntegerKeysSortByValue) {
   for (const int64_t key : {10L, INT64_MAX, -1L, 9L, INT64_MIN, 0L, -10L}) Put(key, "{}");
   EXPECT_EQ(Keys(), "-9223372036854775808 -10 -1 0 9 10 9223372036854775807");
   EXPECT_EQ(Keys({.start = -10, .end = 9}), "-10 -1 0 9");
-  EXPECT_ERROR(Code::kBadKey, store().Get("9"));
+  EXPECT_ERROR(Code::kBadKey, "keys are integers", store().Get("9"));
 }
 
-TEST_P(ObjectQueries, Item45_Item46_ResultsStreamAndLimitsCountWhatPasses_WholeResultHeldInMemory) {
+TEST_P(ObjectQueries, ResultsStreamAndLimitsCountWhatPasses) {
   Fill();
   const Filter odd = Filter::Entry("links", "l", kEqual, "1");
   EXPECT_EQ(Keys({.filter = odd, .limit = 2}), "a/ a/10");
@@ -100,7 +100,7 @@ TEST_P(ObjectQueries, Item45_Item46_ResultsStreamAndLimitsCountWhatPasses_WholeR
   EXPECT_EQ(result.Next()->object["stock"].As<int>(), taken["stock"].As<int>() + 1);
   EXPECT_EQ(std::pair(result.offset(), result.Progress()), std::pair(2L, 0.5));
   result.Close();
-  EXPECT_ERROR(Code::kInvalidOperation, result.Next());
+  EXPECT_ERROR(Code::kInvalidOperation, "result is closed", result.Next());
 
   // A result that had been gathered first could not be stopped halfway.
   for (int n = 0; n < 50; ++n) {
@@ -113,7 +113,7 @@ TEST_P(ObjectQueries, Item45_Item46_ResultsStreamAndLimitsCountWhatPasses_WholeR
   EXPECT_ERROR(Code::kCancelled, while (streamed.Next() != nullptr) continue);
 }
 
-TEST_P(ObjectQueries, Item48_TimesApplyToCells) {
+TEST_P(ObjectQueries, TimesApplyToCells) {
   Record object = store().New();
   for (const Timestamp time : {100, 200}) {
     object[time == 100 ? "title" : "part"] = "x";
@@ -133,7 +133,7 @@ TEST_P(ObjectQueries, Item48_TimesApplyToCells) {
   EXPECT_EQ(at(101, 200), "none");
 }
 
-TEST_P(ObjectQueries, Item49_FiltersNestAndDecideForMissingValues_FilterListsAreInverted) {
+TEST_P(ObjectQueries, FiltersNestAndDecideForMissingValues) {
   Fill();
   Put("null", R"({"stock":3})");
   const Filter low = Filter::Field("stock", kLess, 2);
@@ -143,11 +143,13 @@ TEST_P(ObjectQueries, Item49_FiltersNestAndDecideForMissingValues_FilterListsAre
   EXPECT_EQ(Keys({.filter = Filter::Field("title", kEqual, "other")}), "null");
   EXPECT_EQ(Keys({.filter = Filter::Field("title", kEqual, "other", kDrop)}), "");
   EXPECT_EQ(Keys({.filter = Filter::Entry("links", "l", kGreater, "1")}), "null");
-  EXPECT_ERROR(Code::kInvalidArgument, Keys({.filter = Filter::Field("stock", kEqual, "many")}));
-  EXPECT_ERROR(Code::kInvalidArgument, Keys({.filter = Filter::Field("words", kEqual, "w")}));
+  EXPECT_ERROR(Code::kInvalidArgument, "cannot be compared",
+               Keys({.filter = Filter::Field("stock", kEqual, "many")}));
+  EXPECT_ERROR(Code::kInvalidArgument, "cannot be compared",
+               Keys({.filter = Filter::Field("words", kEqual, "w")}));
 }
 
-TEST_P(ObjectQueries, Item50_FiltersCompareByTypeWithOrWithoutIndexes_OnlyEqualityIsImplemented) {
+TEST_P(ObjectQueries, FiltersCompareByTypeWithOrWithoutIndexes) {
   Use(R"({"name":"i","type":"long","default":2},{"name":"d","type":["null","double"],"default":null},{"name":"s","type":["string","null"],"default":"b"},
          {"name":"e","type":{"type":"enum","name":"E","symbols":["Z","M","A"]},"default":"M"},{"name":"u","type":["int","string"],"default":2})");
   // Each field's values, in ascending order, of which the second is its default.
@@ -205,7 +207,7 @@ TEST_P(ObjectQueries, Item50_FiltersCompareByTypeWithOrWithoutIndexes_OnlyEquali
             "  Index i: i = 10");
 }
 
-TEST_P(ObjectQueries, Item51_PartitionsGiveEachObjectOnce_AlwaysOnePartition) {
+TEST_P(ObjectQueries, PartitionsGiveEachObjectOnce) {
   Reopen({.memory_bytes = kMinMemoryBytes});
   EXPECT_EQ(store().Partitions({.start = "z", .end = "a"}).size(), 1);
   std::mt19937_64 random(TestSeed());
@@ -231,7 +233,7 @@ TEST_P(ObjectQueries, Item51_PartitionsGiveEachObjectOnce_AlwaysOnePartition) {
   EXPECT_EQ(keys, Keys(query) + " ");
 }
 
-TEST_P(ObjectQueries, Item53_DeleteByQueryTakesObjectsOrFields_DeleteByQueryDoesNothing) {
+TEST_P(ObjectQueries, DeleteByQueryTakesObjectsOrFields) {
   Fill();
   EXPECT_EQ(store().DeleteByQuery(
                 {.end = kKeys[4],

@@ -8,14 +8,14 @@ AT_EVERY_LOCATION(ObjectStore);
 
 namespace {
 
-TEST_P(ObjectStore, Item01_NewObjectsAreDistinctCleanAndHoldTheDefaults) {
+TEST_P(ObjectStore, NewObjectsAreDistinctCleanAndHoldTheDefaults) {
   Use(R"({"name":"n","type":"int","default":7},{"name":"list","type":{"type":"array","items":"int"},"default":[1]})");
   store().New()["list"].Append(2);
   EXPECT_EQ(JsonOf(store().New()), R"({"n":7,"list":[1]})");
   EXPECT_FALSE(store().New().IsDirty());
 }
 
-TEST_P(ObjectStore, Item02_Item04_Item05_SchemasComeAndGoWithTheirData) {
+TEST_P(ObjectStore, SchemasComeAndGoWithTheirData) {
   Put("k", "{}");
   const Schema before = db().OpenTable("items")->GetSchema();
   store().CreateSchema();
@@ -30,7 +30,7 @@ TEST_P(ObjectStore, Item02_Item04_Item05_SchemasComeAndGoWithTheirData) {
   EXPECT_EQ(Keys(), "");
 }
 
-TEST_P(ObjectStore, Item03_APutCreatesTheSchemaUnlessThatIsOff) {
+TEST_P(ObjectStore, APutCreatesTheSchemaUnlessThatIsOff) {
   store().DeleteSchema();
   Put("k", "{}");
   EXPECT_EQ(Keys(), "k");
@@ -40,29 +40,31 @@ TEST_P(ObjectStore, Item03_APutCreatesTheSchemaUnlessThatIsOff) {
   object["stock"] = 1;
   EXPECT_ERROR(Code::kTableNotFound, manual.Put("k", object));
   manual.CreateSchema();
-  EXPECT_ERROR(Code::kOk, manual.Put("k", object));
+  manual.Put("k", object);
+  manual.Flush();
+  EXPECT_TRUE(manual.Exists("k"));
 }
 
-TEST_P(ObjectStore, Item06_TruncatingKeepsTheSchema) {
+TEST_P(ObjectStore, TruncatingKeepsTheSchema) {
   Put("k", "{}");
   store().TruncateSchema();
   EXPECT_TRUE(store().SchemaExists());
   EXPECT_EQ(Keys(), "");
 }
 
-TEST_P(ObjectStore, Item07_Item10_ClosingFlushesBytesAndArraysExactly) {
+TEST_P(ObjectStore, ClosingFlushesBytesAndArraysExactly) {
   Record object = store().New();
   object["photo"] = std::string("\0\xff\n", 3);
   object["words"] = std::vector<std::string>{"b", "a", "b"};
   store().Put("k", object);
   store().Close();
   store().Close();
-  EXPECT_ERROR(Code::kInvalidOperation, store().Get("k"));
-  EXPECT_ERROR(Code::kInvalidOperation, store().Flush());
+  EXPECT_ERROR(Code::kInvalidOperation, "is closed", store().Get("k"));
+  EXPECT_ERROR(Code::kInvalidOperation, "is closed", store().Flush());
   EXPECT_TRUE(Store::Open(shared_db(), "items")->Get("k") == object);
 }
 
-TEST_P(ObjectStore, Item08_ThreadsLoseNothing_RacesInBufferAndFlush) {
+TEST_P(ObjectStore, ThreadsThatShareAStoreLoseNothing) {
   Store& shared = store();
   {
     std::vector<std::jthread> threads(4);
@@ -80,19 +82,24 @@ TEST_P(ObjectStore, Item08_ThreadsLoseNothing_RacesInBufferAndFlush) {
   EXPECT_EQ(shared.Execute().Size(), 1000);
 }
 
-TEST_P(ObjectStore, Item09_Item12_Item16_RecordsComeBackWhole) {
+TEST_P(ObjectStore, RecordsComeBackWhole) {
   ExpectRoundTrip(R"({"title":"Smörgås 日本","stock":-5,"part":{"links":{"a":"b"},"stock":1}})");
   EXPECT_TRUE(store().Get("k", {"part", "title", "stock", "photo", "words", "links", "notes"}) ==
               store().Get("k"));
 }
 
-TEST_P(ObjectStore, Item11_TheLastValueOfAKeyWins) {
+TEST_P(ObjectStore, TheLastValueOfAKeyWins) {
   Put("k", R"({"notes":{"a":"\u00ff"}})");
-  EXPECT_EQ(Edit("links", [](auto links) { links["a"] = "1", links["a"] = "2"; }), R"({"a":"2"})");
+  EXPECT_EQ(Edit("links",
+                 [](auto links) {
+                   links["a"] = "1";
+                   links["a"] = "2";
+                 }),
+            R"({"a":"2"})");
   EXPECT_EQ(Stored("notes"), R"({"a":"ÿ"})");
 }
 
-TEST_P(ObjectStore, Item13_RecordsHoldTheirOwnTypeUpToALimit) {
+TEST_P(ObjectStore, RecordsHoldTheirOwnTypeUpToALimit) {
   ExpectRoundTrip(R"({"part":{"stock":1,"part":{"stock":2}}})");
   std::string deepest = "{}";
   for (int depth = 2; depth < avro::kMaxDepth; ++depth) {
@@ -101,10 +108,10 @@ TEST_P(ObjectStore, Item13_RecordsHoldTheirOwnTypeUpToALimit) {
   ExpectRoundTrip(deepest);
   Record deeper = store().New();
   deeper["part"] = store().Get("k").value();
-  EXPECT_ERROR(Code::kLimitExceeded, store().Put("k", deeper));
+  EXPECT_ERROR(Code::kLimitExceeded, "deep at most", store().Put("k", deeper));
 }
 
-TEST_P(ObjectStore, Item14_Item15_Item52_ExistsFollowsPutAndDelete_DeleteDoesNothing) {
+TEST_P(ObjectStore, ExistsFollowsPutAndDelete) {
   for (int key = 0; key < 200; key += 2) {
     Record object = store().New();
     object["stock"] = key;
@@ -119,10 +126,10 @@ TEST_P(ObjectStore, Item14_Item15_Item52_ExistsFollowsPutAndDelete_DeleteDoesNot
   }
   db().OpenTable("items")->Write({{"0000000000000000002", "stock", "", "no number"}});
   EXPECT_TRUE(store().Exists(2));
-  EXPECT_ERROR(Code::kBadValue, store().Get(2));
+  EXPECT_ERROR(Code::kBadValue, "no number", store().Get(2));
 }
 
-TEST_P(ObjectStore, Item17_EveryTypeRoundTrips_EnumsNotStored) {
+TEST_P(ObjectStore, EveryTypeRoundTrips) {
   Use(R"({"name":"i","type":"int"},{"name":"l","type":"long"},{"name":"f","type":"float"},{"name":"d","type":"double"},{"name":"b","type":"boolean"},
          {"name":"z","type":"null"},{"name":"s","type":"string"},{"name":"e","type":{"type":"enum","name":"E","symbols":["A","B"]}},
          {"name":"x","type":{"type":"fixed","name":"X","size":2}},{"name":"a","type":{"type":"array","items":"double"}},
@@ -136,7 +143,7 @@ TEST_P(ObjectStore, Item17_EveryTypeRoundTrips_EnumsNotStored) {
   }
 }
 
-TEST_P(ObjectStore, Item18_AValueThatDoesNotFitIsRefusedWithItsPath) {
+TEST_P(ObjectStore, AValueThatDoesNotFitIsRefusedWithItsPath) {
   Record object = store().New();
   object["part"].Reset("Item")["words"].Append("w");
   object.MarkClean();
@@ -155,7 +162,7 @@ TEST_P(ObjectStore, Item18_AValueThatDoesNotFitIsRefusedWithItsPath) {
   EXPECT_EQ(Keys(), "");
 }
 
-TEST_P(ObjectStore, Item34_Item36_AValueKeepsItsBranch_BranchGuessedFromTheRuntimeType) {
+TEST_P(ObjectStore, AValueKeepsItsBranch) {
   const std::string any =
       R"(["int","long","null","string",{"type":"enum","name":"E","symbols":["A"]},"bytes",{"type":"fixed","name":"F","size":1},
                               {"type":"record","name":"P","fields":[]},{"type":"record","name":"Q","fields":[]}])";
@@ -172,7 +179,7 @@ TEST_P(ObjectStore, Item34_Item36_AValueKeepsItsBranch_BranchGuessedFromTheRunti
   EXPECT_EQ(store().Get("k").value()["u"].value().type(), avro::Type::kEnum);
 }
 
-TEST_P(ObjectStore, Item35_Item37_CompanionsGoWithTheirValues_CrashWhenTheCompanionIsAbsent) {
+TEST_P(ObjectStore, CompanionsGoWithTheirValues) {
   Use(R"({"name":"u","type":["int","null","string"],"default":9},{"name":"n","type":["string","null"],"default":"x"})");
   Put("k", R"({"u":"five","n":null})");
   EXPECT_EQ(Show(Cells()), "k/u=five k/u:_UnionIndex=2\\x20v1 k/n:_UnionIndex=1\\x20v1");
@@ -191,7 +198,7 @@ TEST_P(ObjectStore, Item35_Item37_CompanionsGoWithTheirValues_CrashWhenTheCompan
   EXPECT_FALSE(db().OpenTable("items")->Get("k", "u"));
 }
 
-TEST_P(ObjectStore, Item38_Item39_NothingHasSixKinds_NullReadBackAsAnEmptyString) {
+TEST_P(ObjectStore, NullEmptyAndMissingValuesStayApart) {
   for (const char* json : {"{}", R"({"title":""})", R"({"photo":""})", R"({"notes":{}})",
                            R"({"notes":{"a":null}})", R"({"notes":{"a":""}})", "{}"}) {
     ExpectRoundTrip(json);
@@ -208,7 +215,7 @@ TEST_P(ObjectStore, Item38_Item39_NothingHasSixKinds_NullReadBackAsAnEmptyString
   EXPECT_EQ(Edit("m", [](auto m) { m = nullptr; }), "null");
 }
 
-TEST_P(ObjectStore, Item40_AnObjectOfNullsAndEmptyMapsExists) {
+TEST_P(ObjectStore, AnObjectOfNullsAndEmptyMapsExists) {
   Record object = store().New();
   object["title"] = nullptr;
   object["links"].Reset();
@@ -216,7 +223,7 @@ TEST_P(ObjectStore, Item40_AnObjectOfNullsAndEmptyMapsExists) {
   EXPECT_TRUE(store().Get("k") == store().New());
 }
 
-TEST_P(ObjectStore, Item54_ChangesApplyInOrder_ASecondPutReplacesABufferedOne) {
+TEST_P(ObjectStore, ChangesApplyInOrder) {
   const auto put = [&](const char* key, const char* field, auto value) {
     Record object = store().New();
     object[field] = value;
@@ -230,7 +237,7 @@ TEST_P(ObjectStore, Item54_ChangesApplyInOrder_ASecondPutReplacesABufferedOne) {
   EXPECT_EQ(Show(Cells()), "again/title=t k/title=t k/stock=1");
 }
 
-TEST_P(ObjectStore, Item54_AFullBufferFlushesAndAFailureNamesItsKeys_ErrorsLoggedAndSwallowed) {
+TEST_P(ObjectStore, AFullBufferFlushesAndAFailureNamesItsKeys) {
   Reopen({.memory_bytes = kMinMemoryBytes});
   Record object = store().New();
   for (int key = 0; key < 100; ++key) {

@@ -10,8 +10,6 @@
 #include "colonnade/objects.h"
 #include "support/database_test.h"
 
-// The tests are numbered by the store's rules, from its life cycle to its mappings. The name of one
-// that guards against a fault known from Gora ends in that fault.
 namespace colonnade::test {
 
 using avro::Record;

@@ -5,7 +5,7 @@
 namespace colonnade::test {
 namespace {
 
-TEST_P(ObjectStore, Item19_TwoClientsChangeDifferentFields_UpdatingAMapErasesTheRow) {
+TEST_P(ObjectStore, TwoClientsThatChangeDifferentFieldsKeepBothChanges) {
   Put("k", R"({"title":"t"})");
   Store other = Define(kItemFields);
   Record theirs = other.Get("k").value();
@@ -35,7 +35,7 @@ TEST_P(ObjectStore, TakingAKeyOutOfAMapHarmsNoOtherField) {
   });
 }
 
-TEST_P(ObjectStore, Item20_ASetterMarksItsField_TheFirstFieldIsNeverWritten) {
+TEST_P(ObjectStore, ASetterMarksItsFieldAndOnlyMarkedFieldsAreWritten) {
   Record object = store().New();
   object["stock"] = 0;
   EXPECT_TRUE(object.IsDirty("stock") && !object.IsDirty("title"));
@@ -51,7 +51,7 @@ TEST_P(ObjectStore, Item20_ASetterMarksItsField_TheFirstFieldIsNeverWritten) {
   EXPECT_EQ(Show(Cells()), "k/title=first");
 }
 
-TEST_P(ObjectStore, Item21_CleanObjectsWriteNothing) {
+TEST_P(ObjectStore, CleanObjectsWriteNothing) {
   Put("k", R"({"title":"t"})");
   const std::vector<Cell> before = Cells();
   for (Record object :
@@ -63,7 +63,7 @@ TEST_P(ObjectStore, Item21_CleanObjectsWriteNothing) {
   EXPECT_EQ(Cells(), before);
 }
 
-TEST_P(ObjectStore, Item22_AChangeAtAnyDepthAndPositionCounts_OnlyTheLastNestedRecordCounts) {
+TEST_P(ObjectStore, AChangeAtAnyDepthAndPositionCounts) {
   Use(R"({"name":"n","type":"int","default":0},{"name":"list","type":{"type":"array","items":"Item"},"default":[]},
          {"name":"map","type":{"type":"map","values":["null","Item"]},"default":{}})");
   Put("k", R"({"list":[{"map":{"a":{},"b":{}}},{}],"map":{"a":{"list":[{},{}]},"b":{}}})");
@@ -75,7 +75,7 @@ TEST_P(ObjectStore, Item22_AChangeAtAnyDepthAndPositionCounts_OnlyTheLastNestedR
   EXPECT_EQ(stored["map"]["a"]["list"][0]["n"].As<int>(), 2);
 }
 
-TEST_P(ObjectStore, Item23_CallsWithoutEffectLeaveItClean) {
+TEST_P(ObjectStore, CallsWithoutEffectLeaveAnObjectClean) {
   Record object = Put("k", R"({"links":{"a":"b"},"notes":{}})");
   object["links"]["a"] = "b";
   object["links"]["only looked at"];
@@ -85,7 +85,7 @@ TEST_P(ObjectStore, Item23_CallsWithoutEffectLeaveItClean) {
   EXPECT_FALSE(object.IsDirty());
 }
 
-TEST_P(ObjectStore, Item24_ANewObjectReplacesTheFieldsThatItSet) {
+TEST_P(ObjectStore, ANewObjectReplacesTheFieldsThatItSet) {
   Put("k", R"({"title":"old","stock":4,"links":{"a":"b"}})");
   Record object = store().New();
   object["title"] = "new";
@@ -95,7 +95,7 @@ TEST_P(ObjectStore, Item24_ANewObjectReplacesTheFieldsThatItSet) {
             "k/title=new k/stock=4 k/words=\\x02\\x00 k/links:c=d k/part:_UnionIndex=0\\x20v1");
 }
 
-TEST_P(ObjectStore, Item25_AppendingKeepsTheOrder) {
+TEST_P(ObjectStore, AppendingKeepsTheOrder) {
   Put("k", R"({"words":["0","1","2","3","4"]})");
   Record object = store().Get("k").value();
   for (int n = 5; n < 10; ++n) object["words"].Append(std::to_string(n));
@@ -105,7 +105,7 @@ TEST_P(ObjectStore, Item25_AppendingKeepsTheOrder) {
             R"(["0","1","2","3","4","5","6","7","8","9"]"jpeg")");
 }
 
-TEST_P(ObjectStore, Item26_Item27_Item28_Item29_MapsLoseWhatIsTakenOut_RemovedEntriesStay) {
+TEST_P(ObjectStore, MapsLoseWhatIsTakenOut) {
   Put("k", R"({"notes":{"a":"1","b":null}})");
   const auto refill = [](auto notes) {
     notes.Clear();
@@ -115,12 +115,17 @@ TEST_P(ObjectStore, Item26_Item27_Item28_Item29_MapsLoseWhatIsTakenOut_RemovedEn
   const std::map<std::string, std::optional<std::string>> fresh = {
       {"x", "1"}, {"y", std::nullopt}, {"z", "3"}};
   EXPECT_EQ(Edit("notes", [&](auto notes) { notes = fresh; }), R"({"x":"1","y":null,"z":"3"})");
-  EXPECT_EQ(Edit("notes", [](auto notes) { notes.Erase("x"), notes.Erase("y"); }), R"({"z":"3"})");
+  EXPECT_EQ(Edit("notes",
+                 [](auto notes) {
+                   notes.Erase("x");
+                   notes.Erase("y");
+                 }),
+            R"({"z":"3"})");
   EXPECT_EQ(Edit("notes", [](auto notes) { notes.Erase("z"); }), "{}");
   EXPECT_EQ(Edit("notes", [](auto notes) { notes = nullptr; }), "null");
 }
 
-TEST_P(ObjectStore, Item30_ArraysKeepNoTailAndTheirEmptyItems_ShortenedArraysKeepTheirTail) {
+TEST_P(ObjectStore, ArraysKeepNoTailAndTheirEmptyItems) {
   for (const char* qualifier : {"", "qualifier='q'"}) {
     Use(R"({"name":"a","type":{"type":"array","items":["null",{"type":"array","items":"int"},{"type":"map","values":"int"}]}})",
         fmt::format(
@@ -136,15 +141,18 @@ TEST_P(ObjectStore, Item30_ArraysKeepNoTailAndTheirEmptyItems_ShortenedArraysKee
   }
 }
 
-TEST_P(ObjectStore, Item31_AnEditOfASpreadMapTouchesOnlyItsEntries) {
+TEST_P(ObjectStore, AnEditOfASpreadMapTouchesOnlyItsEntries) {
   Put("k", R"({"links":{"a":"1","b":"2","c":"3"}})");
   const Timestamp since = Cells().back().timestamp + 1;
-  Edit("links", [](auto links) { links["a"] = "4", links.Erase("b"); });
+  Edit("links", [](auto links) {
+    links["a"] = "4";
+    links.Erase("b");
+  });
   EXPECT_EQ(Show(Collect(db().OpenTable("items")->Scan({.start_time = since}))), "k/links:a=4");
   EXPECT_EQ(Stored("links"), R"({"a":"4","c":"3"})");
 }
 
-TEST_P(ObjectStore, Item32_MarksSurviveCopiesAndTransport_MarksAreLostInTransport) {
+TEST_P(ObjectStore, MarksSurviveCopiesAndTransport) {
   Record object = Put("k", R"({"links":{"a":"1"}})");
   object["stock"] = 2;
   object["links"]["b"] = "2";
@@ -157,7 +165,7 @@ TEST_P(ObjectStore, Item32_MarksSurviveCopiesAndTransport_MarksAreLostInTranspor
   EXPECT_TRUE(object == store().New() && !object.IsDirty());
 }
 
-TEST_P(ObjectStore, Item33_APutIsTakenAtOnceAndAppliesAtomically_ShiftedTimestamps) {
+TEST_P(ObjectStore, APutIsTakenAtOnceAndAppliesAtomically) {
   Record object = Put("k", R"({"links":{"0":""}})");
   object["stock"] = 0;
   store().Put("k", object);

@@ -1,5 +1,5 @@
 colonnade_test(query
-  SOURCES declared_index_test.cc host_program_test.cc integrator_test.cc language_test.cc
+  SOURCES declared_index_test.cc host_program_test.cc integrator_test.cc
   LIBRARIES colonnade_test_database)
 # It has a program of its own because it replaces operator new.
 colonnade_test(query_cost

@@ -66,11 +66,13 @@ TEST_P(DeclaredIndexes, RefuseATtlThatWouldMoveAnEntry) {
                                     {"i", {{{"first"}}}},
                                     {"i", {}, {{Term::Value("brief")}}},
                                     {"i", {{{"a"}}}, {}, {{"brief"}}}}) {
-    EXPECT_ERROR(Code::kIncompatibleOptions, table().CreateIndex(index));
+    EXPECT_ERROR(Code::kIncompatibleOptions, "cannot follow the expiry",
+                 table().CreateIndex(index));
   }
-  EXPECT_ERROR(Code::kUnknownFamily, table().CreateIndex({"i", {{{"z"}}}}));
+  EXPECT_ERROR(Code::kUnknownFamily, "unknown column family",
+               table().CreateIndex({"i", {{{"z"}}}}));
   table().CreateIndex({"i", {{{"a"}}, {{"b"}}}});
-  EXPECT_ERROR(Code::kIncompatibleOptions,
+  EXPECT_ERROR(Code::kIncompatibleOptions, "cannot follow the expiry",
                Alter([](Schema& schema) { schema.FindFamily("b")->options.ttl_seconds = 9; }));
 }
 
@@ -175,7 +177,8 @@ TEST(Verify, NamesMissingAndSurplusEntriesAndRebuildRepairsThem) {
   }
   hql::Session session(Database::Open(directory.path(), options));
   std::string printed;
-  EXPECT_ERROR(Code::kCorruption, hql::Result result = session.Execute("VERIFY INDICES t");
+  EXPECT_ERROR(Code::kCorruption, "REBUILD",
+               hql::Result result = session.Execute("VERIFY INDICES t");
                for (const std::string& line : *result.lines) printed += line + "\n");
   EXPECT_NE(printed.find("missing entry of i for the row \"r\""), std::string::npos) << printed;
   EXPECT_NE(printed.find("surplus entry of i for the row \"s\""), std::string::npos) << printed;

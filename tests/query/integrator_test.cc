@@ -69,11 +69,11 @@ TEST_P(Integrator, ResultsAreReadersSoTheyNest) {
 
 TEST_P(Integrator, InputsNeedOneOrderAndOneSnapshot) {
   Fill(2, [](int n) { return n; }, [](int n) { return n; });
-  EXPECT_ERROR(Code::kInvalidArgument,
+  EXPECT_ERROR(Code::kInvalidArgument, "cannot be combined",
                Merge({Open("a", "0"), table().OpenIndex("b", {}, {snapshot_})}));
-  EXPECT_ERROR(Code::kBadSnapshot,
+  EXPECT_ERROR(Code::kBadSnapshot, "on one snapshot",
                Intersect({Open("a", "0"), table().OpenIndex("b", Where("b") == "0")}));
-  EXPECT_ERROR(Code::kInvalidArgument, table().OpenIndex("a", Where("b") == "0"));
+  EXPECT_ERROR(Code::kInvalidArgument, "cannot serve", table().OpenIndex("a", Where("b") == "0"));
   EXPECT_ERROR(Code::kIndexNotFound, table().OpenIndex("c"));
 }
 

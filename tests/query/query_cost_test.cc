@@ -40,9 +40,7 @@ std::string HeavyRegexp(int number, int letters = 100) {
 class LargeQueries : public SessionTest {
  protected:
   void SetUp() override {
-    ASSERT_EQ(
-        Run("CREATE TABLE t (plain, declared, down, term, tags, INDEX term, QUALIFIER INDEX tags)"),
-        "");
+    Run("CREATE TABLE t (plain, declared, down, term, tags, INDEX term, QUALIFIER INDEX tags)");
     table().CreateIndex({"up", {{{"declared"}}}});
     table().CreateIndex({"down", {}, {{Term::Value("down"), false, true}}});
     const std::unique_ptr<Writer> writer = table().NewWriter();
@@ -193,9 +191,8 @@ TEST_P(LargeQueries, ARegexpIsCompiledOnce) {
 TEST_P(LargeQueries, RegexpsThatAreTooLargeTogetherAreRefused) {
   ScanSpec scan;
   for (int n = 0; n < 5000; ++n) scan.columns.push_back({"tags", Pattern::Regex(HeavyRegexp(n))});
-  const HeapUse use = MeasureHeap([&] { error_ = ErrorOf([&] { table().Scan(scan); }); });
-  EXPECT_EQ(error_.code(), Code::kLimitExceeded);
-  EXPECT_THAT(error_.what(), testing::HasSubstr("too large together"));
+  const HeapUse use = MeasureHeap(
+      [&] { EXPECT_ERROR(Code::kLimitExceeded, "too large together", table().Scan(scan)); });
   EXPECT_LT(use.peak_bytes, 128 * kMegabyte);
 }
 
@@ -233,10 +230,10 @@ TEST_P(LargeQueries, AndsOfIntervalsAreBoundedInAPlainScan) {
   std::string many_bounds;
   for (int n = 0; n < 2000; ++n) many_bounds += " AND ROW < 'z'";
   for (const std::string& rest : {" AND (" + any + ")", many_bounds}) {
-    const HeapUse use =
-        MeasureHeap([&] { Run(fmt::format("SELECT CELLS plain FROM t WHERE ({}){}", any, rest)); });
-    EXPECT_EQ(error_.code(), Code::kLimitExceeded);
-    EXPECT_THAT(error_.what(), testing::HasSubstr("too many parts"));
+    const HeapUse use = MeasureHeap([&] {
+      EXPECT_ERROR(Code::kLimitExceeded, "too many parts",
+                   Run(fmt::format("SELECT CELLS plain FROM t WHERE ({}){}", any, rest)));
+    });
     EXPECT_LT(use.peak_bytes, 32 * kMegabyte);
   }
 }

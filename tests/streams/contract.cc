@@ -25,13 +25,13 @@ Rows Read(Subject& rows, size_t most = SIZE_MAX) {
   return read;
 }
 
-void ExpectEveryCallToFail(Subject& rows, Code code) {
-  EXPECT_ERROR(code, rows.MoveNext());
-  EXPECT_ERROR(code, rows.MoveToStart());
-  EXPECT_ERROR(code, rows.AllLoaded());
+void ExpectEveryCallToFail(Subject& rows, Code code, std::string_view words) {
+  EXPECT_ERROR(code, words, rows.MoveNext());
+  EXPECT_ERROR(code, words, rows.MoveToStart());
+  EXPECT_ERROR(code, words, rows.AllLoaded());
   const Load load = rows.LoadNextBatch();
   EXPECT_TRUE(load.done());
-  EXPECT_ERROR(code, load.Wait());
+  EXPECT_ERROR(code, words, load.Wait());
 }
 
 // Moves, and loads until a load does not complete at once. Returns that one, if there is one.
@@ -79,13 +79,13 @@ class Checker {
     ExpectAll(Read(rows));
     for (int again = 0; again < 3; ++again) EXPECT_FALSE(rows.MoveNext());
     EXPECT_TRUE(rows.AllLoaded());
-    EXPECT_ERROR(kMisuse, rows.LoadNextBatch().Wait());
+    EXPECT_ERROR(kMisuse, "already loaded", rows.LoadNextBatch().Wait());
   }
 
   void RefusesCallsAfterClose(Subject& rows, Rig& /*rig*/) const {
     Read(rows, 1);
     rows.Close();
-    ExpectEveryCallToFail(rows, kMisuse);
+    ExpectEveryCallToFail(rows, kMisuse, "is closed");
   }
 
   void MovesOnAnyThread(Subject& rows, Rig& /*rig*/) const {
@@ -101,13 +101,13 @@ class Checker {
     while (!rows.AllLoaded()) rows.LoadNextBatch().Wait();
     const Load surplus = rows.LoadNextBatch();
     EXPECT_TRUE(surplus.done());
-    EXPECT_ERROR(kMisuse, surplus.Wait());
+    EXPECT_ERROR(kMisuse, "already loaded", surplus.Wait());
     ExpectAll(Read(rows));
   }
 
   void RewindsFromAnywhere(Subject& rows, Rig& /*rig*/) const {
     if (!rows.CanRewind()) {
-      EXPECT_ERROR(kMisuse, rows.MoveToStart());
+      EXPECT_ERROR(kMisuse, "cannot rewind", rows.MoveToStart());
       return ExpectAll(Read(rows));
     }
     for (const size_t position : {size_t{0}, size_t{1}, contract_.expected.size() / 2, SIZE_MAX}) {
@@ -122,9 +122,9 @@ class Checker {
     Read(rows, 1);
     rows.Kill(Cause(kKillCause));
     rows.Kill(Cause(Code::kExternal));
-    ExpectEveryCallToFail(rows, kKillCause);
+    ExpectEveryCallToFail(rows, kKillCause, "a kill");
     rows.Close();
-    ExpectEveryCallToFail(rows, kKillCause);
+    ExpectEveryCallToFail(rows, kKillCause, "a kill");
   }
 
   void SurvivesAKillFromAnotherThread(Subject& rows, Rig& /*rig*/) const {
@@ -137,7 +137,7 @@ class Checker {
     const std::optional<Load> load = StartLoading(rows);
     rows.Close();
     if (load) ExpectToCompleteUnattended(*load);
-    ExpectEveryCallToFail(rows, kMisuse);
+    ExpectEveryCallToFail(rows, kMisuse, "is closed");
   }
 
   void RefusesToMoveUntilAKillEndsTheLoad(Subject& rows, Rig& /*rig*/) const {
@@ -150,9 +150,9 @@ class Checker {
     rows.Kill(Cause(kKillCause));
     ExpectToCompleteUnattended(*load);
     if (load->failure()) {
-      EXPECT_ERROR(kKillCause, load->Wait());
+      EXPECT_ERROR(kKillCause, "a kill", load->Wait());
     }
-    ExpectEveryCallToFail(rows, kKillCause);
+    ExpectEveryCallToFail(rows, kKillCause, "a kill");
   }
 
   // A failure in what was read ahead and never needed may go unseen, but none may cut the rows.
@@ -160,7 +160,7 @@ class Checker {
     const Error error = ErrorOf([&] { ExpectAll(Read(rows)); });
     if (error.code() == Code::kOk) return;
     EXPECT_EQ(error.code(), Rig::kInjectedFailure) << error.what();
-    ExpectEveryCallToFail(rows, Rig::kInjectedFailure);
+    ExpectEveryCallToFail(rows, Rig::kInjectedFailure, "injected");
   }
 
  private:

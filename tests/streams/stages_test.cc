@@ -10,14 +10,14 @@
 #include "colonnade/stages/skipping.h"
 #include "colonnade/stages/transforming.h"
 #include "colonnade/stream.h"
-#include "exec/async_composite.h"
-#include "exec/async_operation.h"
+#include "exec/ask_nodes.h"
+#include "exec/interleave.h"
+#include "exec/map_groups.h"
 #include "exec/nested_loop.h"
-#include "exec/node_stats.h"
 #include "exec/on_close.h"
 #include "exec/paging.h"
 #include "exec/stoppable.h"
-#include "exec/writer_count.h"
+#include "exec/write_all.h"
 #include "streams/contract.h"
 #include "support/errors.h"
 #include "support/seed.h"
@@ -246,7 +246,7 @@ TEST(Stages, LoadingWithoutReadingIsBounded) {
     return std::optional(page + 1);
   };
   const Ints pages = Page<Numbers>(0, endless, /*repeatable=*/true);
-  EXPECT_ERROR(Code::kLimitExceeded, for (;;) pages->LoadNextBatch().Wait());
+  EXPECT_ERROR(Code::kLimitExceeded, "too many batches", for (;;) pages->LoadNextBatch().Wait());
 }
 
 TEST(Loads, WaitingOnTheWholePoolDoesNotDeadlock) {
@@ -257,7 +257,7 @@ TEST(Loads, WaitingOnTheWholePoolDoesNotDeadlock) {
 
 TEST(Loads, AnAbandonedPromiseFailsItsLoad) {
   const Load load = LoadPromise().load();
-  EXPECT_ERROR(Code::kCancelled, load.Wait());
+  EXPECT_ERROR(Code::kCancelled, "abandoned", load.Wait());
 }
 
 }  // namespace

@@ -39,6 +39,14 @@ std::vector<Cell> Collect(Stream<CellView> cells) {
   return copies;
 }
 
+CellBatch WideRow(std::string_view family) {
+  CellBatch cells;
+  for (int column = 0; column < 10'000; ++column) {
+    cells.push_back({"r", family, std::to_string(column), "x"});
+  }
+  return cells;
+}
+
 std::string Escaped(std::string_view bytes) {
   std::string text;
   for (const char byte : bytes) {

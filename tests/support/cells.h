@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "colonnade/cell.h"
+#include "colonnade/cell_batch.h"
 #include "colonnade/stream.h"
 
 namespace colonnade {
@@ -18,6 +19,10 @@ void PrintTo(const Cell& cell, std::ostream* out);
 namespace test {
 
 std::vector<Cell> Collect(Stream<CellView> cells);
+
+// Returns the row "r" with more columns than a delete erases in one commit. Their qualifiers are
+// "0" to "9999", and each has the value "x".
+CellBatch WideRow(std::string_view family);
 
 // Writes each byte that is not a visible ASCII character, and the backslash, as \xNN.
 std::string Escaped(std::string_view bytes);

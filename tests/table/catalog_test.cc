@@ -16,12 +16,12 @@ TEST_P(Catalog, NamespacesFormATree) {
   db().CreateTable("a/t", kOneFamily);
   EXPECT_ERROR(Code::kNamespaceExists, db().CreateNamespace("/a"));
   EXPECT_ERROR(Code::kNamespaceNotFound, db().CreateNamespace("/b/c"));
-  EXPECT_ERROR(Code::kNameInUse, db().CreateNamespace("/a/t"));
-  EXPECT_ERROR(Code::kNameInUse, db().CreateTable("/a/tmp", kOneFamily));
+  EXPECT_ERROR(Code::kNameInUse, "already a table", db().CreateNamespace("/a/t"));
+  EXPECT_ERROR(Code::kNameInUse, "already a namespace", db().CreateTable("/a/tmp", kOneFamily));
   EXPECT_ERROR(Code::kTableExists, db().CreateTable("/a/t", kOneFamily));
   EXPECT_ERROR(Code::kNamespaceNotEmpty, db().DropNamespace("/a"));
-  EXPECT_ERROR(Code::kBadNamespace, db().DropNamespace("/a/t"));
-  EXPECT_ERROR(Code::kInvalidOperation, db().DropNamespace("/tmp"));
+  EXPECT_ERROR(Code::kBadNamespace, "is a table", db().DropNamespace("/a/t"));
+  EXPECT_ERROR(Code::kInvalidOperation, "cannot be dropped", db().DropNamespace("/tmp"));
   Reopen();
   EXPECT_EQ(db().List("/a"), (std::vector<NamespaceEntry>{{"t", false}, {"tmp", true}}));
   db().DropNamespace("/a/tmp");  // Only the root's is special.
@@ -66,23 +66,23 @@ TEST_P(Catalog, OptionsAreInheritedAndIdsGoGroupByGroup) {
   EXPECT_EQ(Read(), "r/c= r/a= r/b=");
 }
 
-TEST_P(Catalog, ABadSchemaIsRefusedByItsCode) {
-  const auto create = [&](const Schema& schema) {
-    return ErrorOf([&] { CreateTable(schema); }).code();
-  };
-  EXPECT_EQ(create({.families = {{"f"}, {"f"}}}), Code::kBadSchema);
-  EXPECT_EQ(create({.families = {{"f", {}, "nowhere"}}}), Code::kBadSchema);
-  EXPECT_EQ(create({.families = {{.name = "f", .id = 1}, {.name = "g", .id = 1}}}),
-            Code::kBadSchema);
-  EXPECT_EQ(create({.families = {{.name = "f", .generation = 5}}}), Code::kBadSchema);
-  EXPECT_EQ(create({.families = {{"f", {.ttl_seconds = -1}}}}), Code::kBadValue);
-  EXPECT_EQ(create({.families = {{"f", {.max_versions = 1, .counter = true}}}}),
-            Code::kIncompatibleOptions);
-  EXPECT_EQ(create({.families = {{"f", {.counter = true}, "", true}}}), Code::kIncompatibleOptions);
-  EXPECT_EQ(create({.families = {{"f"}}, .group_defaults = {.compressor = "rar"}}),
-            Code::kSchemaParseError);
-  EXPECT_EQ(create({.families = {{"f"}}, .group_defaults = {.bloom_filter = "x"}}),
-            Code::kSchemaParseError);
+TEST_P(Catalog, ABadSchemaIsRefusedWithItsCause) {
+  EXPECT_ERROR(Code::kBadSchema, "defined twice", CreateTable({.families = {{"f"}, {"f"}}}));
+  EXPECT_ERROR(Code::kBadSchema, "not declared", CreateTable({.families = {{"f", {}, "nowhere"}}}));
+  EXPECT_ERROR(Code::kBadSchema, "shares the id 1",
+               CreateTable({.families = {{.name = "f", .id = 1}, {.name = "g", .id = 1}}}));
+  EXPECT_ERROR(Code::kBadSchema, "a generation but no id",
+               CreateTable({.families = {{.name = "f", .generation = 5}}}));
+  EXPECT_ERROR(Code::kBadValue, "negative MAX_VERSIONS or TTL",
+               CreateTable({.families = {{"f", {.ttl_seconds = -1}}}}));
+  EXPECT_ERROR(Code::kIncompatibleOptions, "takes neither MAX_VERSIONS",
+               CreateTable({.families = {{"f", {.max_versions = 1, .counter = true}}}}));
+  EXPECT_ERROR(Code::kIncompatibleOptions, "cannot be indexed",
+               CreateTable({.families = {{"f", {.counter = true}, "", true}}}));
+  EXPECT_ERROR(Code::kSchemaParseError, "unknown compressor",
+               CreateTable({.families = {{"f"}}, .group_defaults = {.compressor = "rar"}}));
+  EXPECT_ERROR(Code::kSchemaParseError, "unknown bloom filter",
+               CreateTable({.families = {{"f"}}, .group_defaults = {.bloom_filter = "x"}}));
   EXPECT_FALSE(db().TableExists("/t"));
 }
 
@@ -104,7 +104,7 @@ TEST_P(Catalog, AFamilyThatIsLeftOutOrMarkedNeverComesBack) {
     schema.families[1].dropped = true;
     schema.families.pop_back();
   });
-  EXPECT_ERROR(Code::kBadKey, table().Write({{"r", "marked"}}));
+  EXPECT_ERROR(Code::kBadKey, "unknown column family", table().Write({{"r", "marked"}}));
   Alter([](Schema& schema) { schema.families.push_back({"omitted"}); });
   EXPECT_EQ(table().GetSchema().FindFamily("omitted")->id, 4);
   AtEveryStage([&] { EXPECT_EQ(Read(), "r/kept="); });
@@ -119,7 +119,7 @@ TEST_P(Catalog, EveryChangeAndNoOtherGetsANewGeneration) {
   EXPECT_EQ(table().GetSchema().version, 7);
   EXPECT_GT(table().GetSchema().generation, first.generation);
   EXPECT_ERROR(Code::kSchemaGenerationMismatch, table().Alter(first));
-  EXPECT_ERROR(Code::kInvalidOperation,
+  EXPECT_ERROR(Code::kInvalidOperation, "cannot change COUNTER",
                Alter([](Schema& s) { s.families[0].options.counter = true; }));
 }
 

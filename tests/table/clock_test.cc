@@ -29,7 +29,8 @@ class Clocks : public DatabaseTest {
   std::string Warning() { return db().Servers().Next()->load->warning; }
   bool IsCluster() const { return GetParam().name == std::string_view("cluster"); }
 
-  void WriteAYearAhead(std::initializer_list<CellView> cells) {
+  template <class Cells = std::initializer_list<CellView>>
+  void WriteAYearAhead(const Cells& cells) {
     clock().Advance(kYear);
     table().Write(cells);
     clock().Advance(-kYear);
@@ -65,7 +66,7 @@ TEST_P(Clocks, AConditionalWriteThatCannotTakeEffectFailsAndWritesNothing) {
                                                               {"r", "one", "", "2", past},
                                                               {"r", "first", "", "2"},
                                                               {"r", "brief", "", "2", 1}}) {
-    EXPECT_ERROR(Code::kFailedExpectation,
+    EXPECT_ERROR(Code::kFailedExpectation, "would not take effect",
                  table().CheckAndMutate("r", {{"f", "", "1"}}, {{"r", "two", "", "2"}, lost}));
   }
   EXPECT_EQ(Read(), "r/f=1 r/one=1 r/first=1");
@@ -124,13 +125,7 @@ TEST_P(Clocks, RowsThatWereWrittenUnderAWrongClockStillTakeEveryWrite) {
 }
 
 TEST_P(Clocks, AWideRowThatWasWrittenUnderAWrongClockCanBeDeletedAndWrittenAgain) {
-  CellBatch cells;
-  for (int column = 0; column < 10'000; ++column) {
-    cells.push_back({"r", "one", std::to_string(column), "x"});
-  }
-  clock().Advance(kYear);
-  table().Write(cells);
-  clock().Advance(-kYear);
+  WriteAYearAhead(WideRow("one"));
   table().Write({DeleteRow("r"), {"r", "one", "9999", "y"}});
   AtEveryStage([&] { EXPECT_EQ(Read(), "r/one:9999=y"); });
 }

@@ -96,7 +96,7 @@ TEST_P(Large, ARowOfMillionsOfColumnsIsScannedIndexedDumpedAndDeleted) {
   AtEveryStage([&] {
     EXPECT_EQ(std::ranges::distance(table().Scan({.keys_only = true})), columns);
     EXPECT_EQ(table().CountRows({.predicates = {{"f", Pattern::Exact(Key(columns - 1))}}}), 1);
-    EXPECT_THAT(ErrorOf([&] { table().GetRow("row"); }).what(), testing::HasSubstr("RowCursor"));
+    EXPECT_ERROR(Code::kLimitExceeded, "RowCursor", table().GetRow("row"));
   });
   const TempDirectory files;
   const std::string dump = fmt::format("DUMP TABLE t INTO FILE '{}'", files / "dump");

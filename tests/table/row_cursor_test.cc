@@ -140,8 +140,8 @@ TEST_P(RowCursors, ATokenOutlastsARestartAndFitsOnlyItsRead) {
 
 TEST_P(RowCursors, AnErrorIsNeverTheEnd) {
   Put("abc");
-  EXPECT_ERROR(Code::kInvalidArgument, Open({"r"}, {.page = {.cells = 0}}));
-  EXPECT_ERROR(Code::kBadKey, Open({""}));
+  EXPECT_ERROR(Code::kInvalidArgument, "0 cells", Open({"r"}, {.page = {.cells = 0}}));
+  EXPECT_ERROR(Code::kBadKey, "cannot be empty", Open({""}));
   RowCursor cursor = Open({"r"}, {.live = true, .page = {.cells = 1}});
   cursor.Next();
   const std::string token = cursor.token();
@@ -175,9 +175,7 @@ TEST_P(RowCursors, ReadARowThatIsTooWideForOneReply) {
           {{"r", "f", fmt::format("{:06}", column), "a value of some forty bytes, more or less"}});
     }
   }
-  const Error error = ErrorOf([&] { table().GetRow("r"); });
-  EXPECT_EQ(error.code(), Code::kLimitExceeded);
-  EXPECT_NE(error.detail().find("RowCursor"), std::string::npos);
+  EXPECT_ERROR(Code::kLimitExceeded, "RowCursor", table().GetRow("r"));
   EXPECT_EQ(std::ranges::distance(Open({.row = "r", .reverse = true})), kColumns);
   Alter([](Schema& schema) { schema.FindFamily("f")->qualifier_index = true; });
   EXPECT_EQ(ReadRows({.predicates = {{"f", Pattern::Exact("599999")}}, .cell_limit = 1}), "r");

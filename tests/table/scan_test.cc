@@ -29,23 +29,26 @@ AT_EVERY_LOCATION(Scans);
 
 TEST_P(Scans, ABadSpecificationFailsBeforeAnyCell) {
   table().Write({{"a", "f"}});
-  const auto code = [&](const ScanSpec& spec) {
-    return ErrorOf([&] { table().Scan(spec); }).code();
-  };
+  const auto scan = [&](const ScanSpec& spec) { table().Scan(spec); };
   const Pattern bad = Pattern::Regex("(");
-  EXPECT_EQ(code({.row_intervals = {{"a", "b"}, {"b", "a"}}}), Code::kBadScanSpec);
-  EXPECT_EQ(code({.row_intervals = {{"a", "a", false, false}}}), Code::kBadScanSpec);
-  EXPECT_EQ(code({.cell_intervals = {{}, {{"a", "f", "y"}, {"a", "f", "x"}}}}),
-            Code::kBadCellInterval);
-  EXPECT_EQ(code({.cell_intervals = {{{"a", "g"}, {"a", "f"}}}}), Code::kBadCellInterval);
-  EXPECT_EQ(code({.columns = {{"nope"}}}), Code::kUnknownFamily);
-  EXPECT_EQ(code({.columns = {{"f", bad}}}), Code::kBadScanSpec);
-  EXPECT_EQ(code({.predicates = {{"f", {}, bad}}}), Code::kBadScanSpec);
-  EXPECT_EQ(code({.predicates = {{""}}}), Code::kBadScanSpec);
-  EXPECT_EQ(code({.predicates = {{"sum"}}}), Code::kBadScanSpec);
-  EXPECT_EQ(code({.columns = {{"g"}}, .predicates = {{"f"}}}), Code::kBadScanSpec);
-  EXPECT_EQ(code({.row_offset = 1, .cell_offset = 1}), Code::kBadScanSpec);
-  EXPECT_EQ(code({.row_limit = -1}), Code::kBadScanSpec);
+  EXPECT_ERROR(Code::kBadScanSpec, "after the end row",
+               scan({.row_intervals = {{"a", "b"}, {"b", "a"}}}));
+  EXPECT_ERROR(Code::kBadScanSpec, "excludes both",
+               scan({.row_intervals = {{"a", "a", false, false}}}));
+  EXPECT_ERROR(Code::kBadCellInterval, "after the end column",
+               scan({.cell_intervals = {{}, {{"a", "f", "y"}, {"a", "f", "x"}}}}));
+  EXPECT_ERROR(Code::kBadCellInterval, "after the end column",
+               scan({.cell_intervals = {{{"a", "g"}, {"a", "f"}}}}));
+  EXPECT_ERROR(Code::kUnknownFamily, "nope", scan({.columns = {{"nope"}}}));
+  EXPECT_ERROR(Code::kBadScanSpec, "invalid regular expression", scan({.columns = {{"f", bad}}}));
+  EXPECT_ERROR(Code::kBadScanSpec, "invalid regular expression",
+               scan({.predicates = {{"f", {}, bad}}}));
+  EXPECT_ERROR(Code::kBadScanSpec, "needs a family", scan({.predicates = {{""}}}));
+  EXPECT_ERROR(Code::kBadScanSpec, "cannot test the counter", scan({.predicates = {{"sum"}}}));
+  EXPECT_ERROR(Code::kBadScanSpec, "is in no predicate",
+               scan({.columns = {{"g"}}, .predicates = {{"f"}}}));
+  EXPECT_ERROR(Code::kBadScanSpec, "not both", scan({.row_offset = 1, .cell_offset = 1}));
+  EXPECT_ERROR(Code::kBadScanSpec, "cannot be negative", scan({.row_limit = -1}));
 }
 
 TEST_P(Scans, CellIntervalsWithinOneRowRunToTheEdgeThatTheyName) {
@@ -103,7 +106,8 @@ TEST_P(Scans, ASnapshotKeepsItsCellsItsSchemaAndItsTime) {
   table().Compact();
   EXPECT_EQ(Read({}, {snapshot}), "r/f=1 r/g=2");
   EXPECT_EQ(Read(), "");
-  EXPECT_ERROR(Code::kBadSnapshot, Read({}, {TestDatabase(GetParam())->TakeSnapshot()}));
+  EXPECT_ERROR(Code::kBadSnapshot, "another database",
+               Read({}, {TestDatabase(GetParam())->TakeSnapshot()}));
 }
 
 TEST_P(Scans, CompactionTakesNothingFromAnOpenScan) {
@@ -155,7 +159,7 @@ TEST_P(Scans, ALargeTableHasSplitsAndIsCountedAcrossThem) {
   EXPECT_EQ(table().CountRows(), 100'000);
   EXPECT_EQ(table().CountRows({.row_intervals = {{"0000010", ""}, {"0000005", "0099000"}}}),
             99'995);
-  EXPECT_ERROR(Code::kBadScanSpec, table().CountRows({.row_limit = 1}));
+  EXPECT_ERROR(Code::kBadScanSpec, "takes no limit", table().CountRows({.row_limit = 1}));
 }
 
 }  // namespace

@@ -32,17 +32,16 @@ AT_EVERY_LOCATION(Writes);
 
 TEST_P(Writes, ABadCellIsRefusedAndNothingIsWritten) {
   const std::string long_key(kMaxKeyBytes + 1, 'k');
-  const std::pair<CellView, Code> cases[] = {
-      {{"", "f"}, Code::kBadKey},
-      {{"r", "nope"}, Code::kBadKey},
-      {{"r", "f", "", "", 1, CellKind{4}}, Code::kBadKey},
-      {DeleteVersion("r", "f", "", kAutoTimestamp), Code::kBadKey},
-      {{"r", "sum", "", "1.5"}, Code::kBadKey},
-      {{"r", "sum", "", "0x10"}, Code::kBadKey},
-      {{"r", "sum", "", ""}, Code::kBadKey},
-      {{"r", "sum", "", "=99999999999999999999"}, Code::kBadKey},
-      {{long_key, "f"}, Code::kLimitExceeded}};
-  for (const auto& bad : cases) EXPECT_ERROR(bad.second, table().Write({{"good", "f"}, bad.first}));
+  const auto write = [&](const CellView& bad) { table().Write({{"good", "f"}, bad}); };
+  EXPECT_ERROR(Code::kBadKey, "cannot be empty", write({"", "f"}));
+  EXPECT_ERROR(Code::kBadKey, "unknown column family", write({"r", "nope"}));
+  EXPECT_ERROR(Code::kBadKey, "unknown key flag", write({"r", "f", "", "", 1, CellKind{4}}));
+  EXPECT_ERROR(Code::kBadKey, "needs its timestamp",
+               write(DeleteVersion("r", "f", "", kAutoTimestamp)));
+  for (const char* change : {"1.5", "0x10", "", "=99999999999999999999"}) {
+    EXPECT_ERROR(Code::kBadKey, "whole decimal number", write({"r", "sum", "", change})) << change;
+  }
+  EXPECT_ERROR(Code::kLimitExceeded, "a row key of", write({long_key, "f"}));
   EXPECT_EQ(Read(), "");
 }
 
@@ -112,7 +111,8 @@ TEST_P(Writes, ACellThatIsTooLargeKeepsEveryRowOfItsWriteOut) {
   for (int row = 100; row < 400; ++row) cells.push_back({std::to_string(row), "f"});
   cells.push_back(is_cluster ? CellView{"last", "f", "", std::string(size_t{17} << 20, 'v')}
                              : CellView{"last", "f", std::string(kMaxKeyBytes + 1, 'q')});
-  EXPECT_ERROR(Code::kLimitExceeded, table().Write(cells));
+  EXPECT_ERROR(Code::kLimitExceeded, is_cluster ? "a cell has at most" : "a qualifier of",
+               table().Write(cells));
   EXPECT_EQ(Read(), "");
 }
 
@@ -145,11 +145,7 @@ TEST_P(Writes, ASurplusVersionNeverComesBack) {
 }
 
 TEST_P(Writes, ADeleteOfMoreThanOneCommitHoldsIsExact) {
-  CellBatch cells;
-  for (int column = 0; column < 10'000; ++column) {
-    cells.push_back({"r", "tag", std::to_string(column), "x"});
-  }
-  table().Write(cells);
+  table().Write(WideRow("tag"));
   table().Write({DeleteRow("r"), {"r", "tag", "9999", "y"}});
   AtEveryStage([&] {
     EXPECT_EQ(Read(), "r/tag:9999=y");
@@ -191,7 +187,7 @@ TEST_P(Writes, NoIncrementAndNoConditionalWriteIsLost) {
     }
   });
   EXPECT_EQ(Read({.versions = 1}), "r/f=100 r/sum=100");
-  EXPECT_ERROR(Code::kBadKey, shared.CheckAndMutate("r", {}, {{"another", "f"}}));
+  EXPECT_ERROR(Code::kBadKey, "cannot change", shared.CheckAndMutate("r", {}, {{"another", "f"}}));
 }
 
 TEST_P(Writes, AnExpiredCellMeetsNoCondition) {
@@ -224,7 +220,8 @@ TEST_P(Writes, NoRowIsSeenHalfWrittenByEitherPath) {
 
 TEST_P(Writes, AWriterKeepsTheCellsBeforeABadOne) {
   const std::unique_ptr<Writer> writer = table().NewWriter();
-  EXPECT_ERROR(Code::kBadKey, writer->Write({{"a", "f"}, {"b", "nope"}, {"c", "f"}}));
+  EXPECT_ERROR(Code::kBadKey, "unknown column family",
+               writer->Write({{"a", "f"}, {"b", "nope"}, {"c", "f"}}));
   EXPECT_EQ(Read(), "");
   writer->Flush();
   writer->Write({{"d", "f"}});

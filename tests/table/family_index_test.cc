@@ -10,7 +10,7 @@ namespace {
 
 using namespace std::chrono_literals;
 
-class TermIndexes : public DatabaseTest {
+class FamilyIndexes : public DatabaseTest {
  protected:
   void SetUp() override {
     CreateTable({.families = {{"a", {.max_versions = 1}, "", true, true},
@@ -28,9 +28,9 @@ class TermIndexes : public DatabaseTest {
     return {family, {}, Pattern::Exact(std::move(value))};
   }
 };
-AT_EVERY_LOCATION(TermIndexes);
+AT_EVERY_LOCATION(FamilyIndexes);
 
-TEST_P(TermIndexes, OnlyALiveVersionQualifiesItsRow) {
+TEST_P(FamilyIndexes, OnlyALiveVersionQualifiesItsRow) {
   table().Write({{"expired", "b", "", "x"}});
   clock().Advance(61s);
   table().Write({{"expired", "note"},
@@ -51,7 +51,7 @@ TEST_P(TermIndexes, OnlyALiveVersionQualifiesItsRow) {
   });
 }
 
-TEST_P(TermIndexes, EveryOtherStepStillApplies) {
+TEST_P(FamilyIndexes, EveryOtherStepStillApplies) {
   for (const char* row : {"r", "s"}) {
     table().Write({{row, "a", "", "x", 5}, {row, "note", "p", "1", 6}, {row, "note", "q", "2", 7}});
   }
@@ -66,7 +66,7 @@ TEST_P(TermIndexes, EveryOtherStepStillApplies) {
       "r/note:q=2 s/a=x");
 }
 
-TEST_P(TermIndexes, FindEveryMatchOfARegexpAndOfALongValue) {
+TEST_P(FamilyIndexes, FindEveryMatchOfARegexpAndOfALongValue) {
   const std::string long_value(1000, 'v');
   table().Write({{"1", "a", "", "ab"},
                  {"2", "a", "", "xc"},
@@ -78,7 +78,7 @@ TEST_P(TermIndexes, FindEveryMatchOfARegexpAndOfALongValue) {
   EXPECT_EQ(ReadRows({.predicates = {{"a", Pattern::Prefix("si")}}}), "5");
 }
 
-TEST_P(TermIndexes, AnAddedIndexCoversOlderRowsAndChangesNoAnswer) {
+TEST_P(FamilyIndexes, AnAddedIndexCoversOlderRowsAndChangesNoAnswer) {
   table().Write({{"r", "note", "", "x"}, {"r", "a", "", "1"}, {"s", "note", "", "y"}});
   const auto check = [&] {
     EXPECT_EQ(Read({.predicates = {Is("note", "x")}}), "r/note=x");
@@ -93,7 +93,7 @@ TEST_P(TermIndexes, AnAddedIndexCoversOlderRowsAndChangesNoAnswer) {
   EXPECT_ERROR(Code::kNothingToDo, table().RebuildIndexes(IndexKinds::kQualifier));
 }
 
-TEST_P(TermIndexes, PagesCutBySizeLoseNoHit) {
+TEST_P(FamilyIndexes, PagesCutBySizeLoseNoHit) {
   const std::string body(200'000, 'b');
   {
     const std::unique_ptr<Writer> writer = table().NewWriter();
@@ -113,7 +113,7 @@ TEST_P(TermIndexes, PagesCutBySizeLoseNoHit) {
   });
 }
 
-TEST_P(TermIndexes, ALimitDoesNotEndAnIntersection) {
+TEST_P(FamilyIndexes, ALimitDoesNotEndAnIntersection) {
   {
     const std::unique_ptr<Writer> writer = table().NewWriter();
     for (int row = 1; row <= 1000; ++row) {
@@ -132,7 +132,7 @@ TEST_P(TermIndexes, ALimitDoesNotEndAnIntersection) {
   });
 }
 
-TEST_P(TermIndexes, MovesAndFlushesHideNoHit) {
+TEST_P(FamilyIndexes, MovesAndFlushesHideNoHit) {
   Table& shared = table();
   {
     const std::unique_ptr<Writer> writer = shared.NewWriter();

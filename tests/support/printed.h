@@ -1,0 +1,23 @@
+#pragma once
+
+#include <string>
+
+#include "colonnade/hql.h"
+
+namespace colonnade::test {
+
+// Reads a statement's result to its end, and appends its lines as a shell would print them. If the
+// reading throws, `out` has the lines that came before.
+inline void AppendPrinted(hql::Result& result, std::string& out) {
+  if (result.lines) {
+    for (const std::string& line : *result.lines) out += line + "\n";
+  }
+  if (result.records) {
+    for (const ResultLine& line : *result.records) result.format.Append(line, out);
+  }
+  if (result.cells) {
+    for (const CellView& cell : *result.cells) result.format.Append(cell, out);
+  }
+}
+
+}  // namespace colonnade::test
