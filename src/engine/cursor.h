@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cassert>
 #include <cstdint>
 #include <memory>
 #include <optional>
@@ -17,10 +18,19 @@ class Cursor {
  public:
   virtual ~Cursor() = default;
 
+  // Whether the cursor is at an entry, and not beyond the last of its range.
   bool valid() const { return valid_; }
-  // These three require valid().
-  std::string_view key() const { return key_; }
-  std::string_view value() const { return value_; }
+  // Returns the current entry's key, which lasts until the next move. REQUIRES: valid().
+  std::string_view key() const {
+    assert(valid_);
+    return key_;
+  }
+  // Returns the current entry's value, which lasts until the next move. REQUIRES: valid().
+  std::string_view value() const {
+    assert(valid_);
+    return value_;
+  }
+  // Moves to the next entry in the cursor's direction. REQUIRES: valid().
   virtual void Next() = 0;
 
   // Goes to the first entry beyond a boundary, which lies just below the given key: forwards to
@@ -29,11 +39,13 @@ class Cursor {
   virtual void Seek(std::string_view boundary) = 0;
 
  protected:
+  // Makes the cursor valid, at an entry whose bytes last until the next move.
   void SetEntry(std::string_view key, std::string_view value) {
     key_ = key;
     value_ = value;
     valid_ = true;
   }
+  // Makes the cursor invalid.
   void SetEnd() { valid_ = false; }
 
  private:
@@ -42,9 +54,10 @@ class Cursor {
   bool valid_ = false;
 };
 
+// How SpaceReader::NewCursor() reads its range.
 struct CursorOptions {
-  bool reverse = false;
-  bool fill_cache = true;
+  bool reverse = false;    // Whether it walks from the greatest key to the least.
+  bool fill_cache = true;  // Whether what it reads is worth keeping for later reads.
 };
 
 // Reads the spaces. It must outlive its cursors. Thread-safe.
@@ -52,13 +65,14 @@ class SpaceReader {
  public:
   virtual ~SpaceReader() = default;
 
-  // The cursor starts at the range's first entry in its direction.
+  // Returns a cursor that is at the range's first entry in its direction, if there is one.
   virtual std::unique_ptr<Cursor> NewCursor(const Space& space, const KeyRange& range,
                                             CursorOptions options = {}) const = 0;
+  // Returns the value of a key, or nullopt if the space lacks the key.
   virtual std::optional<std::string> Get(const Space& space, std::string_view key) const = 0;
   // Returns about how much the entries of a range take where they are kept, without reading them.
   virtual uint64_t EstimateBytes(const Space& space, const KeyRange& range) const = 0;
-  // Whether an estimate takes microseconds.
+  // Whether EstimateBytes() takes microseconds, and not a round trip.
   virtual bool estimates_are_cheap() const { return false; }
 };
 
@@ -67,7 +81,10 @@ class SpaceReader {
 inline void SkipTo(Cursor& cursor, std::string_view boundary, bool reverse) {
   constexpr int kStepsWorthASeek = 8;
   for (int steps = 0; cursor.valid() && (cursor.key() < boundary) != reverse; ++steps) {
-    if (steps == kStepsWorthASeek) return cursor.Seek(boundary);
+    if (steps == kStepsWorthASeek) {
+      cursor.Seek(boundary);
+      return;
+    }
     cursor.Next();
   }
 }

@@ -28,14 +28,15 @@ inline constexpr std::string_view kCatalogHead("database\0", 9);
 // and none of its own writes. Of several writes of one key the last counts.
 class Transaction : public SpaceReader {
  public:
-  // The value is `head` followed by `tail`. The key and `head` are copied; `tail` is not, and must
-  // last until Transact() returns.
+  // Stages a put, whose value is `head` followed by `tail`. The key and `head` are copied; `tail`
+  // is not, and must last until Transact() returns.
   virtual void Put(const Space& space, std::string_view key, std::string_view head,
                    std::string_view tail = {}) = 0;
+  // Stages the removal of a key, which need not exist.
   virtual void Erase(const Space& space, std::string_view key) = 0;
   // Erases the stored keys of a range. REQUIRES: the transaction has not yet put a key in it.
   virtual void EraseRange(const Space& space, const KeyRange& range) = 0;
-  // The size of the commit so far.
+  // Returns the size of the writes that are staged so far.
   virtual size_t staged_bytes() const = 0;
 
   // Returns the first of `count` consecutive timestamps. They are not below the clock, and are
@@ -44,11 +45,14 @@ class Transaction : public SpaceReader {
   // Whether the clock has been set back, so that a row may hold timestamps which were drawn earlier
   // and yet are above those that DrawTimestamps() has just returned.
   virtual bool clock_is_behind() const { return false; }
-  // For such a row: as DrawTimestamps(), but above all that were drawn before, whatever the clock.
+  // Returns the first of `count` consecutive timestamps that are above all that were drawn before,
+  // whatever the clock says. It is for a row that holds later ones while clock_is_behind().
   virtual Timestamp DrawHighestTimestamps(size_t count) { return DrawTimestamps(count); }
   // Returns a bound that no timestamp in the row is above, as of the start of the transaction.
+  // REQUIRES: the transaction has claimed the row.
   virtual Timestamp TimestampBound(std::string_view row) const = 0;
-  // Must be told of each timestamp that is stored and was not drawn, to keep that bound true.
+  // Must be told of each timestamp that is stored and was not drawn, to keep TimestampBound() true.
+  // REQUIRES: the transaction has claimed the row.
   virtual void NoteTimestamp(std::string_view row, Timestamp timestamp) = 0;
 };
 
@@ -59,8 +63,9 @@ struct RowClaim {
   std::span<const std::string_view> rows = {};
 };
 
+// When a commit must reach the disk.
 enum class Durability : uint8_t {
-  kDurable,
+  kDurable,   // The commit survives a crash once Transact() has returned.
   kDeferred,  // A crash may undo the commit, as a whole, until the next durable one or Sync().
 };
 
@@ -72,23 +77,25 @@ struct Shard {
   std::string host = {};
 };
 
+// The sizes that the layers above keep their transactions within.
 struct EngineLimits {
   // A transaction should stop taking on rows at this size.
   size_t commit_bytes = 0;
-  // The most rows that it should claim, and the most keys that it should erase by ranges.
+  // The most rows that a transaction should claim.
   size_t commit_rows = SIZE_MAX;
+  // The most keys that a transaction should erase by ranges.
   size_t erased_keys = 256 << 10;
   // The most that CellView::bytes() may be.
   size_t cell_bytes = SIZE_MAX;
 };
 
+// What an engine holds at one moment, and how it is doing.
 struct EngineUsage {
-  int64_t snapshots = 0;
+  int64_t snapshots = 0;  // Those that are open.
   int64_t memory_bytes = 0;
   int64_t disk_bytes = 0;
-  // These two are as in ServerLoad.
-  std::string fault = {};
-  std::string warning = {};
+  std::string fault = {};    // Why writes fail, or empty if they do not.
+  std::string warning = {};  // What needs attention before it becomes a fault, or empty.
 };
 
 // An ordered, transactional key-value store. It knows nothing of cells: versions, expiry, deletes
@@ -97,23 +104,25 @@ class Engine {
  public:
   virtual ~Engine() = default;
 
-  // Both may be repeated. Open snapshots go on seeing a dropped space, or fail. Nothing else may
-  // read it.
+  // Makes a space ready for reads and writes. It may be repeated.
   virtual void CreateSpace(const Space& space) = 0;
+  // Removes a space with its entries. It may be repeated. Open snapshots go on seeing the space, or
+  // fail. Nothing else may read it.
   virtual void DropSpace(const Space& space) = 0;
 
-  // An engine that can be salvaged may have lost its last commits in some spaces and kept them in
-  // others. These three let the layers above make the tables consistent again.
-
-  // Returns an id above that of every space with data, also of one that the catalog has forgotten.
+  // Returns an id above that of every space with data, also of one that a salvage has made the
+  // catalog forget.
   virtual uint32_t FirstUnusedSpaceId() const { return kFirstFreeSpaceId; }
-  // True from a salvage until ForgetLostCommits(), across restarts.
+  // Whether a salvage may have lost the last commits in some spaces and kept them in others. It
+  // stays true until ForgetLostCommits(), across restarts.
   virtual bool HasLostCommits() const { return false; }
+  // Records that the layers above have made the tables consistent again after a salvage.
   virtual void ForgetLostCommits() {}
 
   // Returns all spaces as they are now, with every acknowledged commit.
   virtual std::unique_ptr<SpaceReader> TakeSnapshot() = 0;
-  // Reads them as they are at each call, which is cheaper for one key. Null if there are peers.
+  // Returns a reader that sees the spaces as they are at each call, which is cheaper than a
+  // snapshot for one key. It is null if there are peers.
   virtual const SpaceReader* latest() const = 0;
 
   // Runs `body` while no other transaction has any of the rows, then commits its writes
@@ -129,17 +138,21 @@ class Engine {
   // Frees what the space's erased and overwritten entries take. Throws kCancelled when stopped.
   virtual void Compact(const Space& space, std::stop_token stop) = 0;
 
-  // As in Database.
+  // Adds a backup of all spaces at one moment to a directory, as Database::Backup() describes.
   virtual BackupInfo Backup(const std::string& directory, const BackupOptions& options) = 0;
+  // Reads every file against its checksums, as Database::VerifyFiles() describes.
   virtual FileReport VerifyFiles(std::stop_token stop) = 0;
 
-  // Returns at least one shard, in order. The first has an empty `first_row`.
+  // Returns where the rows of a space are kept: at least one shard, in order. The first has an
+  // empty `first_row`.
   virtual std::vector<Shard> Shards(const Space& space) = 0;
-  // Where this process may keep files that need not outlast it.
+  // Returns where this process may keep files that need not outlast it.
   virtual std::string scratch_directory() const = 0;
+  // Returns the limits of a transaction, which never change.
   virtual EngineLimits limits() const = 0;
+  // Measures what the engine holds now.
   virtual EngineUsage Usage() = 0;
-  // Null if no other process can have the same data open.
+  // Returns the processes that share the data, or null if no other can have it open.
   virtual Peers* peers() = 0;
 };
 

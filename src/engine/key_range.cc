@@ -1,10 +1,21 @@
 #include "engine/key_range.h"
 
 #include <algorithm>
+#include <cassert>
 
 #include "model/ordered_bytes.h"
 
 namespace colonnade {
+namespace {
+
+[[maybe_unused]] bool AreAscendingAndDisjoint(const std::vector<KeyRange>& ranges) {
+  const auto overlap = [](const KeyRange& left, const KeyRange& right) {
+    return left.EndsAfter(right.begin);
+  };
+  return std::ranges::adjacent_find(ranges, overlap) == ranges.end();
+}
+
+}  // namespace
 
 KeyRange KeyRange::Prefix(std::string_view prefix) {
   return {std::string(prefix), PrefixEnd(prefix).value_or("")};
@@ -43,10 +54,15 @@ std::vector<KeyRange> Union(std::vector<KeyRange> ranges) {
 }
 
 std::vector<KeyRange> Intersection(const std::vector<KeyRange>& a, const std::vector<KeyRange>& b) {
+  assert(AreAscendingAndDisjoint(a) && AreAscendingAndDisjoint(b));
   std::vector<KeyRange> shared;
   for (auto left = a.begin(), right = b.begin(); left != a.end() && right != b.end();) {
     KeyRange both = left->Intersect(*right);
-    ++(both.end == left->end ? left : right);
+    if (both.end == left->end) {
+      ++left;
+    } else {
+      ++right;
+    }
     if (!both.empty()) shared.push_back(std::move(both));
   }
   return shared;

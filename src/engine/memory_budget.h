@@ -9,8 +9,9 @@ namespace colonnade {
 struct MemoryBudget {
   size_t total = 0;
 
-  // The engine's cache, which its write buffers are charged to.
+  // The engine's cache, which holds its blocks, its cached rows and its write buffers.
   size_t cache() const { return total / 2; }
+  // The most that the engine's write buffers take of its cache.
   size_t engine_write_buffers() const { return total / 4; }
   // What all Writers together may hold, filling and flushing. Their commits take about as much
   // again, for keys and files; the rest is left to reads.

@@ -20,25 +20,28 @@ class Lease {
 // The processes that have one shared engine open. Thread-safe.
 class Peers {
  public:
+  // One process.
   struct Peer {
     int64_t id = 0;  // Positive, and never used twice.
     std::string host = {};
   };
+  // Returns the answer to another process's request.
   using Answerer = std::function<std::string(std::string_view request)>;
 
   virtual ~Peers() = default;
 
+  // Returns the id of this process.
   virtual int64_t own_id() const = 0;
-  // This one too, by id.
+  // Returns the processes that are alive, this one included, in the order of their ids.
   virtual std::vector<Peer> List() = 0;
 
-  // Sets what answers the others' requests, on a thread of the engine's. On return the one before
-  // is no longer in use.
+  // Sets what answers the others' requests, on a thread of the engine's. On return the previous
+  // answerer is no longer in use.
   virtual void Answer(Answerer answerer) = 0;
-  // Waits for the answer, or throws kCancelled when it is stopped.
+  // Sends a request to a process and waits for its answer. Throws kCancelled when it is stopped.
   virtual std::string Ask(int64_t peer, std::string_view request, const std::stop_token& stop) = 0;
 
-  // Returns null if another holder has it.
+  // Takes the lease of a name, or returns null if another holder has it.
   virtual std::unique_ptr<Lease> TryLease(const std::string& name) = 0;
 
   // On return, a transaction of any process can commit only if it sees all that was committed

@@ -18,9 +18,10 @@ class RowLocks {
   using Stripes = std::bitset<kStripes>;
 
  public:
+  // Holds the locks of some rows for as long as it lives.
   class Holder {
    public:
-    // Waits for the rows.
+    // Waits until no other holder has any of the rows.
     Holder(RowLocks& locks, std::span<const std::string_view> rows);
     Holder(const Holder&) = delete;
     Holder& operator=(const Holder&) = delete;
@@ -36,6 +37,8 @@ class RowLocks {
   };
 
  private:
+  // Wakes each waiter whose stripes are neither held nor wanted by an earlier one.
+  // REQUIRES: `mutex_` is held.
   void GrantWaiting();
 
   std::mutex mutex_;
@@ -46,6 +49,7 @@ class RowLocks {
 // The row locks of every table. Thread-safe.
 class TableLocks {
  public:
+  // Returns the locks of a table, which last as long as this object.
   RowLocks& Of(uint32_t table) {
     const std::lock_guard lock(mutex_);
     return locks_[table];

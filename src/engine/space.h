@@ -4,8 +4,9 @@
 
 namespace colonnade {
 
-// The numbers of both enumerations are stored, and never change.
+// The codec of a space's blocks. The numbers are stored, and never change.
 enum class Compression : uint8_t { kNone = 0, kLz4 = 1, kSnappy = 2, kZlib = 3, kZstd = 4 };
+// What a space's bloom filters hold. The numbers are stored, and never change.
 enum class BloomFilter : uint8_t { kNone = 0, kRows = 1, kRowsAndKeys = 2 };
 
 // Hints for storing a space. An engine ignores those that mean nothing to it.
@@ -31,9 +32,11 @@ struct Space {
   bool operator==(const Space&) const = default;
 };
 
-// Every engine has these from the start.
-inline constexpr Space kEngineSpace{0};  // The engine's own.
+// The engine's own space, which exists from the start.
+inline constexpr Space kEngineSpace{0};
+// The catalog's space, which exists from the start.
 inline constexpr Space kCatalogSpace{1};
+// The least id that the catalog may give to a space.
 inline constexpr uint32_t kFirstFreeSpaceId = 2;
 
 }  // namespace colonnade

@@ -19,13 +19,18 @@ class Element {
   Element() = default;
   explicit Element(const bson_iter_t& at) : at_(at), exists_(true) {}
 
+  // Whether the document has the value.
   bool exists() const { return exists_; }
+  // Returns the value as an integer, if it is a number or a boolean.
   int64_t integer() const { return exists_ ? bson_iter_as_int64(&at_) : 0; }
+  // Returns the value if it is a string, and otherwise nothing.
   std::string_view text() const;
+  // Returns the value if it is binary data, and otherwise nothing.
   std::string_view binary() const;
+  // Returns the member of a document with this key.
   Element operator[](const char* key) const;
 
-  // Of an array.
+  // Calls `visit` with each item, if the value is an array.
   template <class Visit>
   void ForEach(Visit visit) const {
     bson_iter_t item;
@@ -36,12 +41,15 @@ class Element {
  private:
   friend class Document;
 
+  // Points `inside` before the first member of a document or an array. Returns false for any other
+  // value.
   bool Enter(bson_iter_t& inside) const;
 
   bson_iter_t at_ = {};
   bool exists_ = false;
 };
 
+// Bytes that a document stores as binary data, and not as a string.
 struct Binary {
   std::string_view bytes;
 };
@@ -51,7 +59,7 @@ struct Binary {
 //   Document{{"find", name}, {"filter", Document{{"_id", id}}}, {"limit", 1}}
 class Document {
  public:
-  // It views what it is made from.
+  // A key and its value, for the constructor of a Document. It views both.
   class Field {
    public:
     template <class Value>
@@ -71,6 +79,7 @@ class Document {
   Document() = default;
   Document(std::initializer_list<Field> fields);
 
+  // Returns an array of the values.
   template <class... Values>
   static Document Array(const Values&... values) {
     Document array;
@@ -78,25 +87,34 @@ class Document {
     (array.Push(values), ...);
     return array;
   }
+  // Appends an item to an array.
   template <class Value>
   void Push(const Value& value) {
     Add(std::to_string(size_++).c_str(), value);
   }
 
+  // Appends a string.
   void Add(const char* key, std::string_view text);
+  // Appends binary data.
   void Add(const char* key, Binary binary);
+  // Appends a copy of a document or an array.
   void Add(const char* key, const Document& inner);
+  // Appends a copy of a value of another document.
   void Add(const char* key, const Element& element);
+  // Appends a boolean, or any other integer as one of 64 bits.
   template <std::integral Integer>
   void Add(const char* key, Integer number) {
     std::same_as<Integer, bool> ? bson_append_bool(get(), key, -1, number != 0)
                                 : bson_append_int64(get(), key, -1, static_cast<int64_t>(number));
   }
 
-  // The key may have dots.
+  // Returns the value with this key. Dots in the key lead into inner documents.
   Element operator[](const char* key) const;
-  size_t size() const { return size_; }  // Of an array.
+  // Returns the number of items that have been pushed to an array.
+  size_t size() const { return size_; }
+  // Returns the size of the encoding.
   size_t bytes() const { return bson_->len; }
+  // Returns the document for libmongoc. This object keeps owning it.
   bson_t* get() const { return bson_.get(); }
 
  private:

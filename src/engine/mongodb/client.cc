@@ -11,12 +11,12 @@
 namespace colonnade::mongo {
 namespace {
 
-using Outlook = MongoError::Outlook;
+using Kind = MongoError::Kind;
 
 // Lost connections, elections, shutdowns, and chunks on the move.
-constexpr int64_t kPassingCodes[] = {6,   7,    24,    46,    63,    64,    89,    91,
-                                     117, 133,  134,   150,   189,   202,   246,   249,
-                                     262, 9001, 10107, 11600, 11602, 13388, 13435, 13436};
+constexpr int64_t kTransientCodes[] = {6,   7,    24,    46,    63,    64,    89,    91,
+                                       117, 133,  134,   150,   189,   202,   246,   249,
+                                       262, 9001, 10107, 11600, 11602, 13388, 13435, 13436};
 constexpr int64_t kUnauthorized = 13;
 constexpr int64_t kSnapshotTooOld = 239;
 constexpr int64_t kStaleChunkHistory = 250;
@@ -98,7 +98,7 @@ Client::Connection Client::Connect() const {
                      fmt::format("MongoDB at {}: none of the {} connections of maxPoolSize came "
                                  "free within waitQueueTimeoutMS",
                                  hosts_, max_connections_),
-                     0, Outlook::kPassing);
+                     0, Kind::kTransient);
   }
   return {popped,
           [pool = pool_.get()](mongoc_client_t* client) { mongoc_client_pool_push(pool, client); }};
@@ -118,13 +118,13 @@ Document Client::Checked(absl::FunctionRef<bool(bson_t*, bson_error_t*)> send) c
   const int64_t server_code = succeeded ? failed_write["code"].integer() : reply["code"].integer();
   const bool is_lost =
       error.domain == MONGOC_ERROR_STREAM || error.domain == MONGOC_ERROR_SERVER_SELECTION;
-  const bool is_passing = is_lost || std::ranges::count(kPassingCodes, server_code) != 0 ||
-                          mongoc_error_has_label(reply.get(), "UnknownTransactionCommitResult");
-  const Outlook outlook = mongoc_error_has_label(reply.get(), "TransientTransactionError")
-                              ? Outlook::kConflict
-                          : is_passing ? Outlook::kPassing
-                                       : Outlook::kFinal;
-  Code code = is_passing || outlook == Outlook::kConflict ? Code::kUnavailable : Code::kIoError;
+  const bool is_transient = is_lost || std::ranges::count(kTransientCodes, server_code) != 0 ||
+                            mongoc_error_has_label(reply.get(), "UnknownTransactionCommitResult");
+  const Kind kind = mongoc_error_has_label(reply.get(), "TransientTransactionError")
+                        ? Kind::kConflict
+                    : is_transient ? Kind::kTransient
+                                   : Kind::kPermanent;
+  Code code = is_transient || kind == Kind::kConflict ? Code::kUnavailable : Code::kIoError;
   if (error.domain == MONGOC_ERROR_CLIENT && error.code == MONGOC_ERROR_CLIENT_AUTHENTICATE) {
     code = Code::kNotPermitted;
   }
@@ -135,7 +135,7 @@ Document Client::Checked(absl::FunctionRef<bool(bson_t*, bson_error_t*)> send) c
   throw MongoError(code,
                    fmt::format("MongoDB at {}: {}", hosts_,
                                succeeded ? failed_write["errmsg"].text() : error.message),
-                   server_code, outlook);
+                   server_code, kind);
 }
 
 Document Client::RunOnce(const Document& command, const char* database) const {
@@ -153,7 +153,7 @@ Document Client::Run(const Document& command, const char* database,
     try {
       return RunOnce(command, database);
     } catch (const MongoError& error) {
-      if (error.outlook() == Outlook::kFinal || !backoff.Wait(patience)) throw;
+      if (error.kind() == Kind::kPermanent || !backoff.Wait(patience)) throw;
     }
   }
 }

@@ -15,27 +15,32 @@
 
 namespace colonnade::mongo {
 
-// MongoDB's numbers.
+// MongoDB's error number for a collection that exists already.
 inline constexpr int64_t kNamespaceExists = 48;
+// MongoDB's error number for an insert whose _id is taken.
 inline constexpr int64_t kDuplicateKey = 11000;
 
+// A failure of MongoDB or of its driver.
 class MongoError : public Error {
  public:
-  enum class Outlook : uint8_t {
-    kFinal,
-    kPassing,   // Such as an election: the same command may well succeed.
-    kConflict,  // The transaction is aborted, and may be run again.
+  // Whether another attempt may help.
+  enum class Kind : uint8_t {
+    kPermanent,
+    kTransient,  // Such as an election: the same command may well succeed.
+    kConflict,   // The transaction is aborted, and may be run again.
   };
 
-  MongoError(Code code, std::string_view detail, int64_t server_code, Outlook outlook)
-      : Error(code, detail), server_code_(server_code), outlook_(outlook) {}
+  MongoError(Code code, std::string_view detail, int64_t server_code, Kind kind)
+      : Error(code, detail), server_code_(server_code), kind_(kind) {}
 
+  // Returns MongoDB's error number, or 0 if no server replied.
   int64_t server_code() const { return server_code_; }
-  Outlook outlook() const { return outlook_; }
+  // Returns whether another attempt may help.
+  Kind kind() const { return kind_; }
 
  private:
   int64_t server_code_;
-  Outlook outlook_;
+  Kind kind_;
 };
 
 // Spaces out the attempts at something, with jitter, and tells when to give up.
@@ -58,28 +63,34 @@ class Backoff {
 // The connections to one database of a deployment. No message has the password. Thread-safe.
 class Client {
  public:
+  // A connection, which returns to the pool when it is destroyed.
   using Connection = std::unique_ptr<mongoc_client_t, std::function<void(mongoc_client_t*)>>;
 
-  // Throws kInvalidArgument. It does not connect yet.
+  // Parses the URI, and throws kInvalidArgument if it is wrong. It does not connect yet.
   explicit Client(const std::string& uri);
 
+  // Returns the name of the database in the URI.
   const std::string& database() const { return database_; }
+  // Returns the hosts in the URI, for messages.
   const std::string& hosts() const { return hosts_; }
-  // The URI's maxPoolSize, which is at least 2.
+  // Returns the URI's maxPoolSize, which is at least 2.
   size_t max_connections() const { return max_connections_; }
 
-  // These run a command on the database, or on another, and throw its failure or that of any of its
-  // writes. The second is for commands that may be repeated, and outlasts a failover.
+  // Runs a command on the database, or on the one named, and returns the reply. Throws the failure
+  // of the command or of any of its writes.
   Document RunOnce(const Document& command, const char* database = nullptr) const;
+  // Runs a command as RunOnce() does, and repeats it after a transient failure, so that it outlasts
+  // a failover. REQUIRES: the command may be repeated.
   Document Run(const Document& command, const char* database = nullptr,
                std::chrono::seconds patience = Backoff::kForFailover) const;
-  // As Run(), for a write that a majority must have.
+  // Runs a write as Run() does, and waits until a majority has it.
   Document Write(Document command) const;
   // Visits the matching documents, in the order of their ids.
   void FindAll(const char* database, std::string_view collection, const Document& filter,
                absl::FunctionRef<void(const Element&)> visit) const;
 
-  // Waits while all connections are in use. Throws a passing error after waitQueueTimeoutMS.
+  // Returns a connection, and waits while all are in use. Throws a transient error after
+  // waitQueueTimeoutMS.
   Connection Connect() const;
   // Calls `send(reply, error)`, which is one of libmongoc's functions, and throws its failure.
   Document Checked(absl::FunctionRef<bool(bson_t*, bson_error_t*)> send) const;
@@ -93,8 +104,9 @@ class Client {
       nullptr, mongoc_client_pool_destroy};
 };
 
-// Adds what makes a write wait for a majority, or a read see what one has.
+// Returns the command with the write concern that waits for a majority.
 Document ToMajority(Document write);
+// Returns the command with the read concern that sees only what a majority has.
 Document FromMajority(Document read);
 
 // Runs `action`, and returns false if MongoDB refuses it with the code.

@@ -1,6 +1,7 @@
 #include "engine/mongodb/find.h"
 
 #include <algorithm>
+#include <cassert>
 
 #include "engine/mongodb/keys.h"
 
@@ -17,7 +18,10 @@ class BatchCursor final : public Cursor {
     Start(range_);
   }
 
-  void Next() override { Show(at_ + 1); }
+  void Next() override {
+    assert(valid());
+    Show(at_ + 1);
+  }
 
   void Seek(std::string_view boundary) override {
     if (reverse_ && boundary.empty()) return SetEnd();

@@ -18,6 +18,7 @@ namespace colonnade::mongo {
 // The most that a key and its value may have together, so that their document stays within 16 MiB.
 inline constexpr size_t kMaxEntryBytes = size_t{15} << 20;
 
+// Returns the filter that matches the documents of a key range.
 Document FilterOf(const KeyRange& range);
 
 // Every entry of some range, in the direction in which they were asked for.
@@ -32,10 +33,11 @@ struct Batch {
   Document reply = {};
   Arena keys = {};
 
-  // A limit for the batch after it, that grows towards a megabyte.
+  // Returns a limit for the next batch, which grows towards a megabyte.
   size_t NextLimit() const;
 };
 
+// A request for the first `limit` entries of a range, in one direction.
 struct Find {
   KeyRange range;
   bool reverse;
@@ -47,7 +49,8 @@ struct Find {
                                    absl::FunctionRef<Document(Document)> send) const;
 };
 
-// `fetch` returns a batch that covers the start of the find's range, and may cover more.
+// Returns a cursor over a range. `fetch` returns a batch that covers the start of the find's range,
+// and may cover more.
 std::unique_ptr<Cursor> NewBatchCursor(
     const KeyRange& range, bool reverse,
     std::function<std::shared_ptr<const Batch>(const Find&)> fetch);

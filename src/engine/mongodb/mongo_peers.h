@@ -8,7 +8,9 @@
 
 namespace colonnade::mongo {
 
+// The collection with a document for each lease that is held.
 inline constexpr std::string_view kLeases = "leases";
+// The collection with the requests between processes, and their answers.
 inline constexpr std::string_view kMail = "mail";
 
 // Joins under an id that no process has had. A thread renews the leases and answers requests, and

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <cassert>
 #include <filesystem>
 #include <mutex>
 #include <set>
@@ -135,7 +136,7 @@ class MongoDbEngine final : public Engine {
           NoteOverwritten(space);
           continue;
         }
-        if (error.outlook() == MongoError::Outlook::kFinal && !is_duplicate) throw;
+        if (error.kind() == MongoError::Kind::kPermanent && !is_duplicate) throw;
         has_lost = true;
         // With no reply, the cluster is away. With one, something holds the rows.
         if (!backoff.Wait(error.server_code() == 0 ? Backoff::kForFailover
@@ -224,5 +225,6 @@ class MongoDbEngine final : public Engine {
 
 std::unique_ptr<colonnade::Engine> colonnade::OpenMongoDbEngine(const std::string& uri,
                                                                 const Options& options) {
+  assert(options.clock != nullptr);
   return std::make_unique<mongo::MongoDbEngine>(uri, options);
 }

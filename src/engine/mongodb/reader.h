@@ -11,7 +11,8 @@
 
 namespace colonnade::mongo {
 
-// A dropped space is kept for twice as long, so no snapshot sees it go.
+// How long a snapshot may be used. A dropped space is kept for twice as long, so no snapshot sees
+// it go.
 inline constexpr std::chrono::minutes kMaxSnapshotAge{30};
 
 // Takes snapshots that have every acknowledged commit. It must outlive them. Thread-safe.
@@ -25,8 +26,9 @@ class SnapshotSource {
  public:
   explicit SnapshotSource(const Client& client);
 
+  // Returns a snapshot with every commit that was acknowledged before the call.
   std::unique_ptr<SpaceReader> Take();
-  // How many of its snapshots live.
+  // Returns how many of its snapshots are alive.
   int64_t open_count() const { return open_; }
 
  private:

@@ -51,7 +51,7 @@ void Session::Begin() {
   if (Run({{"update", kSlots}, {"updates", Document::Array(touch)}})["n"].integer() == 1) return;
   slot_.clear();
   throw MongoError(Code::kUnavailable, "changes of the schema keep interrupting the write", 0,
-                   MongoError::Outlook::kConflict);
+                   MongoError::Kind::kConflict);
 }
 
 Document Session::Run(const Document& command) {
@@ -71,11 +71,10 @@ void Session::Commit() {
       });
       return;
     } catch (const MongoError& error) {
-      if (error.outlook() == MongoError::Outlook::kConflict ||
-          error.code() == Code::kLimitExceeded) {
+      if (error.kind() == MongoError::Kind::kConflict || error.code() == Code::kLimitExceeded) {
         throw;
       }
-      if (error.outlook() == MongoError::Outlook::kPassing && backoff.Wait()) continue;
+      if (error.kind() == MongoError::Kind::kTransient && backoff.Wait()) continue;
       throw Error(Code::kCommitUnknown,
                   fmt::format("the write may or may not have been applied: {}", error.detail()));
     }

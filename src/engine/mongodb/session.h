@@ -22,12 +22,15 @@ class Session {
   explicit Session(const Client& client);
   ~Session();
 
-  // Aborts any that is open. Throws a conflict if it has to be called again.
+  // Starts a transaction, and aborts any that is open. Throws a conflict if it has to be called
+  // again.
   void Begin();
+  // Runs a command in the open transaction, and returns the reply.
   Document Run(const Document& command);
-  // Throws a conflict if the transaction has not committed and never will. If that cannot be learnt
-  // in time, throws kCommitUnknown.
+  // Commits the open transaction. Throws a conflict if it has not committed and never will. If that
+  // cannot be learnt in time, throws kCommitUnknown.
   void Commit();
+  // Aborts the transaction, if one is open.
   void Abort();
 
  private:
@@ -52,7 +55,7 @@ class SessionPool {
     // Ends the session, unless it is kept.
     ~Ticket();
 
-    // Starts one if there was none to reuse.
+    // Returns the session, and starts one if there was none to reuse.
     Session& session();
     // Has the session, which must be sound, reused. Aborts its transaction, if one is open.
     void Keep();

@@ -22,9 +22,10 @@ struct TimestampSource {
   // The last timestamp that was drawn here, or found in a row, and lay far ahead of the clock.
   std::atomic<Timestamp> found_ahead = std::numeric_limits<Timestamp>::min();
 
-  // Returns whether a timestamp that was drawn is that far ahead, and if so notes and logs it.
+  // Returns whether a timestamp that was drawn is too far ahead of the clock to be followed, and if
+  // so notes and logs it.
   bool NoteIfFarAhead(Timestamp drawn, Timestamp now);
-  // Says so while the clock is still far behind such a timestamp.
+  // Returns a warning while the clock is still far behind `found_ahead`, and otherwise nothing.
   std::string Warning() const;
 };
 
@@ -55,12 +56,14 @@ class MongoTransaction final : public Transaction {
   Timestamp TimestampBound(std::string_view row) const override;
   void NoteTimestamp(std::string_view row, Timestamp timestamp) override;
 
-  // For an attempt that has failed: the next draws the same timestamps, if none are drawn between.
+  // Gives back the timestamps of an attempt that has failed, so that the next draws the same ones
+  // if none are drawn between.
   void ReturnTimestamps();
   // Whether any of its rows has been written before.
   bool has_old_rows() const;
-  // Inserts cost far less than upserts, but fail with kDuplicateKey if a key is there. `current` is
-  // set to the space that is being written.
+  // Sends the writes and commits. Puts go as inserts, which cost far less, unless `upserts` says
+  // otherwise for their space. An insert fails with kDuplicateKey if its key is there, and
+  // `current` then has the id of its space.
   void Commit(absl::FunctionRef<bool(uint32_t space)> upserts, uint32_t& current);
 
  private:
@@ -76,8 +79,11 @@ class MongoTransaction final : public Transaction {
     std::map<std::string, std::optional<std::string>> entries = {};  // By id.
   };
 
+  // Returns a batch that covers the start of the find's range, perhaps one that was read ahead.
   std::shared_ptr<const Batch> Fetch(const Space& space, Find find) const;
+  // Stages a put, or without a value an erase. Throws kLimitExceeded if no document could hold it.
   void Stage(const Space& space, std::string_view key, std::optional<std::string> value);
+  // Writes the guard of each claimed row, with its new bounds.
   void WriteGuards();
 
   Session& session_;
