@@ -25,12 +25,52 @@ pkg_check_modules(snappy REQUIRED IMPORTED_TARGET snappy)
 pkg_check_modules(thrift REQUIRED IMPORTED_TARGET thrift)
 pkg_check_modules(uuid REQUIRED IMPORTED_TARGET uuid)
 pkg_check_modules(zstd REQUIRED IMPORTED_TARGET libzstd)
-find_library(ROCKSDB_LIBRARY rocksdb REQUIRED)
-find_library(ROCKSDB_ARCHIVE librocksdb.a REQUIRED)
 find_program(THRIFT_COMPILER thrift REQUIRED)
 
 # RocksDB's own CMake package looks for zstd under the names that pkg-config has set, and fails.
-add_library(rocksdb_static STATIC IMPORTED)
-set_target_properties(rocksdb_static PROPERTIES IMPORTED_LOCATION ${ROCKSDB_ARCHIVE})
-target_link_libraries(rocksdb_static INTERFACE BZip2::BZip2 PkgConfig::lz4 PkgConfig::snappy
-                                               PkgConfig::zstd ZLIB::ZLIB)
+set(RocksDB_ROOT "" CACHE PATH "The prefix of a RocksDB to use in place of the system's")
+if(RocksDB_ROOT)
+  find_path(rocksdb_include_dir rocksdb/version.h PATHS ${RocksDB_ROOT}/include
+            NO_DEFAULT_PATH NO_CACHE REQUIRED)
+  find_library(rocksdb_path rocksdb PATHS ${RocksDB_ROOT}
+               PATH_SUFFIXES lib lib64 lib/${CMAKE_LIBRARY_ARCHITECTURE}
+               NO_DEFAULT_PATH NO_CACHE REQUIRED)
+else()
+  find_library(rocksdb_path rocksdb NO_CACHE REQUIRED)
+  # Only the system's archive is known to suit the system's compiler and libraries.
+  find_library(rocksdb_archive librocksdb.a NO_CACHE)
+endif()
+
+# ROCKSDB_LIBRARY is what to link, and ROCKSDB_PROGRAM_LIBRARY what the program links: the archive
+# if there is one. Neither brings the headers, so that a change of RocksDB compiles only what links
+# rocksdb_headers.
+set(ROCKSDB_LIBRARY ${rocksdb_path})
+if(rocksdb_path MATCHES "\\.a$")
+  set(rocksdb_archive ${rocksdb_path})
+  set(ROCKSDB_LIBRARY rocksdb_static)
+endif()
+set(ROCKSDB_PROGRAM_LIBRARY ${ROCKSDB_LIBRARY})
+if(rocksdb_archive)
+  add_library(rocksdb_static STATIC IMPORTED)
+  set_target_properties(rocksdb_static PROPERTIES IMPORTED_LOCATION ${rocksdb_archive})
+  target_link_libraries(rocksdb_static INTERFACE BZip2::BZip2 PkgConfig::lz4 PkgConfig::snappy
+                                                 PkgConfig::zstd ZLIB::ZLIB)
+  set(ROCKSDB_PROGRAM_LIBRARY rocksdb_static)
+endif()
+
+add_library(rocksdb_headers INTERFACE IMPORTED)
+if(RocksDB_ROOT)
+  # Through a link, the prefix's other headers do not hide the system's.
+  # Its folder is named for the release, so that another one changes the compiler's command.
+  file(MD5 ${rocksdb_include_dir}/rocksdb/version.h rocksdb_release)
+  set(rocksdb_link_dir ${PROJECT_BINARY_DIR}/rocksdb_headers/${rocksdb_release})
+  file(MAKE_DIRECTORY ${rocksdb_link_dir})
+  file(CREATE_LINK ${rocksdb_include_dir}/rocksdb ${rocksdb_link_dir}/rocksdb SYMBOLIC)
+  target_include_directories(rocksdb_headers INTERFACE ${rocksdb_link_dir})
+  # The prefix may have a newer libstdc++ that its RocksDB needs, and a process loads only the one
+  # that its program finds. So every binary looks there, also once it is installed.
+  cmake_path(GET rocksdb_path PARENT_PATH rocksdb_library_dir)
+  add_link_options(LINKER:-rpath,${rocksdb_library_dir})
+  # CMake would work out such a path too, and warn that the prefix's zstd may hide the system's.
+  list(APPEND CMAKE_CXX_IMPLICIT_LINK_DIRECTORIES ${rocksdb_library_dir})
+endif()

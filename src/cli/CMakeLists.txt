@@ -25,7 +25,8 @@ else()
   # up its own functions and thread-local variables. RocksDB comes first so that its copies of
   # templates are kept, and not those of generated code that is not optimised.
   target_include_directories(colonnade_program PRIVATE ${PROJECT_SOURCE_DIR}/src)
-  target_link_libraries(colonnade_program PRIVATE rocksdb_static ${all_layers} PkgConfig::jemalloc)
+  target_link_libraries(colonnade_program PRIVATE ${ROCKSDB_PROGRAM_LIBRARY} ${all_layers}
+                                                  PkgConfig::jemalloc)
 endif()
 target_link_libraries(colonnade_program PRIVATE
   absl::flat_hash_set absl::strings CLI11::CLI11 fmt::fmt nlohmann_json::nlohmann_json

@@ -1,5 +1,5 @@
 colonnade_layer(engine
-  SOURCES key_range.cc peers.cc row_locks.cc
+  SOURCES clock_tolerance.cc key_range.cc peers.cc row_locks.cc
   PUBLIC colonnade_model absl::function_ref
   PRIVATE colonnade_exec)
 
@@ -26,6 +26,7 @@ endif()
 
 colonnade_layer(rocksdb_engine
   SOURCES
+    rocksdb/backup_checksums.cc
     rocksdb/backup_directory.cc
     rocksdb/backup_env.cc
     rocksdb/backups.cc
@@ -33,6 +34,7 @@ colonnade_layer(rocksdb_engine
     rocksdb/commit.cc
     rocksdb/directory_lock.cc
     rocksdb/disk_reserve.cc
+    rocksdb/info_log.cc
     rocksdb/inventory.cc
     rocksdb/marked_directory.cc
     rocksdb/pinning.cc
@@ -41,6 +43,7 @@ colonnade_layer(rocksdb_engine
     rocksdb/recovery.cc
     rocksdb/rocksdb_engine.cc
     rocksdb/row_cache.cc
+    rocksdb/row_lru.cc
     rocksdb/scan_compactor.cc
     rocksdb/snapshots.cc
     rocksdb/staged_writes.cc
@@ -54,4 +57,4 @@ colonnade_layer(rocksdb_engine
     rocksdb/verify_files.cc
   PUBLIC colonnade_engine
   # The library and the program each link their own RocksDB.
-  PRIVATE absl::cleanup Boost::headers colonnade_exec colonnade_io)
+  PRIVATE absl::cleanup Boost::headers colonnade_exec colonnade_io rocksdb_headers)

@@ -1,4 +1,4 @@
-#include <gtest/gtest.h>
+#include <gmock/gmock.h>
 
 #include <filesystem>
 
@@ -31,6 +31,36 @@ TEST(Directory, ThatIsOnlyEverReadGathersNoLogs) {
   const TempDirectory directory;
   for (int start = 0; start < 40; ++start) Database::Open(directory.path());
   EXPECT_LT(std::ranges::distance(std::filesystem::directory_iterator(directory / "store")), 30);
+}
+
+TEST(Directory, KeepsTheNewestOfRocksDbsMessagesInTwoFilesOfOneMebibyte) {
+  constexpr size_t kLimit = 1 << 20;
+  const TempDirectory directory;
+  const std::string log = directory / "store/LOG";
+  Database::Open(directory.path());
+  EXPECT_THAT(ReadFile(log), testing::HasSubstr("RocksDB version"));
+  for (const char filler : {'#', '~'}) {
+    WriteFile(log, std::string(kLimit - 1000, filler));
+    Database::Open(directory.path());
+    EXPECT_THAT(ReadFile(log), testing::HasSubstr("Shutdown complete"));
+    EXPECT_LT(ReadFile(log).size(), kLimit / 2);
+    EXPECT_EQ(ReadFile(log + ".old").front(), filler);
+    EXPECT_LE(ReadFile(log + ".old").size(), kLimit);
+  }
+}
+
+TEST(Directory, WhoseFileOfMessagesCannotBeWrittenWorksAndCountsThem) {
+  const TempDirectory directory;
+  const std::string log = directory / "store/LOG";
+  Database::Open(directory.path());
+  std::filesystem::remove(log);
+  std::filesystem::create_directory(log);
+  const auto table = Database::Open(directory.path())->CreateTable("t", {.families = {{"f"}}});
+  table->Write({{"r", "f", "", "v"}});
+  std::filesystem::remove(log);
+  table->Compact();
+  EXPECT_THAT(ReadFile(log), testing::HasSubstr("messages could not be written"));
+  EXPECT_EQ(table->Get("r", "f"), "v");
 }
 
 TEST(Directory, OfANewerFormatIsRefusedByName) {

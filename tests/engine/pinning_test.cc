@@ -12,7 +12,8 @@ int64_t MemoryUsedOnOpening(const TempDirectory& directory, size_t budget) {
 }
 
 TEST(Pinning, KeepsAFilterInMemoryOnlyWhereTheBudgetHasRoom) {
-  constexpr int kRows = 200'000;
+  // Their file is well above the size that the least budget admits, however well it compresses.
+  constexpr int kRows = 300'000;
   constexpr int64_t kFilterBytes = kRows * 10 / 8;
   const TempDirectory empty;
   const TempDirectory full;

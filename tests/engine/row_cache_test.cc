@@ -5,6 +5,7 @@
 #include <random>
 #include <thread>
 
+#include "engine/memory_budget.h"
 #include "engine/rocksdb/rocksdb_engine.h"
 #include "model/ordered_bytes.h"
 #include "support/seed.h"
@@ -155,6 +156,25 @@ TEST_F(RowCache, ShowsEachSnapshotItsOwnRowsWhateverChangesThem) {
       ASSERT_EQ(Rest(*cursor), expected_from(boundary));
     }
   }
+}
+
+TEST(RowCacheAndBlocks, ShareTheBudgetOfTheCache) {
+  constexpr size_t kRows = 4000;
+  const MemoryBudget budget{kMinMemoryBytes};
+  const std::string value(3 * budget.cache() / kRows, 'v');
+  const TempDirectory directory;
+  const auto engine = OpenRocksDbEngine(directory.path(),
+                                        {.memory_bytes = budget.total, .clock = [] { return 0; }});
+  engine->CreateSpace(kSpace);
+  engine->Transact({1, kSpace, {}}, Durability::kDeferred, [&](Transaction& txn) {
+    for (size_t row = 0; row < kRows; ++row) txn.Put(kSpace, KeysOf(row).begin, "", value);
+  });
+  const std::unique_ptr<SpaceReader> reader = engine->TakeSnapshot();
+  for (size_t row = 0; row < kRows; ++row) {
+    for (int read = 0; read < 2; ++read) ASSERT_EQ(Read(*reader, row).size(), 1);
+  }
+  EXPECT_LE(engine->Usage().memory_bytes, budget.cache());
+  EXPECT_GT(engine->Usage().memory_bytes, budget.cache() / 10 * 9);
 }
 
 TEST_F(RowCache, AgreesWithTheStoreWhileOthersWrite) {

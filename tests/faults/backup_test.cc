@@ -5,6 +5,7 @@
 #include <thread>
 
 #include "faults/damage.h"
+#include "faults/disk.h"
 #include "faults/workload.h"
 #include "support/errors.h"
 #include "support/eventually.h"
@@ -75,6 +76,13 @@ TEST_F(BackedUp, ALaterOneCopiesOnlyWhatIsNewAndOutlastsTheFirst) {
   EXPECT_ERROR(Code::kFileNotFound, RowsIn(1));
 }
 
+// RocksDB would copy it whole, with whatever had been written to it since it was listed.
+TEST_F(BackedUp, ALogThatWasEmptyAtItsMomentIsLeftOut) {
+  ASSERT_EQ(file_size(LargestFile(directory_ / "data", ".log")), 0);
+  EXPECT_EQ(LargestFile(backups_, ".log"), "");
+  EXPECT_EQ(RowsIn({}), 20'000);
+}
+
 TEST_F(BackedUp, NothingElseIsWrittenOver) {
   EXPECT_ERROR(Code::kNotADatabase, database_->Backup(directory_.path()));
   EXPECT_ERROR(Code::kNotADatabase, RestoreBackup(backups_, directory_.path()));
@@ -88,7 +96,11 @@ TEST_F(BackedUp, NothingElseIsWrittenOver) {
 TEST_F(BackedUp, ADamagedOrMissingFileIsNamedAndNotRestored) {
   const std::filesystem::path file = LargestFile(backups_, ".sst");
   for (const bool is_missing : {false, true}) {
-    is_missing ? void(remove(file)) : Damage(file);
+    if (is_missing) {
+      remove(file);
+    } else {
+      Damage(file);
+    }
     EXPECT_THAT(VerifyBackups(backups_).faults, testing::ElementsAre(HasSubstr(file.filename())));
     EXPECT_THAT(ErrorOf([&] { RestoreBackup(backups_, directory_ / "new"); }).what(),
                 HasSubstr(file.filename()));
@@ -120,6 +132,48 @@ TEST_F(BackedUp, ADamagedSourceFailsTheBackupAndPurgesNothing) {
   EXPECT_EQ(ListBackups(backups_).size(), 1);
   EXPECT_THAT(VerifyBackups(backups_).faults, testing::IsEmpty());
   EXPECT_EQ(RowsIn({}), 20'000);
+}
+
+TEST_F(BackedUp, APurgeThatFailsIsReportedAndSparesTheNewBackup) {
+  for (const std::string folder : {"/shared_checksum", "/meta"}) {
+    table_->Write({{"0", "f", "", folder}});
+    table_->Compact();
+    const DiskFault fault(backups_ + folder, DiskFault::kRemovals, EACCES);
+    const Error error = ErrorOf([&] { database_->Backup(backups_, {.keep = 1}); });
+    EXPECT_EQ(error.code(), Code::kIoError);
+    EXPECT_THAT(error.what(), testing::AllOf(HasSubstr("was made, but purging"), HasSubstr(folder),
+                                             HasSubstr(std::strerror(EACCES))));
+    EXPECT_EQ(RowsIn({}), 20'000);
+  }
+  database_->Backup(backups_, {.keep = 1});
+  EXPECT_EQ(ListBackups(backups_).size(), 1);
+  EXPECT_THAT(VerifyBackups(backups_).faults, testing::IsEmpty());
+}
+
+// Returns how much this process has read from files.
+int64_t BytesRead() {
+  std::string name;
+  int64_t bytes = 0;
+  std::ifstream("/proc/self/io") >> name >> bytes;
+  EXPECT_EQ(name, "rchar:");
+  return bytes;
+}
+
+TEST_F(BackedUp, AFileThatManyShareIsVerifiedOnceAndItsDamageIsToldOfEach) {
+  constexpr int kBackups = 6;
+  const auto cost_of_verifying = [&] {
+    const int64_t before = BytesRead();
+    EXPECT_THAT(VerifyBackups(backups_).faults, testing::IsEmpty());
+    return BytesRead() - before;
+  };
+  const std::filesystem::path file = LargestFile(backups_, ".sst");
+  const int64_t cost_of_one = cost_of_verifying();
+  ASSERT_GE(cost_of_one, file_size(file));
+  for (int more = 1; more < kBackups; ++more) database_->Backup(backups_);
+  EXPECT_LT(cost_of_verifying(), cost_of_one + file_size(file));
+  Damage(file);
+  EXPECT_THAT(VerifyBackups(backups_).faults,
+              testing::AllOf(testing::SizeIs(kBackups), testing::Each(HasSubstr(file.filename()))));
 }
 
 TEST_F(BackedUp, OnlyTheSameDatabaseOrItsRestoredSelfAddsToThem) {
@@ -170,7 +224,9 @@ TEST_F(BackedUp, ABackupThatWasInterruptedLeavesTheLastOneSound) {
     table->Write({{"new", "f", "", "v"}});
     table->Compact();
   }
+  std::filesystem::remove(restored + "/store/LOG");  // It would be the first to grow too large.
   Interrupt([&] { Database::Open(restored)->Backup(backups_); });
+  ASSERT_TRUE(std::filesystem::exists(backups_ + "/UNFINISHED"));
   EXPECT_THAT(VerifyBackups(backups_).faults, testing::IsEmpty());
   EXPECT_EQ(RowsIn({}), 20'000);
   Database::Open(restored)->Backup(backups_);

@@ -22,16 +22,21 @@ std::atomic<int> failing_calls = 0;
 std::atomic<int> failing_error = 0;
 std::mutex failing_mutex;
 std::string failing_directory;
+std::string failing_extension;
 
 std::string PathOf(int descriptor) {
   std::error_code ignored;
   return fs::read_symlink("/proc/self/fd/" + std::to_string(descriptor), ignored);
 }
 
-bool Fails(DiskFault::Calls call, int descriptor) {
+bool Fails(DiskFault::Calls call, std::string_view path) {
   if ((failing_calls & call) == 0) return false;
   const std::lock_guard lock(failing_mutex);
-  return PathOf(descriptor).starts_with(failing_directory);
+  return path.starts_with(failing_directory) && path.ends_with(failing_extension);
+}
+
+bool Fails(DiskFault::Calls call, int descriptor) {
+  return (failing_calls & call) != 0 && Fails(call, PathOf(descriptor));
 }
 
 int Fail() {
@@ -83,9 +88,11 @@ int Sync(long call, int descriptor) {
 
 }  // namespace
 
-DiskFault::DiskFault(const std::string& directory, int calls, int error) {
+DiskFault::DiskFault(const std::string& directory, int calls, int error,
+                     const std::string& extension) {
   const std::lock_guard lock(failing_mutex);
   failing_directory = fs::canonical(directory);
+  failing_extension = extension;
   failing_error = error;
   failing_calls = calls;
 }
@@ -130,6 +137,13 @@ extern "C" ssize_t write(int descriptor, const void* bytes, size_t size) {
 extern "C" ssize_t pread(int descriptor, void* bytes, size_t size, off_t offset) {
   if (colonnade::test::Fails(DiskFault::kReads, descriptor)) return colonnade::test::Fail();
   return syscall(SYS_pread64, descriptor, bytes, size, offset);
+}
+
+extern "C" int unlink(const char* path) noexcept {
+  // RocksDB doubles some of the slashes in its paths.
+  const std::string normal = std::filesystem::path(path).lexically_normal();
+  if (colonnade::test::Fails(DiskFault::kRemovals, normal)) return colonnade::test::Fail();
+  return unlinkat(AT_FDCWD, path, 0);
 }
 
 extern "C" int fsync(int descriptor) { return colonnade::test::Sync(SYS_fsync, descriptor); }

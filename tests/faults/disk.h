@@ -3,17 +3,18 @@
 #include <random>
 #include <string>
 
-// The disk beneath a test's databases. The program's own write(), pread(), fsync() and fdatasync()
-// take the place of the C library's, so the engine under test is the one that ships.
+// The disk beneath a test's databases. The program's own write(), pread(), fsync(), fdatasync()
+// and unlink() take the place of the C library's, so the engine under test is the one that ships.
 namespace colonnade::test {
 
-// While it lives, those calls fail with `error` on the files beneath a directory. A failing write
-// first stores half of its bytes, as on a disk that fills up.
+// While it lives, those calls fail with `error` on the files beneath a directory, or on those of
+// them that have `extension`. A failing write first stores half of its bytes, as on a disk that
+// fills up.
 class DiskFault {
  public:
-  enum Calls { kWrites = 1, kSyncs = 2, kReads = 4 };
+  enum Calls { kWrites = 1, kSyncs = 2, kReads = 4, kRemovals = 8 };
 
-  DiskFault(const std::string& directory, int calls, int error);
+  DiskFault(const std::string& directory, int calls, int error, const std::string& extension = {});
   DiskFault(const DiskFault&) = delete;
   DiskFault& operator=(const DiskFault&) = delete;
   ~DiskFault();

@@ -145,6 +145,33 @@ TEST_F(Disk, ThatFailsUnderAFlushOrACompactionLosesNothing) {
   EXPECT_EQ(table_->Get("0", "n"), "2");
 }
 
+// The write after one that has filled the memtables schedules their flushes, and then fails at
+// once.
+TEST(FailingLog, UnderAWriteThatHasJustScheduledFlushesLetsWritesResume) {
+  constexpr int kRounds = 6;
+  const TempDirectory directory;
+  const auto database = Database::Open(
+      directory.path(), {.memory_bytes = kMinMemoryBytes, .bulk_commit_bytes = SIZE_MAX});
+  const auto table =
+      database->CreateTable("t", {.families = {{"f"}, {"z", {}, "other"}},
+                                  .groups = {{"default"}, {"other", {.compressor = "zlib"}}}});
+  const auto fault = [&] { return database->Servers().Next()->load->fault; };
+  const std::string large(kMinMemoryBytes / 10, 'v');
+  for (int round = 0; round < kRounds; ++round) {
+    const std::string row = std::to_string(round);
+    table->Write({{row, "f", "", large},
+                  {row, "z", "", round % 2 == 0 ? std::string_view(large) : "small"}});
+    {
+      const DiskFault failing_log(directory.path(), DiskFault::kWrites, EIO, ".log");
+      const Error error = ErrorOf([&] { table->Write({{"refused", "f", "", "v"}}); });
+      EXPECT_EQ(error.code(), Code::kIoError);
+      EXPECT_THAT(error.what(), HasSubstr(std::strerror(EIO)));
+    }
+    ASSERT_TRUE(Eventually([&] { return fault().empty(); })) << fault();
+  }
+  EXPECT_EQ(table->CountRows(), kRounds);
+}
+
 TEST_F(Disk, ThatHasFailedAndWorksAgainLosesNothingAtTheClose) {
   {
     const DiskFault fault(directory_.path(), DiskFault::kWrites, ENOSPC);

@@ -3,8 +3,10 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cassert>
 #include <utility>
 
+#include "engine/clock_tolerance.h"
 #include "engine/mongodb/keys.h"
 #include "exec/log.h"
 #include "model/ordered_bytes.h"
@@ -53,29 +55,19 @@ class Batcher {
   Document statements_ = Document::Array();
 };
 
-bool IsFarAhead(Timestamp drawn, Timestamp now) {
-  constexpr Timestamp kMaxSkew = std::chrono::nanoseconds(std::chrono::minutes(1)).count();
-  return drawn > now && drawn - kMaxSkew > now;
-}
+// The processes of a cluster each have a clock, so this must also cover the skew between them.
+constexpr ClockTolerance kTolerance(std::chrono::minutes(1));
 
 }  // namespace
 
 bool TimestampSource::NoteIfFarAhead(Timestamp drawn, Timestamp now) {
-  if (!IsFarAhead(drawn, now)) return false;
-  if (!IsFarAhead(found_ahead.exchange(drawn), now)) LogWarning(Warning());
+  if (!kTolerance.IsExceeded(drawn, now)) return false;
+  const bool is_known = kTolerance.IsExceeded(found_ahead.exchange(drawn), now);
+  if (!is_known) LogWarning(kTolerance.Warning(drawn, now));
   return true;
 }
 
-std::string TimestampSource::Warning() const {
-  constexpr Timestamp kSecond = 1'000'000'000;
-  const Timestamp drawn = found_ahead;
-  const Timestamp now = clock();
-  if (!IsFarAhead(drawn, now)) return {};
-  return fmt::format(
-      "the clock is {} s behind a timestamp that the cluster has given. Rows that were written "
-      "then stay dated ahead, and all others follow the clock",
-      drawn / kSecond - now / kSecond);
-}
+std::string TimestampSource::Warning() const { return kTolerance.Warning(found_ahead, clock()); }
 
 MongoTransaction::MongoTransaction(Session& session, const RowClaim& claim,
                                    TimestampSource& timestamps, bool seizes)
@@ -199,12 +191,15 @@ Timestamp MongoTransaction::DrawHighestTimestamps(size_t count) {
 }
 
 Timestamp MongoTransaction::TimestampBound(std::string_view row) const {
-  return guards_.find(GuardOf(row))->second.bound;
+  const auto guard = guards_.find(GuardOf(row));
+  assert(guard != guards_.end());
+  return guard->second.bound;
 }
 
 void MongoTransaction::NoteTimestamp(std::string_view row, Timestamp timestamp) {
-  Timestamp& noted = guards_.find(GuardOf(row))->second.noted;
-  noted = std::max(noted, timestamp);
+  const auto guard = guards_.find(GuardOf(row));
+  assert(guard != guards_.end());
+  guard->second.noted = std::max(guard->second.noted, timestamp);
 }
 
 void MongoTransaction::ReturnTimestamps() {

@@ -3,12 +3,14 @@
 #include <fcntl.h>
 #include <fmt/core.h>
 #include <rocksdb/sst_file_reader.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <cassert>
 #include <filesystem>
 #include <functional>
 
+#include "engine/rocksdb/backup_checksums.h"
 #include "engine/rocksdb/backup_env.h"
 #include "engine/rocksdb/record_file.h"
 #include "engine/rocksdb/status.h"
@@ -25,8 +27,9 @@ namespace fs = std::filesystem;
 template <class BackupEngine>
 std::unique_ptr<BackupEngine> OpenEngine(const std::string& path, rocksdb::Env& backup_env) {
   BackupEngine* engine = nullptr;
-  Check(BackupEngine::Open(rocksdb::BackupEngineOptions(path, &backup_env), rocksdb::Env::Default(),
-                           &engine));
+  rocksdb::BackupEngineOptions options(path, &backup_env);
+  options.schema_version = 1;  // That is the form of a list that ListedChecksums() reads.
+  Check(BackupEngine::Open(options, rocksdb::Env::Default(), &engine));
   return std::unique_ptr<BackupEngine>(engine);
 }
 
@@ -37,16 +40,23 @@ std::string DescribeDamage(const std::string& path) {
     const rocksdb::Status status = VerifyTableFile(path);
     return status.ok() ? "" : fmt::format("{}: {}", path, status.ToString());
   }
-  if (!IsLog(name) && !IsManifest(name)) return {};
+  if (!IsWal(name) && !IsManifest(name)) return {};
   const RecordFileEnd end = WalkRecords(path);
   if (end.kind != RecordFileEnd::Kind::kDamaged) return {};
-  return fmt::format("{} is damaged at byte {} ({})", path, end.sound_bytes, end.problem);
+  return end.DescribeDamage(path);
+}
+
+int64_t TotalBytes(const std::vector<rocksdb::BackupFileInfo>& files) {
+  uint64_t bytes = 0;
+  for (const rocksdb::BackupFileInfo& file : files) bytes += file.size;
+  return static_cast<int64_t>(bytes);
 }
 
 }  // namespace
 
 BackupDirectory::BackupDirectory(const std::string& path, MarkedDirectory::Use use)
     : directory_(path, kBackups, use), env_(NewBackupEnv(directory_.path())) {
+  assert(use != MarkedDirectory::Use::kRestore);
   directory_.Mark();
   if (use == MarkedDirectory::Use::kRead) {
     if (std::error_code missing; !fs::exists(directory_ / "meta", missing)) {
@@ -69,18 +79,23 @@ std::vector<rocksdb::BackupInfo> BackupDirectory::Details() const {
   return backups;
 }
 
+std::vector<rocksdb::BackupInfo> BackupDirectory::DetailsOfOwnFiles() const {
+  std::vector<rocksdb::BackupInfo> backups = Details();
+  std::set<std::string> seen;
+  for (rocksdb::BackupInfo& backup : backups) {
+    std::erase_if(backup.file_details, [&seen](const rocksdb::BackupFileInfo& file) {
+      return !seen.insert(file.relative_filename).second;
+    });
+  }
+  return backups;
+}
+
 std::vector<BackupInfo> BackupDirectory::List() const {
   constexpr Timestamp kSecond = 1'000'000'000;
   std::vector<BackupInfo> backups;
-  std::set<std::string> seen;
-  for (const rocksdb::BackupInfo& info : Details()) {
-    BackupInfo backup{info.backup_id, info.timestamp * kSecond, static_cast<int64_t>(info.size)};
-    for (const rocksdb::BackupFileInfo& file : info.file_details) {
-      if (seen.insert(file.relative_filename).second) {
-        backup.own_bytes += static_cast<int64_t>(file.size);
-      }
-    }
-    backups.push_back(backup);
+  for (const rocksdb::BackupInfo& info : DetailsOfOwnFiles()) {
+    backups.push_back({info.backup_id, info.timestamp * kSecond, static_cast<int64_t>(info.size),
+                       TotalBytes(info.file_details)});
   }
   return backups;
 }
@@ -141,19 +156,39 @@ std::vector<std::string> BackupDirectory::FilesOf(rocksdb::BackupID id) const {
 }
 
 std::string BackupDirectory::FindFault(rocksdb::BackupID id, const std::stop_token& stop) const {
+  CheckedFiles files;
+  return FindFault(id, stop, files);
+}
+
+std::string BackupDirectory::FindFault(rocksdb::BackupID id, const std::stop_token& stop,
+                                       CheckedFiles& files) const {
   const std::string list = ListOfFiles(id);
   if (std::error_code missing; !fs::exists(list, missing)) {
     return fmt::format("backup {}: its list of files, {}, is missing", id, list);
   }
-  const rocksdb::Status status = engine().VerifyBackup(id, /*verify_with_checksum=*/true);
-  if (!status.ok()) {
-    return fmt::format("backup {}, whose files {} lists: {}", id, list, status.ToString());
-  }
-  // A file that matches its listing may have been damaged already when it was copied.
-  for (const std::string& file : FilesOf(id)) {
+  const auto listed_fault = [&](std::string_view fault) {
+    return fmt::format("backup {}, whose files {} lists: {}", id, list, fault);
+  };
+  // This checks the list itself, and that each file is there with its size.
+  const rocksdb::Status status = engine().VerifyBackup(id, /*verify_with_checksum=*/false);
+  if (!status.ok()) return listed_fault(status.ToString());
+  for (const auto& [name, listed_checksum] : ListedChecksums(list)) {
     ThrowIfStopped(stop);
-    const std::string damage = DescribeDamage(file);
-    if (!damage.empty()) return fmt::format("backup {}: {}", id, damage);
+    const std::string path = directory_ / name;
+    if (!files.contains(path)) {
+      try {
+        files[path] = {ChecksumOfFile(path), DescribeDamage(path)};
+      } catch (const Error& error) {
+        return listed_fault(error.detail());
+      }
+    }
+    const CheckedFile& file = files.at(path);
+    if (file.checksum != listed_checksum) {
+      return listed_fault(
+          fmt::format("{} has the checksum {}, and not {}", path, file.checksum, listed_checksum));
+    }
+    // A file that matches its listing may have been damaged already when it was copied.
+    if (!file.damage.empty()) return fmt::format("backup {}: {}", id, file.damage);
   }
   return {};
 }
@@ -161,16 +196,14 @@ std::string BackupDirectory::FindFault(rocksdb::BackupID id, const std::stop_tok
 FileReport BackupDirectory::Verify() const {
   Choose({});  // Throws if there is none, which must not pass for sound.
   FileReport report;
-  std::set<std::string> seen;
-  for (const rocksdb::BackupInfo& backup : Details()) {
-    for (const rocksdb::BackupFileInfo& file : backup.file_details) {
-      if (!seen.insert(file.relative_filename).second) continue;
-      ++report.files;
-      report.bytes += static_cast<int64_t>(file.size);
-    }
+  for (const rocksdb::BackupInfo& backup : DetailsOfOwnFiles()) {
+    report.files += std::ssize(backup.file_details);
+    report.bytes += TotalBytes(backup.file_details);
   }
+  CheckedFiles files;
   for (const rocksdb::BackupID id : Ids()) {
-    if (std::string fault = FindFault(id); !fault.empty()) report.faults.push_back(fault);
+    if (std::string fault = FindFault(id, {}, files); !fault.empty())
+      report.faults.push_back(fault);
   }
   return report;
 }
@@ -219,15 +252,31 @@ void BackupDirectory::Reload() {
 }
 
 void BackupDirectory::Remove(rocksdb::BackupID id) {
-  assert(writer_ != nullptr);
-  writer_->DeleteBackup(id).PermitUncheckedError();
+  const std::vector<std::string> files = FilesOf(id);
+  Delete(id);
+  // RocksDB reports only a failure to delete the list, and not those of the files.
+  std::set<std::string> still_listed;
+  for (const rocksdb::BackupInfo& backup : Details()) {
+    for (const auto& file : backup.file_details)
+      still_listed.insert(directory_ / file.relative_filename);
+  }
+  for (const std::string& file : files) {
+    if (still_listed.contains(file) || ::unlink(file.c_str()) == 0 || errno == ENOENT) continue;
+    FailIo("remove", file);
+  }
 }
 
 void BackupDirectory::RemoveUnreadable() {
-  assert(writer_ != nullptr);
   std::vector<rocksdb::BackupID> unreadable;
-  writer_->GetCorruptedBackups(&unreadable);
-  for (const rocksdb::BackupID id : unreadable) Remove(id);
+  engine().GetCorruptedBackups(&unreadable);
+  for (const rocksdb::BackupID id : unreadable) Delete(id);
+}
+
+void BackupDirectory::Delete(rocksdb::BackupID id) {
+  assert(writer_ != nullptr);
+  const rocksdb::Status status = writer_->DeleteBackup(id);
+  if (status.ok()) return;
+  throw Error(Code::kIoError, fmt::format("cannot remove backup {}: {}", id, status.ToString()));
 }
 
 }  // namespace colonnade::rocks

@@ -19,45 +19,72 @@ namespace colonnade::rocks {
 // a backup whose list of files is gone, and does not look into the files that it copies.
 class BackupDirectory {
  public:
-  // `use` is kRead or kWrite. Only the second allows the functions that are not const.
+  // Opens and locks a directory. REQUIRES: `use` is kRead or kWrite, and is kWrite if any function
+  // that is not const will be called.
   BackupDirectory(const std::string& path, MarkedDirectory::Use use);
 
+  // Returns the directory's absolute path.
   const std::string& path() const { return directory_.path(); }
 
   // Describes the backups whose lists of files can be read, oldest first.
   std::vector<BackupInfo> List() const;
-  // Returns for each of those the identity of its database. The first release noted none, so it is
-  // empty for a backup of that release in which no table file names one either.
+  // Returns the identity of the database that made each backup in List(). The first release noted
+  // none, so it is empty for a backup of that release in which no table file names one either.
   std::map<rocksdb::BackupID, std::string> Owners() const;
   // Returns `id`, or without one the newest backup's, even if that is damaged. Throws
   // kFileNotFound.
   rocksdb::BackupID Choose(std::optional<int64_t> id) const;
 
-  // As VerifyBackups().
+  // Checks every backup as FindFault() does, but each shared file only once. Throws kFileNotFound
+  // if there is no backup.
   FileReport Verify() const;
   // Reads all of a backup. Says what is wrong with it, naming the file, or nothing if it is sound.
   std::string FindFault(rocksdb::BackupID id, const std::stop_token& stop = {}) const;
-  // Returns their paths.
+  // Returns the paths of a backup's files. Throws if its list of them cannot be read.
   std::vector<std::string> FilesOf(rocksdb::BackupID id) const;
 
   // Fills the folder `store`. Throws kCorruption, naming the file, if the backup is damaged.
   void Restore(rocksdb::BackupID id, const std::string& store) const;
 
+  // Copies a database as a new backup whose owner is `identity`, and returns its id. Throws
+  // kCancelled when it is stopped.
   rocksdb::BackupID Add(rocksdb::DB& db, const std::string& identity, const std::stop_token& stop);
-  // Learns of files that have been replaced.
+  // Reads the directory again, to learn of files that have been replaced.
   void Reload();
-  // Failures are ignored.
+  // Removes a backup in List(), with the files that no other of those shares. Throws kIoError if
+  // any of that fails.
   void Remove(rocksdb::BackupID id);
-  // Removes those whose lists of files cannot be read, which RocksDB would keep for ever.
+  // Removes the backups whose lists of files cannot be read, which RocksDB would keep for ever.
+  // Throws kIoError.
   void RemoveUnreadable();
 
  private:
+  // What reading one file has shown.
+  struct CheckedFile {
+    std::string checksum;
+    std::string damage;  // How it fails the checksums within it, or empty.
+  };
+  using CheckedFiles = std::map<std::string, CheckedFile>;  // By path.
+
+  // Does the work of the public FindFault(). It reads only the files that `files` lacks, and adds
+  // them to it.
+  std::string FindFault(rocksdb::BackupID id, const std::stop_token& stop,
+                        CheckedFiles& files) const;
+  // Has RocksDB delete a backup, and throws kIoError if it reports a failure.
+  void Delete(rocksdb::BackupID id);
+  // Returns whichever of `reader_` and `writer_` is set.
   const rocksdb::BackupEngineReadOnlyBase& engine() const;
+  // Describes the backups in List(), with their files.
   std::vector<rocksdb::BackupInfo> Details() const;
-  // Those of all backups, the damaged ones included.
+  // Describes the backups in List(), each with only the files that no older one has.
+  std::vector<rocksdb::BackupInfo> DetailsOfOwnFiles() const;
+  // Returns the ids of all backups, the damaged ones included.
   std::set<rocksdb::BackupID> Ids() const;
+  // Returns the identity of the database that made a backup, or nothing if that is not known.
   std::string OwnerOf(const rocksdb::BackupInfo& backup) const;
+  // Returns the path of a backup's list of files.
   std::string ListOfFiles(rocksdb::BackupID id) const;
+  // Returns the path of the file which says that the last attempt at a backup did not end.
   std::string UnfinishedFlag() const { return directory_ / "UNFINISHED"; }
 
   MarkedDirectory directory_;

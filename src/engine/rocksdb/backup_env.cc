@@ -1,55 +1,33 @@
 #include "engine/rocksdb/backup_env.h"
 
-#include <fcntl.h>
 #include <rocksdb/file_system.h>
 
 #include <filesystem>
-#include <fstream>
 #include <map>
 #include <set>
-#include <sstream>
 #include <utility>
 
-#include "engine/rocksdb/crc32c.h"
-#include "io/file.h"
+#include "engine/rocksdb/backup_checksums.h"
 
 namespace colonnade::rocks {
 namespace {
 
 namespace fs = std::filesystem;
 
-std::string ChecksumOf(const std::string& path) {
-  constexpr size_t kChunkBytes = 1 << 20;
-  const io::File file(path, O_RDONLY);
-  Crc32c checksum;
-  for (uint64_t offset = 0, size = file.Size(); offset < size; offset += kChunkBytes) {
-    const std::string chunk = file.Read(offset, kChunkBytes);
-    checksum.process_bytes(chunk.data(), chunk.size());
-  }
-  return std::to_string(checksum.checksum());
-}
-
-// Returns the names of the lists in meta/ that are wrong where they disagree with another. A list
-// has the line "NAME crc32 CHECKSUM" for each file.
+// Returns the names of the lists in meta/ that are wrong where they disagree with another.
 std::set<std::string> FindWrongLists(const fs::path& directory) {
   std::map<std::string, std::multimap<std::string, std::string>> lists_by_file_and_checksum;
   std::error_code missing;
   for (const fs::directory_entry& list : fs::directory_iterator(directory / "meta", missing)) {
-    std::ifstream lines(list.path());
-    for (std::string line; std::getline(lines, line);) {
-      std::string file;
-      std::string kind;
-      std::string checksum;
-      if (std::istringstream(line) >> file >> kind >> checksum && kind == "crc32") {
-        lists_by_file_and_checksum[file].emplace(checksum, list.path().filename());
-      }
+    for (const auto& [file, checksum] : ListedChecksums(list.path())) {
+      lists_by_file_and_checksum[file].emplace(checksum, list.path().filename());
     }
   }
   std::set<std::string> wrong;
   for (const auto& [file, lists] : lists_by_file_and_checksum) {
     const bool all_agree = lists.begin()->first == lists.rbegin()->first;
     if (all_agree || !fs::exists(directory / file, missing)) continue;
-    const std::string actual = ChecksumOf(directory / file);
+    const std::string actual = ChecksumOfFile(directory / file);
     for (const auto& [checksum, list] : lists) {
       if (checksum != actual) wrong.insert(list);
     }

@@ -9,6 +9,7 @@
 #include <set>
 
 #include "engine/rocksdb/backup_directory.h"
+#include "engine/rocksdb/compat.h"
 #include "engine/rocksdb/record_file.h"
 #include "engine/rocksdb/status.h"
 #include "engine/rocksdb/verify_files.h"
@@ -23,10 +24,10 @@ namespace {
 namespace fs = std::filesystem;
 using Use = MarkedDirectory::Use;
 
-// A store whose list of files is of one moment.
-class SteadyListing final : public rocksdb::StackableDB {
+// A store whose list of files is whole, and of one moment.
+class ConsistentListingDb final : public rocksdb::StackableDB {
  public:
-  explicit SteadyListing(const Store& store)
+  explicit ConsistentListingDb(const Store& store)
       : StackableDB(std::shared_ptr<rocksdb::DB>(&store.db(), [](rocksdb::DB* /*borrowed*/) {})),
         store_(store) {}
 
@@ -34,10 +35,39 @@ class SteadyListing final : public rocksdb::StackableDB {
       const rocksdb::LiveFilesStorageInfoOptions& options,
       std::vector<rocksdb::LiveFileStorageInfo>* files) override {
     const std::lock_guard alone(store_.unlogged_changes());
-    return StackableDB::GetLiveFilesStorageInfo(options, files);
+    rocksdb::Status status = StackableDB::GetLiveFilesStorageInfo(options, files);
+    if (status.ok() && store_.is_read_only()) status = AddMissingWals(options, *files);
+    // A backup takes a size of 0 for no limit, so of a WAL that is empty now it would copy the
+    // commits that come meanwhile, without the ingestions between them.
+    std::erase_if(*files, [](const rocksdb::LiveFileStorageInfo& file) {
+      return file.file_type == rocksdb::kWalFile && file.size == 0;
+    });
+    return status;
   }
 
  private:
+  // Later releases of RocksDB list no WAL beyond the one that they write to, and so none at all of
+  // a database that is open only for reading, although its last commits are nowhere else.
+  rocksdb::Status AddMissingWals(const rocksdb::LiveFilesStorageInfoOptions& options,
+                                 std::vector<rocksdb::LiveFileStorageInfo>& files) {
+    WalFiles wals;
+    rocksdb::Status status = GetSortedWalFiles(wals);
+    for (const auto& wal : wals) {
+      const std::string name = fs::path(wal->PathName()).filename();
+      if (std::ranges::count(files, name, &rocksdb::FileStorageInfo::relative_filename) != 0)
+        continue;
+      rocksdb::LiveFileStorageInfo& file = files.emplace_back();
+      file.relative_filename = name;
+      file.directory = GetName();
+      file.file_number = wal->LogNumber();
+      file.file_type = rocksdb::kWalFile;
+      file.size = wal->SizeFileBytes();
+      if (options.include_checksum_info)
+        file.file_checksum_func_name = rocksdb::kUnknownFileChecksumFuncName;
+    }
+    return status;
+  }
+
   const Store& store_;
 };
 
@@ -125,6 +155,17 @@ void VerifyNewBackup(const Store& store, BackupDirectory& backups, rocksdb::Back
   if (!fault.empty()) throw Error(Code::kCorruption, "no backup was made: " + fault);
 }
 
+// Removes a new backup that has failed its check. The caller reports why it has, so a failure of
+// the removal is only logged.
+void Discard(BackupDirectory& backups, rocksdb::BackupID id) {
+  try {
+    backups.Remove(id);
+  } catch (const Error& error) {
+    LogWarning(
+        fmt::format("backup {} has failed, and is not wholly removed: {}", id, error.detail()));
+  }
+}
+
 }  // namespace
 
 BackupInfo AddBackup(const Store& store, const std::string& directory,
@@ -139,19 +180,25 @@ BackupInfo AddBackup(const Store& store, const std::string& directory,
   const FileRetention keep_sources(store);
   MendFilesOfTheWrongSize(store, backups);
   // The log is copied rather than flushed, so a database that cannot be written can be saved.
-  SteadyListing db(store);
+  ConsistentListingDb db(store);
   const rocksdb::BackupID id = backups.Add(db, identity, options.stop);
   try {
     VerifyNewBackup(store, backups, id, options.stop);
   } catch (const Error&) {
-    backups.Remove(id);
+    Discard(backups, id);
     throw;
   }
   const BackupInfo added = backups.List().back();
   if (options.keep == 0) return added;
   own.push_back(id);
-  for (int old = 0; old < std::ssize(own) - options.keep; ++old) backups.Remove(own[old]);
-  backups.RemoveUnreadable();
+  try {
+    backups.RemoveUnreadable();
+    for (int old = 0; old < std::ssize(own) - options.keep; ++old) backups.Remove(own[old]);
+  } catch (const Error& error) {
+    throw Error(error.code(),
+                fmt::format("backup {} was made, but purging the older ones failed: {}", id,
+                            error.detail()));
+  }
   return added;
 }
 

@@ -7,7 +7,8 @@
 
 namespace colonnade::rocks {
 
-// As Database::Backup(). The functions of colonnade/backup.h are defined beside it.
+// Adds a backup of the store to a directory, as Database::Backup() describes. The functions of
+// colonnade/backup.h are defined beside it.
 BackupInfo AddBackup(const Store& store, const std::string& directory,
                      const BackupOptions& options);
 

@@ -1,5 +1,6 @@
 #include "engine/rocksdb/change_clock.h"
 
+#include <cassert>
 #include <functional>
 
 #include "engine/rocksdb/stored_keys.h"
@@ -11,13 +12,15 @@ ChangeClock::Change::Change(ChangeClock& clock, const StagedWrites& staged) : cl
     slots_.push_back(&clock_.slots_[clock_.SlotOf(stored_prefix)]);
   };
   for (const auto& [space, writes] : staged.spaces()) {
-    if (writes.size() > kMostWritesToldApart) {
+    if (writes.size() > kMaxTrackedWrites) {
       add(StoredKey(space, {}));
       continue;
     }
     std::string_view row;
     for (const StagedWrite& write : writes) {
-      if (row.empty() || !write.key().starts_with(row)) add(row = StoredRowOf(write.key()));
+      if (!row.empty() && write.key().starts_with(row)) continue;
+      row = StoredRowOf(write.key());
+      add(row);
     }
   }
   for (Slot* const slot : slots_) ++slot->changes_under_way;
@@ -30,6 +33,7 @@ ChangeClock::Moment ChangeClock::Change::End() {
 
 // A change that this misses begins after End(), and so has a later moment.
 bool ChangeClock::Change::IsOnlyOneSince(std::string_view stored_row, Moment moment) const {
+  assert(end_ != 0);
   return clock_.HasOnly(1, stored_row, moment);
 }
 

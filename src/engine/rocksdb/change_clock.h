@@ -17,9 +17,11 @@ class ChangeClock {
   struct Slot;
 
  public:
+  // A logical time, which advances whenever a change ends.
   using Moment = uint64_t;
 
-  // Must be alive from before a change can be seen until it can be seen whole, or has failed.
+  // Announces one commit. It must be alive from before the commit can be seen until it can be seen
+  // whole, or has failed.
   class Change {
    public:
     Change(ChangeClock& clock, const StagedWrites& staged);
@@ -27,7 +29,8 @@ class ChangeClock {
     Change& operator=(const Change&) = delete;
     ~Change();
 
-    // Returns the moment of its end. REQUIRES: it can be seen whole, or has failed.
+    // Returns the moment at which the change ended, which the first call fixes.
+    // REQUIRES: the change can be seen whole, or has failed.
     Moment End();
     // Whether the row has had no other change since that moment, up to its end.
     // REQUIRES: End() has been called, and the change has a write of the row.
@@ -40,10 +43,12 @@ class ChangeClock {
   };
 
   // More writes than this count as a change of their whole space, so that loads pay nothing.
-  static constexpr size_t kMostWritesToldApart = 1024;
+  static constexpr size_t kMaxTrackedWrites = 1024;
 
+  // The more slots there are, the fewer rows share one.
   explicit ChangeClock(size_t slots) : slots_(slots) {}
 
+  // Returns the moment of the last change that has ended.
   Moment now() const { return now_; }
 
   // Whether every change to the row that has begun was over by that moment. If so, all snapshots
@@ -59,7 +64,7 @@ class ChangeClock {
 
   // Whether the row has had just those changes since then, and its whole space none.
   bool HasOnly(uint32_t changes_under_way, std::string_view stored_row, Moment since) const;
-  // A whole space has the slot of its prefix.
+  // Returns the slot of a stored row, or given a space's prefix that of the whole space.
   size_t SlotOf(std::string_view stored_prefix) const;
 
   std::vector<Slot> slots_;

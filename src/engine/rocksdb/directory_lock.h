@@ -11,9 +11,10 @@ namespace colonnade::rocks {
 // it, so workers that outlive their parent's use of a database keep nobody out.
 class DirectoryLock {
  public:
+  // Whether other holders of a shared lock are let in.
   enum class Mode : uint8_t { kShared, kExclusive };
 
-  // Throws kInUse rather than wait.
+  // Takes the lock, or throws kInUse rather than wait for it.
   DirectoryLock(const std::string& path, Mode mode);
   DirectoryLock(const DirectoryLock&) = delete;
   DirectoryLock& operator=(const DirectoryLock&) = delete;

@@ -7,6 +7,7 @@
 
 namespace colonnade::rocks {
 
+// The size of a file system, and how much of it this process may still use.
 struct DiskSpace {
   uint64_t free_bytes = UINT64_MAX;
   uint64_t total_bytes = UINT64_MAX;
@@ -20,7 +21,8 @@ DiskSpace MeasureDisk(const std::string& path);
 // that, and are refused if they cannot. Work that needs the room releases it. Thread-safe.
 class DiskReserve {
  public:
-  // Releases what the last process has left, if the disk is full.
+  // Takes over the file at `path`, and releases what the last process has left in it if the disk is
+  // full.
   explicit DiskReserve(std::string path);
   DiskReserve(const DiskReserve&) = delete;
   DiskReserve& operator=(const DiskReserve&) = delete;
@@ -41,16 +43,18 @@ class DiskReserve {
   void NoteFailedCommit(uint64_t bytes) {
     if (failed_commit_bytes_ != bytes) failed_commit_bytes_ = bytes;
   }
-  // Says why writes are being refused, or nothing if they are not.
+  // Returns why writes are being refused, or nothing if they are not.
   std::string Shortage() const;
-  // Says so if the disk is nearly full.
+  // Returns a warning if the disk is nearly full, and otherwise nothing.
   std::string Warning() const;
 
  private:
   // What a start and a change of the catalog take.
   static constexpr uint64_t kBaseBytes = 512 << 10;
 
+  // Makes the file hold at least `bytes`, or throws kIoError.
   void Grow(uint64_t bytes);
+  // Makes the file hold exactly `bytes`, or throws kIoError.
   void Resize(uint64_t bytes);
 
   const std::string path_;

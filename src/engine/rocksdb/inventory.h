@@ -16,6 +16,7 @@ namespace colonnade::rocks {
 // can be overwritten in place, which takes one sync and works on a full disk. Thread-safe.
 class Inventory {
  public:
+  // What the file says.
   struct Contents {
     // By file name. Each of these files must be there, with at least so many bytes.
     std::map<std::string, uint64_t, std::less<>> durable_bytes = {};
@@ -27,8 +28,10 @@ class Inventory {
     bool operator==(const Contents&) const = default;
   };
 
+  // Reads the file at `path`, if there is one.
   explicit Inventory(std::string path);
 
+  // Returns what was last read or stored.
   Contents contents() const;
   // Stores what `change` makes of the contents, durably. Calls take turns. Throws kIoError.
   void Update(absl::FunctionRef<void(Contents&)> change);

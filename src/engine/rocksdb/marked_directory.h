@@ -13,14 +13,20 @@ struct DirectoryKind {
   std::string_view marker;
   std::string_view noun;
 };
+// The directory of a database.
 inline constexpr DirectoryKind kDatabase = {"COLONNADE", "a Colonnade database"};
+// A directory of backups.
 inline constexpr DirectoryKind kBackups = {"COLONNADE-BACKUPS", "a directory of Colonnade backups"};
 
-// What a database's directory holds beside its marker (docs/format.md).
+// The folder of a database's directory that RocksDB owns (docs/format.md).
 inline constexpr std::string_view kStoreFolder = "store";
+// The folder for files in the making, which is emptied at each start.
 inline constexpr std::string_view kScratchFolder = "scratch";
+// The folder for files that a start has taken out of the store.
 inline constexpr std::string_view kSetAsideFolder = "set-aside";
+// The file of the Inventory.
 inline constexpr std::string_view kInventoryFile = "INVENTORY";
+// The file of the DiskReserve.
 inline constexpr std::string_view kReserveFile = "RESERVE";
 
 // Holds a lock on a directory for as long as it lives.
@@ -30,20 +36,24 @@ inline constexpr std::string_view kReserveFile = "RESERVE";
 // is its own, and may be removed.
 class MarkedDirectory {
  public:
+  // What the directory is opened for.
   enum class Use : uint8_t {
     kRead,     // It must be marked. Readers share it.
     kWrite,    // It may also be missing or empty, and is then new.
     kRestore,  // It must be missing or empty, and is new.
   };
 
-  // Throws kInUse, kNotADatabase or kNewerFormat without changing anything.
+  // Locks the directory. Throws kInUse, kNotADatabase or kNewerFormat without changing anything.
   MarkedDirectory(const std::string& path, DirectoryKind kind, Use use);
 
+  // Returns the directory's absolute path.
   const std::string& path() const { return path_; }
+  // Returns the path of an entry of the directory.
   std::string operator/(std::string_view name) const { return path_ + "/" + std::string(name); }
 
+  // Whether the directory has yet to be marked.
   bool is_new() const { return is_new_; }
-  // Says that it is whole. It does nothing unless the directory is new.
+  // Records, durably, that a new directory is whole. It does nothing to any other.
   void Mark();
   // Leaves a new directory empty. Failures are ignored.
   void Abandon() const;
@@ -53,10 +63,15 @@ class MarkedDirectory {
   std::string NewEmptyFolder(std::string_view name) const;
 
  private:
+  // Returns the path that the marker has until the directory is whole.
   std::string UnfinishedMarker(Use use) const;
+  // Throws unless the marker names a format that this release reads.
   void CheckMarker() const;
+  // Throws kNotADatabase if the directory holds anything of another owner.
   void CheckEmpty() const;
+  // Writes the unfinished marker, which makes the directory new.
   void Begin();
+  // Removes what an interrupted creation or restore has left.
   void RemoveUnfinishedStore() const;
 
   const DirectoryKind kind_;

@@ -16,24 +16,28 @@ namespace colonnade::rocks {
 // Thread-safe.
 class Pinning : public std::enable_shared_from_this<Pinning> {
  public:
-  // The buffers are charged to the cache.
+  // The limit is taken from the capacity that `cache` has now. REQUIRES: `buffers` is charged to
+  // `cache`.
   Pinning(std::shared_ptr<rocksdb::Cache> cache,
           std::shared_ptr<rocksdb::WriteBufferManager> buffers);
 
   // Returns a factory of block-based tables that asks this before it opens a file.
   std::shared_ptr<rocksdb::TableFactory> NewFactory(rocksdb::BlockBasedTableOptions blocks);
 
-  // Damage in what is pinned fails the opening of the file, and so of the store, where otherwise it
-  // fails only the reads that meet it. So once a file has failed, no other is pinned.
+  // Whether a file has failed to open because a block that it would pin is damaged. That fails the
+  // opening of the store too, where otherwise only the reads that meet it would fail. So from then
+  // on no file is pinned.
   bool has_met_damage() const { return has_met_damage_; }
 
  private:
   class Factory;
 
+  // Whether there is room to pin the index and filter of a file of this size.
   bool Admits(uint64_t file_bytes) const;
 
   const std::shared_ptr<rocksdb::Cache> cache_;
   const std::shared_ptr<rocksdb::WriteBufferManager> buffers_;
+  const size_t max_pinned_bytes_;
   std::atomic<bool> has_met_damage_ = false;
 };
 

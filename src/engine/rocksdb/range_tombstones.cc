@@ -3,8 +3,10 @@
 #include <rocksdb/metadata.h>
 #include <rocksdb/table_properties.h>
 
+#include <cassert>
 #include <optional>
 
+#include "engine/rocksdb/properties.h"
 #include "engine/rocksdb/status.h"
 #include "exec/log.h"
 
@@ -35,6 +37,7 @@ std::optional<rocksdb::SstFileMetaData> FindFileWithRangeTombstones(
 
 void CompactRangeTombstones(rocksdb::DB& db,
                             std::span<rocksdb::ColumnFamilyHandle* const> families) {
+  assert(IntProperty(db, rocksdb::DB::Properties::kNumSnapshots) == 0);
   rocksdb::CompactRangeOptions options;
   options.bottommost_level_compaction = rocksdb::BottommostLevelCompaction::kForceOptimized;
   // Opening has flushed the logs, so every tombstone is in a file.

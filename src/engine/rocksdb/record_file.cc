@@ -1,8 +1,10 @@
 #include "engine/rocksdb/record_file.h"
 
 #include <fcntl.h>
+#include <fmt/core.h>
 
 #include <bit>
+#include <cassert>
 #include <cstring>
 
 #include "engine/rocksdb/crc32c.h"
@@ -23,7 +25,7 @@ struct Header {
   }
 
   // A whole record, or the first, a middle or the last fragment of one. The other types belong to
-  // options that no store uses.
+  // options that Store turns off.
   bool has_known_type() const { return type >= 1 && type <= 4; }
 
   Crc32c StartChecksum() const {
@@ -78,12 +80,17 @@ RecordFileEnd WalkBlock(std::string_view block) {
 
 }  // namespace
 
+std::string RecordFileEnd::DescribeDamage(const std::string& path) const {
+  assert(kind == Kind::kDamaged);
+  return fmt::format("{} is damaged at byte {} ({})", path, valid_bytes, problem);
+}
+
 RecordFileEnd WalkRecords(const std::string& path) {
   const io::File file(path, O_RDONLY);
   for (uint64_t start = 0;; start += kBlockBytes) {
     const std::string block = file.Read(start, kBlockBytes);
     RecordFileEnd end = WalkBlock(block);
-    end.sound_bytes += start;
+    end.valid_bytes += start;
     if (end.kind != Kind::kWhole || block.size() < kBlockBytes) return end;
   }
 }

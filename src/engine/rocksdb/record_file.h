@@ -21,15 +21,22 @@ struct RecordFileEnd {
   };
 
   Kind kind = Kind::kWhole;
-  uint64_t sound_bytes = 0;       // The size of the whole records before that.
+  uint64_t valid_bytes = 0;       // The size of the whole records before that.
   std::string_view problem = {};  // Says what the damage is.
+
+  // Returns a sentence about the damage, which names the file at `path`.
+  // REQUIRES: `kind` is kDamaged.
+  std::string DescribeDamage(const std::string& path) const;
 };
 
+// Checks each record of a WAL or a MANIFEST, up to the first that is not whole. Throws kIoError.
 RecordFileEnd WalkRecords(const std::string& path);
 
-// These take the name of a file in a store, without its directory.
+// Whether a file name is that of a table file.
 inline bool IsTableFile(std::string_view name) { return name.ends_with(".sst"); }
-inline bool IsLog(std::string_view name) { return name.ends_with(".log"); }
+// Whether a file name is that of a write-ahead log.
+inline bool IsWal(std::string_view name) { return name.ends_with(".log"); }
+// Whether a file name, without its directory, is that of a MANIFEST.
 inline bool IsManifest(std::string_view name) { return name.starts_with("MANIFEST-"); }
 
 }  // namespace colonnade::rocks

@@ -7,13 +7,16 @@
 
 #include <algorithm>
 #include <atomic>
+#include <cassert>
 #include <map>
 #include <mutex>
 
 #include "engine/rocksdb/backups.h"
 #include "engine/rocksdb/commit.h"
+#include "engine/rocksdb/compat.h"
 #include "engine/rocksdb/inventory.h"
 #include "engine/rocksdb/marked_directory.h"
+#include "engine/rocksdb/properties.h"
 #include "engine/rocksdb/status.h"
 #include "engine/rocksdb/store_reader.h"
 #include "engine/rocksdb/timestamps.h"
@@ -248,7 +251,7 @@ class RocksDbEngine final : public Engine {
   EngineUsage Usage() override {
     uint64_t disk_bytes = 0;
     store_.db().GetAggregatedIntProperty(rocksdb::DB::Properties::kTotalSstFilesSize, &disk_bytes);
-    rocksdb::VectorLogPtr logs;
+    WalFiles logs;
     store_.db().GetSortedWalFiles(logs).PermitUncheckedError();  // The fault is what matters then.
     for (const auto& log : logs) disk_bytes += log->SizeFileBytes();
     std::string warning = timestamps_.Warning();
@@ -297,9 +300,7 @@ class RocksDbEngine final : public Engine {
   }
 
   uint64_t OpenSnapshots() const {
-    uint64_t snapshots = 0;
-    store_.db().GetIntProperty(rocksdb::DB::Properties::kNumSnapshots, &snapshots);
-    return snapshots;
+    return IntProperty(store_.db(), rocksdb::DB::Properties::kNumSnapshots);
   }
 
   static constexpr uint64_t kShardBytes = uint64_t{32} << 20;
@@ -322,5 +323,6 @@ class RocksDbEngine final : public Engine {
 
 std::unique_ptr<colonnade::Engine> colonnade::OpenRocksDbEngine(const std::string& directory,
                                                                 const Options& options) {
+  assert(options.memory_bytes != 0);
   return std::make_unique<rocks::RocksDbEngine>(directory, options);
 }

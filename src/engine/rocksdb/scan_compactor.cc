@@ -2,17 +2,18 @@
 
 #include <string>
 
+#include "engine/rocksdb/properties.h"
 #include "exec/log.h"
 
 namespace colonnade::rocks {
 namespace {
 
-constexpr int kCrowdedFiles = 4;
+// With so many files, level 0 counts as crowded.
+constexpr int kMinLevel0Files = 4;
 // What the files of a crowded level 0 add to a seek, and what compacting an entry costs, in what
 // they add to a step.
 constexpr uint64_t kStepsPerSeek = 64;
 constexpr uint64_t kStepsPerCompactedEntry = 4;
-constexpr uint64_t kStepsPerReview = 1 << 20;
 
 }  // namespace
 
@@ -30,12 +31,14 @@ void ScanCompactor::NoteScan(rocksdb::ColumnFamilyHandle* family, uint64_t seeks
   }
 }
 
+void ScanCompactor::WaitUntilIdle() {
+  const std::lock_guard lock(review_mutex_);
+  review_.Wait();
+}
+
 void ScanCompactor::Review(rocksdb::ColumnFamilyHandle* family, std::atomic<uint64_t>& steps) {
-  std::string files = "0";
-  uint64_t entries = 0;
-  db_.GetProperty(family, rocksdb::DB::Properties::kNumFilesAtLevelPrefix + "0", &files);
-  db_.GetIntProperty(family, rocksdb::DB::Properties::kEstimateNumKeys, &entries);
-  if (std::stoi(files) >= kCrowdedFiles && !recovery_.has_stopped()) {
+  if (CountLevel0Files(db_, family) >= kMinLevel0Files && !recovery_.has_stopped()) {
+    const uint64_t entries = IntProperty(db_, family, rocksdb::DB::Properties::kEstimateNumKeys);
     if (steps / kStepsPerCompactedEntry < entries) return;
     rocksdb::CompactRangeOptions options;
     options.exclusive_manual_compaction = false;

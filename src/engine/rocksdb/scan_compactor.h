@@ -17,20 +17,28 @@ namespace colonnade::rocks {
 // filter spares a scan from merging them all. Thread-safe.
 class ScanCompactor {
  public:
-  // Both must outlive it.
+  // A compaction is considered each time that the scans of a family have taken this many steps.
+  static constexpr uint64_t kStepsPerReview = 1 << 20;
+
+  // `db` and `recovery` must outlive this object.
   ScanCompactor(rocksdb::DB& db, const FaultRecovery& recovery) : db_(db), recovery_(recovery) {}
-  // Stops its compaction, and so any other that was asked for.
+  // Stops its compaction, and with it every other manual compaction of the database.
   ~ScanCompactor() { db_.DisableManualCompaction(); }
 
-  // To be told of each cursor that goes beyond one row.
+  // Counts the work of a cursor that went beyond one row, and may start a compaction in the
+  // background.
   void NoteScan(rocksdb::ColumnFamilyHandle* family, uint64_t seeks, uint64_t steps) noexcept;
+  // Returns once what earlier calls of NoteScan() have started is over.
+  void WaitUntilIdle();
 
  private:
+  // Compacts the family if its level 0 is crowded and `steps` has paid for that.
   void Review(rocksdb::ColumnFamilyHandle* family, std::atomic<uint64_t>& steps);
 
   rocksdb::DB& db_;
   const FaultRecovery& recovery_;
-  // Since level 0 became crowded, by the family's id. Few stores have more families.
+  // The steps of scans since level 0 became crowded, by the family's id. Few stores have more
+  // families, and those share counters.
   std::array<std::atomic<uint64_t>, 64> steps_ = {};
   std::mutex review_mutex_;
   Task review_;

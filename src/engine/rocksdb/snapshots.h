@@ -16,10 +16,10 @@ namespace colonnade::rocks {
 // have come since the last ingestion. Otherwise the first of them waits. Thread-safe.
 class Snapshots {
  public:
-  // The caller releases it.
+  // Returns a snapshot that sees each ingestion whole or not at all. The caller releases it.
   const rocksdb::Snapshot* Take(rocksdb::DB& db);
 
-  // Returns what `ingest` does.
+  // Runs `ingest`, which no snapshot sees until it is done, and returns its result.
   bool HideUntilDone(rocksdb::DB& db, absl::FunctionRef<bool()> ingest);
 
  private:

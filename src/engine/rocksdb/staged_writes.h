@@ -22,9 +22,13 @@ class StagedWrite {
         tail_size_(tail.size()),
         is_erase_(is_erase) {}
 
-  std::string_view key() const { return {bytes_, key_size_}; }  // With its space's prefix.
+  // Returns the stored key, which starts with its space's prefix.
+  std::string_view key() const { return {bytes_, key_size_}; }
+  // Returns the first part of the value.
   std::string_view head() const { return {bytes_ + key_size_, head_size_}; }
+  // Returns the rest of the value, which views the caller's bytes.
   std::string_view tail() const { return {tail_, tail_size_}; }
+  // Whether it removes its key, and so has no value.
   bool is_erase() const { return is_erase_; }
 
  private:
@@ -36,6 +40,7 @@ class StagedWrite {
   bool is_erase_;
 };
 
+// The staged writes of one space.
 struct SpaceWrites {
   Space space;
   std::vector<StagedWrite> writes = {};  // In the order given, until Sort().
@@ -47,16 +52,22 @@ struct SpaceWrites {
 // The writes of a transaction, until it commits.
 class StagedWrites {
  public:
+  // Stages a put. The key and `head` are copied, and `tail` must outlive this object.
   void Put(const Space& space, std::string_view key, std::string_view head, std::string_view tail) {
     Add(space, key, head, tail, /*is_erase=*/false);
   }
+  // Stages the removal of a key.
   void Erase(const Space& space, std::string_view key) {
     Add(space, key, {}, {}, /*is_erase=*/true);
   }
 
+  // Whether nothing is staged.
   bool empty() const { return spaces_.empty(); }
+  // Returns the size of the keys and values, with their bookkeeping.
   size_t bytes() const { return bytes_; }
+  // Returns the writes of each space that has any, so that they can be sorted.
   std::vector<SpaceWrites>& spaces() { return spaces_; }
+  // Returns the writes of each space that has any.
   const std::vector<SpaceWrites>& spaces() const { return spaces_; }
 
  private:

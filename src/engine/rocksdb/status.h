@@ -8,6 +8,7 @@
 
 namespace colonnade::rocks {
 
+// Throws a failure of RocksDB as kCorruption or kIoError.
 inline void Check(const rocksdb::Status& status) {
   if (status.ok()) return;
   std::string text = status.ToString();

@@ -1,21 +1,21 @@
 #include "engine/rocksdb/store.h"
 
 #include <fmt/core.h>
-#include <rocksdb/cache.h>
 #include <rocksdb/filter_policy.h>
 #include <rocksdb/slice_transform.h>
 #include <rocksdb/table.h>
 #include <unistd.h>
 
 #include <algorithm>
-#include <cassert>
 #include <thread>
 #include <vector>
 
+#include "engine/rocksdb/compat.h"
+#include "engine/rocksdb/info_log.h"
 #include "engine/rocksdb/pinning.h"
+#include "engine/rocksdb/properties.h"
 #include "engine/rocksdb/range_tombstones.h"
 #include "engine/rocksdb/status.h"
-#include "engine/rocksdb/store_env.h"
 #include "engine/rocksdb/store_files.h"
 #include "engine/rocksdb/verify_files.h"
 #include "exec/log.h"
@@ -35,16 +35,6 @@ class RowPrefix final : public rocksdb::SliceTransform {
   rocksdb::Slice Transform(const rocksdb::Slice& key) const override {
     return StoredRowOf(key.ToStringView());
   }
-};
-
-// What matters reaches a caller, or FaultRecovery. RocksDB's own file of messages would end the
-// process when the disk is full.
-class NoMessages final : public rocksdb::Logger {
- public:
-  NoMessages() : Logger(rocksdb::NUM_INFO_LOG_LEVELS) {}
-
-  using Logger::Logv;
-  void Logv(const char* /*format*/, va_list /*arguments*/) override {}
 };
 
 // A column family's name spells its options, since RocksDB must be given the
@@ -76,27 +66,41 @@ rocksdb::CompressionType CodecOf(Compression compression) {
   return kCodecs.at(static_cast<size_t>(compression));
 }
 
-uint64_t IntProperty(rocksdb::DB& db, rocksdb::ColumnFamilyHandle* family,
-                     const std::string& name) {
-  uint64_t value = 0;
-  [[maybe_unused]] const bool is_known = db.GetIntProperty(family, name, &value);
-  assert(is_known);
-  return value;
+size_t MemtableBytes(MemoryBudget budget) {
+  return std::min<size_t>(budget.engine_write_buffers() / 3, size_t{64} << 20);
 }
 
-size_t MemoryTableBytes(MemoryBudget budget) {
-  return std::min<size_t>(budget.engine_write_buffers() / 3, size_t{64} << 20);
+// Keeps the WAL and the MANIFEST to what every supported release of RocksDB reads, and
+// WalkRecords() too. Defaults change between releases, so none is relied on.
+void PinLogFormat(rocksdb::DBOptions& options) {
+  options.wal_compression = rocksdb::kNoCompression;
+  options.recycle_log_file_num = 0;
+  options.track_and_verify_wals_in_manifest = false;
+  DisableNewerLogFeatures(options);
+}
+
+// Keeps table files to what every supported release of RocksDB reads. The version also fixes the
+// encoding of bloom filters and of compressed blocks.
+void PinTableFormat(rocksdb::BlockBasedTableOptions& blocks) {
+  blocks.format_version = kTableFormatVersion;
+  blocks.checksum = rocksdb::kXXH3;
+  blocks.data_block_index_type = rocksdb::BlockBasedTableOptions::kDataBlockBinarySearch;
+  DisableNewerTableFeatures(blocks);
 }
 
 rocksdb::DBOptions DatabaseOptions(MemoryBudget budget) {
   rocksdb::DBOptions options;
+  PinLogFormat(options);
   // StoreFiles has checked the logs, so what is left to tolerate is the torn end of a crash.
   options.wal_recovery_mode = rocksdb::WALRecoveryMode::kTolerateCorruptedTailRecords;
   options.write_dbid_to_manifest = true;  // So that a database that is restored keeps its identity.
   // A column family that is seldom written must not keep old logs alive.
-  options.max_total_wal_size = 4 * MemoryTableBytes(budget);
+  options.max_total_wal_size = 4 * MemtableBytes(budget);
   const int cores = static_cast<int>(std::thread::hardware_concurrency());
-  options.max_background_jobs = std::clamp(cores, 2, 16);
+  const int jobs = std::clamp(cores, 2, 16);
+  options.max_background_compactions = jobs - std::max(jobs / 4, 1);
+  // FaultRecovery needs every queued flush to have a job. Threads start only as they are needed.
+  options.max_background_flushes = 4096;
   options.max_subcompactions = std::clamp(cores, 1, 4);
   // Half of the descriptors are left to connections.
   options.max_open_files = static_cast<int>(std::min<int64_t>(::sysconf(_SC_OPEN_MAX) / 2, 50'000));
@@ -106,7 +110,6 @@ rocksdb::DBOptions DatabaseOptions(MemoryBudget budget) {
   options.allow_concurrent_memtable_write = false;
   options.enable_write_thread_adaptive_yield = false;
   options.bytes_per_sync = 4 << 20;
-  options.info_log = std::make_shared<NoMessages>();
   options.db_host_id.clear();  // Files travel, and need not name the machine.
   options.stats_dump_period_sec = 0;
   options.stats_persist_period_sec = 0;
@@ -120,7 +123,7 @@ Store::Store(const MarkedDirectory& database, MemoryBudget budget, bool salvage)
       cache_(rocksdb::NewLRUCache(budget.cache(), /*num_shard_bits=*/4)),
       write_buffers_(
           std::make_shared<rocksdb::WriteBufferManager>(budget.engine_write_buffers(), cache_)),
-      row_cache_(cache_),
+      row_cache_(cache_, budget.cache()),
       pinning_(std::make_shared<Pinning>(cache_, write_buffers_)),
       reserve_(database / kReserveFile),
       files_(std::make_shared<StoreFiles>(database, salvage)),
@@ -128,6 +131,7 @@ Store::Store(const MarkedDirectory& database, MemoryBudget budget, bool salvage)
   rocksdb::DBOptions options = DatabaseOptions(budget);
   options.create_if_missing = database.is_new();
   options.env = env_.get();
+  options.info_log = NewInfoLog(files_->path());
   options.write_buffer_manager = write_buffers_;
   options.listeners = {recovery_};
   Open(options);
@@ -152,13 +156,13 @@ void Store::Open(const rocksdb::DBOptions& options) {
   }
 
   std::vector<rocksdb::ColumnFamilyHandle*> handles;
-  rocksdb::DB* db = nullptr;
-  rocksdb::Status status = rocksdb::DB::Open(options, path, descriptors, &handles, &db);
-  if (!status.ok() && pinning_->has_met_damage()) {
-    status = rocksdb::DB::Open(options, path, descriptors, &handles, &db);
-  }
+  const auto open = [&](bool read_only) {
+    return OpenDb(options, path, descriptors, read_only, handles, db_);
+  };
+  rocksdb::Status status = open(/*read_only=*/false);
+  if (!status.ok() && pinning_->has_met_damage()) status = open(/*read_only=*/false);
   if (status.IsIOError() && !options.create_if_missing && reserve_.ReleaseIfShort() &&
-      rocksdb::DB::OpenForReadOnly(options, path, descriptors, &handles, &db).ok()) {
+      open(/*read_only=*/true).ok()) {
     is_read_only_ = true;
     recovery_->StopForGood(rocksdb::Status::IOError(
         "the database is open only for reading; make room on its disk, and open it again",
@@ -166,7 +170,7 @@ void Store::Open(const rocksdb::DBOptions& options) {
   } else {
     CheckNamingFile(status, path);
   }
-  db_.reset(db);
+  recovery_->Attach(db_.get());
   files_->NoteOpened();
   if (!is_read_only_) LetChildrenExit();
   for (auto* handle : handles) families_.at(SlotOf(OptionsNamed(handle->GetName()))) = handle;
@@ -189,7 +193,7 @@ void Store::RemoveRangeTombstones() {
 }
 
 Store::~Store() {
-  tombstone_compactor_->Linger();
+  tombstone_compactor_->WaitBriefly();
   scan_compactor_.reset();
   tombstone_compactor_.reset();
   Close();
@@ -199,6 +203,7 @@ Store::~Store() {
 void Store::Close() noexcept {
   const bool is_flushed = !is_read_only_ && FlushAll();
   for (auto* family : Families()) db_->DestroyColumnFamilyHandle(family).PermitUncheckedError();
+  recovery_->Attach(nullptr);
   db_.reset();
   try {
     if (!is_read_only_) files_->NoteClosed(is_flushed);
@@ -264,16 +269,14 @@ rocksdb::ColumnFamilyHandle* Store::FamilyOf(const Space& space) const {
   return handle;
 }
 
-size_t Store::memory_bytes() const { return cache_->GetUsage(); }
+size_t Store::memory_bytes() const { return cache_->GetUsage() + row_cache_.bytes(); }
 
 void Store::CheckRoom(size_t bytes) const {
   reserve_.Cover(write_buffers_->memory_usage() + bytes);
   if (!recovery_->compaction_lacks_room()) return;
   // If level 0 went on growing, RocksDB would block every write, that of a DROP TABLE too.
   for (auto* family : Families()) {
-    std::string files = "0";
-    db_->GetProperty(family, rocksdb::DB::Properties::kNumFilesAtLevelPrefix + "0", &files);
-    if (std::stoi(files) < kLevel0FilesThatSlowWrites) continue;
+    if (CountLevel0Files(*db_, family) < kLevel0FilesThatSlowWrites) continue;
     throw Error(Code::kIoError,
                 "No space left on device: the disk has too little for a compaction. Drop a table, "
                 "or make room");
@@ -299,8 +302,7 @@ rocksdb::ColumnFamilyOptions Store::FamilyOptionsFor(const SpaceOptions& options
   rocksdb::BlockBasedTableOptions blocks;
   blocks.block_size = size_t{1} << options.block_bits;
   blocks.block_cache = cache_;
-  blocks.checksum = rocksdb::kXXH3;
-  blocks.format_version = kTableFormatVersion;
+  PinTableFormat(blocks);
   // Indexes and filters are cached in pieces like the data, so the budget bounds them too.
   blocks.cache_index_and_filter_blocks = true;
   blocks.index_type = rocksdb::BlockBasedTableOptions::kTwoLevelIndexSearch;
@@ -319,7 +321,7 @@ rocksdb::ColumnFamilyOptions Store::FamilyOptionsFor(const SpaceOptions& options
   family.compression = CodecOf(options.compression);
   family.prefix_extractor = std::make_shared<RowPrefix>();
   family.memtable_prefix_bloom_size_ratio = 0.02;
-  family.write_buffer_size = MemoryTableBytes(budget_);
+  family.write_buffer_size = MemtableBytes(budget_);
   family.max_write_buffer_number = 3;
   // A large commit adds two files side by side to level 0, so these count half as many runs.
   family.level0_file_num_compaction_trigger = 16;

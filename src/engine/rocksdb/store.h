@@ -21,6 +21,7 @@
 #include "engine/rocksdb/row_cache.h"
 #include "engine/rocksdb/scan_compactor.h"
 #include "engine/rocksdb/snapshots.h"
+#include "engine/rocksdb/store_env.h"
 #include "engine/rocksdb/stored_keys.h"
 #include "engine/rocksdb/tombstone_compactor.h"
 #include "engine/space.h"
@@ -42,40 +43,55 @@ class Store {
   Store& operator=(const Store&) = delete;
   ~Store();
 
-  // Throws in a child of fork(), which may still reach the store through an index reader.
+  // Returns the database. Throws in a child of fork(), which may still reach the store through an
+  // index reader.
   rocksdb::DB& db() const {
     owner_.Check();
     return *db_;
   }
+  // Returns the process that has opened the store.
   const ProcessOwner& owner() const { return owner_; }
+  // Returns what every snapshot and every ingestion must go through.
   Snapshots& snapshots() const { return snapshots_; }
+  // Returns the cache of whole rows.
   RowCache& row_cache() const { return row_cache_; }
+  // Returns what cursors report their scans to.
   ScanCompactor& scan_compactor() const { return *scan_compactor_; }
+  // Returns what cursors report skipped tombstones to.
   TombstoneCompactor& tombstone_compactor() const { return *tombstone_compactor_; }
+  // Returns the room that is held for a full disk.
   DiskReserve& reserve() const { return reserve_; }
+  // Returns the record of which WALs and MANIFEST the store has.
   Inventory& inventory() const;
 
+  // Whether the disk was too full to open the store for writing.
+  bool is_read_only() const { return is_read_only_; }
   // Whether reads may ignore range tombstones, as range_tombstones.h explains.
   bool ignores_range_tombstones() const { return ignores_range_tombstones_; }
 
   // Creates the space's column family if it is the first with these options.
   void Prepare(const Space& space);
-  // REQUIRES: the space has been prepared, maybe before a restart.
+  // Returns the column family of a space that has been prepared, maybe before a restart. Throws
+  // kCorruption if the store lacks it.
   rocksdb::ColumnFamilyHandle* FamilyOf(const Space& space) const;
 
+  // Returns what the blocks, the memtables and the cached rows take.
   size_t memory_bytes() const;
 
-  // Every write starts here. Throws the cause if writes have stopped.
+  // Throws the cause if writes have stopped and cannot resume. Every write starts here.
   void CheckWritable() const { recovery_->Resume(*db_); }
-  // A write that adds data also asks this, with what it adds to the memory tables.
+  // Throws kIoError unless the disk has room for a write that adds `bytes` to the memtables. Every
+  // write that adds data asks this.
   void CheckRoom(size_t bytes) const;
   // Returns why writes that add data fail, or nothing if they do not.
   std::string Fault() const;
+  // Returns what knows whether writes have stopped, and resumes them.
   FaultRecovery& recovery() const { return *recovery_; }
-  // These two are the only ways to the log.
+  // Commits a batch through the WAL. Nothing but this and Sync() may touch the WAL.
   rocksdb::Status Write(rocksdb::WriteBatch& batch, bool sync) const {
     return recovery_->Write(*db_, batch, sync);
   }
+  // Makes all that the WAL has durable.
   rocksdb::Status Sync() const {
     rocksdb::WriteBatch nothing;
     return Write(nothing, /*sync=*/true);
@@ -84,22 +100,29 @@ class Store {
   // Moves what a column family has in memory to table files, and waits for that.
   rocksdb::Status Flush(rocksdb::ColumnFamilyHandle* family) const;
 
-  // Shared by whoever changes the store without going through the log. A backup has it alone while
-  // it lists the files, or it could hold a later commit and lack such a change.
+  // Returns a lock that is shared by whoever changes the store without going through the WAL. A
+  // backup has it alone while it lists the files, or it could hold a later commit and lack such a
+  // change.
   std::shared_mutex& unlogged_changes() const { return unlogged_changes_; }
 
  private:
-  // Each combination of options has a slot.
+  // The number of combinations of SpaceOptions, each of which has a slot in `families_`.
   static constexpr size_t kSlots = 5 * (SpaceOptions::kMaxBlockBits + 1) * 3 * 2;
+  // Returns the index in `families_` for these options.
   static size_t SlotOf(const SpaceOptions& options);
 
+  // Returns the options of the column family for spaces with these options.
   rocksdb::ColumnFamilyOptions FamilyOptionsFor(const SpaceOptions& options) const;
 
+  // Opens the database with all its column families, for reading only if the disk is too full.
   void Open(const rocksdb::DBOptions& options);
+  // Rids a store of the first release of its range tombstones, if that has not been done.
   void RemoveRangeTombstones();
+  // Returns the column families that exist.
   std::vector<rocksdb::ColumnFamilyHandle*> Families() const;
-  // Returns whether the table files have all that was written.
+  // Flushes every column family, and returns whether the table files have all that was written.
   bool FlushAll();
+  // Flushes and closes the database. After a failure the next start recovers from the WAL.
   void Close() noexcept;
 
   const ProcessOwner owner_;
@@ -110,8 +133,8 @@ class Store {
   std::shared_ptr<Pinning> pinning_;
   mutable DiskReserve reserve_;
   const std::shared_ptr<StoreFiles> files_;
-  const std::unique_ptr<rocksdb::Env> env_;
-  const std::shared_ptr<FaultRecovery> recovery_ = std::make_shared<FaultRecovery>(reserve_);
+  const std::unique_ptr<StoreEnv> env_;
+  const std::shared_ptr<FaultRecovery> recovery_ = std::make_shared<FaultRecovery>(reserve_, *env_);
   std::unique_ptr<rocksdb::DB> db_;
   bool is_read_only_ = false;
   bool ignores_range_tombstones_ = false;

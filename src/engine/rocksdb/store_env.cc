@@ -38,6 +38,16 @@ class JobQueue {
     return max_threads_;
   }
 
+  JobCounts counts() const {
+    const std::lock_guard lock(mutex_);
+    return counts_;
+  }
+
+  void WaitUntilIdle() {
+    std::unique_lock lock(mutex_);
+    ended_.wait(lock, [this] { return counts_.ended == counts_.scheduled; });
+  }
+
   void AllowThreads(int count) {
     const std::lock_guard lock(mutex_);
     max_threads_ = std::max(max_threads_, count);
@@ -49,6 +59,7 @@ class JobQueue {
       threads_.emplace_back([this](const std::stop_token& stop) { Work(stop); });
     }
     jobs_.push_back(job);
+    ++counts_.scheduled;
     added_.notify_one();
   }
 
@@ -59,7 +70,8 @@ class JobQueue {
       const std::lock_guard lock(mutex_);
       const auto has_tag = [tag](const Job& job) { return job.tag == tag; };
       std::ranges::copy_if(jobs_, std::back_inserter(cancelled), has_tag);
-      jobs_.remove_if(has_tag);
+      counts_.ended += jobs_.remove_if(has_tag);
+      ended_.notify_all();
     }
     for (const Job& job : cancelled) {
       if (job.cancel != nullptr) job.cancel(job.argument);
@@ -79,29 +91,38 @@ class JobQueue {
       lock.unlock();
       job.run(job.argument);
       lock.lock();
+      ++counts_.ended;
+      ended_.notify_all();
     }
   }
 
   mutable std::mutex mutex_;
   std::condition_variable_any added_;
+  std::condition_variable ended_;
   std::list<Job> jobs_;
+  JobCounts counts_;
   int max_threads_ = 0;
   size_t idle_threads_ = 0;
   std::vector<std::jthread> threads_;
 };
 
-class StoreEnv final : public rocksdb::EnvWrapper {
+class QueueingEnv final : public StoreEnv {
  public:
-  explicit StoreEnv(std::shared_ptr<rocksdb::FileSystem> files)
-      : EnvWrapper(rocksdb::NewCompositeEnv(files)) {
+  explicit QueueingEnv(std::shared_ptr<rocksdb::FileSystem> files)
+      : StoreEnv(rocksdb::NewCompositeEnv(files)) {
     // A wrapper would otherwise reach these through its own, older interface.
     file_system_ = std::move(files);
     system_clock_ = rocksdb::SystemClock::Default();
     ++open_stores;
   }
-  ~StoreEnv() override { --open_stores; }
+  ~QueueingEnv() override { --open_stores; }
 
   const char* Name() const override { return "colonnade.StoreEnv"; }
+
+  JobCounts flushes() const override { return queues_.at(Priority::HIGH).counts(); }
+  void WaitUntilIdle() override {
+    for (JobQueue& queue : queues_) queue.WaitUntilIdle();
+  }
 
   void Schedule(void (*run)(void*), void* argument, Priority priority, void* tag,
                 void (*cancel)(void*)) override {
@@ -124,8 +145,8 @@ class StoreEnv final : public rocksdb::EnvWrapper {
 
 }  // namespace
 
-std::unique_ptr<rocksdb::Env> NewStoreEnv(std::shared_ptr<rocksdb::FileSystem> files) {
-  return std::make_unique<StoreEnv>(std::move(files));
+std::unique_ptr<StoreEnv> NewStoreEnv(std::shared_ptr<rocksdb::FileSystem> files) {
+  return std::make_unique<QueueingEnv>(std::move(files));
 }
 
 void LetChildrenExit() {

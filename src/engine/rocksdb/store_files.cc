@@ -23,16 +23,16 @@ namespace fs = std::filesystem;
 using Contents = Inventory::Contents;
 
 // Orders the names of logs by their numbers, which have six digits or more.
-struct OlderLog {
+struct OlderWal {
   bool operator()(const std::string& left, const std::string& right) const {
     return left.size() != right.size() ? left.size() < right.size() : left < right;
   }
 };
 
-std::set<std::string, OlderLog> LogsIn(const std::string& store) {
-  std::set<std::string, OlderLog> logs;
+std::set<std::string, OlderWal> WalsIn(const std::string& store) {
+  std::set<std::string, OlderWal> logs;
   for (const fs::directory_entry& entry : fs::directory_iterator(store)) {
-    if (std::string name = entry.path().filename(); IsLog(name)) logs.insert(std::move(name));
+    if (std::string name = entry.path().filename(); IsWal(name)) logs.insert(std::move(name));
   }
   return logs;
 }
@@ -40,19 +40,18 @@ std::set<std::string, OlderLog> LogsIn(const std::string& store) {
 // Why a file of records does not give back all that was written to it.
 struct Fault {
   std::string description;
-  uint64_t sound_bytes = 0;
+  uint64_t valid_bytes = 0;
 };
 
 std::optional<Fault> FindFault(const std::string& path, uint64_t durable_bytes) {
   if (!fs::exists(path)) return Fault{path + " is missing"};
   const RecordFileEnd end = WalkRecords(path);
   if (end.kind == RecordFileEnd::Kind::kDamaged) {
-    return Fault{fmt::format("{} is damaged at byte {} ({})", path, end.sound_bytes, end.problem),
-                 end.sound_bytes};
+    return Fault{end.DescribeDamage(path), end.valid_bytes};
   }
   if (const uint64_t size = fs::file_size(path); size < durable_bytes) {
     return Fault{fmt::format("{} is cut short, to {} of {} bytes", path, size, durable_bytes),
-                 end.sound_bytes};
+                 end.valid_bytes};
   }
   return std::nullopt;
 }
@@ -148,7 +147,7 @@ StoreFiles::StoreFiles(const MarkedDirectory& database, bool salvage) try
   }
   const Contents expected = inventory_.contents();
   CheckManifest(manifest, expected, salvage);
-  CheckLogs(expected, salvage);
+  CheckWals(expected, salvage);
 } catch (const fs::filesystem_error& error) {
   io::FailIo("use", error.path1(), error.code());
 }
@@ -173,11 +172,11 @@ void StoreFiles::CheckManifest(const std::string& name, const Contents& expected
   if (!fs::exists(path)) FailBeyondSalvage(path + ", which CURRENT names, is missing");
   const bool is_listed = expected.durable_bytes.contains(name);
   if (const std::optional<Fault> fault = FindFault(path, DurableBytes(expected, name))) {
-    if (!is_listed || fault->sound_bytes < DurableBytes(expected, name)) {
+    if (!is_listed || fault->valid_bytes < DurableBytes(expected, name)) {
       FailBeyondSalvage(fault->description);
     }
     // A power cut may leave anything beyond what was durable, and nothing has relied on that.
-    io::File(path, O_WRONLY).Truncate(fault->sound_bytes);
+    io::File(path, O_WRONLY).Truncate(fault->valid_bytes);
   }
   // Only the inventory can tell a write that a crash has torn from a file that was cut afterwards.
   if (is_listed || WalkRecords(path).kind == RecordFileEnd::Kind::kWhole) return;
@@ -185,10 +184,10 @@ void StoreFiles::CheckManifest(const std::string& name, const Contents& expected
   inventory_.Update([](Contents& contents) { contents.has_lost_commits = true; });
 }
 
-void StoreFiles::CheckLogs(const Contents& expected, bool salvage) {
-  std::set<std::string, OlderLog> logs = LogsIn(path_);
+void StoreFiles::CheckWals(const Contents& expected, bool salvage) {
+  std::set<std::string, OlderWal> logs = WalsIn(path_);
   for (const auto& [name, bytes] : expected.durable_bytes) {
-    if (IsLog(name)) logs.insert(name);
+    if (IsWal(name)) logs.insert(name);
   }
   for (const std::string& name : logs) {
     const std::optional<Fault> fault = FindFault(PathOf(name), DurableBytes(expected, name));
@@ -196,27 +195,27 @@ void StoreFiles::CheckLogs(const Contents& expected, bool salvage) {
     if (!salvage) FailUnlessSalvaged("the log " + fault->description);
     LogWarning(
         fmt::format("the log {}: the commits from there on are given up", fault->description));
-    return GiveUpLogs(name, fault->sound_bytes);
+    return GiveUpWals(name, fault->valid_bytes);
   }
 }
 
 // The faulty log changes last, so that a salvage that is interrupted is asked for again.
-void StoreFiles::GiveUpLogs(const std::string& first, uint64_t sound_bytes) {
+void StoreFiles::GiveUpWals(const std::string& first, uint64_t valid_bytes) {
   const auto is_later = [&first](const std::string& name) {
-    return IsLog(name) && OlderLog()(first, name);
+    return IsWal(name) && OlderWal()(first, name);
   };
   inventory_.Update([&](Contents& contents) {
     contents.has_lost_commits = true;
     std::erase_if(contents.durable_bytes, [&](const auto& file) { return is_later(file.first); });
   });
-  for (const std::string& name : LogsIn(path_)) {
+  for (const std::string& name : WalsIn(path_)) {
     if (is_later(name)) fs::rename(PathOf(name), SetAsidePathFor(name));
   }
   io::SyncDirectory(path_);
   if (fs::exists(PathOf(first))) {
     fs::copy_file(PathOf(first), SetAsidePathFor(first));
     const io::File log(PathOf(first), O_WRONLY);
-    log.Truncate(sound_bytes);
+    log.Truncate(valid_bytes);
     log.Sync();
   }
   inventory_.Update([&first](Contents& contents) { contents.durable_bytes.erase(first); });
@@ -229,8 +228,8 @@ std::string StoreFiles::SetAsidePathFor(const std::string& name) const {
   return path;
 }
 
-void StoreFiles::SyncLogs(Contents& contents) const {
-  for (const std::string& name : LogsIn(path_)) {
+void StoreFiles::SyncWals(Contents& contents) const {
+  for (const std::string& name : WalsIn(path_)) {
     const io::File log(PathOf(name), O_RDONLY);
     const uint64_t size = log.Size();
     if (size > DurableBytes(contents, name)) log.Sync();
@@ -239,11 +238,11 @@ void StoreFiles::SyncLogs(Contents& contents) const {
 }
 
 void StoreFiles::NoteClosed(bool is_flushed) {
-  if (!is_flushed) return inventory_.Update([this](Contents& contents) { SyncLogs(contents); });
+  if (!is_flushed) return inventory_.Update([this](Contents& contents) { SyncWals(contents); });
   inventory_.Update([](Contents& contents) {
-    std::erase_if(contents.durable_bytes, [](const auto& file) { return IsLog(file.first); });
+    std::erase_if(contents.durable_bytes, [](const auto& file) { return IsWal(file.first); });
   });
-  for (const std::string& name : LogsIn(path_)) fs::remove(PathOf(name));
+  for (const std::string& name : WalsIn(path_)) fs::remove(PathOf(name));
 }
 
 rocksdb::IOStatus StoreFiles::NewWritableFile(const std::string& path,
@@ -261,13 +260,13 @@ rocksdb::IOStatus StoreFiles::NewWritableFile(const std::string& path,
   if (IsTableFile(name) && !has_plenty) {
     *file = std::make_unique<SparingTableFile>(std::move(*file), path);
   }
-  if (!IsLog(name)) return status;
+  if (!IsWal(name)) return status;
   // The older logs are synced before this one is used. Otherwise a power cut could take the end of
   // one and leave the next, and so undo a deferred commit but not a later one.
-  const std::lock_guard lock(logs_mutex_);
+  const std::lock_guard lock(wals_mutex_);
   status = StatusOf([this] {
     io::SyncDirectory(path_);
-    inventory_.Update([this](Contents& contents) { SyncLogs(contents); });
+    inventory_.Update([this](Contents& contents) { SyncWals(contents); });
   });
   if (!status.ok()) file->reset();
   return status;
@@ -283,8 +282,8 @@ rocksdb::IOStatus StoreFiles::DeleteFile(const std::string& path, const rocksdb:
       LogWarning(fmt::format("the MANIFEST does not list {}, which is now {}", name, kept));
     });
   }
-  if (!IsLog(name) && !IsManifest(name)) return target()->DeleteFile(path, options, debug);
-  const std::lock_guard lock(logs_mutex_);
+  if (!IsWal(name) && !IsManifest(name)) return target()->DeleteFile(path, options, debug);
+  const std::lock_guard lock(wals_mutex_);
   const rocksdb::IOStatus unlisted = StatusOf([&] {
     inventory_.Update([&name](Contents& contents) { contents.durable_bytes.erase(name); });
   });

@@ -22,13 +22,16 @@ class StoreFiles final : public rocksdb::FileSystemWrapper {
   // `salvage` it instead gives up the commits from the first fault in the logs on.
   StoreFiles(const MarkedDirectory& database, bool salvage);
 
+  // Returns the store's directory.
   const std::string& path() const { return path_; }
+  // Returns the inventory, which this object keeps up to date.
   Inventory& inventory() { return inventory_; }
 
-  // To be called once RocksDB has opened the store.
+  // Must be called once RocksDB has opened the store. From then on the table files that it deletes
+  // are not set aside.
   void NoteOpened() { keeps_table_files_ = false; }
-  // To be called once RocksDB has closed it. If `is_flushed`, the logs hold nothing that the table
-  // files lack, and are removed.
+  // Must be called once RocksDB has closed the store. If `is_flushed`, the WALs hold nothing that
+  // the table files lack, and are removed.
   void NoteClosed(bool is_flushed);
 
   const char* Name() const override { return "colonnade.StoreFiles"; }
@@ -37,8 +40,8 @@ class StoreFiles final : public rocksdb::FileSystemWrapper {
                                     rocksdb::IODebugContext* debug) override;
   rocksdb::IOStatus DeleteFile(const std::string& path, const rocksdb::IOOptions& options,
                                rocksdb::IODebugContext* debug) override;
-  // The lock on the directory does the work of these. RocksDB's own list of locks would be
-  // inherited by a child of fork(), and keep it out after its parent has closed the store.
+  // Locks nothing, since the lock on the directory does that work. RocksDB's own list of locks
+  // would be inherited by a child of fork(), and keep it out after its parent has closed the store.
   rocksdb::IOStatus LockFile(const std::string& /*path*/, const rocksdb::IOOptions& /*options*/,
                              rocksdb::FileLock** lock,
                              rocksdb::IODebugContext* /*debug*/) override {
@@ -55,14 +58,18 @@ class StoreFiles final : public rocksdb::FileSystemWrapper {
 
   // Returns the name of the MANIFEST that is in use.
   std::string ReadCurrent() const;
+  // Throws kCorruption unless the MANIFEST has all that was durable. Cuts off any damage beyond
+  // that.
   void CheckManifest(const std::string& name, const Inventory::Contents& expected, bool salvage);
-  void CheckLogs(const Inventory::Contents& expected, bool salvage);
-  // Cuts the log `first` at `sound_bytes`, and takes away those that follow it.
-  void GiveUpLogs(const std::string& first, uint64_t sound_bytes);
+  // Throws kCorruption at the first WAL that is damaged, cut short or missing, or with `salvage`
+  // gives up the commits from there on.
+  void CheckWals(const Inventory::Contents& expected, bool salvage);
+  // Cuts the log `first` at `valid_bytes`, and takes away those that follow it.
+  void GiveUpWals(const std::string& first, uint64_t valid_bytes);
   // Returns an unused path for a file that leaves the store but may still be wanted.
   std::string SetAsidePathFor(const std::string& name) const;
   // Syncs the logs, and lists each with its size.
-  void SyncLogs(Inventory::Contents& contents) const;
+  void SyncWals(Inventory::Contents& contents) const;
 
   const std::string path_;
   const std::string set_aside_;
@@ -71,7 +78,7 @@ class StoreFiles final : public rocksdb::FileSystemWrapper {
   // Without an inventory, a table file that the MANIFEST lacks may be a sign that the MANIFEST has
   // lost its end. Such a file is set aside rather than deleted.
   std::atomic<bool> keeps_table_files_ = false;
-  std::mutex logs_mutex_;  // Keeps a log that is being deleted from being listed again.
+  std::mutex wals_mutex_;  // Keeps a log that is being deleted from being listed again.
 };
 
 }  // namespace colonnade::rocks

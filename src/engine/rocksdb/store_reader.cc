@@ -4,6 +4,7 @@
 #include <rocksdb/perf_level.h>
 
 #include <algorithm>
+#include <cassert>
 #include <tuple>
 
 #include "engine/rocksdb/status.h"
@@ -52,7 +53,8 @@ class StoreCursor final : public Cursor {
   }
 
   void Next() override {
-    // Counting costs a little, and a long scan hardly notices a stretch of tombstones.
+    assert(valid());
+    // Counting costs a little, and a long scan hardly notices a range of tombstones.
     constexpr uint64_t kWatchedSteps = 64;
     if (++steps_ <= kWatchedSteps && spans_rows_) {
       WatchTombstones(reverse_ ? range_.end : range_.begin, [this] { Step(); });

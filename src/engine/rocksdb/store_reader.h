@@ -13,8 +13,10 @@ namespace colonnade::rocks {
 // Reads a store as of a snapshot, or as it is at each call.
 class StoreReader final : public SpaceReader {
  public:
+  // Whether a reader sees each commit as it is made, or only those before its construction.
   enum class Sees : uint8_t { kLatest, kSnapshot };
 
+  // `store` must outlive the reader.
   explicit StoreReader(const Store& store, Sees sees = Sees::kLatest);
   StoreReader(const StoreReader&) = delete;
   StoreReader& operator=(const StoreReader&) = delete;

@@ -1,10 +1,9 @@
 #include "engine/rocksdb/timestamps.h"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <limits>
 
+#include "engine/clock_tolerance.h"
 #include "engine/rocksdb/status.h"
 #include "engine/rocksdb/store_reader.h"
 #include "exec/log.h"
@@ -19,6 +18,9 @@ std::string MarkPrefix() { return EncodePart("mark"); }
 constexpr Timestamp kSecond = 1'000'000'000;
 // Timestamps ride out a step of the clock that is no larger than this.
 constexpr Timestamp kToleratedSetback = 10 * kSecond;
+// Twice that keeps the clock's own sequence, which may run ahead by as much, from reaching the old
+// one.
+constexpr ClockTolerance kTolerance(std::chrono::nanoseconds(2 * kToleratedSetback));
 
 // Bounds are stored a second ahead of need, so that few commits pay for storing one.
 Timestamp Ahead(Timestamp timestamp) {
@@ -53,11 +55,11 @@ Timestamps::Drawn Timestamps::Draw(size_t count) {
   // The clock is read under the lock, or a thread that had waited would take it for set back.
   const std::lock_guard lock(mutex_);
   const Timestamp now = clock_();
-  if (!IsBehind(now)) {
+  if (!kTolerance.IsExceeded(highest_, now)) {
     last_behind_ = kAutoTimestamp;
     return {DrawHighestFrom(now, count)};
   }
-  if (last_behind_ == kAutoTimestamp) LogWarning(DescribeSetback(now));
+  if (last_behind_ == kAutoTimestamp) LogWarning(kTolerance.Warning(highest_, now));
   const bool is_set_back_again = last_behind_ > now + kToleratedSetback;
   const Timestamp first = is_set_back_again ? now : std::max(now, last_behind_ + 1);
   last_behind_ = first + static_cast<Timestamp>(count) - 1;
@@ -80,21 +82,9 @@ Timestamp Timestamps::DrawHighestFrom(Timestamp least, size_t count) {
   return first;
 }
 
-// Twice the tolerance keeps the clock's own sequence, which may run ahead by as much, from
-// reaching `highest_`.
-bool Timestamps::IsBehind(Timestamp now) const { return highest_ > now + 2 * kToleratedSetback; }
-
 std::string Timestamps::Warning() {
   const std::lock_guard lock(mutex_);
-  const Timestamp now = clock_();
-  return IsBehind(now) ? DescribeSetback(now) : "";
-}
-
-std::string Timestamps::DescribeSetback(Timestamp now) const {
-  return fmt::format(
-      "the clock is {} s behind the newest timestamp that it gave. Rows that were written then "
-      "stay dated ahead, and all others follow the clock",
-      highest_ / kSecond - now / kSecond);
+  return kTolerance.Warning(highest_, clock_());
 }
 
 Timestamp Timestamps::Bound(uint32_t table) {

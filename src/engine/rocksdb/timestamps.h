@@ -21,11 +21,13 @@ namespace colonnade::rocks {
 // that have its timestamps.
 class Timestamps {
  public:
+  // What Draw() returns.
   struct Drawn {
     Timestamp first = 0;
     bool is_behind = false;  // Timestamps that were drawn earlier may be above it.
   };
 
+  // Reads the bounds that the store has. `store` must outlive this object.
   Timestamps(const Store& store, std::function<Timestamp()> clock);
   Timestamps(const Timestamps&) = delete;
   Timestamps& operator=(const Timestamps&) = delete;
@@ -38,18 +40,18 @@ class Timestamps {
 
   // Returns a timestamp that none drawn so far, and none that the table has stored, is above.
   Timestamp Bound(uint32_t table);
-  // To be called before the table stores a timestamp that was not drawn.
+  // Raises Bound() to a timestamp that was not drawn, durably. It must be called before the table
+  // stores that timestamp.
   void Cover(uint32_t table, Timestamp timestamp);
 
-  // Says so if the clock is behind the timestamps that it has given.
+  // Returns a warning while the clock is far behind the timestamps that it has given, and otherwise
+  // nothing.
   std::string Warning();
 
  private:
-  // These require `mutex_`.
-  bool IsBehind(Timestamp now) const;
+  // Draws from the old sequence, starting at `least` or above. REQUIRES: `mutex_` is held.
   Timestamp DrawHighestFrom(Timestamp least, size_t count);
-  std::string DescribeSetback(Timestamp now) const;
-
+  // Stores a bound under a key of the engine's space, durably.
   rocksdb::Status Persist(std::string_view key, Timestamp timestamp) const;
 
   const Store& store_;

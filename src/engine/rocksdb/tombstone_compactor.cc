@@ -41,7 +41,7 @@ void TombstoneCompactor::Compact(rocksdb::ColumnFamilyHandle* family, const KeyR
   rest_until_ = now + kRestPerWork * (now - start);
 }
 
-void TombstoneCompactor::Linger() {
+void TombstoneCompactor::WaitBriefly() {
   const Clock::time_point deadline = Clock::now() + std::chrono::seconds(2);
   const std::lock_guard lock(mutex_);
   while (!compaction_.done() && Clock::now() < deadline) {

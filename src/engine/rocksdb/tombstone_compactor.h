@@ -12,28 +12,30 @@
 
 namespace colonnade::rocks {
 
-// Compacts a stretch of erased keys that reads keep having to step over, such as the consumed part
+// Compacts a range of erased keys that reads keep having to step over, such as the consumed part
 // of a queue. RocksDB would leave it until enough new data had come to push it down. Thread-safe.
 class TombstoneCompactor {
  public:
-  // A cursor reports a move that has stepped over at least this many.
+  // A cursor reports a move that has stepped over at least this many tombstones.
   static constexpr uint64_t kTombstonesWorthReporting = 1000;
 
-  // Both must outlive it.
+  // `db` and `recovery` must outlive this object.
   TombstoneCompactor(rocksdb::DB& db, const FaultRecovery& recovery)
       : db_(db), recovery_(recovery) {}
 
-  // `stored_keys` holds the tombstones that the move has stepped over.
+  // Counts the tombstones that one move has stepped over within `stored_keys`, and may start a
+  // compaction of that range in the background.
   void NoteSkipped(rocksdb::ColumnFamilyHandle* family, KeyRange stored_keys,
                    uint64_t tombstones) noexcept;
 
   // Gives a compaction that is under way a moment to finish, so that a program that opens the
   // database for one read gains from it the next time.
-  void Linger();
+  void WaitBriefly();
 
  private:
   using Clock = std::chrono::steady_clock;
 
+  // Compacts the range, and sets the time before which no other is compacted.
   void Compact(rocksdb::ColumnFamilyHandle* family, const KeyRange& stored_keys);
 
   rocksdb::DB& db_;

@@ -8,6 +8,7 @@
 #include <filesystem>
 #include <fstream>
 
+#include "engine/rocksdb/compat.h"
 #include "engine/rocksdb/record_file.h"
 #include "engine/rocksdb/status.h"
 #include "exec/task.h"
@@ -43,7 +44,7 @@ FileRetention::FileRetention(const Store& store) : db_(store.db()) {
   }
 }
 
-FileRetention::~FileRetention() { db_.EnableFileDeletions(/*force=*/false).PermitUncheckedError(); }
+FileRetention::~FileRetention() { EnableFileDeletions(db_).PermitUncheckedError(); }
 
 rocksdb::Status VerifyTableFile(const std::string& path) {
   rocksdb::SstFileReader file(OptionsThatReadFilters());

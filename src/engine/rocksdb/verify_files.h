@@ -30,7 +30,7 @@ rocksdb::Status VerifyTableFile(const std::string& path);
 // as it does for a footer, the error names those of the store that cannot be opened.
 void CheckNamingFile(const rocksdb::Status& status, const std::string& store_path);
 
-// As Database::VerifyFiles().
+// Reads every table file of a store against its checksums. Throws kCancelled when it is stopped.
 FileReport VerifyTableFiles(const Store& store, const std::stop_token& stop);
 
 }  // namespace colonnade::rocks
