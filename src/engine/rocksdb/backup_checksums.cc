@@ -6,7 +6,7 @@
 #include <fstream>
 #include <sstream>
 
-#include "engine/rocksdb/file.h"
+#include "io/file.h"
 
 namespace colonnade::rocks {
 
@@ -30,7 +30,7 @@ std::string ChecksumOfFile(const std::string& path) {
   constexpr size_t kChunkBytes = 256 << 10;
   const auto generator =
       rocksdb::GetFileChecksumGenCrc32cFactory()->CreateFileChecksumGenerator({});
-  const File file(path, O_RDONLY);
+  const io::File file(path, O_RDONLY);
   for (uint64_t offset = 0, size = file.Size(); offset < size; offset += kChunkBytes) {
     const std::string chunk = file.Read(offset, kChunkBytes);
     generator->Update(chunk.data(), chunk.size());

@@ -14,7 +14,7 @@
 #include <string_view>
 
 #include "engine/rocksdb/disk_reserve.h"
-#include "engine/rocksdb/file.h"
+#include "io/file.h"
 
 namespace colonnade::rocks {
 namespace {
@@ -88,7 +88,7 @@ class InfoLog final : public rocksdb::Logger {
   const std::string store_;
   const std::string path_;
   std::mutex mutex_;
-  std::optional<File> file_;
+  std::optional<io::File> file_;
   uint64_t size_ = 0;
   std::string pending_;     // The lines for the next write.
   uint64_t unwritten_ = 0;  // The messages since the last write that succeeded.
