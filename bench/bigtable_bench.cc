@@ -12,6 +12,7 @@
 
 #include "colonnade/database.h"
 #include "engine/memory_budget.h"
+#include "engine/rocksdb/compat.h"
 #include "measure.h"
 #include "rows.h"
 #include "support/loopback_server.h"
@@ -50,9 +51,11 @@ class BareRocksDb final : public Subject {
     options.create_if_missing = true;
     options.compression = rocksdb::kLZ4Compression;
     options.table_factory.reset(rocksdb::NewBlockBasedTableFactory(blocks));
-    rocksdb::DB* db = nullptr;
-    Require(rocksdb::DB::Open(options, path, &db).ok(), "opening RocksDB");
-    db_.reset(db);
+    std::vector<rocksdb::ColumnFamilyHandle*> handles;
+    const rocksdb::Status opened =
+        rocks::OpenDb(options, path, {{rocksdb::kDefaultColumnFamilyName, options}},
+                      /*read_only=*/false, handles, db_);
+    Require(opened.ok() && db_->DestroyColumnFamilyHandle(handles.front()).ok(), "opening RocksDB");
   }
 
   void Put(const std::string& key, const std::string& value) override {

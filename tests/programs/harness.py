@@ -1,6 +1,7 @@
 """Runs the built programs, and makes the stubs and the client helpers importable."""
 
 import atexit
+import enum
 import importlib
 import os
 import pty
@@ -49,6 +50,22 @@ def eventually(condition):
     while not (outcome := condition()) and time.monotonic() < deadline:
         time.sleep(0.01)
     return outcome
+
+
+class Code(enum.IntEnum):
+    """The codes of the errors that Thrift clients get."""
+
+    BAD_KEY = 9
+    TABLE_NOT_FOUND = 22
+    CANCELLED = 33
+    BAD_NAMESPACE = 41
+    CELL_EXISTS = 48
+    SCHEMA_GENERATION_MISMATCH = 262152
+    BAD_CELL_INTERVAL = 327699
+    INPUT_OVERRUN = 524289
+    BAD_SCANNER_ID = 589825
+    BAD_FUTURE_ID = 589828
+    LIMIT_EXCEEDED = 1000005
 
 
 def failure(call, *arguments):

@@ -9,9 +9,8 @@ import urllib.request
 from pathlib import Path
 
 import pytest
-from harness import PATIENCE, Server, eventually, failure, ht, serialized
+from harness import PATIENCE, Code, Server, eventually, failure, ht, serialized
 
-CANCELLED = 33
 SCANNER_EXPIRED = 327687
 ROWS = [f"{number:05}" for number in range(8000)]
 
@@ -82,8 +81,8 @@ def test_a_kill_frees_scanners_whose_clients_do_not_fetch(filled):
         filled.hql(f"KILL QUERY {query.split()[0]}")
     assert eventually(lambda: filled.snapshots() == 0 and not filled.hql("SHOW QUERIES"))
     for scanner in scanners * 2:
-        assert failure(filled.scanner_get_cells, scanner).code == CANCELLED
-    assert filled.future_get_result(future, 0).error == CANCELLED
+        assert failure(filled.scanner_get_cells, scanner).code == Code.CANCELLED
+    assert filled.future_get_result(future, 0).error == Code.CANCELLED
 
 
 def test_abandoned_futures_expire_with_an_error_when_memory_is_short(filled):

@@ -9,9 +9,8 @@ import struct
 import zlib
 
 import pytest
-from harness import COLONNADE, PATIENCE, failure, ht, run
+from harness import COLONNADE, PATIENCE, Code, failure, ht, run
 
-LIMIT_EXCEEDED = 1000005
 MIB = 1 << 20
 # A sanitizer reserves terabytes, and is slow.
 CAPS = {} if os.environ.get("COLONNADE_SANITIZE") else {"data": 3072 * MIB, "cpu": 20}
@@ -84,7 +83,10 @@ def test_keys_and_values(client):
         (ht.Key("r", "f", longest + "k"), b""),
         (ht.Key("r", "f", ""), bytes(256 * MIB + 1)),
     ]:
-        assert failure(client.set_cell, client.ns, "t", ht.Cell(key, value)).code == LIMIT_EXCEEDED
+        assert (
+            failure(client.set_cell, client.ns, "t", ht.Cell(key, value)).code
+            == Code.LIMIT_EXCEEDED
+        )
     assert len(client.read()) == 1
 
 
@@ -114,7 +116,7 @@ def test_handles(client):
     for number in range(50):
         client.shared_mutator_refresh(client.ns, "t", ht.MutateSpec(str(number), 0, 0))
     one_more = failure(client.shared_mutator_refresh, client.ns, "t", ht.MutateSpec("", 0, 0))
-    assert one_more.code == LIMIT_EXCEEDED
+    assert one_more.code == Code.LIMIT_EXCEEDED
 
 
 def refusal(tmp_path, *arguments):

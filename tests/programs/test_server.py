@@ -7,7 +7,7 @@ import struct
 import threading
 
 import pytest
-from harness import COLONNADE, PATIENCE, eventually, failure, ht, rpc, run
+from harness import COLONNADE, PATIENCE, Code, eventually, failure, ht, rpc, run
 from thrift.transport.TTransport import TTransportException
 
 # It would take hours, and matches nothing.
@@ -67,7 +67,7 @@ def test_a_disconnect_ends_scanners_and_flushes_mutators(server, client):
     shell = [COLONNADE, "shell", "--connect", server.address, "-e"]
     assert eventually(lambda: "snapshots=0" in run(*shell, "SHOW SERVERS").stdout)
     assert eventually(lambda: run(*shell, "SELECT g FROM t").stdout == "late\tg\t\n")
-    assert failure(server.connect().scanner_get_cells, scanners[0]).code == 589825
+    assert failure(server.connect().scanner_get_cells, scanners[0]).code == Code.BAD_SCANNER_ID
 
 
 def test_a_disconnect_ends_a_running_call(server, client):
@@ -84,8 +84,8 @@ def test_a_killed_scanner_never_reads_as_finished(server, client):
     scanner = client.scanner_open(client.ns, "t", ENDLESS)
     query = client.hql("SHOW QUERIES")[0].split()[0]
     threading.Timer(0.1, server.connect().hql, [f"KILL QUERY {query}"]).start()
-    assert failure(client.scanner_get_cells, scanner).code == 33
-    assert failure(client.scanner_get_cells, scanner).code == 33
+    assert failure(client.scanner_get_cells, scanner).code == Code.CANCELLED
+    assert failure(client.scanner_get_cells, scanner).code == Code.CANCELLED
 
 
 def test_a_connection_carries_a_gigabyte_each_way(client):

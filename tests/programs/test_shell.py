@@ -9,6 +9,7 @@ import pytest
 from harness import BIN, COLONNADE, PATIENCE, Terminal, eventually, run
 
 MISSING = 'Hypertable CRITICAL - HYPERTABLE table does not exist ("/nope" is not a table)\n'
+AS_HYPERTABLE = ("--dialect", "hypertable")
 
 
 def test_help_version_and_bad_flags(tmp_path):
@@ -18,18 +19,25 @@ def test_help_version_and_bad_flags(tmp_path):
         done = run(COLONNADE, *flags)
         assert done.returncode == 2 and done.stderr
     small = run(COLONNADE, "shell", "--data", tmp_path, "--memory", "1K")
-    assert small.returncode == 2 and "16M" in small.stdout
+    assert small.returncode == 2 and "16M" in small.stderr
 
 
-def test_each_mode_treats_an_error_in_its_own_way(shell):
+def test_each_mode_treats_an_error_as_hypertable_does(shell):
     script = "SELECT * FROM nope; SHOW TABLES;\n  EXISTS TABLE t;\n"
-    assert shell("--batch", stdin=script) == (2, MISSING)
-    assert shell("--batch", "--silent", stdin=script) == (2, "")
+    assert shell(*AS_HYPERTABLE, "--batch", stdin=script) == (2, MISSING)
+    assert shell(*AS_HYPERTABLE, "--batch", "--silent", stdin=script) == (2, "")
     echoed = f"SELECT * FROM nope; SHOW TABLES;\n{MISSING}EXISTS TABLE t;\ntrue\n"
-    assert shell("--test-mode", stdin=script + "quit\nSHOW TABLES;") == (0, echoed)
-    assert shell("--test-mode", "-e", script) == (2, MISSING)
-    assert shell("--no-prompt", stdin=script)[1].endswith(MISSING + "true\n")
-    assert shell("--namespace", "nope", "-e", "STATUS")[0] == 2
+    assert shell(*AS_HYPERTABLE, "--test-mode", stdin=script + "quit\nSHOW TABLES;") == (0, echoed)
+    assert shell(*AS_HYPERTABLE, "--test-mode", "-e", script) == (2, MISSING)
+    assert shell(*AS_HYPERTABLE, "--no-prompt", stdin=script)[1].endswith(MISSING + "true\n")
+    assert shell(*AS_HYPERTABLE, "--namespace", "nope", "-e", "STATUS")[0] == 2
+
+
+def test_errors_are_plain_and_go_to_standard_error(shell, command):
+    for flags in ([], ["--format", "csv"]):
+        done = run(*command, *flags, "-e", "SELECT * FROM nope")
+        assert (done.returncode, done.stdout) == (2, "")
+        assert done.stderr == 'colonnade: table not found: "/nope" is not a table\n'
 
 
 def test_comments_quotes_and_commands(shell):
@@ -118,14 +126,14 @@ def test_a_dump_on_standard_output_loads_back(shell, command, tmp_path, row, val
     assert shell("-e", f"{load}; {count}") == (0, "1\n")
 
 
-def test_files_of_statements(shell, tmp_path):
+def test_files_of_statements(shell, command, tmp_path):
     (tmp_path / "inner.hql").write_text("# a comment\nSHOW TABLES")
     (tmp_path / "loop.hql").write_text("source loop.hql")
     assert shell("--command-file", "inner.hql") == (0, "t\n")
     assert shell("--batch", stdin=". inner.hql\nEXISTS TABLE t") == (0, "t\ntrue\n")
-    assert "file not found" in shell("-e", "source missing.hql")[1]
+    assert "file not found" in run(*command, "-e", "source missing.hql").stderr
     assert shell("-e", "source loop.hql")[0] == 2
-    assert "External error" in shell("-e", "system false")[1]
+    assert "External error" in shell(*AS_HYPERTABLE, "-e", "system false")[1]
 
 
 def test_flags_that_old_scripts_pass(shell):
@@ -145,7 +153,7 @@ def test_loading_standard_input(shell):
 
 def test_refused_cells_are_listed(shell):
     status, output = shell("-e", "SET READONLY = true; INSERT INTO t VALUES ('r', 'f:q', 'v')")
-    assert status == 2 and output.startswith("Failed: (r,f:q,") and "readonly" in output
+    assert status == 2 and output.startswith("Failed: (r,f:q,") and "read-only" in output
 
 
 def test_ht_runs_against_a_server(server):

@@ -3,7 +3,7 @@
 import inspect
 
 import pytest
-from harness import HqlService, eventually, failure, ht, serialized
+from harness import Code, HqlService, eventually, failure, ht, serialized
 from thrift.Thrift import TApplicationException
 
 
@@ -59,7 +59,10 @@ def test_a_cut_buffer_writes_nothing(client):
     writer.add("r", "g", value="more")
     whole = writer.get()
     for size in range(len(whole)):
-        assert failure(client.set_cells_serialized, client.ns, "t", whole[:size]).code == 524289
+        assert (
+            failure(client.set_cells_serialized, client.ns, "t", whole[:size]).code
+            == Code.INPUT_OVERRUN
+        )
         with pytest.raises(ValueError):
             list(serialized.SerializedCellsReader(whole[:size]))
     assert client.read() == []
@@ -67,10 +70,10 @@ def test_a_cut_buffer_writes_nothing(client):
 
 def test_keys_that_hypertable_mangles_are_refused(client):
     for bad in (cell("a\0b"), cell("a", qualifier="\0"), cell("a", "f\0"), cell("a", flag=7)):
-        assert failure(client.set_cells, client.ns, "t", [cell("good"), bad]).code == 9
-    assert failure(client.get_row, client.ns, "t", "").code == 9
-    assert failure(client.get_cell, client.ns, "t", "", "f").code == 9
-    assert failure(client.get_cell, client.ns, "t", "r", "").code == 327699
+        assert failure(client.set_cells, client.ns, "t", [cell("good"), bad]).code == Code.BAD_KEY
+    assert failure(client.get_row, client.ns, "t", "").code == Code.BAD_KEY
+    assert failure(client.get_cell, client.ns, "t", "", "f").code == Code.BAD_KEY
+    assert failure(client.get_cell, client.ns, "t", "r", "").code == Code.BAD_CELL_INTERVAL
     assert client.read() == []
 
 
@@ -92,14 +95,14 @@ def test_handles_have_kinds_and_are_shared_by_an_address(server, client):
     scanner = client.scanner_open(ns, "t", ht.ScanSpec())
     future = client.future_open(0)
     client.namespace_close(ns)
-    assert failure(client.scanner_close, future).code == 589825
-    assert failure(client.async_scanner_close, scanner).code == 589825
-    assert failure(client.future_close, scanner).code == 589828
+    assert failure(client.scanner_close, future).code == Code.BAD_SCANNER_ID
+    assert failure(client.async_scanner_close, scanner).code == Code.BAD_SCANNER_ID
+    assert failure(client.future_close, scanner).code == Code.BAD_FUTURE_ID
     other = server.connect()
     assert other.scanner_get_cells(scanner) == []
     other.scanner_close(scanner)
     assert client.scanner_open(client.ns, "t", ht.ScanSpec()) != scanner
-    assert failure(client.scanner_close, scanner).code == 589825
+    assert failure(client.scanner_close, scanner).code == Code.BAD_SCANNER_ID
 
 
 def test_only_the_end_of_a_scan_is_an_empty_list(client):
@@ -120,13 +123,16 @@ def test_a_reply_that_is_too_large_names_the_way_to_read_it(client):
         failure(client.hql, "SELECT * FROM t"),
         failure(client.scanner_get_row, client.scanner_open(client.ns, "t", ht.ScanSpec())),
     ):
-        assert error.code == 1000005 and "scanner" in error.message
+        assert error.code == Code.LIMIT_EXCEEDED and "scanner" in error.message
 
 
 def test_mutators(client):
     lenient = client.mutator_open(client.ns, "t", ht.MutatorFlag.IGNORE_UNKNOWN_CFS, 0)
     client.mutator_set_cells(lenient, [cell("a", "nope"), cell("a")])
-    assert failure(client.mutator_set_cells, lenient, [cell("b"), cell("\0"), cell("c")]).code == 9
+    assert (
+        failure(client.mutator_set_cells, lenient, [cell("b"), cell("\0"), cell("c")]).code
+        == Code.BAD_KEY
+    )
     assert client.read() == []
     client.mutator_close(lenient)
     client.mutator_set_cell(client.mutator_open(client.ns, "t", 0, 20), cell("d"))
@@ -135,15 +141,18 @@ def test_mutators(client):
     client.shared_mutator_set_cell(client.ns, "t", hourly, cell("f"))
     client.shared_mutator_refresh(client.ns, "t", hourly)
     assert eventually(lambda: [found[0] for found in client.read()] == list("abdef"))
-    assert failure(client.shared_mutator_refresh, client.ns, "nope", hourly).code == 22
+    assert (
+        failure(client.shared_mutator_refresh, client.ns, "nope", hourly).code
+        == Code.TABLE_NOT_FOUND
+    )
 
 
 def test_a_flush_to_a_dropped_table_fails_and_keeps_its_handle(client):
     mutator = client.mutator_open(client.ns, "t", 0, 0)
     client.mutator_set_cell(mutator, cell("a"))
     client.hql("DROP TABLE t")
-    assert failure(client.mutator_close, mutator).code == 22
-    assert failure(client.mutator_flush, mutator).code == 22
+    assert failure(client.mutator_close, mutator).code == Code.TABLE_NOT_FOUND
+    assert failure(client.mutator_flush, mutator).code == Code.TABLE_NOT_FOUND
 
 
 def test_a_unique_cell_has_one_owner(client):
@@ -154,8 +163,8 @@ def test_a_unique_cell_has_one_owner(client):
 
     assert len(claim("", "a")) == 36
     assert claim("mine") == claim("mine") == "mine"
-    assert failure(claim, "yours").code == 48
-    assert failure(lambda: claim("yours", timestamp=1)).code == 48
+    assert failure(claim, "yours").code == Code.CELL_EXISTS
+    assert failure(lambda: claim("yours", timestamp=1)).code == Code.CELL_EXISTS
     assert client.read(columns=["once:b"]) == [["r", "once", "b", "mine"]]
 
 
@@ -181,7 +190,7 @@ def test_mutator_results_come_in_every_encoding(client):
         result = get(future, 0)
         assert (result.id, result.is_scan, result.is_error) == (mutator, False, False)
     client.future_cancel(future)
-    assert failure(client.async_mutator_open, client.ns, "t", future, 0).code == 33
+    assert failure(client.async_mutator_open, client.ns, "t", future, 0).code == Code.CANCELLED
     client.future_close(future)
     assert len(client.read()) == 2
 
@@ -194,7 +203,7 @@ def test_hql_hands_back_scanners_and_mutators(client):
     client.mutator_close(mutator)
     scanner = client.hql_exec(client.ns, "DUMP TABLE t", False, True).scanner
     assert client.scanner_get_row(scanner)[0].value == b"v"
-    assert failure(client.hql, "USE tmp").code == 41
+    assert failure(client.hql, "USE tmp").code == Code.BAD_NAMESPACE
 
 
 def test_schema_structs_round_trip(client):
@@ -205,6 +214,8 @@ def test_schema_structs_round_trip(client):
     schema.version = 2
     client.table_alter(client.ns, "u", schema)
     assert client.table_get_schema(client.ns, "u").generation > schema.generation
-    assert failure(client.table_alter, client.ns, "u", schema).code == 262152
+    assert (
+        failure(client.table_alter, client.ns, "u", schema).code == Code.SCHEMA_GENERATION_MISMATCH
+    )
     client.table_drop(client.ns, "tmp", True)
     assert client.namespace_exists("tmp")

@@ -262,7 +262,7 @@ void BackupDirectory::Remove(rocksdb::BackupID id) {
   }
   for (const std::string& file : files) {
     if (still_listed.contains(file) || ::unlink(file.c_str()) == 0 || errno == ENOENT) continue;
-    FailIo("remove", file);
+    io::FailIo("remove", file);
   }
 }
 
