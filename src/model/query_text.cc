@@ -3,11 +3,10 @@
 #include <fmt/format.h>
 
 #include "model/text.h"
+#include "model/utf8.h"
 
 namespace colonnade {
 namespace {
-
-std::string InQuotes(std::string_view bytes) { return fmt::format("{:?}", bytes); }
 
 std::string Name(const std::string& name) {
   return IsWord(name) && name != "ROW" ? name : InQuotes(name);

@@ -11,12 +11,13 @@
 #include <climits>
 #include <cstdlib>
 
+#include "model/utf8.h"
+
 namespace colonnade {
 
 std::string Quoted(std::string_view bytes) {
   constexpr size_t kShownBytes = 120;
-  return fmt::format("{:?}{}", bytes.substr(0, kShownBytes),
-                     bytes.size() > kShownBytes ? "..." : "");
+  return InQuotes(bytes.substr(0, kShownBytes)) + (bytes.size() > kShownBytes ? "..." : "");
 }
 
 std::optional<int64_t> ParseCInteger(std::string_view text) {

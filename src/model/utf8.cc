@@ -1,5 +1,7 @@
 #include "model/utf8.h"
 
+#include <fmt/format.h>
+
 #include <boost/locale/utf.hpp>
 #include <cstdint>
 #include <cstring>
@@ -17,6 +19,26 @@ bool IsUtf8(std::string_view text) {
     if (!utf::is_valid_codepoint(utf::utf_traits<char>::decode(at, text.end()))) return false;
   }
   return true;
+}
+
+// fmt 9 aborts on what is not UTF-8, so it is given only whole characters.
+std::string InQuotes(std::string_view bytes) {
+  constexpr size_t kMaxCharacterBytes = 4;
+  if (IsUtf8(bytes)) return fmt::format("{:?}", bytes);
+  std::string text = "\"";
+  while (!bytes.empty()) {
+    size_t size = 1;
+    while (size <= kMaxCharacterBytes && !IsUtf8(bytes.substr(0, size))) ++size;
+    if (size > kMaxCharacterBytes) {
+      text += fmt::format("\\x{:02x}", static_cast<unsigned char>(bytes.front()));
+      size = 1;
+    } else {
+      const std::string quoted = fmt::format("{:?}", bytes.substr(0, size));
+      text.append(quoted, 1, quoted.size() - 2);
+    }
+    bytes.remove_prefix(size);
+  }
+  return text + '"';
 }
 
 }  // namespace colonnade

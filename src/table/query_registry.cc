@@ -6,6 +6,7 @@
 #include <chrono>
 
 #include "exec/log.h"
+#include "model/utf8.h"
 
 namespace colonnade {
 
@@ -20,9 +21,9 @@ class QueryRegistry::Query final : public TrackedQuery {
   ~Query() override {
     const auto age = std::chrono::floor<std::chrono::milliseconds>(Clock::now() - start_);
     if (registry_->slow_.count() != 0 && age >= registry_->slow_) {
-      const std::string of_owner = owner_.empty() ? "" : fmt::format(" of {:?}", owner_);
-      LogWarning(fmt::format("slow query{}: {} ms, {} rows: {:?}", of_owner, age.count(),
-                             rows_.load(), text_));
+      const std::string of_owner = owner_.empty() ? "" : " of " + InQuotes(owner_);
+      LogWarning(fmt::format("slow query{}: {} ms, {} rows: {}", of_owner, age.count(),
+                             rows_.load(), InQuotes(text_)));
     }
     const std::lock_guard lock(registry_->mutex_);
     registry_->queries_.erase(id_);

@@ -6,6 +6,7 @@
 #include "formats/cells/escapes.h"
 #include "hql/run/execution.h"
 #include "model/text.h"
+#include "model/utf8.h"
 
 namespace colonnade::hql {
 namespace {
@@ -48,7 +49,7 @@ Result Run(const ShowQueries& /*statement*/, const Execution& run) {
   for (const QueryStatus& query : run.database.Queries()) {
     lines.push_back(
         fmt::format("{}\t{:.1f}s\t{} rows\t", query.id, Seconds(query.age), query.rows));
-    if (!query.owner.empty()) lines.back() += fmt::format("{:?}: ", query.owner);
+    if (!query.owner.empty()) lines.back() += InQuotes(query.owner) + ": ";
     formats::AppendEscapedField(lines.back(), query.text, '\t');
   }
   return Lines(std::move(lines));
