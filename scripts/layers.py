@@ -55,7 +55,8 @@ class Checker:
 
     def layer_of(self, file: Path) -> str | None:
         name = file.relative_to(self.root).as_posix()
-        return max((it for it in self.layers if name.startswith(it)), key=len, default=None)
+        folders = [it for it in self.layers if name.startswith(it)]
+        return max(folders, key=len) if folders else None
 
     def objection(self, file: Path, layer: str, name: str) -> str | None:
         """Return why a file of the layer may not include `name`, if it may not."""
