@@ -75,7 +75,7 @@ TEST_F(SuspendedScan, GivesAllItsBuffersBackAndThenTheSameCells) {
       {.cell_offset = 100, .cell_limit = 3000},
       {.cell_intervals = {{{"300", "f", "1"}, {"400"}}, {{"300", "f", "2"}, {"500"}}},
        .return_deletes = true},
-      {.predicates = {{"g", {}, Pattern::Exact("third")}}},
+      {.predicates = {{"g", {}, Pattern::Exact("third")}}, .predicates_select_rows = true},
   };
   for (size_t index = 0; index < specs.size(); ++index) {
     const std::vector<std::string> expected = Read(specs[index], 0);
