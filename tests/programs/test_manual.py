@@ -88,7 +88,7 @@ def test_links_lead_somewhere_and_the_index_has_every_page():
 
 
 def test_the_guarantees_name_tests_that_exist():
-    sources = [path for kind in ("*.cc", "*.py") for path in (ROOT / "tests").rglob(kind)]
+    sources = [path for kind in ("*.cc", "*.py", "*.test") for path in (ROOT / "tests").rglob(kind)]
     known = "".join(path.read_text() + str(path) for path in sources)
     named = re.findall(r"`(\w[\w/.]+)`", (ROOT / "docs/guarantees.md").read_text())
     assert len(named) > 30 and [name for name in named if name not in known] == []

@@ -37,7 +37,7 @@ def test_errors_are_plain_and_go_to_standard_error(shell, command):
     for flags in ([], ["--format", "csv"]):
         done = run(*command, *flags, "-e", "SELECT * FROM nope")
         assert (done.returncode, done.stdout) == (2, "")
-        assert done.stderr == 'colonnade: table not found: "/nope" is not a table\n'
+        assert done.stderr == 'ERROR: table not found: "/nope" is not a table (code 22)\n'
 
 
 def test_comments_quotes_and_commands(shell):
