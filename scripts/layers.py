@@ -37,7 +37,7 @@ def read_layers(page: str) -> dict[str, Layer]:
 
 
 def reachable(layers: dict[str, Layer]) -> dict[str, set[str]]:
-    """Return the folders that each may include. Rows name only earlier ones, so there is no cycle."""
+    """Return the folders that each may include. Rows name only earlier ones, so none loops."""
     allowed: dict[str, set[str]] = {}
     for folder, layer in layers.items():
         if later := layer.folders - allowed.keys():
