@@ -16,7 +16,12 @@ step() {
   done
 }
 
-step "A table has families of columns, each with its own rules" \
+step "A typed table takes SQL" \
+  "CREATE TABLE levels (station TEXT, day DATE, metres DOUBLE, PRIMARY KEY (station, day))" \
+  "INSERT INTO levels VALUES ('st-01', '2026-03-01', 1.5), ('st-01', '2026-03-02', 2), ('st-03', '2026-03-01', 10.25)" \
+  "UPDATE levels SET metres = metres - 0.25 WHERE station = 'st-03'" \
+  "SELECT station, MAX(day) AS latest, AVG(metres) AS mean FROM levels GROUP BY station ORDER BY mean DESC"
+step "A table of families has columns with rules of their own" \
   "CREATE TABLE stations (name MAX_VERSIONS 1, river, reading MAX_VERSIONS 3, visits COUNTER, INDEX river)"
 step "Load a file with a row on each line" \
   "LOAD DATA INFILE 'stations.tsv' INTO TABLE stations" \

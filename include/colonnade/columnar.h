@@ -30,6 +30,11 @@ enum class ColumnType : uint8_t {
   kInteger,  // Arrow's int64.
   kReal,     // Arrow's double.
   kNumber,   // As kInteger so far. At a value that is no integer, the column becomes kReal.
+  // Only the results of SQL have the rest.
+  kDecimal,    // Arrow's decimal128. One without a scale of its own gets 18 digits after the point.
+  kDate,       // Arrow's date32.
+  kTimestamp,  // Arrow's timestamp in microseconds, without a zone.
+  kTimestampTz,  // The same, in UTC.
 };
 
 // Values of one type, any of which may be missing, laid out as Arrow has them.
@@ -37,9 +42,16 @@ class Column {
  public:
   // Makes a column without values.
   Column(std::string name, ColumnType type) : name_(std::move(name)), type_(type) {}
+  // Makes a column for the values of a type of SQL. REQUIRES: a table's column can have that type.
+  Column(std::string name, DataType type);
+
+  // Returns a column of the same name and type, without values.
+  Column Emptied() const;
 
   const std::string& name() const { return name_; }
   ColumnType type() const { return type_; }
+  // Of a kDecimal column, the precision and the scale that Arrow is told.
+  DataType decimal_type() const { return decimal_type_; }
   // How many rows it has, with or without a value.
   size_t size() const { return size_; }
   // How many of its rows have no value.
@@ -60,10 +72,16 @@ class Column {
     assert(Has(row) && type_ == ColumnType::kBoolean);
     return BitAt(truths_, row);
   }
-  // Returns a row's value. REQUIRES: Has(row), and the type is kInteger or kNumber.
+  // Returns a row's value. REQUIRES: Has(row), and the type is kInteger, kNumber, or one of a date
+  // or a time, which is given as Datum::integer() gives it.
   int64_t IntegerAt(size_t row) const {
-    assert(Has(row) && holds_integers());
-    return integers_[row];
+    assert(Has(row) && (holds_integers() || type_ == ColumnType::kDate));
+    return type_ == ColumnType::kDate ? days_[row] : integers_[row];
+  }
+  // Returns a row's value. REQUIRES: Has(row), and the type is kDecimal.
+  Decimal DecimalAt(size_t row) const {
+    assert(Has(row) && type_ == ColumnType::kDecimal);
+    return decimals_[row];
   }
   // Returns a row's value. REQUIRES: Has(row), and the type is kReal.
   double RealAt(size_t row) const {
@@ -71,10 +89,13 @@ class Column {
     return reals_[row];
   }
   // Returns Arrow's buffers for the type, in Arrow's order. They last until the column changes.
+  // Throws kBadValue if a decimal does not fit decimal_type().
   std::vector<const void*> Buffers() const;
 
   // Appends the value that a cell's text stands for. Throws kBadValue if it is none of the type's.
   void Append(std::string_view text);
+  // Appends a value of the type of SQL that the column was made for, or NULL.
+  void Append(const Datum& value);
   // Appends a number. REQUIRES: the type is kInteger or kNumber.
   void AppendInteger(int64_t number);
   // Appends missing values until the column has `size` rows.
@@ -85,7 +106,8 @@ class Column {
 
   bool holds_bytes() const { return type_ == ColumnType::kText || type_ == ColumnType::kBytes; }
   bool holds_integers() const {
-    return type_ == ColumnType::kInteger || type_ == ColumnType::kNumber;
+    return type_ == ColumnType::kInteger || type_ == ColumnType::kNumber ||
+           type_ >= ColumnType::kTimestamp;
   }
   static bool BitAt(const Bits& bits, size_t at) { return (bits[at / 8] >> at % 8 & 1) != 0; }
   void AppendBit(Bits& bits, bool bit) const;
@@ -103,6 +125,11 @@ class Column {
   std::string bytes_;
   std::vector<int64_t> integers_;
   std::vector<double> reals_;
+  std::vector<int32_t> days_;
+  DataType decimal_type_;
+  std::vector<Decimal> decimals_;
+  std::vector<Int128>
+      units_;  // Of the decimals at the scale of `decimal_type_`, as far as they fit.
 };
 
 // Some rows of a result.
@@ -120,10 +147,11 @@ struct ReaderOptions {
   bool binary = false;
 };
 
-// Reads the result of any statement lazily, as batches. A row query has the column "row" and one
-// for each selected column; totals and joins have their fields; other cells have "row", "family",
-// "qualifier", "value" and "timestamp"; and any other result has "text". Counters and totals are
-// numbers, and the fields of an object store keep their Avro types. Not thread-safe.
+// Reads the result of any statement lazily, as batches. A query in SQL has the columns and types
+// that it selects. A row query has the column "row" and one for each selected column; totals and
+// joins have their fields; other cells have "row", "family", "qualifier", "value" and "timestamp";
+// and any other result has "text". Counters and totals are numbers, and the fields of an object
+// store keep their Avro types. Not thread-safe.
 class Reader {
  public:
   // Takes over a result of `database`, where it looks up whether a table is an object store's.

@@ -8,6 +8,7 @@
 #include <utility>
 #include <vector>
 
+#include "colonnade/data_type.h"
 #include "colonnade/scan_spec.h"
 
 #pragma GCC visibility push(default)
@@ -23,6 +24,9 @@ inline constexpr size_t kMaxConditionDepth = 100;
 struct Literal {
   std::string text = {};
   bool is_number = false;
+  // For a parameter in SQL: the type of which `text` is the canonical text, or kNull. Without one,
+  // a string takes the type of what it meets, and a number is read as it would be in a statement.
+  TypeKind type = TypeKind::kUntyped;
 
   Literal() = default;
   // NOLINTBEGIN(google-explicit-constructor): a literal is written as its value.
@@ -44,6 +48,10 @@ struct Literal {
 
   // Throws kInvalidArgument if the text is no number.
   static Literal Number(std::string text);
+  // Returns a parameter of a type, such as Typed(TypeKind::kDate, "2026-01-31").
+  static Literal Typed(TypeKind type, std::string text);
+  // Returns the parameter NULL, which only statements on typed tables take.
+  static Literal Null() { return Typed(TypeKind::kNull, {}); }
 
   bool operator==(const Literal&) const = default;
 };

@@ -28,6 +28,8 @@ struct NamespaceEntry {
   bool operator==(const NamespaceEntry&) const = default;
 };
 
+class SqlServer;
+
 // A tree of namespaces that hold tables. Paths start at the root, with or without a leading "/".
 // A new database has the empty namespaces /sys and /tmp, which cannot be dropped.
 //
@@ -97,6 +99,9 @@ class Database {
   // Returns the health of the server that has the database open, which any grant allows. Storage
   // that fails is critical, and only a server that cannot be asked throws.
   virtual Health CheckHealth();
+
+  // For the library's own SQL: the server that runs statements, or null if this process does.
+  virtual SqlServer* sql_server() { return nullptr; }
 };
 
 }  // namespace colonnade

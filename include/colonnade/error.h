@@ -63,7 +63,9 @@ enum class Code : int32_t {
   kQueryNotFound = 1000011,
   kNothingToDo = 1000012,
   kIndexNotFound = 1000013,
-  kCommitUnknown = 1000014,  // The cluster was lost while a write committed.
+  kCommitUnknown = 1000014,        // The cluster was lost while a write committed.
+  kConstraintViolation = 1000015,  // A write breaks a primary key, UNIQUE or NOT NULL.
+  kTypeMismatch = 1000016,         // A statement mixes types that do not go together.
 };
 
 // The kind of a failure, which tells a caller what to do about it. Each has the meaning and the

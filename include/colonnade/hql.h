@@ -13,6 +13,7 @@
 
 #include "colonnade/database.h"
 #include "colonnade/file_access.h"
+#include "colonnade/rows.h"
 
 #pragma GCC visibility push(default)
 
@@ -21,11 +22,12 @@ namespace colonnade::hql {
 
 inline constexpr size_t kMaxStatementBytes = size_t{64} << 20;
 
-// A kHqlParseError that knows its place.
+// An error that knows its place in a statement. It is kHqlParseError, unless SQL has found a name
+// or a type to be wrong.
 class SyntaxError : public Error {
  public:
-  SyntaxError(std::string_view detail, size_t offset)
-      : Error(Code::kHqlParseError, detail), offset_(offset) {}
+  SyntaxError(std::string_view detail, size_t offset, Code code = Code::kHqlParseError)
+      : Error(code, detail), offset_(offset) {}
 
   // In bytes from the start of the statement.
   size_t offset() const noexcept { return offset_; }
@@ -112,7 +114,8 @@ struct Heading {
   std::shared_ptr<Table> table = {};
 };
 
-// At most one of `lines`, `cells`, `records` and `writer` is set. A result may outlive its session.
+// At most one of `rows`, `lines`, `cells`, `records` and `writer` is set. A result may outlive its
+// session.
 struct Result {
   // Of a statement that prints text. A schema is one string, with newlines inside.
   std::optional<Stream<std::string>> lines = {};
@@ -135,6 +138,11 @@ struct Result {
   std::string warning = {};
   // For a shell to exit with. STATUS gives 1 with a warning, and 2 while writes fail.
   int exit_status = 0;
+
+  // Of a query in SQL (docs/sql.md). SHOW QUERIES lists the statement until this is gone.
+  std::optional<Rows> rows = {};
+  // Of an INSERT, an UPDATE or a DELETE in SQL.
+  std::optional<int64_t> changed_rows = {};
 };
 
 // Runs statements one after another, and remembers the current namespace. Cheap to make. Not

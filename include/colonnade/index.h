@@ -44,6 +44,9 @@ struct IndexDefinition {
   std::vector<ColumnName> include = {};
   // It serves "ends with" and equality on its one column, and has no order and no copies.
   bool suffix = false;
+  // No two rows of a typed table may agree in all of `columns`, unless one of those is NULL. Writes
+  // wait while such an index is built.
+  bool unique = false;
 
   bool operator==(const IndexDefinition&) const = default;
 };

@@ -6,6 +6,8 @@
 #include <string_view>
 #include <vector>
 
+#include "colonnade/data_type.h"
+
 #pragma GCC visibility push(default)
 
 namespace colonnade {
@@ -13,6 +15,10 @@ namespace colonnade {
 // Families of a table, dropped ones included.
 inline constexpr int kMaxFamilies = 255;
 inline constexpr std::string_view kDefaultGroup = "default";
+
+// The INTEGER column that is added as the primary key of a typed table that has none. SELECT *
+// leaves it out, and INSERT fills it with numbers that rise.
+inline constexpr std::string_view kGeneratedKey = "_key";
 
 // An option that is not set is inherited when the family is defined: from its access group's
 // `defaults`, else from the schema's `family_defaults`. It then reads back as set.
@@ -56,6 +62,12 @@ struct Family {
   int32_t id = 0;
   int64_t generation = 0;  // Set by the database.
 
+  // The rest is for the columns of a typed table (docs/sql.md), each of which has a type.
+  DataType type = {};
+  bool not_null = false;
+  // Its place in the primary key, from 1, or 0 if it is no part of that.
+  int32_t key_position = 0;
+
   bool operator==(const Family&) const = default;
 };
 
@@ -80,9 +92,13 @@ struct Schema {
   int32_t group_commit_interval_ms = 0;  // Kept and shown; has no effect.
   int64_t generation = 0;                // Set by the database; grows with each change.
 
-  // These return null if there is none. A dropped family is not found.
+  // Whether it is that of a typed table, and not of a table of families. That never changes.
+  bool is_typed() const;
+
+  // Returns null if there is no such family, or it has been dropped.
   const Family* FindFamily(std::string_view name) const;
   Family* FindFamily(std::string_view name);
+  // Returns null if there is no such group.
   const AccessGroup* FindGroup(std::string_view name) const;
   AccessGroup* FindGroup(std::string_view name);
 

@@ -67,6 +67,8 @@ enum class Compaction : uint8_t {
 // Which indexes are meant. kAll includes the declared ones.
 enum class IndexKinds : uint8_t { kValue = 1, kQualifier = 2, kAll = 3 };
 
+class RowStore;
+
 // A handle on one table. It follows the table through a rename, and once the table is dropped
 // its calls throw kTableNotFound. It keeps its database open, as do its writers and scans.
 // Thread-safe. A call that takes a stop token throws kCancelled soon after a request to stop.
@@ -157,6 +159,9 @@ class Table {
 
   // Returns at least one split; together they cover the table, in order.
   virtual std::vector<Split> Splits() = 0;
+
+  // For the library's own SQL: the rows of a typed table in this process, and else null.
+  virtual std::shared_ptr<RowStore> OpenRowStore() { return nullptr; }
 };
 
 }  // namespace colonnade

@@ -8,10 +8,78 @@
 
 from . import _native
 from ._database import Database, open
-from ._errors import Error
+from ._dbapi import Connection, Cursor, connect
+from ._dbapi_types import (
+    BINARY,
+    DATETIME,
+    NUMBER,
+    ROWID,
+    STRING,
+    Binary,
+    Date,
+    DateFromTicks,
+    Time,
+    TimeFromTicks,
+    Timestamp,
+    TimestampFromTicks,
+)
+from ._errors import (
+    DatabaseError,
+    DataError,
+    Error,
+    IntegrityError,
+    InterfaceError,
+    InternalError,
+    NotSupportedError,
+    OperationalError,
+    ProgrammingError,
+    Warning,
+)
 from ._objects import Record, Store
 from ._result import Result
 from ._table import Batch, RowCursor, Table
 
-__all__ = ["Batch", "Database", "Error", "Record", "Result", "RowCursor", "Store", "Table", "open"]
+__all__ = [
+    "BINARY",
+    "Batch",
+    "Binary",
+    "Connection",
+    "Cursor",
+    "DATETIME",
+    "DataError",
+    "Database",
+    "DatabaseError",
+    "Date",
+    "DateFromTicks",
+    "Error",
+    "IntegrityError",
+    "InterfaceError",
+    "InternalError",
+    "NUMBER",
+    "NotSupportedError",
+    "OperationalError",
+    "ProgrammingError",
+    "ROWID",
+    "Record",
+    "Result",
+    "RowCursor",
+    "STRING",
+    "Store",
+    "Table",
+    "Time",
+    "TimeFromTicks",
+    "Timestamp",
+    "TimestampFromTicks",
+    "Warning",
+    "apilevel",
+    "connect",
+    "open",
+    "paramstyle",
+    "threadsafety",
+]
 __version__ = _native.version()
+
+# What PEP 249 has a module say of itself. Threads may share a connection, but not a cursor.
+apilevel = "2.0"
+paramstyle = "qmark"
+threadsafety = 2

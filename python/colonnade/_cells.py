@@ -1,7 +1,7 @@
 """Python's values as cells."""
 
 import enum
-from collections.abc import Container, Iterable, Mapping, Sequence
+from collections.abc import Container, Iterable, Mapping
 from typing import Any, SupportsFloat
 
 Text = str | bytes
@@ -29,12 +29,6 @@ def encode(value: Value) -> bytes:
     if isinstance(value, str) or hasattr(value, "__float__"):
         return str(value).encode()
     raise TypeError(f"a cell holds a str, bytes, a bool or a number, not {value!r}")
-
-
-def parameter_list(parameters: Sequence[Value]) -> list[Value]:
-    if isinstance(parameters, str | bytes | Mapping):
-        raise TypeError(f"parameters is a list of values, such as [{parameters!r}]")
-    return list(parameters)
 
 
 def selector(column: Text) -> Selector:

@@ -6,18 +6,16 @@ import warnings
 import weakref
 from collections.abc import Mapping, Sequence
 from types import TracebackType
-from typing import TYPE_CHECKING, Any, Self
+from typing import Any, Self
 
-from . import _cells, _families, _frames, _native
-from ._cells import Text, Value
+from . import _families, _family_frames, _native, _typed_frames
+from ._cells import Text
 from ._handles import Handles
 from ._objects import Store
+from ._parameters import Parameter, literals
 from ._result import Result
 from ._table import Table
 from ._timestamps import Timestamps, Unit
-
-if TYPE_CHECKING:
-    import pandas
 
 Path = str | os.PathLike[str]
 
@@ -30,8 +28,11 @@ def open(
     `memory` bounds caches and buffers, in bytes; by default it is a quarter of the machine's. The
     other three are the PEM files for a server that needs TLS.
     """
-    files = [os.fspath(file) for file in (tls_cert, tls_key, tls_ca)]
-    return Database(_native.open(os.fsencode(location), memory, *files))
+    return Database(open_native(location, memory, tls_cert, tls_key, tls_ca))
+
+
+def open_native(location: Path, memory: int, *tls_files: Path) -> _native.Database:
+    return _native.open(os.fsencode(location), memory, *(os.fspath(it) for it in tls_files))
 
 
 class Database:
@@ -70,21 +71,15 @@ class Database:
             self._database.close()
 
     def execute(
-        self, hql: str, parameters: Sequence[Value] = (), *, binary: bool = False
+        self, hql: str, parameters: Sequence[Parameter] = (), *, binary: bool = False
     ) -> Result:
         """Run one statement, with a parameter for each "?". Parameters are never read as HQL.
 
-        A SELECT gives a row for each row, unless it says CELLS or asks for times or versions.
-        Counters, totals and the fields of objects have their types. All else is str or, with
-        `binary`, bytes.
+        The values of a typed table have their types. Of a table of families, a SELECT gives a row
+        for each row, unless it says CELLS or asks for times or versions. There counters, totals and
+        the fields of objects have their types, and all else is str or, with `binary`, bytes.
         """
-        outcome = self._database.execute(
-            self._namespace, hql, _cells.parameter_list(parameters), binary
-        )
-        self._namespace = outcome.namespace
-        if outcome.warning:
-            warnings.warn(outcome.warning.decode(errors="replace"), stacklevel=2)
-        return Result(outcome, self._handles)
+        return Result(self._run(hql, parameters, binary), self._handles)
 
     def tables(self) -> list[str]:
         """Return the names of the tables of the current namespace."""
@@ -130,32 +125,34 @@ class Database:
         """Free the space of dead data. A `major` compaction also removes the delete markers."""
         self.table(name)._table.compact(major)
 
-    def write_frame(self, name: str, frame: "pandas.DataFrame", key: str | None = None) -> Table:
-        """Put the rows of a data frame in a table, which is made if need be.
+    def write_frame(self, name: str, frame: Any, key: str | None = None) -> Table:
+        """Put the rows of a pandas frame, or of any Arrow stream, in a table.
 
-        The row keys are the column `key`, or else the column "row", or else the index. With the
-        default index the rows are added, and numbered on from the highest number in the table.
-        Missing values write nothing, times are ISO 8601 text, and counters are set.
+        A new table is typed. Its key is the column `key`, or else the column "row", or else the
+        index, and a row replaces one with the same key. With none of those the rows are added.
+        Missing values are NULL, and lists and structs become JSON.
         """
+        path = self._path(name)
+        is_new = not self._database.table_exists(path)
+        if is_new and _typed_frames.is_pandas(frame):
+            is_typed = not any(":" in str(column) for column in frame.columns)
+        else:
+            is_typed = is_new or bool(self._database.table(path).primary_key())
+        if is_typed:
+            _typed_frames.write(self._database, path, is_new, frame, key)
+            return self.table(name)
+        if not _typed_frames.is_pandas(frame):
+            raise TypeError(f"{name} is a table of families, which takes only pandas frames")
         if key is None and "row" in frame.columns:
             key = "row"
-        keys = _frames.keys_of(frame, key)
+        keys = _family_frames.keys_of(frame, key)
         if key == "row":
             frame = frame.drop(columns=key)
-        families = {str(column): _cells.split(str(column))[0] for column in frame.columns}
-        if len(families) != len(frame.columns):
-            raise ValueError("the frame has several columns of one name")
-        if not self._database.table_exists(self._path(name)):
+        families = _family_frames.families_of(frame)
+        if is_new:
             self.create_table(name, dict.fromkeys(families.values(), {"max_versions": 1}))
         table = self.table(name)
-        known = table.families()
-        if unknown := [column for column, family in families.items() if family not in known]:
-            raise ValueError(f"{name} has no family for the columns {unknown}")
-        unwritten = _frames.keys_in(table, frame, keys) if key is None else keys
-        with table.batch() as batch:
-            for row, values in zip(unwritten, _frames.rows_of(frame), strict=True):
-                if row is not None:
-                    batch.put(row, values)
+        _family_frames.write(table, frame, keys, is_indexed=key is None)
         return table
 
     def store(
@@ -170,6 +167,13 @@ class Database:
         store = Store(name, self._database.store(self._path(name), text, mapping), self._handles)
         self._stores.add(store)
         return store
+
+    def _run(self, hql: str, parameters: Sequence[Parameter], binary: bool) -> _native.Outcome:
+        outcome = self._database.execute(self._namespace, hql, literals(parameters), binary)
+        self._namespace = outcome.namespace
+        if outcome.warning:
+            warnings.warn(outcome.warning.decode(errors="replace"), stacklevel=3)
+        return outcome
 
     def _path(self, name: Text) -> str:
         return f"{self._namespace}/{os.fsdecode(name)}"

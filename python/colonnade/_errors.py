@@ -1,5 +1,11 @@
 from . import _native
 
+# The codes that this package raises or tells apart. colonnade/error.h has them all.
+NOT_IMPLEMENTED = 31
+INVALID_ARGUMENT = 56
+BAD_VALUE = 62
+CONSTRAINT_VIOLATION = 1_000_015
+
 
 class Error(Exception):
     """A failure of the database. Its message names the cause.
@@ -24,3 +30,56 @@ class Error(Exception):
 
     def __str__(self) -> str:
         return self.message
+
+
+class Warning(Exception):
+    """PEP 249 asks for it. Nothing raises it."""
+
+
+class InterfaceError(Error):
+    """PEP 249 asks for it. Nothing raises it."""
+
+
+class DatabaseError(Error):
+    """Any failure that the database reports. Damaged data has no narrower class."""
+
+
+class DataError(DatabaseError):
+    """A value is none of its type's or is out of range, or a number was divided by zero."""
+
+
+class IntegrityError(DatabaseError):
+    """A write would break a primary key, UNIQUE or NOT NULL."""
+
+
+class ProgrammingError(DatabaseError):
+    """A call or a statement is wrong, or a name in it is missing or taken."""
+
+
+class OperationalError(DatabaseError):
+    """The work was refused or stopped, or a server or a disk is failing."""
+
+
+class NotSupportedError(DatabaseError):
+    """Colonnade cannot do this."""
+
+
+class InternalError(DatabaseError):
+    """The fault is in Colonnade, or in what it talks to."""
+
+
+_BY_CODE = {BAD_VALUE: DataError, CONSTRAINT_VIOLATION: IntegrityError}
+_BY_CATEGORY = {
+    "invalid_argument": ProgrammingError,
+    "not_found": ProgrammingError,
+    "already_exists": ProgrammingError,
+    "unimplemented": NotSupportedError,
+    "internal": InternalError,
+    "data_loss": DatabaseError,
+}
+
+
+def error_of(code: int, message: str) -> Error:
+    """Return the exception for a failure of the library."""
+    kind = _BY_CODE.get(code) or _BY_CATEGORY.get(_native.category(code), OperationalError)
+    return kind(code, message)

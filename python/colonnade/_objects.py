@@ -5,8 +5,8 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
 from . import _native
-from ._cells import Value, parameter_list
 from ._handles import Handles
+from ._parameters import Parameter, literals
 
 Key = str | int
 
@@ -96,7 +96,7 @@ class Store:
     def query(
         self,
         where: str = "",
-        parameters: Sequence[Value] = (),
+        parameters: Sequence[Parameter] = (),
         *,
         start: Key | None = None,
         end: Key | None = None,
@@ -109,7 +109,7 @@ class Store:
         """
         names = _names(fields)
         found = self._handles.add(
-            self._store.query(start, end, where, parameter_list(parameters), names, limit or 0)
+            self._store.query(start, end, where, literals(parameters), names, limit or 0)
         )
         handfuls = iter(lambda: found.next(self._HANDFUL), [])
         return (Record(key, stored, names) for some in handfuls for key, stored in some)

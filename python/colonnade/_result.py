@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     import pyarrow
 
 
-def _optional(name: str) -> ModuleType:
+def optional_module(name: str) -> ModuleType:
     try:
         return importlib.import_module(name)
     except ModuleNotFoundError as error:
@@ -64,6 +64,11 @@ class Result:
         return self._outcome.cells_written
 
     @property
+    def rows_changed(self) -> int | None:
+        """How many rows of a typed table the statement inserted, updated or deleted, or None."""
+        return self._outcome.rows_changed
+
+    @property
     def next_page(self) -> str | None:
         """Once a query with LIMIT has been read, its token for AFTER, unless that was the end."""
         return self._outcome.next_page
@@ -76,7 +81,7 @@ class Result:
     def to_arrow(self) -> "pyarrow.Table":
         """Return all rows as a table of pyarrow, without copying them again."""
         consumer = self._batches.new_consumer()
-        arrow = _optional("pyarrow")
+        arrow = optional_module("pyarrow")
         batches = [self._batches.take(consumer)]
         while len(batches[-1]) != 0:
             batches.append(self._batches.take(consumer))
@@ -86,7 +91,7 @@ class Result:
 
     def to_pandas(self) -> "pandas.DataFrame":
         """Return all rows as a data frame, whose integers stay integers where some are missing."""
-        arrow, frames = _optional("pyarrow"), _optional("pandas")
+        arrow, frames = optional_module("pyarrow"), optional_module("pandas")
         nullable = {arrow.int64(): frames.Int64Dtype(), arrow.bool_(): frames.BooleanDtype()}
         frame: pandas.DataFrame = self.to_arrow().to_pandas(types_mapper=nullable.get)
         return frame

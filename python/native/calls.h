@@ -74,6 +74,9 @@ class Held {
   static nb::class_<Held> Define(nb::module_& module, const char* name) {
     return nb::class_<Held>(module, name, nb::is_weak_referenceable())
         .def("close", &Held::Close)
+        .def("share", [](const Held& held) { return Held(held.get()); })
+        .def("is_open",
+             [](const Held& held) { return held.object_ && !held.owner_.is_inherited(); })
         .def("check", [](const Held& held) { held.get(); })
         .def("is_inherited", [](const Held& held) { return held.owner_.is_inherited(); });
   }
@@ -121,9 +124,5 @@ void DefineResults(nb::module_& module, DatabaseClass& database);
 void DefineTables(nb::module_& module, DatabaseClass& database);
 // Defines the classes of object stores and records, and Database.store.
 void DefineStores(nb::module_& module, DatabaseClass& database);
-
-// Converts a parameter of a statement. Raises TypeError unless it is a str, bytes, a bool or a
-// number.
-Literal LiteralOf(nb::handle value);
 
 }  // namespace colonnade::python

@@ -14,9 +14,10 @@ void RaiseInPython(const std::exception_ptr& thrown, void* /*payload*/) {
     std::rethrow_exception(thrown);
   } catch (const Error& error) {
     const std::string_view message = error.what();
-    const nb::object type = nb::module_::import_("colonnade._errors").attr("Error");
+    const nb::object error_of = nb::module_::import_("colonnade._errors").attr("error_of");
     const nb::object text = BytesOf(message).attr("decode")("utf-8", "backslashreplace");
-    PyErr_SetObject(type.ptr(), type(static_cast<int>(error.code()), text).ptr());
+    const nb::object raised = error_of(static_cast<int>(error.code()), text);
+    PyErr_SetObject(raised.type().ptr(), raised.ptr());
   }
 }
 
@@ -27,17 +28,28 @@ Held<Database> Open(const nb::bytes& location, size_t memory_bytes, const std::s
   return Held(Unlocked([&] { return Database::Open(where, options); }));
 }
 
-}  // namespace
-
-Literal LiteralOf(nb::handle value) {
-  if (nb::isinstance<nb::bytes>(value)) return ViewOf(nb::borrow<nb::bytes>(value));
-  if (nb::isinstance<nb::str>(value)) return ViewOf(nb::bytes(value.attr("encode")()));
-  if (nb::isinstance<nb::bool_>(value)) return nb::cast<bool>(value) ? "true" : "false";
-  if (nb::hasattr(value, "__float__")) return Literal::Number(nb::str(value).c_str());
-  throw nb::type_error(
-      nb::str("a parameter is a str, bytes, a bool or a number, not {!r}").format(value).c_str());
+void DefineParameters(nb::module_& module) {
+  nb::enum_<TypeKind>(module, "TypeKind")
+      .value("UNTYPED", TypeKind::kUntyped)
+      .value("TEXT", TypeKind::kText)
+      .value("INTEGER", TypeKind::kInteger)
+      .value("BYTES", TypeKind::kBytes)
+      .value("DOUBLE", TypeKind::kDouble)
+      .value("DECIMAL", TypeKind::kDecimal)
+      .value("BOOLEAN", TypeKind::kBoolean)
+      .value("DATE", TypeKind::kDate)
+      .value("TIMESTAMP", TypeKind::kTimestamp)
+      .value("TIMESTAMPTZ", TypeKind::kTimestampTz)
+      .value("NULL", TypeKind::kNull);
+  nb::class_<Literal>(module, "Literal")
+      .def("__init__",
+           [](Literal* self, TypeKind kind, const nb::bytes& text) {
+             new (self) Literal(Literal::Typed(kind, std::string(ViewOf(text))));
+           })
+      .def_static("number", Literal::Number);
 }
 
+}  // namespace
 }  // namespace colonnade::python
 
 NB_MODULE(_native, module) {
@@ -46,6 +58,7 @@ NB_MODULE(_native, module) {
   module.def("version", Version);
   module.def("category", [](int32_t code) { return CategoryName(CategoryOf(Code{code})); });
   module.def("open", python::Open);
+  python::DefineParameters(module);
   python::DatabaseClass database = python::Held<Database>::Define(module, "Database");
   python::DefineResults(module, database);
   python::DefineTables(module, database);

@@ -1,18 +1,20 @@
 #include <nanobind/stl/optional.h>
+#include <nanobind/stl/pair.h>
 #include <nanobind/stl/string.h>
+#include <nanobind/stl/string_view.h>
 #include <nanobind/stl/vector.h>
 
 #include <stdexcept>
 
 #include "calls.h"
 #include "colonnade/columnar.h"
+#include "column_values.h"
 
 namespace colonnade::python {
 namespace {
 
 using columnar::BatchPtr;
 using columnar::Column;
-using columnar::ColumnType;
 using columnar::kBatchRows;
 
 // The batches of a statement, of which one may have been looked at and not taken. Python's
@@ -64,40 +66,29 @@ struct Outcome {
   std::string current_namespace;
   std::string warning;
   int64_t cells_written;
+  std::optional<int64_t> rows_changed;
+  bool has_rows;
   std::shared_ptr<const QuerySummary> summary;
 };
 
 Outcome Execute(const Held<Database>& held, const std::string& current_namespace,
-                const std::string& statement, const nb::list& parameters, bool binary) {
+                const std::string& statement, std::vector<Literal> parameters, bool binary) {
   const std::stop_source stop;
-  hql::ExecuteOptions options{.stop = stop.get_token()};
-  for (const nb::handle parameter : parameters) options.parameters.push_back(LiteralOf(parameter));
+  const hql::ExecuteOptions options{.parameters = std::move(parameters), .stop = stop.get_token()};
   return Interruptibly(stop, [&, database = held.get()] {
     hql::Session session(database, {.current_namespace = current_namespace, .select_rows = true});
     hql::Result result = session.Execute(statement, options);
-    Outcome outcome{HeldAlone<Batches>(nullptr), session.current_namespace(), result.warning,
+    Outcome outcome{HeldAlone<Batches>(nullptr),
+                    session.current_namespace(),
+                    result.warning,
                     result.written ? result.written->cells : 0,
+                    result.changed_rows,
+                    result.rows || result.lines || result.cells || result.records,
                     result.summary ? result.summary : std::make_shared<QuerySummary>()};
     outcome.batches =
         HoldAlone(Batches(columnar::Reader(database, std::move(result), {.binary = binary})), stop);
     return outcome;
   });
-}
-
-nb::object ValueAt(const Column& column, size_t row) {
-  if (!column.Has(row)) return nb::none();
-  switch (column.type()) {
-    case ColumnType::kText:
-      return nb::str(column.BytesAt(row).data(), column.BytesAt(row).size());
-    case ColumnType::kBytes:
-      return BytesOf(column.BytesAt(row));
-    case ColumnType::kBoolean:
-      return nb::bool_(column.BooleanAt(row));
-    case ColumnType::kReal:
-      return nb::float_(column.RealAt(row));
-    default:
-      return nb::int_(column.IntegerAt(row));
-  }
 }
 
 std::vector<std::string> NamesOf(const SharedBatch& shared) {
@@ -106,15 +97,34 @@ std::vector<std::string> NamesOf(const SharedBatch& shared) {
   return names;
 }
 
+std::vector<std::pair<std::string, std::string_view>> TypesOf(const SharedBatch& shared) {
+  std::vector<std::pair<std::string, std::string_view>> types;
+  for (const Column& column : shared.batch->columns)
+    types.emplace_back(column.name(), SqlTypeOf(column));
+  return types;
+}
+
 nb::list RowsOf(const SharedBatch& shared) {
   const nb::list names(nb::cast(NamesOf(shared)));
+  const ValueConverter values;
   nb::list rows;
   for (size_t row = 0; row < shared.batch->rows; ++row) {
-    nb::dict values;
+    nb::dict fields;
     for (size_t at = 0; const Column& column : shared.batch->columns) {
-      values[names[at++]] = ValueAt(column, row);
+      fields[names[at++]] = values.At(column, row);
     }
-    rows.append(values);
+    rows.append(fields);
+  }
+  return rows;
+}
+
+nb::list TuplesOf(const SharedBatch& shared) {
+  const ValueConverter values;
+  nb::list rows;
+  for (size_t row = 0; row < shared.batch->rows; ++row) {
+    nb::list fields;
+    for (const Column& column : shared.batch->columns) fields.append(values.At(column, row));
+    rows.append(nb::tuple(fields));
   }
   return rows;
 }
@@ -173,7 +183,9 @@ void DefineResults(nb::module_& module, DatabaseClass& database) {
   nb::class_<SharedBatch>(module, "Batch")
       .def("__len__", [](const SharedBatch& self) { return self.batch->rows; })
       .def("names", NamesOf)
+      .def("types", TypesOf)
       .def("rows", RowsOf)
+      .def("tuples", TuplesOf)
       .def("__arrow_c_schema__", SchemaOf)
       .def("__arrow_c_array__", SchemaAndArrayOf, nb::arg("requested_schema") = nb::none());
   HeldAlone<Batches>::Define(module, "Batches")
@@ -186,6 +198,8 @@ void DefineResults(nb::module_& module, DatabaseClass& database) {
       .def_ro("namespace", &Outcome::current_namespace)
       .def_prop_ro("warning", [](const Outcome& self) { return BytesOf(self.warning); })
       .def_ro("cells_written", &Outcome::cells_written)
+      .def_ro("rows_changed", &Outcome::rows_changed)
+      .def_ro("has_rows", &Outcome::has_rows)
       .def_prop_ro("next_page", [](const Outcome& self) { return self.summary->next_page; })
       .def_prop_ro("previous_page",
                    [](const Outcome& self) { return self.summary->previous_page; });

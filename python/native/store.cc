@@ -82,14 +82,12 @@ bool HasSchemaOf(const Held<Store>& held, const Record& record) {
 
 HeldAlone<objects::Result> Query(const Held<Store>& held, const std::optional<PythonKey>& start,
                                  const std::optional<PythonKey>& end, const std::string& where,
-                                 const nb::list& parameters, const std::vector<std::string>& fields,
-                                 int64_t limit) {
+                                 const std::vector<Literal>& parameters,
+                                 const std::vector<std::string>& fields, int64_t limit) {
   objects::Query query{.fields = fields, .limit = limit};
   if (start) query.start = KeyOf(*start);
   if (end) query.end = KeyOf(*end);
-  std::vector<Literal> literals;
-  for (const nb::handle parameter : parameters) literals.push_back(LiteralOf(parameter));
-  if (!where.empty()) query.filter = objects::Filter::Parse(where, literals);
+  if (!where.empty()) query.filter = objects::Filter::Parse(where, parameters);
   const std::stop_source stop;
   return HoldAlone(
       WithStore(held, [&](Store& store) { return store.Execute(query, stop.get_token()); }), stop);

@@ -4,6 +4,7 @@
 #include <nanobind/stl/tuple.h>
 #include <nanobind/stl/vector.h>
 
+#include <algorithm>
 #include <charconv>
 
 #include "calls.h"
@@ -227,6 +228,29 @@ void WithWriter(const HeldWriter& held, Work work) {
   Unlocked([&, writer = held.get()] { writer->With([&](const auto& it) { work(*it); }); });
 }
 
+// Returns the names of the key's columns, of which a table of families has none.
+std::vector<std::string> PrimaryKey(const Held<Table>& held) {
+  Schema schema = Unlocked([table = held.get()] { return table->GetSchema(); });
+  std::ranges::sort(schema.families, {}, &Family::key_position);
+  std::vector<std::string> names;
+  for (const Family& column : schema.families) {
+    if (column.key_position != 0) names.push_back(column.name);
+  }
+  return names;
+}
+
+// Its name, its type with a precision and a scale, and its place in the key or 0.
+using TypedColumn = std::tuple<std::string, TypeKind, uint8_t, uint8_t, int32_t>;
+
+void CreateTypedTable(const Held<Database>& held, const std::string& path,
+                      const std::vector<TypedColumn>& columns) {
+  Schema schema;
+  for (const auto& [name, kind, precision, scale, place] : columns)
+    schema.families.push_back(
+        {.name = name, .type = {kind, precision, scale}, .key_position = place});
+  Unlocked([&, database = held.get()] { database->CreateTable(path, schema); });
+}
+
 }  // namespace
 
 void DefineTables(nb::module_& module, DatabaseClass& database) {
@@ -245,6 +269,7 @@ void DefineTables(nb::module_& module, DatabaseClass& database) {
            })
       .def("flush", [](const HeldWriter& held) { WithWriter(held, std::mem_fn(&Writer::Flush)); });
   Held<Table>::Define(module, "Table")
+      .def("primary_key", PrimaryKey)
       .def("families", Families)
       .def("highest_row_numbers", HighestRowNumbers)
       .def("splits", Splits)
@@ -265,6 +290,7 @@ void DefineTables(nb::module_& module, DatabaseClass& database) {
   database.def("table", OnPath<&Database::OpenTable, Held<Table>>)
       .def("table_exists", OnPath<&Database::TableExists, bool>)
       .def("drop_table", OnPath<&Database::DropTable, void>)
+      .def("create_typed_table", CreateTypedTable)
       .def("create_table", CreateTable)
       .def("tables", Tables);
 }

@@ -5,5 +5,6 @@ colonnade_layer(api
     index_reader.cc
     result_budget.cc
     row_cursor.cc
+    row_store.cc
     table.cc
-  PUBLIC colonnade_exec)
+  PUBLIC colonnade_exec colonnade_spill absl::function_ref)

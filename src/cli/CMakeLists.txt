@@ -2,6 +2,7 @@ add_executable(colonnade_program
   arguments.cc
   backup_commands.cc
   copy_command.cc
+  export_command.cc
   import_command.cc
   location.cc
   main.cc

@@ -169,7 +169,7 @@ CLI::App& AddImport(CLI::App& program, ImportCommand& importer) {
   CLI::Option* const key =
       command
           .add_option("--key", options.key,
-                      "The row key; repeat it to join columns [row, id, or the first]")
+                      "The key; repeat it for several columns [row, id, or the first]")
           ->allow_extra_args(false)
           ->type_name("COLUMN");
   command.add_flag("--number-rows", options.number_rows, "Number the rows instead, after the last")
@@ -178,6 +178,13 @@ CLI::App& AddImport(CLI::App& program, ImportCommand& importer) {
       command, "--duplicates", options.duplicates,
       std::map<std::string, Duplicates>{{"first", Duplicates::kFirst}, {"last", Duplicates::kLast}},
       "Where a key repeats, keep its first or its last record");
+  command.add_option("--type", options.types, "Give a column this type [the narrowest that fits]")
+      ->allow_extra_args(false)
+      ->type_name("COLUMN=TYPE");
+  command.add_flag("--text", options.text, "Give all other columns the type TEXT");
+  command.add_option("--null", options.nulls, "A word that stands for NULL in every column")
+      ->allow_extra_args(false)
+      ->type_name("WORD");
   command.add_option("--family", options.family, "Make the columns qualifiers of this family")
       ->type_name("NAME");
   AddChoice(
@@ -218,6 +225,16 @@ CLI::App& AddImport(CLI::App& program, ImportCommand& importer) {
   command.add_flag("--raw", file.raw, "Keep the apostrophe that guards a formula");
   command.add_flag("--keep-spaces", file.keep_spaces, "Spaces around a value belong to it");
   command.add_flag("--short-rows", file.short_rows, "A record may lack its last fields");
+  return command;
+}
+
+CLI::App& AddExport(CLI::App& program, ExportCommand& exporter) {
+  CLI::App& command = *program.add_subcommand("export", "Write a table or a query to a file");
+  AddLocation(command, exporter.location);
+  command.add_option("SOURCE", exporter.source, "A table, or a SELECT")->required();
+  command.add_option("FILE", exporter.file, "It ends in .csv or .jsonl, and may add .gz")
+      ->required();
+  command.add_flag("--raw", exporter.raw, "Do not guard values that look like formulas");
   return command;
 }
 
@@ -351,6 +368,7 @@ struct Commands {
   ShellCommand shell;
   ServeCommand serve;
   ImportCommand import;
+  ExportCommand exporter;
   Location objects_location;
   ObjectsCommand objects;
   CopyCommand copy;
@@ -375,6 +393,7 @@ std::function<int()> ParseArguments(std::vector<std::string> arguments) {
   const CLI::App& shell = add(AddShell, all->shell);
   add(AddServe, all->serve);
   add(AddImport, all->import);
+  add(AddExport, all->exporter);
   AddObjects(program, all->objects_location, all->objects).callback([&] {
     chosen = [all] { return all->objects.Run(all->objects_location.Open()); };
   });

@@ -54,6 +54,15 @@ struct ImportCommand {
   int Run() const;
 };
 
+struct ExportCommand {
+  Location location = {};
+  std::string source = {};  // A table's name, or a query.
+  std::string file = {};
+  bool raw = false;
+
+  int Run() const;
+};
+
 struct CopyCommand {
   std::string from = {};
   std::string to = {};

@@ -29,6 +29,8 @@ class Reader::Builder {
 
   // Gives a column its value in the row that is being added.
   void Put(Batch& batch, size_t column, std::string_view text);
+  // Counts bytes that were added without Put().
+  void CountBytes(size_t bytes) { batch_bytes_ += bytes; }
   // Returns whether the batch has enough rows or bytes.
   bool IsFull(const Batch& batch, size_t max_rows) const;
 
@@ -97,6 +99,45 @@ class RecordBuilder final : public ItemBuilder<ResultLine> {
       if (record.fields[column]) Put(batch, column, *record.fields[column]);
     }
   }
+};
+
+// Takes the rows of a query in SQL, whose types are known from the start.
+class RowsBuilder final : public Reader::Builder {
+ public:
+  RowsBuilder(Rows rows, ReaderOptions options) : batches_(std::move(rows.batches)) {
+    for (auto& [name, type] : rows.columns) {
+      columns_.emplace_back(std::move(name), options.binary && type.kind == TypeKind::kText
+                                                 ? DataType{TypeKind::kBytes}
+                                                 : type);
+    }
+  }
+
+ private:
+  bool Fill(Batch& batch, size_t max_rows) override {
+    while (!IsFull(batch, max_rows)) {
+      if (source_ == nullptr || next_ == source_->size) {
+        source_ = batches_->Next();
+        next_ = 0;
+        if (source_ == nullptr) {
+          batches_.reset();
+          return false;
+        }
+        CountBytes(source_->arena.bytes());
+      }
+      const size_t count = std::min(source_->size - next_, max_rows - batch.rows);
+      for (size_t at = 0; at < columns_.size(); ++at) {
+        for (const Datum& value : std::span(source_->columns[at]).subspan(next_, count))
+          batch.columns[at].Append(value);
+      }
+      next_ += count;
+      batch.rows += count;
+    }
+    return true;
+  }
+
+  std::optional<Stream<RowBatch>> batches_;
+  const RowBatch* source_ = nullptr;
+  size_t next_ = 0;  // The first row of `source_` that has not been taken.
 };
 
 // Makes a row of each cell.
@@ -248,7 +289,7 @@ Batch Reader::Builder::Next(size_t max_rows) {
   for (const size_t at : Order()) {
     Column& column = batch.columns.emplace_back(std::move(filled.columns[at]));
     column.PadTo(batch.rows);
-    columns_[at] = Column(column.name(), column.type());
+    columns_[at] = column.Emptied();
   }
   return batch;
 }
@@ -274,7 +315,9 @@ bool Reader::Builder::IsFull(const Batch& batch, size_t max_rows) const {
 Reader::Reader(const std::shared_ptr<Database>& database, hql::Result result,
                ReaderOptions options) {
   const ColumnType plain = options.binary ? ColumnType::kBytes : ColumnType::kText;
-  if (!result.cells && !result.records) {
+  if (result.rows) {
+    builder_ = std::make_unique<RowsBuilder>(*std::move(result.rows), options);
+  } else if (!result.cells && !result.records) {
     builder_ = std::make_unique<TextBuilder>(result, plain);
   } else if (!result.headings) {
     builder_ = std::make_unique<CellBuilder>(result, plain);

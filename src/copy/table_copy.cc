@@ -20,7 +20,7 @@ void ScanInStretches(Source& source, const std::string& table, std::string after
                      const std::string& last, const CellWatcher& take,
                      const std::function<void(const std::string&)>& between) {
   constexpr std::chrono::seconds kStretch(5);
-  for (bool has_more = true; has_more && (last.empty() || after < last);) {
+  for (bool has_more = true; has_more && (last.empty() || after != last);) {
     has_more = false;
     const auto deadline = std::chrono::steady_clock::now() + kStretch;
     const std::string start = after;
@@ -86,8 +86,20 @@ void TableCopy::CopyPart(size_t part, const CellWatcher& watch) {
   const bool has_counters = std::ranges::any_of(
       schema.families, [](const Family& family) { return family.options.counter == true; });
   const std::unique_ptr<Writer> writer = table_->NewWriter();
-  const auto write = [&](CellView cell) {
+  // A typed table checks what one call writes to a row as a whole, so its rows are gathered.
+  constexpr size_t kMostGatheredBytes = size_t{1} << 20;
+  CellBatch row;
+  const auto write_row = [&] {
+    if (!row.empty()) writer->Write(row);
+    row.clear();
+  };
+  const auto write = [&, is_typed = schema.is_typed()](CellView cell) {
     watch(cell);
+    if (is_typed) {
+      if (!row.empty() && (row.back().row != cell.row || row.bytes() >= kMostGatheredBytes))
+        write_row();
+      return row.push_back(cell);
+    }
     const Family* const family = has_counters ? schema.FindFamily(cell.family) : nullptr;
     const std::string total =
         family != nullptr && family->options.counter == true ? fmt::format("={}", cell.value) : "";
@@ -95,6 +107,7 @@ void TableCopy::CopyPart(size_t part, const CellWatcher& watch) {
     writer->Write({cell});
   };
   const auto note = [&](std::optional<std::string> copied) {
+    write_row();
     writer->Flush();
     parts_[part].copied = std::move(copied);
     notes_->Write({NoteOf(part).view()});

@@ -18,8 +18,10 @@
 
 namespace colonnade {
 
-// The version of all that is stored, by an engine and by the layers above (docs/format.md).
-inline constexpr int kFormatVersion = 1;
+// The latest version of all that is stored, by an engine and by the layers above (docs/format.md).
+inline constexpr int kFormatVersion = 2;
+// A store keeps this version until it holds something that the first release would misread.
+inline constexpr int kFirstFormatVersion = 1;
 
 // The key in kCatalogSpace that every change of the catalog writes.
 inline constexpr std::string_view kCatalogHead("database\0", 9);
@@ -87,6 +89,8 @@ struct EngineLimits {
   size_t erased_keys = 256 << 10;
   // The most that CellView::bytes() may be.
   size_t cell_bytes = SIZE_MAX;
+  // The most rows that a change may have if it cannot be split between transactions.
+  size_t atomic_rows = SIZE_MAX;
 };
 
 // What an engine holds at one moment, and how it is doing.
@@ -109,6 +113,10 @@ class Engine {
   // Removes a space with its entries. It may be repeated. Open snapshots go on seeing the space, or
   // fail. Nothing else may read it.
   virtual void DropSpace(const Space& space) = 0;
+
+  // Marks what is stored as being of kFormatVersion, durably, so that older releases refuse it. The
+  // layers above call it before they first store what those would misread.
+  virtual void RaiseFormat() = 0;
 
   // Returns an id above that of every space with data, also of one that a salvage has made the
   // catalog forget.

@@ -34,6 +34,7 @@ class RecordReader {
   struct Field {
     size_t column = 0;  // A position in columns().
     std::string value = {};
+    bool is_string = false;  // The file says that it is text, as JSON can.
   };
 
   virtual ~RecordReader() = default;
@@ -48,6 +49,8 @@ class RecordReader {
   // The names of the columns so far, to which a later record may add. A name is empty where a
   // header has none, and no field has such a column.
   const std::vector<std::string>& columns() const { return columns_; }
+  // Whether a number may have a comma for its point, as in a file with semicolons.
+  virtual bool allows_decimal_commas() const { return false; }
   // The file, which tells how far the reading has come.
   const io::InputFile& file() const { return input_.file(); }
 

@@ -10,6 +10,8 @@
 #include "formats/jsonl/jsonl_writer.h"
 #include "formats/pivot.h"
 #include "formats/table/table_writer.h"
+#include "formats/text_rows.h"
+#include "model/types.h"
 
 namespace colonnade::formats {
 namespace {
@@ -37,12 +39,18 @@ class ResultWriter {
 
   WrittenResult Write() && {
     const bool is_tsv = options_.format == OutputFormat::kTsv;
-    if (is_tsv && result_.cells) {
+    if (result_.rows) {
+      WriteRows(is_tsv);
+    } else if (is_tsv && result_.cells) {
       WriteTsv(*result_.cells);
     } else if (is_tsv) {
       WriteTsv(*result_.records);
     } else if (result_.records) {
-      WriteRecords();
+      ExpectedColumns expected;
+      for (const hql::Heading& heading : *result_.headings) {
+        expected.columns.push_back({expected.columns.size(), heading.name, heading.is_number});
+      }
+      WriteRecords(*result_.records, expected);
     } else if (result_.headings) {
       WritePivotedCells();
     } else {
@@ -55,9 +63,9 @@ class ResultWriter {
  private:
   // Calls `use` with each item. If columns are `expected`, it starts `rows_` with them, but only
   // once the first item is there, so that a query that fails at once writes no header.
-  template <class Item, class Use>
-  void ForEach(Stream<Item>& items, const ExpectedColumns* expected, Use use) {
-    const Item* item = items.Next();
+  template <class Items, class Use>
+  void ForEach(Items& items, const ExpectedColumns* expected, Use use) {
+    const auto* item = items.Next();
     if (options_.on_start) options_.on_start();
     if (expected != nullptr) rows_ = NewRowWriter(sink_, *expected, options_);
     for (; item != nullptr; item = items.Next()) {
@@ -67,10 +75,10 @@ class ResultWriter {
     }
   }
 
-  template <class Item>
-  void WriteTsv(Stream<Item>& items) {
+  template <class Items>
+  void WriteTsv(Items& items) {
     std::string line;
-    ForEach(items, /*expected=*/nullptr, [&](const Item& item) {
+    ForEach(items, /*expected=*/nullptr, [&](const auto& item) {
       line.clear();
       result_.format.Append(item, line);
       if (written_.read.cells == 1) WriteHeaderIfNeeded(line);
@@ -87,13 +95,21 @@ class ResultWriter {
     }
   }
 
-  // Writes a row for each record of a join or of totals.
-  void WriteRecords() {
+  void WriteRows(bool is_tsv) {
+    TextRows rows(*result_.rows);
+    if (is_tsv) return WriteTsv(rows);
     ExpectedColumns expected;
-    for (const hql::Heading& heading : *result_.headings) {
-      expected.columns.push_back({expected.columns.size(), heading.name, heading.is_number});
+    for (const auto& [name, type] : result_.rows->columns) {
+      expected.columns.push_back(
+          {expected.columns.size(), name, IsNumeric(type.kind) || type.kind == TypeKind::kBoolean});
     }
-    ForEach(*result_.records, &expected, [&](const ResultLine& record) {
+    WriteRecords(rows, expected);
+  }
+
+  // Writes a row for each record, which has a field for each column.
+  template <class Records>
+  void WriteRecords(Records& records, const ExpectedColumns& expected) {
+    ForEach(records, &expected, [&](const ResultLine& record) {
       for (const OutputColumn& column : expected.columns) {
         rows_->Put(column, record.fields[column.rank]);
       }
@@ -170,7 +186,7 @@ class ResultWriter {
 }  // namespace
 
 WrittenResult WriteResult(hql::Result& result, io::Sink& sink, const OutputOptions& options) {
-  assert(result.cells || result.records);
+  assert(result.rows || result.cells || result.records);
   return ResultWriter(result, sink, options).Write();
 }
 

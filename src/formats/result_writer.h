@@ -41,7 +41,7 @@ struct WrittenResult {
 };
 
 // Reads a result to its end, and writes it to the sink. If the query fails before its first item,
-// nothing is written. REQUIRES: the result has `cells` or `records`.
+// nothing is written. REQUIRES: the result has `rows`, `cells` or `records`.
 WrittenResult WriteResult(hql::Result& result, io::Sink& sink, const OutputOptions& options);
 
 }  // namespace colonnade::formats

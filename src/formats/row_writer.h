@@ -18,7 +18,7 @@ struct OutputColumn {
   // which go by name.
   size_t rank = 0;
   std::string name = {};
-  // Whether its values are counters or totals, which a format may show as numbers.
+  // Whether its values are numbers or booleans, which a format may show as such.
   bool is_number = false;
 
   auto operator<=>(const OutputColumn&) const = default;

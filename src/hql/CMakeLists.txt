@@ -1,7 +1,6 @@
 colonnade_layer(hql
   SOURCES
     parse/index_clauses.cc
-    parse/lexer.cc
     parse/parser.cc
     parse/schema_clauses.cc
     parse/select_clauses.cc
@@ -9,6 +8,7 @@ colonnade_layer(hql
     parse/token_stream.cc
     parse/where_clause.cc
     parse/write_clauses.cc
+    run/dispatch.cc
     run/execution.cc
     run/help.cc
     run/index_statements.cc
@@ -23,4 +23,5 @@ colonnade_layer(hql
     run/write_statements.cc
     session.cc
   PUBLIC colonnade_api
-  PRIVATE absl::strings absl::time colonnade_formats colonnade_hypertable colonnade_io PkgConfig::re2)
+  PRIVATE absl::strings absl::time colonnade_formats colonnade_hypertable colonnade_io colonnade_sql
+          PkgConfig::re2)

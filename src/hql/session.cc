@@ -1,6 +1,5 @@
 #include "colonnade/hql.h"
-#include "hql/parse/parser.h"
-#include "hql/run/execution.h"
+#include "hql/run/dispatch.h"
 #include "model/path.h"
 
 namespace colonnade::hql {
@@ -11,9 +10,7 @@ Session::Session(std::shared_ptr<Database> database, SessionOptions options)
 }
 
 Result Session::Execute(std::string_view statement, const ExecuteOptions& options) {
-  const Execution run{*database_, options_, options, statement};
-  return std::visit([&run](const auto& parsed) { return Run(parsed, run); },
-                    Parse(statement, options.parameters, options_.dialect));
+  return Dispatch({*database_, options_, options, statement});
 }
 
 void Session::Use(std::string_view name) {

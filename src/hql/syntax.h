@@ -37,6 +37,8 @@ struct ExistsTable {
 struct FamilyDefinition {
   std::string name = {};
   FamilyOptions options = {};
+  DataType type = {};
+  bool not_null = false;
 };
 struct GroupDefinition {
   AccessGroup group = {};
@@ -57,10 +59,13 @@ struct LikeTable {
 struct DefinedSchema {
   std::vector<Definition> definitions = {};
   Schema table_options = {};  // It has no families and no groups.
+  std::vector<std::string> primary_key = {};
+  std::vector<std::vector<std::string>> unique = {};  // The columns of each constraint.
 };
 struct CreateTable {
   std::string table = {};
   std::variant<DefinedSchema, LikeTable, SchemaFile> schema = {};
+  bool if_not_exists = false;
 };
 
 struct AddDefinitions {
@@ -68,6 +73,7 @@ struct AddDefinitions {
 };
 struct ModifyDefinitions {
   std::vector<Definition> definitions = {};
+  bool resets_other_options = false;  // Of each family, as Hypertable does.
 };
 struct DropFamily {
   std::string name = {};
@@ -104,10 +110,12 @@ struct ShowCreateTable {
 struct CreateIndex {
   std::string table = {};
   IndexDefinition index = {};
+  bool if_not_exists = false;
 };
 struct DropIndex {
   std::string name = {};
-  std::string table = {};
+  std::optional<std::string> table = {};  // Without it, any of the current namespace.
+  bool if_exists = false;
 };
 struct ShowIndices {
   std::string table = {};
@@ -217,6 +225,8 @@ struct Select {
   std::optional<std::string> after = {};
   std::optional<std::string> before = {};
   ScanSpec scan = {};  // The options alone.
+  bool wants_no_rows =
+      false;  // LIMIT 0 in kSql. To a ScanSpec and to Hypertable, that is no limit.
   CellFormat format = {};
   std::optional<std::string> file = {};
 };

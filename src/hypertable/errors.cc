@@ -69,6 +69,8 @@ constexpr std::pair<Code, std::string_view> kTexts[] = {
     {Code::kBadIteratorState, "COLONNADE bad iterator state"},
     {Code::kIndexNotFound, "COLONNADE index does not exist"},
     {Code::kCommitUnknown, "COLONNADE outcome of commit unknown"},
+    {Code::kConstraintViolation, "COLONNADE constraint violated"},
+    {Code::kTypeMismatch, "COLONNADE type mismatch"},
     {Code::kQueryNotFound, "COLONNADE query does not exist"},
 };
 

@@ -1,4 +1,4 @@
 colonnade_layer(import PROGRAM_ONLY
-  SOURCES import.cc
+  SOURCES family_import.cc import.cc inference.cc source.cc typed_import.cc unique_values.cc
   PUBLIC colonnade_api
-  PRIVATE absl::flat_hash_map colonnade_io colonnade_row_formats)
+  PRIVATE absl::flat_hash_map absl::strings colonnade_formats colonnade_io colonnade_sql)

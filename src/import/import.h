@@ -26,14 +26,18 @@ struct ImportOptions {
   formats::RecordOptions file = {};
   // The table, which is created if it does not exist.
   std::string table = {};
-  // The columns whose values, joined by spaces, are the row key. Without any, the key is the column
-  // "row", "id" or the first one.
+  // The columns of the key. Without any, it is the column "row", "id" or the first one.
   std::vector<std::string> key = {};
-  // Whether the row keys are numbers that go on after the table's last, instead of columns.
+  // Whether the keys are generated numbers that go on after the table's last, instead of columns.
   bool number_rows = false;
   Duplicates duplicates = Duplicates::kRefuse;
-  // If this is given, the columns become its qualifiers. Otherwise each column is a family.
+  // If this is given, the columns become its qualifiers, in a table of families.
   std::string family = {};
+  // For a new typed table: each is COLUMN=TYPE. With `text`, all other columns are TEXT.
+  std::vector<std::string> types = {};
+  bool text = false;
+  // Values that stand for NULL in every column of a typed table.
+  std::vector<std::string> nulls = {};
 
   // Is told, in a sentence, of each thing that was decided for the user.
   std::function<void(std::string_view)> on_note = {};
@@ -41,8 +45,8 @@ struct ImportOptions {
   std::function<void(const hql::Progress&)> on_progress = {};
 };
 
-// Puts the records of a file in a table. It reads the file twice, and writes only if all of it is
-// good. The `cells` of the result count the rows that were written.
+// Puts the records of a file in a table. It reads the file several times, and writes only if all of
+// it is good. The `cells` of the result count the rows that were written.
 hql::Progress Import(Database& database, const ImportOptions& options);
 
 }  // namespace colonnade::import

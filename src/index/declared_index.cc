@@ -2,9 +2,11 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include "colonnade/error.h"
 #include "model/query_text.h"
 #include "model/text.h"
+#include "model/types.h"
 
 namespace colonnade {
 namespace {
@@ -26,22 +28,38 @@ IndexDefinition DefineIndex(IndexDefinition index, const Schema& schema) {
     Refuse(Code::kUnknownFamily, index,
            "names the unknown column family " + Quoted(column->family));
   }
-  const auto is_counter = [&schema](const ColumnName& column) {
-    return schema.FindFamily(column.family)->options.counter.value_or(false);
+  const auto holds_numbers = [&](const ColumnName& column, bool says_numeric) {
+    const Family& family = *schema.FindFamily(column.family);
+    if (family.type == DataType()) return says_numeric || family.options.counter.value_or(false);
+    if (says_numeric && !IsNumeric(family.type.kind)) {
+      Refuse(
+          Code::kInvalidArgument, index,
+          fmt::format("says NUMERIC of {}, which is {}", Quoted(family.name), family.type.Name()));
+    }
+    return IsNumeric(family.type.kind);
   };
-  for (IndexedColumn& indexed : index.columns) indexed.numeric |= is_counter(indexed.column);
+  for (IndexedColumn& indexed : index.columns)
+    indexed.numeric = holds_numbers(indexed.column, indexed.numeric);
   for (SortKey& key : index.order_by) {
     const bool is_row = key.term.kind == Term::Kind::kRow;
     if (key.term.is_total() || key.term.side != Side::kLeft || key.from_end ||
         (is_row && (key.numeric || &key != &index.order_by.back()))) {
       Refuse(Code::kInvalidArgument, index, "can be sorted only by columns, and last by ROW");
     }
-    key.numeric |= !is_row && is_counter(key.term.column);
+    key.numeric = !is_row && holds_numbers(key.term.column, key.numeric);
   }
   if (index.suffix && (index.columns.size() != 1 || index.columns[0].numeric ||
                        !index.order_by.empty() || !index.include.empty())) {
     Refuse(Code::kInvalidArgument, index,
            "is of suffixes, so it has one column of text and no more");
+  }
+  const auto is_qualified = [](const IndexedColumn& indexed) {
+    return !indexed.column.qualifier.empty();
+  };
+  if (index.unique && (!schema.is_typed() || index.columns.empty() || index.suffix ||
+                       std::ranges::any_of(index.columns, is_qualified))) {
+    Refuse(Code::kInvalidArgument, index,
+           "is unique, so it needs columns of a typed table, without qualifiers");
   }
   CheckExpiry(index, schema);
   return index;

@@ -28,6 +28,15 @@ Condition Chain(Condition::Kind kind, Condition left, Condition right) {
 
 Literal::Literal(double number) : Literal(Number(fmt::format("{}", number))) {}
 
+Literal Literal::Typed(TypeKind type, std::string text) {
+  Literal literal(std::move(text));
+  literal.type = type;
+  const bool is_numeric =
+      type == TypeKind::kInteger || type == TypeKind::kDouble || type == TypeKind::kDecimal;
+  literal.is_number = is_numeric && colonnade::Number::Parse(literal.text).has_value();
+  return literal;
+}
+
 Literal Literal::Number(std::string text) {
   if (!colonnade::Number::Parse(text)) {
     throw Error(Code::kInvalidArgument, fmt::format("{} is not a number", Quoted(text)));

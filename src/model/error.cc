@@ -66,6 +66,8 @@ constexpr CodeInfo kCodes[] = {
     {Code::kNothingToDo, Category::kFailedPrecondition, "nothing to do"},
     {Code::kIndexNotFound, Category::kNotFound, "index not found"},
     {Code::kCommitUnknown, Category::kUnknown, "outcome of commit unknown"},
+    {Code::kConstraintViolation, Category::kFailedPrecondition, "constraint violated"},
+    {Code::kTypeMismatch, Category::kInvalidArgument, "type mismatch"},
 };
 
 constexpr std::pair<Category, std::string_view> kCategoryNames[] = {

@@ -1,5 +1,7 @@
 #include "colonnade/schema.h"
 
+#include <algorithm>
+
 #include <utility>
 
 namespace colonnade {
@@ -24,6 +26,12 @@ const AccessGroup* Schema::FindGroup(std::string_view name) const {
 
 AccessGroup* Schema::FindGroup(std::string_view name) {
   return const_cast<AccessGroup*>(std::as_const(*this).FindGroup(name));
+}
+
+bool Schema::is_typed() const {
+  return std::ranges::any_of(families, [](const Family& family) {
+    return family.type.kind != TypeKind::kUntyped || family.key_position != 0;
+  });
 }
 
 }  // namespace colonnade

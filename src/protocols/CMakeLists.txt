@@ -14,6 +14,7 @@ colonnade_layer(thrift_protocols PROGRAM_ONLY
     native/library_handles.cc
     native/library_methods.cc
     native/query_methods.cc
+    native/sql_methods.cc
     thrift/service.cc
     thrift_server.cc
   PUBLIC colonnade_server

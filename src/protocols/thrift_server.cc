@@ -19,6 +19,7 @@ Service AllMethods(server::Host& host, SharedMutators& shared_mutators) {
   AddOldNames(service);
   AddLibraryMethods(service);
   AddQueryMethods(service);
+  AddSqlMethods(service);
   return service;
 }
 

@@ -1,9 +1,13 @@
 #include "remote/remote_database.h"
 
 #include "ColonnadeService.h"
+#include "api/sql_server.h"
 #include "colonnade/stages/rows.h"
+#include "colonnade/stages/transforming.h"
 #include "remote/remote_queries.h"
+#include "remote/remote_scan.h"
 #include "remote/remote_table.h"
+#include "thrift/packed_rows.h"
 #include "thrift/structs.h"
 
 namespace colonnade::thrift {
@@ -17,7 +21,18 @@ auto WithPath(std::string_view path) {
   return [path](auto& in) { in.path = path; };
 }
 
-class RemoteDatabase final : public Database {
+Rows RowsOf(rpc::SqlReply reply, std::shared_ptr<Connections> server, const std::stop_token& stop) {
+  std::vector<ResultColumn> columns;
+  for (const rpc::ResultColumn& column : reply.columns)
+    columns.push_back({column.name, FromWire(column.type)});
+  if (columns.empty()) throw Error(Code::kProtocolError, "the server sent rows without columns");
+  auto unpack = [columns](const CellView& cell) { return UnpackRows(columns, cell.value); };
+  return {columns, Stream(stages::Transform(ReadPages(std::move(server), std::move(reply.rows),
+                                                      /*can_rewind=*/false, stop),
+                                            std::move(unpack)))};
+}
+
+class RemoteDatabase final : public Database, public SqlServer {
  public:
   RemoteDatabase(std::string_view address, const TlsFiles& tls)
       : server_(std::make_shared<Connections>(std::string(address), Connections::Peer::kColonnade,
@@ -108,6 +123,22 @@ class RemoteDatabase final : public Database {
   Health CheckHealth() override {
     const ht::Status status = server_->Call(CLIENT_METHOD(status), kNoArguments);
     return {static_cast<Health::Level>(status.code), status.text};
+  }
+
+  SqlServer* sql_server() override { return this; }
+
+  std::optional<SqlResult> Run(const SqlCall& call) override {
+    const auto fill = [&call](auto& in) {
+      in.current_namespace = call.current_namespace;
+      in.statement = call.statement;
+      for (const Literal& parameter : call.parameters) in.parameters.push_back(ToWire(parameter));
+      in.only_for_table = call.only_for_table.value_or("");
+    };
+    rpc::SqlReply reply = server_->Call(COLONNADE_METHOD(sql_execute), fill, call.stop);
+    if (reply.is_declined) return std::nullopt;
+    if (reply.__isset.rows) return SqlResult{RowsOf(std::move(reply), server_, call.stop)};
+    return SqlResult{.changed_rows = reply.__isset.changed_rows ? std::optional(reply.changed_rows)
+                                                                : std::nullopt};
   }
 
  private:

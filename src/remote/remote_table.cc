@@ -5,9 +5,9 @@
 #include "ColonnadeService.h"
 #include "colonnade/stages/transforming.h"
 #include "exec/log.h"
-#include "exec/paging.h"
 #include "model/packed_fields.h"
 #include "remote/remote_index.h"
+#include "remote/remote_scan.h"
 #include "thrift/packed_cells.h"
 #include "thrift/pending_cells.h"
 #include "thrift/structs.h"
@@ -73,39 +73,6 @@ class RemoteWriter final : public Writer {
   const RemoteHandle handle_;
 };
 
-// Cells, and the reply that they view.
-struct ReceivedCells : std::vector<CellView> {
-  std::unique_ptr<std::string> packed;
-};
-
-// Fetches the pages of a scan, by their numbers. The first has come with the scan's start.
-class PageFetcher {
- public:
-  // `summary` is filled in from the last page of a row query.
-  PageFetcher(std::shared_ptr<Connections> server, rpc::ScanPage first,
-              std::shared_ptr<QuerySummary> summary)
-      : scan_(std::move(server), first.scan),
-        first_(std::move(first)),
-        summary_(std::move(summary)) {}
-
-  std::optional<int64_t> operator()(int64_t number, ReceivedCells& cells,
-                                    const std::stop_token& stop) {
-    const auto fill = [this](auto& in) { in.scan = scan_.id(); };
-    if (number == 0 && !first_) scan_.server()->Call(COLONNADE_METHOD(scan_rewind), fill, stop);
-    rpc::ScanPage page = first_ ? *std::exchange(first_, std::nullopt)
-                                : scan_.server()->Call(COLONNADE_METHOD(scan_next), fill, stop);
-    cells.packed = std::make_unique<std::string>(std::move(page.cells));
-    static_cast<std::vector<CellView>&>(cells) = UnpackCells(*cells.packed);
-    if (summary_ && page.is_last) *summary_ = FromWire(page.summary);
-    return page.is_last ? std::nullopt : std::optional(number + 1);
-  }
-
- private:
-  RemoteHandle scan_;
-  std::optional<rpc::ScanPage> first_;
-  std::shared_ptr<QuerySummary> summary_;
-};
-
 class RemoteTable final : public Table, public std::enable_shared_from_this<RemoteTable> {
  public:
   RemoteTable(std::shared_ptr<Connections> server, rpc::TableRef ref)
@@ -133,9 +100,8 @@ class RemoteTable final : public Table, public std::enable_shared_from_this<Remo
       in.listed = !options.stop.stop_possible();  // Otherwise the caller can kill it.
     });
     const bool can_rewind = options.will_rewind && !summary;
-    return stages::Page<ReceivedCells>(
-        int64_t{0}, PageFetcher(handle_.server(), std::move(first), std::move(summary)), can_rewind,
-        {.prefetch = true, .load_first_batch = true, .stop = options.stop});
+    return ReadPages(handle_.server(), std::move(first), can_rewind, options.stop,
+                     std::move(summary));
   }
 
   std::string Id() const override { return Call(COLONNADE_METHOD(tbl_id), kNoArguments); }

@@ -1,3 +1,4 @@
+#include "api/row_store.h"
 #include "model/path.h"
 #include "objects/registry.h"
 #include "server/guards.h"
@@ -24,6 +25,41 @@ class GuardedWriter final : public Writer {
   const std::function<void()> check_;
 };
 
+class GuardedRowStore final : public RowStore {
+ public:
+  // `check` throws unless the identity has the level in the table's namespace.
+  GuardedRowStore(std::shared_ptr<RowStore> store, std::function<void(Level)> check)
+      : store_(std::move(store)), check_(std::move(check)) {}
+
+  // To open it took the grant to read.
+  const TableShape& shape() const override { return store_->shape(); }
+  const std::vector<IndexDefinition>& indexes() const override { return store_->indexes(); }
+  Workspace workspace() const override { return store_->workspace(); }
+  Limits limits() const override { return store_->limits(); }
+
+  std::unique_ptr<RowReader> Read(const RowRead& read, const ReadOptions& options) override {
+    return With(kRead).Read(read, options);
+  }
+  std::vector<std::string> Explain(const RowRead& read, const ReadOptions& options) override {
+    return With(kRead).Explain(read, options);
+  }
+  void Edit(std::span<const std::string> likely_keys,
+            absl::FunctionRef<void(RowTransaction&)> body) override {
+    With(kWrite).Edit(likely_keys, body);
+  }
+  int64_t GenerateKeys(size_t count) override { return With(kWrite).GenerateKeys(count); }
+  void Truncate(const std::stop_token& stop) override { With(kWrite).Truncate(stop); }
+
+ private:
+  RowStore& With(Level level) const {
+    check_(level);
+    return *store_;
+  }
+
+  const std::shared_ptr<RowStore> store_;
+  const std::function<void(Level)> check_;
+};
+
 class GuardedTable final : public Table {
  public:
   GuardedTable(std::shared_ptr<Table> table, std::shared_ptr<const Rights> rights)
@@ -36,6 +72,14 @@ class GuardedTable final : public Table {
   std::shared_ptr<const Snapshot> TakeSnapshot() override { return With(kRead).TakeSnapshot(); }
   std::vector<Split> Splits() override { return With(kRead).Splits(); }
   std::vector<IndexDefinition> Indexes() const override { return With(kRead).Indexes(); }
+
+  std::shared_ptr<RowStore> OpenRowStore() override {
+    std::shared_ptr<RowStore> store = table_->OpenRowStore();
+    if (!store) return nullptr;
+    With(kRead);
+    return std::make_shared<GuardedRowStore>(std::move(store),
+                                             [guard = *this](Level level) { guard.With(level); });
+  }
 
   void Write(std::span<const CellView> cells) override {
     const std::string path = table_->Path();

@@ -11,6 +11,7 @@ colonnade_layer(table
     catalog/storage_plan.cc
     catalog/table_record.cc
     catalog/table_state.cc
+    catalog/typed_rules.cc
     cells/cell_codec.cc
     cells/declared_entries.cc
     cells/index_entries.cc
@@ -45,7 +46,6 @@ colonnade_layer(table
     query/row_reader.cc
     query/row_shape.cc
     query/row_walk.cc
-    query/sorter.cc
     query/total.cc
     query_registry.cc
     read/backward_cursor.cc
@@ -62,7 +62,15 @@ colonnade_layer(table
     read/scan_plan.cc
     read/segment_reader.cc
     read/slicer.cc
+    typed/key_conditions.cc
+    typed/local_row_store.cc
+    typed/row_changes.cc
+    typed/typed_cells.cc
+    typed/typed_read.cc
+    typed/typed_table.cc
+    write/claims.cc
     write/commit.cc
+    write/constraints.cc
     write/index_update.cc
     write/later_revisions.cc
     write/local_writer.cc
@@ -71,5 +79,5 @@ colonnade_layer(table
     write/row_editor.cc
     write/row_tombstones.cc
     write/table_transaction.cc
-  PUBLIC colonnade_api colonnade_index
+  PUBLIC colonnade_api colonnade_index colonnade_spill
   PRIVATE nlohmann_json::nlohmann_json)

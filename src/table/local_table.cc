@@ -11,6 +11,7 @@
 #include "table/read/page_reader.h"
 #include "table/read/row_count.h"
 #include "table/read/scan.h"
+#include "table/typed/typed_table.h"
 #include "table/write/commit.h"
 #include "table/write/local_writer.h"
 
@@ -204,7 +205,8 @@ class LocalTable final : public Table {
     const auto* const joined =
         query.join ? dynamic_cast<const LocalTable*>(query.join->table.get()) : nullptr;
     if (query.join && (joined == nullptr || joined->core_ != core_)) {
-      throw Error(Code::kInvalidArgument, "a join needs a table of the same database");
+      throw Error(Code::kInvalidArgument,
+                  "a join of HQL needs a table of families, of the same database");
     }
     if (joined != nullptr && !options.snapshot) options.snapshot = TakeSnapshot();
     const TableViewPtr view = View(options);
@@ -233,7 +235,9 @@ class LocalTable final : public Table {
 
 std::shared_ptr<Table> NewLocalTable(std::shared_ptr<Core> core,
                                      std::shared_ptr<TableState> state) {
-  return std::make_shared<LocalTable>(std::move(core), std::move(state));
+  auto stored = std::make_shared<LocalTable>(core, state);
+  if (!state->layout()->shape()) return stored;
+  return NewTypedTable(std::move(core), std::move(state), std::move(stored));
 }
 
 }  // namespace colonnade

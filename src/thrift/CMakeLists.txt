@@ -25,6 +25,7 @@ colonnade_layer(thrift
     channel.cc
     frames.cc
     packed_cells.cc
+    packed_rows.cc
     pending_cells.cc
     query_structs.cc
     schema_structs.cc

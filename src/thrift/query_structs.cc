@@ -2,6 +2,7 @@
 
 #include "model/query_rules.h"
 #include "thrift/packed_cells.h"
+#include "thrift/packed_rows.h"
 #include "thrift/structs.h"
 
 namespace colonnade::thrift {
@@ -82,10 +83,12 @@ rpc::Literal ToWire(const Literal& literal) {
   rpc::Literal wire;
   wire.text = literal.text;
   wire.is_number = literal.is_number;
+  wire.type = static_cast<int8_t>(literal.type);
   return wire;
 }
 
 Literal FromWire(const rpc::Literal& wire) {
+  if (wire.type != 0) return Literal::Typed(TypeKindFromWire(wire.type), wire.text);
   return wire.is_number ? Literal::Number(wire.text) : wire.text;
 }
 
@@ -192,6 +195,7 @@ rpc::IndexDefinition ToWire(const IndexDefinition& index) {
   wire.order_by = ToWire(index.order_by);
   wire.included = ConvertAll(index.include, ColumnToWire);
   wire.suffix = index.suffix;
+  wire.is_unique = index.unique;
   return wire;
 }
 
@@ -200,7 +204,8 @@ IndexDefinition FromWire(const rpc::IndexDefinition& wire) {
                         {},
                         FromWire(wire.order_by),
                         ConvertAll(wire.included, ColumnFromWire),
-                        wire.suffix};
+                        wire.suffix,
+                        wire.is_unique};
   for (const rpc::IndexedColumn& indexed : wire.columns) {
     index.columns.push_back({ColumnFromWire(indexed.column), indexed.numeric});
   }

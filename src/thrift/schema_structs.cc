@@ -2,7 +2,9 @@
 
 #include <algorithm>
 
+#include "colonnade/error.h"
 #include "thrift/fields.h"
+#include "thrift/packed_rows.h"
 
 namespace colonnade::thrift {
 namespace {
@@ -136,6 +138,12 @@ rpc::OrderedSchema ToWire(const Schema& schema) {
   wire.settings = SettingsToWire(schema);
   wire.families = ConvertAll(schema.families, FamilyToWire);
   wire.groups = ConvertAll(schema.groups, GroupToWire);
+  for (const Family& family : schema.families) {
+    rpc::TypedColumn& column = wire.typed_columns.emplace_back();
+    column.type = ToWire(family.type);
+    column.not_null = family.not_null;
+    column.key_position = family.key_position;
+  }
   return wire;
 }
 
@@ -143,6 +151,13 @@ Schema FromWire(const rpc::OrderedSchema& wire) {
   Schema schema = SettingsFromWire(wire.settings);
   schema.families = ConvertAll(wire.families, FamilyFromWire);
   schema.groups = ConvertAll(wire.groups, GroupFromWire);
+  if (wire.typed_columns.size() > schema.families.size())
+    throw Error(Code::kProtocolError, "a schema has more types than families");
+  for (size_t at = 0; at < wire.typed_columns.size(); ++at) {
+    schema.families[at].type = FromWire(wire.typed_columns[at].type);
+    schema.families[at].not_null = wire.typed_columns[at].not_null;
+    schema.families[at].key_position = wire.typed_columns[at].key_position;
+  }
   return schema;
 }
 

@@ -1,7 +1,9 @@
 #include <gtest/gtest.h>
 
 #include "colonnade/database.h"
+#include "colonnade/hql.h"
 #include "engine/rocksdb/rocksdb_engine.h"
+#include "model/ordered_bytes.h"
 #include "support/cells.h"
 #include "support/temp_directory.h"
 
@@ -38,6 +40,42 @@ TEST(Format, Version1StoresTheBytesThatItsManualGives) {
 3 r\x00\x03\x00=\x00\x80\x00\x00\x00\x00\x00\x00\x0b\x80\x00\x00\x00\x00\x00\x00\x07\x80\x00\x00\x00\x00\x00\x00\x0b
 4 x\x00r\x00q\x00\x80\x00\x00\x00\x00\x00\x00\x05=
 )");
+}
+
+TEST(Format, Version2EncodesKeysAsItsManualGives) {
+  const TempDirectory directory;
+  const Options options{.memory_bytes = kMinMemoryBytes, .clock = [] { return 9; }};
+  {
+    hql::Session session(Database::Open(directory.path(), options));
+    session.Execute(
+        "CREATE TABLE t (s TEXT, i INTEGER, d DOUBLE, day DATE, v DOUBLE, PRIMARY KEY (s, i, d, "
+        "day))");
+    session.Execute("INSERT INTO t VALUES ('a', -2, 1, '1970-01-04', '-inf')");
+  }
+  const std::unique_ptr<Engine> engine = OpenRocksDbEngine(directory.path(), options);
+  const std::unique_ptr<SpaceReader> reader = engine->TakeSnapshot();
+  std::string values;
+  for (auto entry = reader->NewCursor({kFirstFreeSpaceId + 1}, {}); entry->valid(); entry->Next()) {
+    std::string_view key = entry->key();
+    std::string scratch;
+    EXPECT_EQ(Escaped(ConsumePart(key, scratch)),
+              R"(a\x00\x7f\xff\xff\xff\xff\xff\xff\xfe\xbf\xf0\x00\x00\x00\x00\x00\x00)"
+              R"(\x80\x00\x00\x00\x00\x00\x00\x03)");
+    values += std::string(entry->value().substr(1 + sizeof(Timestamp))) + " ";
+  }
+  EXPECT_EQ(values, "a -2 1.0 1970-01-04 -1e999 ");
+}
+
+TEST(Format, IsRaisedByTheFirstTypedTableAndFollowsItIntoBackups) {
+  const TempDirectory directory;
+  const std::shared_ptr<Database> db = Database::Open(directory / "data");
+  db->Backup(directory / "backups");
+  EXPECT_EQ(ReadFile(directory / "backups/COLONNADE-BACKUPS"), "Colonnade format 1\n");
+  hql::Session(db).Execute("CREATE TABLE t (n INTEGER)");
+  db->Backup(directory / "backups");
+  RestoreBackup(directory / "backups", directory / "restored");
+  for (const char* marker : {"data/COLONNADE", "backups/COLONNADE-BACKUPS", "restored/COLONNADE"})
+    EXPECT_EQ(ReadFile(directory / marker), "Colonnade format 2\n") << marker;
 }
 
 }  // namespace

@@ -1,5 +1,5 @@
 # `./dev fuzz` builds these with libFuzzer. In any other build they only run their seeds.
-foreach(name avro_container avro_schema cells hql load_file token)
+foreach(name avro_container avro_schema cells hql load_file sql token)
   add_executable(${name}_fuzzer ${name}_fuzzer.cc)
   target_link_libraries(${name}_fuzzer PRIVATE colonnade_test_support)
   if(COLONNADE_SANITIZE MATCHES fuzzer)

@@ -39,14 +39,14 @@ def check_program(directory):
     with open("people.csv", "w") as file:
         file.write("id,name\n7,Ada\n8,Bo\n")
     output(directory / "colonnade", "import", "people.csv", "--table", "t", "--data", "data")
-    query = ["--data", "data", "-e", "SELECT ROWS name FROM t WHERE id > 7"]
-    assert output(directory / "colonnade", "shell", *query) == "8\tname\tBo\n"
+    query = ["--data", "data", "-e", "SELECT id, name FROM t WHERE id > 7"]
+    assert output(directory / "colonnade", "shell", *query) == "8\tBo\n"
     return query
 
 
 def check_prefix(prefix):
     query = check_program(prefix / "bin")
-    assert output(prefix / "bin/ht", "shell", *query) == "8\tname\tBo\n"
+    assert output(prefix / "bin/ht", "shell", *query) == "8\tBo\n"
     assert str(ROOT) not in output("ldd", prefix / "bin/colonnade")
     output("thrift", "-r", "--gen", "py", prefix / "share/colonnade/idl/Colonnade.thrift")
     complete = f""". {prefix}/share/bash-completion/completions/colonnade

@@ -104,7 +104,7 @@ class Terminal:
         del self.screen[: self.screen.index(text) + len(text)]
 
     def send(self, keys):
-        self.expect(b"hypertable> ")
+        self.expect(b"colonnade> ")
         os.write(self.near_end, keys)
 
 

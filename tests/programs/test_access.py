@@ -35,6 +35,12 @@ STATEMENTS = {
     "SELECT ROWS f, COUNT(*) FROM t GROUP BY f": "read",
     "EXPLAIN SELECT * FROM t": "read",
     "DUMP TABLE t": "read",
+    "SELECT SUM(n) FROM typed WHERE id IN (SELECT id FROM typed)": "read",
+    "INSERT INTO typed VALUES (2, 2)": "write",
+    "UPDATE typed SET n = n + 1": "write",
+    "DELETE FROM typed WHERE id = 2": "write",
+    "TRUNCATE typed": "write",
+    "CREATE TABLE copied AS SELECT * FROM typed": "admin",
     "SHOW INDICES t": "read",
     "VERIFY INDICES t": "read",
     "USE '/vault'": "read",
@@ -87,6 +93,7 @@ def root(connect):
     client.hql("CREATE NAMESPACE vaults")
     client.hql("CREATE TABLE 'vault/t' (f TIME_ORDER DESC, INDEX f)")
     client.hql("INSERT INTO 'vault/t' VALUES ('r', 'f', 'secret')")
+    client.hql("CREATE TABLE 'vault/typed' (id INTEGER PRIMARY KEY, n INTEGER)")
     return client
 
 
@@ -126,6 +133,8 @@ def aimed_at_the_vault(client, owner):
         "ns": client.ns,
         "table": table,
         "command": "SELECT * FROM 'vault/t'",
+        "current_namespace": b"/vault",
+        "statement": b"SELECT * FROM typed",
         "mutate_spec": ht.MutateSpec("", 0, 0),
         "directory": b"backups",
         "id": int(owner.hql("SHOW QUERIES")[0].split()[0]),
@@ -186,7 +195,7 @@ def test_statements_that_the_server_runs_need_the_same(connect, root):
         if needed not in ("any", "read"):
             assert failure(reader.hql_query, vault, statement).code == NOT_PERMITTED, statement
         elif " t" in statement:
-            elsewhere = statement.replace(" t", " 'vault/t'")
+            elsewhere = re.sub(r" (t|typed)\b", r" 'vault/\1'", statement)
             assert failure(neighbour.hql, elsewhere).code == NOT_PERMITTED, statement
     neighbour.hql("CREATE TABLE 'vaults/t' (f)")
     assert root.namespace_exists("vaults /")  # The space is trimmed here, but not inside a path.

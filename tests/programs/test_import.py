@@ -11,9 +11,9 @@ from harness import COLONNADE, run
 
 CLEAN = 'id,first name,größe\n00123,"Lovelace, Ada",1e3\n7,NA,\n8,5" pipe,"say ""hi"""\n'
 ROWS = [
-    {"row": "00123", "id": "00123", "first_name": "Lovelace, Ada", "größe": "1e3"},
-    {"row": "7", "id": "7", "first_name": "NA"},
-    {"row": "8", "id": "8", "first_name": '5" pipe', "größe": 'say "hi"'},
+    {"id": "00123", "first_name": "Lovelace, Ada", "größe": "1e3"},
+    {"id": "7", "first_name": "NA", "größe": None},
+    {"id": "8", "first_name": '5" pipe', "größe": 'say "hi"'},
 ]
 BODY = CLEAN.partition("\n")[2]
 SEMICOLONS = CLEAN.replace(",", ";").replace("Lovelace;", "Lovelace,")
@@ -70,23 +70,23 @@ def test_a_file_as_people_save_it_gives_the_same_cells(importer, form):
 @pytest.mark.parametrize(
     "content, line, flags, last_row",
     [
-        ("k,v\na,1\n\nb,2\nb,3\n", 5, ["--duplicates", "first"], {"k": "b", "v": "2"}),
-        ("k,v\nb,2\nb,3\n", 3, ["--duplicates", "last"], {"k": "b", "v": "3"}),
-        ("k,v\nb,2\nb,3\n", 3, ["--key", "K", "--key", "v"], {"row": "b 3"}),
-        ("k,v\nb,2\n,3\n", 3, ["--number-rows"], {"row": "000000000002", "v": "3"}),
-        ("k;v,w\na;1,5\n", 1, ["--delimiter", ";"], {"v,w": "1,5"}),
-        ("Saved,today\nk,v,w\na,1,2\n", 2, ["--header-line", "2"], {"w": "2"}),
-        ("2020,2021\n5,6\n", 1, ["--header-line", "1"], {"2021": "6"}),
-        ("1,oslo\n2,lima\n", 1, ["--columns", "id,city"], {"row": "2", "city": "lima"}),
-        ("oslo,1.5\nlima,2\n", 1, ["--columns", "city,n"], {"row": "oslo", "n": "1.5"}),
-        ("ada,oslo\nbo,oslo\n", 1, ["--columns", "id,city"], {"row": "bo"}),
-        ("a@example.com\nb@example.com\n", 1, ["--columns", "id"], {"row": "b@example.com"}),
+        ("id,v\na,1\n\nb,2\nb,3\n", 5, ["--duplicates", "first"], {"id": "b", "v": 2}),
+        ("id,v\nb,2\nb,3\n", 3, ["--duplicates", "last"], {"id": "b", "v": 3}),
+        ("id,v\nb,3\nb,2\n", 3, ["--key", "ID", "--key", "v"], {"v": 3}),
+        ("id,v\nb,2\n,3\n", 3, ["--number-rows"], {"id": None, "v": 3}),
+        ("k;v,w\na;1,5\n", 1, ["--delimiter", ";"], {"v,w": 1.5}),
+        ("Saved,today\nk,v,w\na,1,2\n", 2, ["--header-line", "2"], {"w": 2}),
+        ("2020,2021\n5,6\n", 1, ["--header-line", "1"], {"2021": 6}),
+        ("1,oslo\n2,lima\n", 1, ["--columns", "id,city"], {"id": 2, "city": "lima"}),
+        ("oslo,1.5\nlima,2\n", 1, ["--columns", "city,n"], {"city": "oslo", "n": 1.5}),
+        ("ada,oslo\nbo,oslo\n", 1, ["--columns", "id,city"], {"id": "bo"}),
+        ("a@example.com\nb@example.com\n", 1, ["--columns", "id"], {"id": "b@example.com"}),
         ("name\nLee; Cy\nBo; Di\n", 2, ["--header-line", "1"], {"name": "Lee; Cy"}),
         ("Staff\nname,city\nAda,Oslo\n", 2, ["--header-line", "2"], {"city": "Oslo"}),
         ('k,v\na,"say \\"hi\\" twice"\n', 2, ["--escape", "\\"], {"v": 'say "hi" twice'}),
         ("k,v\na,Lee\\, Bo\n", 2, ["--escape", "\\"], {"v": "Lee, Bo"}),
         ("row,column,value\na,f,1\n", None, ["--key", "row"], {"column": "f"}),
-        ("k,v,w\na,1,2\nb,3\n", 3, ["--short-rows"], {"v": "3"}),
+        ("k,v,w\na,1,2\nb,3\n", 3, ["--short-rows"], {"v": 3}),
         ('k,v\na,"so" he said\n', 2, ["--no-quotes"], {"v": '"so" he said'}),
         ('k,v\na,"open\nb,2\n', 2, ["--no-quotes"], {"v": "2"}),
         ("k,v\na,Zürich\n".encode("cp1252"), 2, ["--encoding", "cp1252"], {"v": "Zürich"}),
@@ -165,6 +165,7 @@ def test_a_header_is_not_stored_as_a_record(importer):
 
 
 def test_numbered_rows_go_on_after_those_of_the_table(importer):
+    importer.hql("CREATE TABLE t (v)")
     importer.rows("v\n1\n2\n3\n", "--number-rows")
     importer.hql("INSERT INTO t VALUES ('5 other', 'v', 'x')")
     rows = importer.rows("v\n8\n9\n", "--number-rows")
@@ -184,7 +185,8 @@ def test_nothing_above_a_named_header_matters(importer):
     assert importer.rows('"Best" of, all\n' + CLEAN, "--header-line", "2") == ROWS
 
 
-def test_values_stay_as_they_are_typed(importer):
+def test_values_stay_as_they_are_typed_in_a_table_of_families(importer):
+    importer.hql("CREATE TABLE t (k, v, w, x) MAX_VERSIONS 1")
     content = '{"k": -0, "v": [0.10, {"a": null, "b": "é\\n"}, []], '
     content += '"w": 12345678901234567890123, "x": ""}'
     assert importer.rows(content) == [
@@ -288,3 +290,120 @@ def test_a_row_that_looks_like_the_header_is_imported(importer):
     importer.hql("CREATE TABLE s (f); INSERT INTO s VALUES ('row', 'f', 'f')")
     csv = run(COLONNADE, "shell", *importer.location, "--format", "csv", "-e", "SELECT * FROM s")
     assert importer.rows(csv.stdout) == [{"row": "row", "f": "f"}]
+
+
+# A column's values, the type that it gets, and what comes back as JSON.
+INFERRED = [
+    ("1 -20 NA \\N 9223372036854775807", "INTEGER", [1, -20, None, None, 2**63 - 1]),
+    ("1 1.5E+01 +2 .5 NaN", "DOUBLE", [1, 15, 2, 0.5, None]),
+    ("0.30000000000000004 1e300", "DOUBLE", [0.1 + 0.2, 1e300]),
+    ("1234567890.1234567 -2", "DECIMAL(38, 7)", [1234567890.1234567, -2]),
+    ("1 -Infinity", "DOUBLE", [1]),
+    ("TRUE false NULL", "BOOLEAN", [True, False, None]),
+    ("2024-02-29 NA", "DATE", ["2024-02-29", None]),
+    ("2024-02-29 2024-03-01T10:00", "TIMESTAMP", ["2024-02-29 00:00:00", "2024-03-01 10:00:00"]),
+    ("2024-03-01T01:00+02:00", "TIMESTAMPTZ", ["2024-02-29 23:00:00+00:00"]),
+    *(
+        (values, "TEXT", values.split())
+        for values in (
+            "1 00123",
+            "1 12345678901234567890",
+            "1 +47",
+            "1.5 1e999",
+            "1.5 1e-999",
+            "1 1e",
+            "01/02/2024",
+            "2023-02-29",
+            "2024-03-01T10:00 2024-03-01T10:00Z",
+            "true 1",
+            "NA NULL",
+            "NA Oslo",
+        )
+    ),
+]
+
+
+def test_a_column_gets_the_narrowest_type_that_loses_nothing(importer):
+    columns = [values.split() for values, _, _ in INFERRED]
+    lines = [["id", *(f"c{at}" for at in range(len(columns)))]]
+    lines += [[str(n), *("".join(values[n : n + 1]) for values in columns)] for n in range(5)]
+    rows = importer.rows("\n".join(map(",".join, lines)))
+    schema = importer.hql("SHOW CREATE TABLE t").stdout
+    for at, (values, kind, expected) in enumerate(INFERRED):
+        assert f"c{at} {kind}," in schema, values
+        assert [row[f"c{at}"] for row in rows[: len(expected)]] == expected
+
+
+def test_flags_override_the_types(importer):
+    content = "id;a;b;c\n1;1,5;2;-\n2;3;x;4\n"
+    assert "line 3" in importer.run(content, "--type", "b=INTEGER").stderr
+    assert importer.rows(content, "--text", "--type", "A=decimal(3, 2)", "--null", "-") == [
+        {"id": "1", "a": 1.5, "b": "2", "c": None},
+        {"id": "2", "a": 3, "b": "x", "c": "4"},
+    ]
+    assert "contradicts" in importer.run(content, "--type", "a=TEXT").stderr
+
+
+def test_json_keeps_its_types(importer):
+    record = {"id": 1, "a": "12", "b": "NA", "c": 1.5, "d": True, "e": None}
+    assert importer.rows(json.dumps(record)) == [record]
+
+
+def test_a_first_column_that_repeats_is_no_key_and_files_add_up(importer):
+    importer.rows("n,v\n2.0,a\n1,b\n2,c\n")
+    assert [row["v"] for row in importer.rows("n,v\n1,d\n")] == list("abcd")
+
+
+def test_only_a_key_that_was_meant_replaces_a_row(importer):
+    for _ in range(2):
+        importer.rows("city,a,b\nOslo,1,2\n")
+    changed = "city,a\nLima,5\nOslo,NA\n"
+    assert "line 3" in importer.run(changed).stderr and "--key" in importer.run(changed).stderr
+    assert importer.rows(changed, "--key", "city") == [
+        {"city": "Lima", "a": 5, "b": None},
+        {"city": "Oslo", "a": None, "b": 2},
+    ]
+
+
+@pytest.mark.parametrize("name", ["out.csv", "out.jsonl.gz"])
+def test_an_export_has_the_format_of_its_name(importer, tmp_path, name):
+    rows = importer.rows('id,s,x\n1,=A1,-1.5\n2,"",\n3,,1e100\n')
+    file = tmp_path / name
+    written = []
+    for source in ("t", "select * from t"):
+        assert run(COLONNADE, "export", source, file, *importer.location).returncode == 0
+        written.append(file.read_bytes())
+        file.unlink()
+    assert importer.hql(f"SELECT * FROM t INTO FILE '{file}'; DROP TABLE t").returncode == 0
+    assert written == [file.read_bytes()] * 2
+    assert importer.rows(written[0]) == rows
+    refused = run(COLONNADE, "export", "t", tmp_path / "out.parquet", *importer.location)
+    assert refused.returncode == 2 and ".csv" in refused.stderr
+
+
+def test_a_table_of_families_goes_into_a_csv_file_as_rows(importer, tmp_path):
+    importer.hql("CREATE TABLE t (a, b); INSERT INTO t VALUES ('r', 'a', '1'), ('r', 'b', 'x,y')")
+    run(
+        COLONNADE,
+        "shell",
+        *importer.location,
+        "-e",
+        "SELECT * FROM t INTO FILE 'a.csv'",
+        cwd=tmp_path,
+    )
+    assert (tmp_path / "a.csv").read_text() == 'row,a,b\nr,1,"x,y"\n'
+
+
+def test_points_beside_decimal_commas_may_be_thousands(importer):
+    assert importer.rows("id;a;b;c\n1;1.234;1,5;0.5\n") == [
+        {"id": 1, "a": "1.234", "b": 1.5, "c": 0.5}
+    ]
+
+
+def test_constraints_are_checked_before_anything_is_written(importer):
+    importer.hql("CREATE TABLE t (id INT PRIMARY KEY, u DOUBLE UNIQUE, n INT NOT NULL)")
+    assert "line 3: an earlier record" in importer.run("id,u,n\n1,5,0\n2,5.0,0\n").stderr
+    importer.rows("id,u,n\n1,5,0\n")
+    assert "line 3: a row of the table" in importer.run("id,u,n\n2,6,0\n3,5,0\n").stderr
+    assert 'line 3: the column "n"' in importer.run("id,u\n1,6\n2,7\n").stderr
+    assert importer.rows("id,u\n1,5\n") == [{"id": 1, "u": 5, "n": 0}]

@@ -44,7 +44,7 @@ class Examples:
         command, *lines = text.splitlines()
         with Terminal([COLONNADE, *shlex.split(command)[2:]], self.directory) as terminal:
             for line in lines:
-                if line.startswith("hypertable> "):
+                if line.startswith("colonnade> "):
                     terminal.send(line.partition(" ")[2].encode() + b"\n")
                 else:
                     terminal.expect(line.encode())

@@ -57,8 +57,17 @@ def test_comments_quotes_and_commands(shell):
         exit 7
         SHOW TABLES;"""
     expected = (7, "a; # b\texit:;\tit\\\\'s\nhello\n")
-    assert shell("--batch", stdin=script) == expected
-    assert shell("-e", "DROP TABLE u;" + script[1:]) == expected
+    assert shell(*AS_HYPERTABLE, "--batch", stdin=script) == expected
+    assert shell(*AS_HYPERTABLE, "-e", "DROP TABLE u;" + script[1:]) == expected
+
+
+def test_a_string_of_sql_stays_as_it_is_typed(shell):
+    script = """-- one; it's
+        CREATE TABLE u (s TEXT); /* two;
+        three; */ INSERT INTO u VALUES ('a;\r\n\n  -- b '), ('it''s C:\\'); # four;
+        SELECT * FROM u"""
+    expected = '{"s":"a;\\n\\n  -- b "}\n{"s":"it\'s C:\\\\"}\n'
+    assert shell("--batch", "--format", "jsonl", stdin=script) == (0, expected)
 
 
 def test_lines_may_end_in_cr(shell, tmp_path):
@@ -182,7 +191,7 @@ def test_a_terminal_has_history_progress_and_ctrl_c(shell, command, tmp_path):
         terminal.expect(b"3000")
         terminal.send(b"quit\n")
         assert terminal.process.wait(PATIENCE) == 0
-    assert "COUNT" in (tmp_path / ".hypertable_history").read_text()
+    assert "COUNT" in (tmp_path / ".colonnade_history").read_text()
 
 
 def test_a_terminal_completes_words_and_is_not_acted_on(shell, command, tmp_path):

@@ -1,5 +1,6 @@
 import os
 import uuid
+from contextlib import closing
 
 import pytest
 from harness import Server
@@ -24,4 +25,10 @@ def location(request, tmp_path):
 @pytest.fixture
 def db(location):
     with colonnade.open(location, memory=64 << 20) as opened:
+        yield opened
+
+
+@pytest.fixture
+def connection(location):
+    with closing(colonnade.connect(location, memory=64 << 20)) as opened:
         yield opened

@@ -59,9 +59,11 @@ def test_names_and_parameters_are_never_read_as_hql(db):
         "time_to_live": 60,
         "counter": False,
     }
-    for bad in ([None], "text"):
+    for bad in ([object()], "text"):
         with pytest.raises(TypeError):
             db.execute("SELECT * FROM t WHERE f = ?", bad)
+    with pytest.raises(colonnade.Error, match="only a typed table takes NULL"):
+        db.execute(f"INSERT INTO \"{odd}\" VALUES ('r', 'n', ?)", [None])
     db.delete_table(odd)
     assert db.tables() == []
 
@@ -88,5 +90,7 @@ def test_a_long_call_lets_other_threads_run_and_ends_at_ctrl_c(db):
 def test_all_that_is_public_is_documented():
     for name in colonnade.__all__:
         public = getattr(colonnade, name)
+        if not str(getattr(public, "__module__", None)).startswith("colonnade"):
+            continue  # PEP 249's constants, and its names for Python's own types.
         members = [it for key, it in vars(public).items() if not key.startswith("_")]
         assert all(inspect.getdoc(it) for it in [public, *members]), name

@@ -118,7 +118,8 @@ def test_a_result_is_never_read_a_second_time_as_fewer_rows(db, people):
         streams[1].read_all()
 
 
-def test_frames_with_a_default_index_are_added(db):
+def test_frames_with_a_default_index_are_added_to_a_table_of_families(db):
+    db.create_table("t", {"v": {"max_versions": 1}})
     for values in ([1, 2, 3], [8, 9], range(10, 20), [20]):
         table = db.write_frame("t", pd.DataFrame({"v": values}))
     numbered = sorted((int(key), int(row[b"v"])) for key, row in table.scan())

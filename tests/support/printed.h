@@ -12,6 +12,16 @@ inline void AppendPrinted(hql::Result& result, std::string& out) {
   if (result.lines) {
     for (const std::string& line : *result.lines) out += line + "\n";
   }
+  if (result.rows) {
+    for (const RowBatch& batch : result.rows->batches) {
+      for (size_t row = 0; row < batch.size; ++row) {
+        for (size_t at = 0; at < batch.columns.size(); ++at) {
+          out += batch.columns[at][row].Text(result.rows->columns[at].type);
+          out += at + 1 < batch.columns.size() ? '\t' : '\n';
+        }
+      }
+    }
+  }
   if (result.records) {
     for (const ResultLine& line : *result.records) result.format.Append(line, out);
   }

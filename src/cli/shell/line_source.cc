@@ -28,12 +28,12 @@ size_t ReadSome(std::span<char> buffer) {
 
 class LineEditor final : public LineSource {
  public:
-  explicit LineEditor(Completer complete) : complete_(std::move(complete)) {
+  LineEditor(std::string_view name, Completer complete) : complete_(std::move(complete)) {
     constexpr int kHistoryLines = 2000;
     std::setlocale(LC_CTYPE, "");
     editor_.reset(el_init("colonnade", stdin, stdout, stderr));
     if (const char* const home = std::getenv("HOME")) {
-      history_file_ = std::string(home) + "/.hypertable_history";
+      history_file_ = std::string(home).append("/.").append(name).append("_history");
     }
     history(history_.get(), &event_, H_SETSIZE, kHistoryLines);
     history(history_.get(), &event_, H_SETUNIQUE, 1);
@@ -144,8 +144,8 @@ size_t StandardInput::ReadBytes(std::span<char> buffer, const std::stop_token& s
   return ReadSome(buffer);
 }
 
-std::unique_ptr<LineSource> NewLineEditor(Completer complete) {
-  return std::make_unique<LineEditor>(std::move(complete));
+std::unique_ptr<LineSource> NewLineEditor(std::string_view name, Completer complete) {
+  return std::make_unique<LineEditor>(name, std::move(complete));
 }
 
 }  // namespace colonnade::cli

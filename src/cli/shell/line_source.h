@@ -42,7 +42,7 @@ class StandardInput final : public LineSource {
 using Completer =
     std::function<std::vector<std::string>(std::string_view before, std::string_view after)>;
 
-// A terminal, with editing, completion by Tab, and the history in ~/.hypertable_history.
-std::unique_ptr<LineSource> NewLineEditor(Completer complete);
+// A terminal, with editing, completion by Tab, and the history in ~/.NAME_history.
+std::unique_ptr<LineSource> NewLineEditor(std::string_view name, Completer complete);
 
 }  // namespace colonnade::cli

@@ -91,23 +91,26 @@ class Shell {
     }
     std::optional<InterruptHandler> keep_session;
     if (!options_.is_batch()) keep_session.emplace([](int) {}, /*restarts=*/true);
-    ScriptReader reader;
+    ScriptReader reader(/*is_sql=*/!is_hypertable());
     const auto complete = [&](std::string_view before, std::string_view after) {
       return Completions(*database_, session_.current_namespace(),
                          fmt::format("{} {}", reader.unfinished(), before), after);
     };
     const std::unique_ptr<LineSource> editor =
-        IsTyped(options_) ? NewLineEditor(complete) : nullptr;
+        IsTyped(options_) ? NewLineEditor(is_hypertable() ? "hypertable" : "colonnade", complete)
+                          : nullptr;
     LineSource& input = editor ? *editor : standard_input_;
 
+    const char* const first_prompt = is_hypertable() ? "hypertable> " : "colonnade> ";
+    const char* const next_prompt = is_hypertable() ? "         -> " : "        -> ";
     for (bool is_first = true; !has_ended_; is_first = false) {
-      const char* const prompt = reader.is_inside_statement() ? "         -> " : "hypertable> ";
+      const char* const prompt = reader.is_inside_statement() ? next_prompt : first_prompt;
       const std::optional<LineSource::Line> line = input.Read(prompts ? prompt : "");
       if (!line) return FinishInput(reader);
       std::string_view text = line->text;
       if (is_first) ConsumePrefix(text, kByteOrderMark);
-      text = Trimmed(text);
-      if (options_.test_mode && !text.starts_with("quit")) Print(fmt::format("{}\n", text));
+      if (options_.test_mode && !Trimmed(text).starts_with("quit"))
+        Print(fmt::format("{}\n", Trimmed(text)));
       if (line->abandoned || !Try([&] { RunSteps(reader.Feed(text)); })) reader.Clear();
     }
   }
@@ -126,7 +129,7 @@ class Shell {
   // A script counts as one line: an error ends it.
   void RunScript(std::string_view script) {
     ConsumePrefix(script, kByteOrderMark);
-    ScriptReader reader;
+    ScriptReader reader(/*is_sql=*/!is_hypertable());
     for (size_t start = 0; start < script.size() && !has_ended_;) {
       const size_t end = std::min(script.find('\n', start), script.size());
       RunSteps(reader.Feed(script.substr(start, end - start)));
@@ -215,7 +218,7 @@ class Shell {
   }
 
   void PrintResult(hql::Result& result, ProgressDisplay& display) const {
-    if (result.cells || result.records) {
+    if (result.rows || result.cells || result.records) {
       const Printed printed = PrintRows(result, format_, output_, [&display] { display.Hide(); });
       FlushStandardOutput();
       if (!printed.note.empty() && options_.shows_progress()) display.Note(printed.note);
@@ -228,6 +231,8 @@ class Shell {
     if (!result.warning.empty()) display.Note("warning: " + result.warning);
     if (!options_.shows_progress()) return;
     if (result.written) display.Note("Wrote " + display.Summary(*result.written));
+    if (const auto& count = result.changed_rows)
+      display.Note(fmt::format("Changed {} row{}", *count, count == 1 ? "" : "s"));
     if (!result.summary) return;
     if (const auto& token = result.summary->previous_page) {
       display.Note(fmt::format("Previous page: BEFORE '{}'", *token));

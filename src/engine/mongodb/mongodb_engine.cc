@@ -73,7 +73,7 @@ int64_t Enter(const Client& client) {
     if (!present.contains(name)) CreateClustered(client, name);
   }
   const Document count{{"$inc", Document{{"joined", 1}}},
-                       {"$setOnInsert", Document{{"format", kFormatVersion}}}};
+                       {"$setOnInsert", Document{{"format", kFirstFormatVersion}}}};
   return client
       .Write({{"findAndModify", kAbout},
               {"query", Document{{"_id", "about"}}},
@@ -90,6 +90,12 @@ class MongoDbEngine final : public Engine {
         is_sharded_(CheckDeployment(client_)),
         timestamps_{options.clock},
         peers_(JoinPeers(client_, Enter(client_), [this] { DropOldSpaces(); })) {}
+
+  void RaiseFormat() override {
+    client_.Write({{"findAndModify", kAbout},
+                   {"query", Document{{"_id", "about"}}},
+                   {"update", Document{{"$max", Document{{"format", kFormatVersion}}}}}});
+  }
 
   void CreateSpace(const Space& space) override {
     CreateClustered(client_, CollectionOf(space));
@@ -164,7 +170,8 @@ class MongoDbEngine final : public Engine {
     return {.commit_bytes = size_t{2} << 20,
             .commit_rows = 256,
             .erased_keys = 4096,
-            .cell_bytes = kMaxEntryBytes - (size_t{3} << 20)};
+            .cell_bytes = kMaxEntryBytes - (size_t{3} << 20),
+            .atomic_rows = 10'000};
   }
 
   EngineUsage Usage() override {

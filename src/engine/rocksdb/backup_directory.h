@@ -26,6 +26,11 @@ class BackupDirectory {
   // Returns the directory's absolute path.
   const std::string& path() const { return directory_.path(); }
 
+  // Returns the highest version of the format that any of its backups has had.
+  int format() const { return directory_.format(); }
+  // Notes that a backup has that version of the format.
+  void RaiseFormat(int version) { directory_.RaiseFormat(version); }
+
   // Describes the backups whose lists of files can be read, oldest first.
   std::vector<BackupInfo> List() const;
   // Returns the identity of the database that made each backup in List(). The first release noted

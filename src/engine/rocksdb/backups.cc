@@ -168,8 +168,8 @@ void Discard(BackupDirectory& backups, rocksdb::BackupID id) {
 
 }  // namespace
 
-BackupInfo AddBackup(const Store& store, const std::string& directory,
-                     const BackupOptions& options) {
+BackupInfo AddBackup(const Store& store, const MarkedDirectory& database,
+                     const std::string& directory, const BackupOptions& options) {
   if (options.keep < 0) throw Error(Code::kInvalidArgument, "the number to keep is negative");
   ThrowIfStopped(options.stop);
   BackupDirectory backups(directory, Use::kWrite);
@@ -181,8 +181,10 @@ BackupInfo AddBackup(const Store& store, const std::string& directory,
   MendFilesOfTheWrongSize(store, backups);
   // The log is copied rather than flushed, so a database that cannot be written can be saved.
   ConsistentListingDb db(store);
+  backups.RaiseFormat(database.format());
   const rocksdb::BackupID id = backups.Add(db, identity, options.stop);
   try {
+    backups.RaiseFormat(database.format());  // It may have risen during the copy.
     VerifyNewBackup(store, backups, id, options.stop);
   } catch (const Error&) {
     Discard(backups, id);
@@ -219,6 +221,7 @@ BackupInfo RestoreBackup(const std::string& directory, const std::string& destin
   rocks::MarkedDirectory target(destination, rocks::kDatabase, rocks::Use::kRestore);
   try {
     backups.Restore(chosen, target / rocks::kStoreFolder);
+    target.RaiseFormat(backups.format());
   } catch (const Error&) {
     target.Abandon();
     throw;

@@ -7,9 +7,9 @@
 
 namespace colonnade::rocks {
 
-// Adds a backup of the store to a directory, as Database::Backup() describes. The functions of
-// colonnade/backup.h are defined beside it.
-BackupInfo AddBackup(const Store& store, const std::string& directory,
-                     const BackupOptions& options);
+// Adds a backup of the store in `database` to a directory, as Database::Backup() describes. The
+// functions of colonnade/backup.h are defined beside it.
+BackupInfo AddBackup(const Store& store, const MarkedDirectory& database,
+                     const std::string& directory, const BackupOptions& options);
 
 }  // namespace colonnade::rocks

@@ -45,7 +45,7 @@ MarkedDirectory::MarkedDirectory(const std::string& path, DirectoryKind kind, Us
             use == Use::kRead ? DirectoryLock::Mode::kShared : DirectoryLock::Mode::kExclusive) {
   const bool is_marked = fs::exists(*this / kind_.marker);
   if (is_marked && use != Use::kRestore) {
-    CheckMarker();
+    format_ = ReadMarker();
     return;
   }
   if (use != Use::kRestore && fs::exists(UnfinishedMarker(Use::kRestore))) {
@@ -65,7 +65,7 @@ std::string MarkedDirectory::UnfinishedMarker(Use use) const {
 
 void MarkedDirectory::Begin() {
   const io::File marker(UnfinishedMarker(use_), O_WRONLY | O_CREAT | O_TRUNC);
-  marker.Write(0, fmt::format("{}{}\n", kMarkerPrefix, kFormatVersion));
+  marker.Write(0, fmt::format("{}{}\n", kMarkerPrefix, kFirstFormatVersion));
   marker.Sync();
   io::SyncDirectory(path_);
   is_new_ = true;
@@ -78,6 +78,15 @@ void MarkedDirectory::Mark() {
   if (error) io::FailIo("write", *this / kind_.marker, error);
   is_new_ = false;
   io::SyncDirectory(path_);
+}
+
+// One digit changes within one sector, so a crash leaves the old marker or the new.
+void MarkedDirectory::RaiseFormat(int version) {
+  if (version <= format_) return;
+  const io::File marker(is_new_ ? UnfinishedMarker(use_) : *this / kind_.marker, O_WRONLY);
+  marker.Write(0, fmt::format("{}{}\n", kMarkerPrefix, version));
+  marker.Sync();
+  format_ = version;
 }
 
 void MarkedDirectory::Abandon() const {
@@ -119,7 +128,7 @@ void MarkedDirectory::CheckEmpty() const {
   }
 }
 
-void MarkedDirectory::CheckMarker() const {
+int MarkedDirectory::ReadMarker() const {
   const std::string path = *this / kind_.marker;
   constexpr size_t kLongestMarker = 64;
   const std::string text = io::File(path, O_RDONLY).Read(0, kLongestMarker);
@@ -136,6 +145,7 @@ void MarkedDirectory::CheckMarker() const {
                 fmt::format("{} names format version {}, and this release reads up to version {}",
                             path, version, kFormatVersion));
   }
+  return version;
 }
 
 }  // namespace colonnade::rocks

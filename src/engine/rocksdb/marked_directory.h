@@ -4,6 +4,8 @@
 #include <string>
 #include <string_view>
 
+#include <atomic>
+#include "engine/engine.h"
 #include "engine/rocksdb/directory_lock.h"
 
 namespace colonnade::rocks {
@@ -55,6 +57,10 @@ class MarkedDirectory {
   bool is_new() const { return is_new_; }
   // Records, durably, that a new directory is whole. It does nothing to any other.
   void Mark();
+  // Returns the version of the format that the directory has, or will have once it is marked.
+  int format() const { return format_; }
+  // Records, durably, that the directory has at least that version. Calls must not overlap.
+  void RaiseFormat(int version);
   // Leaves a new directory empty. Failures are ignored.
   void Abandon() const;
 
@@ -65,8 +71,8 @@ class MarkedDirectory {
  private:
   // Returns the path that the marker has until the directory is whole.
   std::string UnfinishedMarker(Use use) const;
-  // Throws unless the marker names a format that this release reads.
-  void CheckMarker() const;
+  // Returns the marker's version. Throws unless that is one which this release reads.
+  int ReadMarker() const;
   // Throws kNotADatabase if the directory holds anything of another owner.
   void CheckEmpty() const;
   // Writes the unfinished marker, which makes the directory new.
@@ -79,6 +85,7 @@ class MarkedDirectory {
   const std::string path_;
   const DirectoryLock lock_;
   bool is_new_ = false;
+  std::atomic<int> format_ = kFirstFormatVersion;
 };
 
 }  // namespace colonnade::rocks

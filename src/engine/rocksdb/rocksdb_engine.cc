@@ -153,6 +153,8 @@ class RocksDbEngine final : public Engine {
     }
   }
 
+  void RaiseFormat() override { directory_.RaiseFormat(kFormatVersion); }
+
   uint32_t FirstUnusedSpaceId() const override {
     std::vector<rocksdb::LiveFileMetaData> files;
     store_.db().GetLiveFilesMetaData(&files);
@@ -210,7 +212,7 @@ class RocksDbEngine final : public Engine {
   }
 
   BackupInfo Backup(const std::string& directory, const BackupOptions& options) override {
-    return AddBackup(store_, directory, options);
+    return AddBackup(store_, directory_, directory, options);
   }
 
   FileReport VerifyFiles(std::stop_token stop) override { return VerifyTableFiles(store_, stop); }

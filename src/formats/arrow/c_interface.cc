@@ -34,6 +34,7 @@ struct Parts {
   }
 
   std::string name;
+  std::string format;
   BatchPtr batch;
   std::vector<const void*> buffers;
   std::vector<Node> children;
@@ -50,8 +51,16 @@ Node WithChildren(Node node, std::unique_ptr<Parts<Node>> parts) {
 }
 
 // Returns Arrow's format string for a type.
-const char* FormatOf(ColumnType type) {
-  switch (type) {
+std::string FormatOf(const Column& column) {
+  switch (column.type()) {
+    case ColumnType::kDecimal:
+      return fmt::format("d:{},{}", column.decimal_type().precision, column.decimal_type().scale);
+    case ColumnType::kDate:
+      return "tdD";
+    case ColumnType::kTimestamp:
+      return "tsu:";
+    case ColumnType::kTimestampTz:
+      return "tsu:UTC";
     case ColumnType::kText:
       return "u";
     case ColumnType::kBytes:
@@ -115,8 +124,9 @@ ArrowSchema ToArrowSchema(const Batch& batch) {
   for (const Column& column : batch.columns) {
     auto own = std::make_unique<Parts<ArrowSchema>>();
     own->name = column.name();
+    own->format = FormatOf(column);
     ArrowSchema child = {};
-    child.format = FormatOf(column.type());
+    child.format = own->format.c_str();
     child.name = own->name.c_str();
     child.flags = ARROW_FLAG_NULLABLE;
     parts->children.push_back(Owning(child, std::move(own)));

@@ -3,12 +3,55 @@
 
 #include "colonnade/columnar.h"
 #include "colonnade/error.h"
+#include "model/decimal.h"
 #include "model/text.h"
+#include "model/types.h"
 #include "model/utf8.h"
 
 namespace colonnade::columnar {
 
 using enum ColumnType;
+
+namespace {
+
+ColumnType ColumnTypeOf(DataType type) {
+  assert(ColumnTypeProblem(type).empty());
+  // In the order of TypeKind.
+  constexpr ColumnType kTypes[] = {kBytes,   kText,    kBytes, kInteger,   kReal,
+                                   kDecimal, kBoolean, kDate,  kTimestamp, kTimestampTz};
+  return kTypes[static_cast<size_t>(type.kind)];
+}
+
+}  // namespace
+
+Column::Column(std::string name, DataType type)
+    : name_(std::move(name)), type_(ColumnTypeOf(type)) {
+  constexpr DataType kDefaultDecimal{TypeKind::kDecimal, kMaxDecimalDigits, 18};
+  if (type_ == kDecimal) decimal_type_ = type.precision != 0 ? type : kDefaultDecimal;
+}
+
+Column Column::Emptied() const {
+  Column empty(name_, type_);
+  empty.decimal_type_ = decimal_type_;
+  return empty;
+}
+
+void Column::Append(const Datum& value) {
+  if (value.is_null()) return PadTo(size_ + 1);
+  if (holds_bytes()) offsets_.push_back(static_cast<int32_t>(bytes_.append(value.bytes()).size()));
+  if (holds_integers()) integers_.push_back(value.integer());
+  if (type_ == kBoolean) AppendBit(truths_, value.boolean());
+  if (type_ == kReal) reals_.push_back(value.real());
+  if (type_ == kDate) days_.push_back(static_cast<int32_t>(value.integer()));
+  if (type_ == kDecimal) {
+    const std::optional<Decimal> scaled = Rescale(value.decimal(), decimal_type_.scale);
+    const bool fits = scaled && (value.decimal().scale <= scaled->scale ||
+                                 Normalize(value.decimal()).scale <= scaled->scale);
+    if (fits && units_.size() == size_) units_.push_back(scaled->units);
+    decimals_.push_back(value.decimal());
+  }
+  EndValue(/*is_present=*/true);
+}
 
 void Column::PadTo(size_t size) {
   while (size_ < size) {
@@ -16,6 +59,9 @@ void Column::PadTo(size_t size) {
     if (type_ == kBoolean) AppendBit(truths_, false);
     if (type_ == kReal) reals_.push_back(0);
     if (holds_integers()) integers_.push_back(0);
+    if (type_ == kDate) days_.push_back(0);
+    if (type_ == kDecimal) decimals_.emplace_back();
+    if (type_ == kDecimal && units_.size() == size_) units_.push_back(0);
     EndValue(/*is_present=*/false);
   }
 }
@@ -60,7 +106,12 @@ std::vector<const void*> Column::Buffers() const {
   if (holds_bytes()) return {present_.data(), offsets_.data(), bytes_.data()};
   if (type_ == kBoolean) return {present_.data(), truths_.data()};
   if (type_ == kReal) return {present_.data(), reals_.data()};
-  return {present_.data(), integers_.data()};
+  if (type_ == kDate) return {present_.data(), days_.data()};
+  if (type_ != kDecimal) return {present_.data(), integers_.data()};
+  if (units_.size() == size_) return {present_.data(), units_.data()};
+  Refuse(Datum::OfDecimal(decimals_[units_.size()]).Text(decimal_type_),
+         "does not fit Arrow's " + decimal_type_.Name() +
+             ": CAST it to a DECIMAL(p, s) that holds it");
 }
 
 void Column::AppendBit(Bits& bits, bool bit) const {

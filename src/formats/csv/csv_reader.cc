@@ -30,6 +30,8 @@ class CsvReader final : public RecordReader {
     NameColumns();
   }
 
+  bool allows_decimal_commas() const override { return layout_.delimiter == ';'; }
+
   bool Next() override {
     if (!splitter_.Next()) return false;
     const bool is_first = std::exchange(line_, splitter_.line()) == 0;

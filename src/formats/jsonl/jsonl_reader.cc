@@ -18,8 +18,14 @@ constexpr int kMaxDepth = 200;
 // Takes an object apart. A document would hold numbers as doubles, and so lose 1e3 and 0.10.
 class Members final : public nlohmann::json_sax<Json> {
  public:
-  // The names and the values. A null has no value, and that of an array or an object is its JSON.
-  std::vector<std::pair<std::string, std::optional<std::string>>> found;
+  struct Member {
+    std::string name;
+    // A null has none, and that of an array or an object is its JSON.
+    std::optional<std::string> value = {};
+    bool is_string = false;
+  };
+
+  std::vector<Member> found;
   // What is wrong with the line, if the parsing fails.
   std::string problem = "each line must be a whole object";
 
@@ -31,7 +37,11 @@ class Members final : public nlohmann::json_sax<Json> {
   }
   bool number_unsigned(uint64_t value) override { return Add(std::to_string(value)); }
   bool number_float(double /*value*/, const std::string& text) override { return Add(text); }
-  bool string(std::string& value) override { return Add(depth_ == 1 ? value : Json(value).dump()); }
+  bool string(std::string& value) override {
+    if (depth_ != 1) return Add(Json(value).dump());
+    found.back().is_string = true;
+    return Add(value);
+  }
   bool binary(Json::binary_t& /*value*/) override { return false; }
 
   bool start_object(size_t /*size*/) override { return (depth_ == 0 || Add("{")) && Open(); }
@@ -41,7 +51,7 @@ class Members final : public nlohmann::json_sax<Json> {
 
   bool key(std::string& name) override {
     if (depth_ == 1) {
-      found.emplace_back(name, std::nullopt);
+      found.push_back({name});
     } else {
       Add(Json(name).dump() + ":");
     }
@@ -61,7 +71,7 @@ class Members final : public nlohmann::json_sax<Json> {
  private:
   bool Add(std::string_view text) {
     if (depth_ == 0) return false;
-    std::optional<std::string>& value = found.back().second;
+    std::optional<std::string>& value = found.back().value;
     if (!value) value.emplace();
     if (std::exchange(needs_comma_, true)) *value += ',';
     *value += text;
@@ -75,7 +85,7 @@ class Members final : public nlohmann::json_sax<Json> {
   }
 
   bool Close(char bracket) {
-    if (--depth_ != 0) *found.back().second += bracket;
+    if (--depth_ != 0) *found.back().value += bracket;
     needs_comma_ = true;
     return true;
   }
@@ -105,13 +115,13 @@ class JsonLinesReader final : public RecordReader {
     if (text.find('\0') != std::string_view::npos)
       io::FailAtLine(line_, "bad JSON: it holds a NUL");
     if (!Json::sax_parse(text, &members)) io::FailAtLine(line_, members.problem);
-    for (auto& [name, value] : members.found) {
+    for (auto& [name, value, is_string] : members.found) {
       const size_t column = ColumnNamed(name);
       if (std::exchange(last_lines_[column], line_) == line_) {
         io::FailAtLine(line_,
                        fmt::format("two members are {}: rename one", Quoted(columns_[column])));
       }
-      if (value) fields_.push_back({column, *std::move(value)});
+      if (value) fields_.push_back({column, *std::move(value), is_string});
     }
   }
 

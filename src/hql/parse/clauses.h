@@ -10,6 +10,7 @@ Statement ParseCreateTable(TokenStream& in);
 Statement ParseAlterTable(TokenStream& in);
 
 Statement ParseCreateIndex(TokenStream& in);
+Statement ParseCreateUniqueIndex(TokenStream& in);
 Statement ParseCreateSuffixIndex(TokenStream& in);
 Statement ParseDropIndex(TokenStream& in);
 
@@ -31,15 +32,7 @@ Subject ParseField(TokenStream& in, std::string_view what);
 // What follows ORDER BY.
 std::vector<OrderKey> ParseOrderKeys(TokenStream& in);
 
-// One or more items, with commas between them.
-template <class Parse>
-auto ParseList(TokenStream& in, Parse parse) {
-  std::vector<decltype(parse())> items;
-  do {
-    items.push_back(parse());
-  } while (in.Accept(","));
-  return items;
-}
+using sql::ParseList;
 
 inline std::string ParseTableName(TokenStream& in) { return in.Name("a table name"); }
 

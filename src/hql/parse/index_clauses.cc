@@ -16,9 +16,17 @@ ColumnName ParseColumn(TokenStream& in) {
   return OneColumn(in, start, ParseSubject(in, "a column"));
 }
 
-// "name ON table ("
+// An index serves its order in both directions, so the one that is named changes nothing.
+IndexedColumn ParseIndexedColumn(TokenStream& in) {
+  IndexedColumn indexed{ParseColumn(in), in.Accept("NUMERIC")};
+  if (!in.Accept("ASC")) in.Accept("DESC");
+  return indexed;
+}
+
+// Parses "[IF NOT EXISTS] name ON table (".
 CreateIndex ParseHead(TokenStream& in) {
-  CreateIndex create{.index = {in.Name("a name for the index")}};
+  const bool if_not_exists = in.Accept("IF NOT EXISTS");
+  CreateIndex create{.index = {in.Name("a name for the index")}, .if_not_exists = if_not_exists};
   in.Expect("ON");
   create.table = ParseTableName(in);
   in.Expect("(");
@@ -31,8 +39,7 @@ Statement ParseCreateIndex(TokenStream& in) {
   CreateIndex create = ParseHead(in);
   IndexDefinition& index = create.index;
   if (!in.Sees(")")) {
-    index.columns =
-        ParseList(in, [&in] { return IndexedColumn{ParseColumn(in), in.Accept("NUMERIC")}; });
+    index.columns = ParseList(in, [&in] { return ParseIndexedColumn(in); });
   }
   in.Expect(")");
   if (in.Accept("ORDER BY")) {
@@ -51,6 +58,12 @@ Statement ParseCreateIndex(TokenStream& in) {
   return create;
 }
 
+Statement ParseCreateUniqueIndex(TokenStream& in) {
+  CreateIndex create = std::get<CreateIndex>(ParseCreateIndex(in));
+  create.index.unique = true;
+  return create;
+}
+
 Statement ParseCreateSuffixIndex(TokenStream& in) {
   CreateIndex create = ParseHead(in);
   create.index.columns = {{ParseColumn(in)}};
@@ -60,9 +73,9 @@ Statement ParseCreateSuffixIndex(TokenStream& in) {
 }
 
 Statement ParseDropIndex(TokenStream& in) {
-  DropIndex drop{in.Name("the name of an index")};
-  in.Expect("ON");
-  drop.table = ParseTableName(in);
+  const bool if_exists = in.Accept("IF EXISTS");
+  DropIndex drop{.name = in.Name("the name of an index"), .if_exists = if_exists};
+  if (in.Accept("ON")) drop.table = ParseTableName(in);
   return drop;
 }
 

@@ -113,6 +113,7 @@ constexpr Opening kOpenings[] = {
     {"SELECT", ParseSelect},
     {"EXPLAIN", ParseExplain},
     {"INSERT INTO", ParseInsert},
+    {"INSERT CELLS INTO", ParseInsert},
     {"DELETE", ParseDelete},
     {"LOAD DATA INFILE", ParseLoadData},
     {"DUMP TABLE", ParseDumpTable},
@@ -125,6 +126,7 @@ constexpr Opening kOpenings[] = {
      [](auto& in) -> Statement { return ShowCreateTable{ParseTableName(in)}; }},
     {"EXISTS TABLE", [](auto& in) -> Statement { return ExistsTable{ParseTableName(in)}; }},
     {"CREATE INDEX", ParseCreateIndex},
+    {"CREATE UNIQUE INDEX", ParseCreateUniqueIndex},
     {"CREATE SUFFIX INDEX", ParseCreateSuffixIndex},
     {"DROP INDEX", ParseDropIndex},
     {"SHOW INDICES", [](auto& in) -> Statement { return ShowIndices{ParseTableName(in)}; }},
@@ -151,6 +153,11 @@ constexpr Opening kOpenings[] = {
 };
 
 Statement ParseStatement(TokenStream& in) {
+  for (const std::string_view phrase :
+       {"CREATE VIEW", "CREATE TRIGGER", "BEGIN", "COMMIT", "ROLLBACK"}) {
+    if (in.Sees(phrase))
+      in.Fail(in.Peek(), fmt::format("Colonnade's SQL has no {}", phrase), Code::kNotImplemented);
+  }
   std::string near_misses;
   for (const auto& [phrase, parse_rest] : kOpenings) {
     if (in.Accept(phrase)) return parse_rest(in);
@@ -164,10 +171,6 @@ Statement ParseStatement(TokenStream& in) {
 }  // namespace
 
 Statement Parse(std::string_view text, std::span<const Literal> parameters, Dialect dialect) {
-  if (text.size() > kMaxStatementBytes) {
-    throw Error(Code::kLimitExceeded, fmt::format("a statement has at most {} bytes, not {}",
-                                                  kMaxStatementBytes, text.size()));
-  }
   TokenStream in(text, parameters, dialect);
   Statement statement = ParseStatement(in);
   in.Accept(";");

@@ -6,6 +6,7 @@
 #include <chrono>
 
 #include "hql/parse/clauses.h"
+#include "model/types.h"
 
 namespace colonnade::hql {
 namespace {
@@ -16,7 +17,7 @@ std::string ParseNewFamilyName(TokenStream& in) {
   const Token token = in.Peek();
   std::string name = ParseFamilyName(in);
   const auto is_allowed = [](char c) { return absl::ascii_isalnum(c) || c == '_' || c == '-'; };
-  if (name.empty() || !std::ranges::all_of(name, is_allowed)) {
+  if (name.empty() || (!TypeKindNamed(in.Peek().text) && !std::ranges::all_of(name, is_allowed))) {
     in.Fail(token, "a family's name is made of letters, digits, '_' and '-'");
   }
   return name;
@@ -109,7 +110,63 @@ std::vector<std::string> ParseFamilyNames(TokenStream& in) {
   return names;
 }
 
-Definition ParseDefinition(TokenStream& in) {
+// Colonnade would not enforce these, so it does not take them.
+void RefuseOtherConstraints(TokenStream& in) {
+  for (const std::string_view phrase :
+       {"FOREIGN KEY", "REFERENCES", "CHECK (", "DEFAULT", "AUTOINCREMENT", "AUTO_INCREMENT",
+        "GENERATED", "COLLATE"}) {
+    if (!in.Sees(phrase)) continue;
+    in.Fail(in.Peek(),
+            fmt::format("Colonnade's SQL has no {}", phrase.substr(0, phrase.find(" ("))),
+            Code::kNotImplemented);
+  }
+}
+
+// Takes PRIMARY KEY or UNIQUE, if one comes next. `columns` parses what it is of. Only a new table,
+// which `table` then is, may have them.
+template <class Columns>
+bool AcceptKey(TokenStream& in, DefinedSchema* table, Columns columns) {
+  const Token first = in.Peek();
+  const bool is_primary = in.Accept("PRIMARY KEY");
+  if (!is_primary && !in.Accept("UNIQUE")) return false;
+  if (table == nullptr) in.Fail(first, "only CREATE TABLE takes a key: use CREATE UNIQUE INDEX");
+  if (is_primary && !table->primary_key.empty()) in.Fail(first, "a table has one primary key");
+  (is_primary ? table->primary_key : table->unique.emplace_back()) = columns();
+  return true;
+}
+
+FamilyDefinition ParseColumnDefinition(TokenStream& in, DefinedSchema* table) {
+  FamilyDefinition family{ParseNewFamilyName(in)};
+  family.type = in.AcceptType().value_or(DataType());
+  while (true) {
+    if (in.Accept("NOT NULL")) {
+      family.not_null = true;
+    } else if (!in.Accept("NULL") && !AcceptFamilyOption(in, family.options) &&
+               !AcceptKey(in, table, [&family] { return std::vector{family.name}; })) {
+      RefuseOtherConstraints(in);
+      return family;
+    }
+  }
+}
+
+// Takes a constraint that stands by itself among the definitions, if one comes next.
+bool AcceptTableConstraint(TokenStream& in, DefinedSchema* table) {
+  if (in.Sees("CONSTRAINT") && (in.Sees("PRIMARY KEY", 2) || in.Sees("UNIQUE (", 2) ||
+                                in.Sees("FOREIGN KEY", 2) || in.Sees("CHECK (", 2))) {
+    in.Take();
+    in.Take();
+  }
+  if (in.Sees("FOREIGN KEY") || in.Sees("CHECK (")) RefuseOtherConstraints(in);
+  return (in.Sees("PRIMARY KEY (") || in.Sees("UNIQUE (")) &&
+         AcceptKey(in, table, [&in] { return ParseFamilyNames(in); });
+}
+
+// Whether INDEX comes next as a keyword, and not as the name of a column with a type.
+bool SeesTermIndex(TokenStream& in, bool is_typed) {
+  return in.Sees("INDEX") && in.SeesName(1) && !(is_typed && TypeKindNamed(in.Peek(1).text));
+}
+
+Definition ParseDefinition(TokenStream& in, DefinedSchema* table, bool is_typed) {
   if (in.Accept("ACCESS GROUP")) {
     GroupDefinition definition{{in.Name("an access group")}};
     if (!in.Accept("( )")) definition.families = ParseFamilyNames(in);
@@ -118,19 +175,23 @@ Definition ParseDefinition(TokenStream& in) {
     return definition;
   }
   if (in.Accept("QUALIFIER INDEX")) return TermIndexDefinition{ParseFamilyName(in), true};
-  if (in.SeesName(1) && in.Accept("INDEX")) return TermIndexDefinition{ParseFamilyName(in), false};
-  FamilyDefinition family{ParseNewFamilyName(in)};
-  while (AcceptFamilyOption(in, family.options)) continue;
-  return family;
+  if (SeesTermIndex(in, is_typed) && in.Accept("INDEX"))
+    return TermIndexDefinition{ParseFamilyName(in), false};
+  return ParseColumnDefinition(in, table);
 }
 
-std::vector<Definition> ParseDefinitions(TokenStream& in) {
+// Keys go to `table`, if it is given.
+std::vector<Definition> ParseDefinitions(TokenStream& in, DefinedSchema* table = nullptr) {
   std::vector<Definition> definitions;
+  bool is_typed = false;
   in.Expect("(");
   do {
-    definitions.push_back(ParseDefinition(in));
+    if (AcceptTableConstraint(in, table)) continue;
+    const auto* const family = std::get_if<FamilyDefinition>(
+        &definitions.emplace_back(ParseDefinition(in, table, is_typed)));
+    is_typed |= family != nullptr && family->type != DataType();
   } while (in.Accept(","));
-  if (!in.Accept(")")) in.FailExpecting("an option, ',' or ')'");
+  if (!in.Accept(")")) in.FailExpecting("a type, an option, ',' or ')'");
   return definitions;
 }
 
@@ -155,10 +216,25 @@ bool AcceptChanges(TokenStream& in, std::vector<SchemaChange>& changes) {
       changes.emplace_back(DropTermIndex{{std::move(family), of_qualifiers}});
     }
   };
-  if (in.Accept("ADD")) {
+  if (in.Sees("ALTER"))
+    in.Fail(in.Peek(),
+            "Colonnade's SQL has no ALTER COLUMN: use CREATE TABLE and INSERT ... SELECT",
+            Code::kNotImplemented);
+  if (in.Accept("ADD COLUMN") ||
+      (in.SeesName(1) && TypeKindNamed(in.Peek(2).text) && in.Accept("ADD"))) {
+    changes.emplace_back(AddDefinitions{{ParseColumnDefinition(in, nullptr)}});
+  } else if (in.Accept("DROP COLUMN")) {
+    changes.emplace_back(DropFamily{ParseFamilyName(in)});
+  } else if (in.Sees("TO", 3) && in.Accept("RENAME COLUMN")) {
+    RenameFamily rename{ParseFamilyName(in)};
+    in.Take();
+    rename.new_name = ParseNewFamilyName(in);
+    changes.emplace_back(std::move(rename));
+  } else if (in.Accept("ADD")) {
     changes.emplace_back(AddDefinitions{ParseDefinitions(in)});
   } else if (in.Accept("MODIFY")) {
-    changes.emplace_back(ModifyDefinitions{ParseDefinitions(in)});
+    changes.emplace_back(
+        ModifyDefinitions{ParseDefinitions(in), in.dialect() == Dialect::kHypertable});
   } else if (in.Accept("DROP INDEX") || in.Accept("DROP VALUE INDEX")) {
     drop_indexes(false);
   } else if (in.Accept("DROP QUALIFIER INDEX")) {
@@ -185,15 +261,24 @@ SchemaFile ParseSchemaFile(TokenStream& in) { return {in.String("a file name in 
 }  // namespace
 
 Statement ParseCreateTable(TokenStream& in) {
-  std::string table = ParseTableName(in);
-  if (in.Accept("LIKE")) return CreateTable{std::move(table), LikeTable{ParseTableName(in)}};
-  if (in.Accept("WITH")) return CreateTable{std::move(table), ParseSchemaFile(in)};
-  return CreateTable{std::move(table), DefinedSchema{ParseDefinitions(in), ParseTableOptions(in)}};
+  const bool if_not_exists = in.Accept("IF NOT EXISTS");
+  CreateTable create{.table = ParseTableName(in), .if_not_exists = if_not_exists};
+  if (in.Accept("LIKE")) {
+    create.schema = LikeTable{ParseTableName(in)};
+  } else if (in.Accept("WITH")) {
+    create.schema = ParseSchemaFile(in);
+  } else {
+    DefinedSchema& defined = std::get<DefinedSchema>(create.schema);
+    defined.definitions = ParseDefinitions(in, &defined);
+    defined.table_options = ParseTableOptions(in);
+  }
+  return create;
 }
 
 Statement ParseAlterTable(TokenStream& in) {
   std::string table = ParseTableName(in);
   if (in.Accept("WITH")) return AlterTable{std::move(table), ParseSchemaFile(in)};
+  if (in.Accept("RENAME TO")) return RenameTable{std::move(table), ParseTableName(in)};
   std::vector<SchemaChange> changes;
   while (AcceptChanges(in, changes)) continue;
   if (changes.empty()) in.FailExpecting("ADD, MODIFY, DROP, RENAME or WITH");

@@ -58,9 +58,11 @@ class OptionParser {
       std::optional<std::string>& token = in_.Sees("AFTER") ? select_.after : select_.before;
       in_.Take();
       token = in_.String("a page token in quotes");
+    } else if (AcceptNumber("LIMIT", scan.row_limit)) {
+      select_.wants_no_rows = scan.row_limit == 0 && in_.dialect() == Dialect::kSql;
+      if (select_.wants_no_rows) scan.row_limit = 1;
     } else {
-      return AcceptSharedOption() || AcceptNumber("LIMIT", scan.row_limit) ||
-             AcceptNumber("CELL_LIMIT", scan.cell_limit) ||
+      return AcceptSharedOption() || AcceptNumber("CELL_LIMIT", scan.cell_limit) ||
              AcceptNumber("CELL_LIMIT_PER_FAMILY", scan.cell_limit_per_family) ||
              AcceptOffset("OFFSET", scan.row_offset, scan.cell_offset) ||
              AcceptOffset("CELL_OFFSET", scan.cell_offset, scan.row_offset) ||

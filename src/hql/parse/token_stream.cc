@@ -2,51 +2,16 @@
 
 #include <fmt/core.h>
 
-#include <algorithm>
-
 #include "formats/time_text.h"
 #include "model/text.h"
 
 namespace colonnade::hql {
 
-Token TokenStream::Peek(size_t ahead) {
-  while (ahead_.size() <= ahead) ahead_.push_back(lexer_.Next());
-  return ahead_[ahead];
-}
-
-Token TokenStream::Take() {
-  const Token token = Peek();
-  ahead_.pop_front();
-  return token;
-}
-
-bool TokenStream::Sees(std::string_view phrase, size_t ahead) {
-  const size_t space = phrase.find(' ');
-  return EqualsIgnoringCase(Peek(ahead).text, phrase.substr(0, space)) &&
-         (space == std::string_view::npos || Sees(phrase.substr(space + 1), ahead + 1));
-}
-
-bool TokenStream::Accept(std::string_view phrase) {
-  if (!Sees(phrase)) return false;
-  ahead_.erase(ahead_.begin(), ahead_.begin() + std::ranges::count(phrase, ' ') + 1);
-  return true;
-}
-
-void TokenStream::Expect(std::string_view phrase) {
-  if (!Accept(phrase)) FailExpecting(fmt::format("'{}'", phrase));
-}
-
-void TokenStream::ExpectEnd() {
-  if (!Sees(Token::Kind::kEnd)) FailExpecting("the end of the statement");
-  if (lexer_.parameters() >= parameters_.size()) return;
-  Fail(fmt::format("{} parameters are given for {} '?'", parameters_.size(), lexer_.parameters()));
-}
-
 const Literal& TokenStream::Bound(const Token& parameter) {
-  if (parameter.parameter >= parameters_.size()) {
-    Fail(parameter, "no parameter is given for this '?'");
-  }
-  return parameters_[parameter.parameter];
+  const Literal& value = Parameter(parameter);
+  if (value.type == TypeKind::kNull)
+    Fail(parameter, "only a typed table takes NULL as a parameter");
+  return value;
 }
 
 std::string TokenStream::Name(std::string_view what) {
@@ -56,7 +21,7 @@ std::string TokenStream::Name(std::string_view what) {
 
 std::string TokenStream::String(std::string_view what) {
   if (!SeesString()) FailExpecting(what);
-  return Sees(Token::Kind::kParameter) ? Bound(Take()).text : std::string(Take().inside());
+  return Sees(Token::Kind::kParameter) ? Bound(Take()).text : TakeQuoted();
 }
 
 Literal TokenStream::StringOrNumber() {
@@ -66,15 +31,7 @@ Literal TokenStream::StringOrNumber() {
 }
 
 std::string TokenStream::Regex() {
-  if (Sees(Token::Kind::kParameter)) return Bound(Take()).text;
-  if (!Sees(Token::Kind::kRegex)) FailExpecting("a regular expression between slashes");
-  const std::string_view written = Take().inside();
-  std::string regex;
-  for (size_t at = 0; at < written.size(); ++at) {
-    if (written[at] == '\\' && written[++at] != '/') regex += '\\';
-    regex += written[at];
-  }
-  return regex;
+  return Sees(Token::Kind::kParameter) ? Bound(Take()).text : TakeRegex();
 }
 
 int64_t TokenStream::Unsigned(int64_t max) {
@@ -109,7 +66,5 @@ char TokenStream::Separator() {
   if (text.size() != 3 || text.front() != '\'') FailExpecting("one character in single quotes");
   return Take().text[1];
 }
-
-void TokenStream::FailExpecting(std::string_view what) { Fail(fmt::format("expected {}", what)); }
 
 }  // namespace colonnade::hql

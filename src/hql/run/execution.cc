@@ -14,9 +14,7 @@ std::shared_ptr<Table> Execution::OpenTable(std::string_view name) const {
 }
 
 std::shared_ptr<RunningQuery> Execution::Track() const {
-  constexpr size_t kListedBytes = 1000;
-  return std::make_shared<RunningQuery>(
-      database.TrackQuery(std::string(text.substr(0, kListedBytes))), options.stop);
+  return std::make_shared<RunningQuery>(database, text, options.stop);
 }
 
 void ProgressMeter::Add(const CellView& cell) {

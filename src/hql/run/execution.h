@@ -7,24 +7,10 @@
 #include <string_view>
 #include <vector>
 
+#include "api/running_query.h"
 #include "hql/syntax.h"
 
 namespace colonnade::hql {
-
-// A statement that SHOW QUERIES lists for as long as this object lives.
-class RunningQuery {
- public:
-  // A request to `stop` kills it.
-  RunningQuery(std::unique_ptr<TrackedQuery> tracked, const std::stop_token& stop)
-      : tracked_(std::move(tracked)), kill_on_stop_(stop, [this] { tracked_->Kill(); }) {}
-
-  std::stop_token stop() const { return tracked_->stop_token(); }
-  void AddRows(int64_t rows) const { tracked_->AddRows(rows); }
-
- private:
-  const std::unique_ptr<TrackedQuery> tracked_;
-  const std::stop_callback<std::function<void()>> kill_on_stop_;
-};
 
 // What one statement runs with.
 struct Execution {

@@ -19,7 +19,16 @@ constexpr Topic kTopics[] = {
     {"GET LISTING", "lists the current namespace", "GET LISTING"},
     {"SHOW TABLES", "lists its tables", "SHOW TABLES"},
     {"EXISTS TABLE", "prints true or false", "EXISTS TABLE name"},
-    {"CREATE TABLE", "makes a table", R"(CREATE TABLE name (definition, ...) [option ...]
+    {"CREATE TABLE", "makes a table",
+     R"(CREATE TABLE [IF NOT EXISTS] name (column type [NOT NULL] [PRIMARY KEY] [UNIQUE], ...
+    [, PRIMARY KEY (column, ...)] [, UNIQUE (column, ...)]) [option ...]
+CREATE TABLE name AS SELECT ...
+
+type  TEXT | BYTES | INTEGER | DOUBLE | DECIMAL(p, s) | BOOLEAN | DATE | TIMESTAMP | TIMESTAMPTZ
+
+Without types it is a table of families:
+
+CREATE TABLE name (definition, ...) [option ...]
 CREATE TABLE name LIKE other
 CREATE TABLE name WITH "schema.xml"
 
@@ -33,21 +42,34 @@ CREATE TABLE pages (title MAX_VERSIONS 1, views COUNTER, INDEX title);)"},
     {"ALTER TABLE", "changes a schema", R"(ALTER TABLE name change ...
 ALTER TABLE name WITH "schema.xml"
 
-change  ADD (definition, ...) | MODIFY (definition, ...) | DROP (family, ...)
+change  ADD COLUMN column type | DROP COLUMN column | RENAME COLUMN old TO new
+        ADD (definition, ...) | MODIFY (definition, ...) | DROP (family, ...)
         DROP [VALUE | QUALIFIER] INDEX (family, ...) | RENAME COLUMN FAMILY (old, new))"},
     {"RENAME TABLE", "renames or moves a table", "RENAME TABLE name TO new_name"},
     {"DROP TABLE", "removes a table and its data", "DROP TABLE [IF EXISTS] name"},
     {"DESCRIBE TABLE", "prints a schema as XML", "DESCRIBE TABLE [WITH IDS] name"},
     {"SHOW CREATE TABLE", "prints a schema as HQL", "SHOW CREATE TABLE name"},
-    {"INSERT", "writes cells",
-     R"(INSERT INTO name VALUES ([time,] row, "family[:qualifier]", value), ...
+    {"INSERT", "adds rows, or writes cells",
+     R"(INSERT INTO typed_table [(column, ...)] (VALUES (value, ...), ... | SELECT ...)
+    [ON CONFLICT [(column, ...)] (DO NOTHING | DO UPDATE SET column = value, ...)] [IN BATCHES]
+INSERT [CELLS] INTO name VALUES ([time,] row, "family[:qualifier]", value), ...
 
 INSERT INTO pages VALUES ("/home", "title", "Welcome"), ("/home", "views", "+1");)"},
-    {"DELETE", "deletes a row, families or columns",
-     R"(DELETE * FROM name WHERE ROW = "row" [TIMESTAMP time]
+    {"UPDATE", "changes rows of a typed table",
+     "UPDATE name SET column = value, ... [WHERE condition] [IN BATCHES]"},
+    {"TRUNCATE", "empties a typed table", "TRUNCATE name"},
+    {"DELETE", "deletes rows, families or columns",
+     R"(DELETE FROM typed_table [WHERE condition] [IN BATCHES]
+DELETE * FROM name WHERE ROW = "row" [TIMESTAMP time]
 DELETE column, ... FROM name WHERE ROW = "row" [TIMESTAMP time | VERSION time])"},
-    {"SELECT", "reads cells",
-     R"(SELECT [CELLS] (* | column, ...) FROM name [WHERE test AND ...] [option ...]
+    {"SELECT", "queries typed tables, or reads cells",
+     R"([WITH name AS (query), ...] SELECT [DISTINCT] expression [AS name], ... [FROM tables and joins]
+    [WHERE condition] [GROUP BY expression, ...] [HAVING condition] [UNION [ALL] SELECT ...]
+    [ORDER BY expression [DESC] [NULLS FIRST | LAST], ...] [LIMIT n] [OFFSET n]
+
+On a table of families, or with CELLS:
+
+SELECT [CELLS] (* | column, ...) FROM name [WHERE test AND ...] [option ...]
 
 column  family | family:qualifier | family:^prefix | family:/regexp/
 test    ["a" <=] ROW < "b" | ROW = "a" | ROW =^ "prefix" | (ROW = "a" OR ROW = "b")
@@ -86,10 +108,10 @@ option  ROW_KEY_COLUMN = field [+ field ...] | TIMESTAMP_COLUMN = field | HEADER
         ROW_UNIQUIFY_CHARS = n | DUPLICATE_KEY_COLUMNS | IGNORE_UNKNOWN_COLUMNS
         IGNORE_BAD_LINES | SINGLE_CELL_FORMAT | NO_ESCAPE | FS = ',')"},
     {"CREATE INDEX", "builds an index for row queries",
-     R"(CREATE INDEX name ON table ([column [NUMERIC], ...]) [ORDER BY column [NUMERIC] [DESC], ...]
+     R"(CREATE [UNIQUE] INDEX name ON table ([column [NUMERIC], ...]) [ORDER BY column [NUMERIC] [DESC], ...]
     [INCLUDE (column, ...)]
 CREATE SUFFIX INDEX name ON table (column))"},
-    {"DROP INDEX", "removes one", "DROP INDEX name ON table"},
+    {"DROP INDEX", "removes one", "DROP INDEX [IF EXISTS] name [ON table]"},
     {"SHOW INDICES", "lists a table's indexes", "SHOW INDICES table"},
     {"VERIFY INDICES", "compares them with the table", "VERIFY INDICES table"},
     {"REBUILD INDICES", "refills a table's indexes", "REBUILD [VALUE | QUALIFIER] INDICES name"},

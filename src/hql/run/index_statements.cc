@@ -1,19 +1,48 @@
 #include <fmt/core.h>
 
+#include <algorithm>
+
 #include "colonnade/stages/filtering.h"
 #include "hql/run/execution.h"
 #include "hql/run/schema_text.h"
+#include "model/ignoring.h"
 #include "model/text.h"
 
 namespace colonnade::hql {
+namespace {
+
+// Returns the one table of the current namespace that has an index of that name.
+std::shared_ptr<Table> OwnerOf(const std::string& index, const Execution& run) {
+  std::shared_ptr<Table> owner;
+  for (const NamespaceEntry& entry : run.database.List(run.session.current_namespace)) {
+    std::shared_ptr<Table> table = entry.is_namespace ? nullptr : run.OpenTable(entry.name);
+    if (!table || std::ranges::count(table->Indexes(), index, &IndexDefinition::name) == 0)
+      continue;
+    if (owner)
+      throw Error(
+          Code::kInvalidArgument,
+          fmt::format("several tables have an index {}: add ON and the table", Quoted(index)));
+    owner = std::move(table);
+  }
+  if (!owner)
+    throw Error(Code::kIndexNotFound, fmt::format("no table here has an index {}", Quoted(index)));
+  return owner;
+}
+
+}  // namespace
 
 Result Run(const CreateIndex& statement, const Execution& run) {
-  run.OpenTable(statement.table)->CreateIndex(statement.index, run.Track()->stop());
+  IgnoringIf(statement.if_not_exists, Code::kNameInUse, [&] {
+    run.OpenTable(statement.table)->CreateIndex(statement.index, run.Track()->stop());
+  });
   return {};
 }
 
 Result Run(const DropIndex& statement, const Execution& run) {
-  run.OpenTable(statement.table)->DropIndex(statement.name);
+  IgnoringIf(statement.if_exists, Code::kIndexNotFound, [&] {
+    (statement.table ? run.OpenTable(*statement.table) : OwnerOf(statement.name, run))
+        ->DropIndex(statement.name);
+  });
   return {};
 }
 

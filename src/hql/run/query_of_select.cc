@@ -165,6 +165,8 @@ class QueryBuilder {
   }
 
   std::vector<Heading> AddFields() {
+    if (query_.start_time || query_.end_time)
+      Refuse("totals and joins read current values, so they cannot have a test of TIMESTAMP");
     for (const Subject& subject : select_.list) query_.fields.push_back(TermOf(subject));
     for (size_t at = 0; select_.list.empty() && at < tables_.size(); ++at) {
       const auto side = static_cast<Side>(at);

@@ -74,7 +74,18 @@ class SchemaEditor {
 
   void operator()(const ModifyDefinitions& modify) {
     for (const auto* family : Those<FamilyDefinition>(modify.definitions)) {
-      GetFamily(family->name).options = family->options;
+      Family& modified = GetFamily(family->name);
+      const FamilyOptions before = std::exchange(modified.options, family->options);
+      const auto keep = [&](auto FamilyOptions::* option) {
+        if (!modify.resets_other_options && !(modified.options.*option))
+          modified.options.*option = before.*option;
+      };
+      keep(&FamilyOptions::max_versions);
+      keep(&FamilyOptions::ttl_seconds);
+      keep(&FamilyOptions::oldest_first);
+      keep(&FamilyOptions::counter);
+      if (family->type != DataType()) modified.type = family->type;
+      modified.not_null |= family->not_null;
     }
     for (const auto* group : Those<GroupDefinition>(modify.definitions)) ModifyGroup(*group);
     for (const auto* index : Those<TermIndexDefinition>(modify.definitions)) AddIndex(*index);
@@ -125,7 +136,10 @@ class SchemaEditor {
       }
     }
     for (const FamilyDefinition* family : families) {
-      GetFamily(family->name).options = family->options;
+      Family& added = GetFamily(family->name);
+      added.options = family->options;
+      added.type = family->type;
+      added.not_null = family->not_null;
     }
     return names;
   }
@@ -189,7 +203,14 @@ class SchemaEditor {
 }  // namespace
 
 Schema BuildSchema(const DefinedSchema& defined) {
-  return EditSchema(defined.table_options, {AddDefinitions{defined.definitions}});
+  Schema schema = EditSchema(defined.table_options, {AddDefinitions{defined.definitions}});
+  for (int32_t position = 0; const std::string& name : defined.primary_key) {
+    Family* const column = schema.FindFamily(name);
+    if (column == nullptr) Refuse("the key column", name, "is not defined");
+    if (std::exchange(column->key_position, ++position) != 0)
+      Refuse("the key column", name, "is named twice");
+  }
+  return schema;
 }
 
 Schema EditSchema(Schema schema, const std::vector<SchemaChange>& changes) {

@@ -2,17 +2,20 @@
 
 #include <absl/strings/ascii.h>
 #include <absl/strings/str_join.h>
+#include <absl/strings/str_replace.h>
 #include <fmt/core.h>
 
 #include <algorithm>
 
+#include "model/table_shape.h"
 #include "model/text.h"
 
 namespace colonnade::hql {
 namespace {
 
 std::string InQuotes(std::string_view name) {
-  return fmt::format("{0}{1}{0}", name.find('\'') == std::string_view::npos ? '\'' : '"', name);
+  if (name.find('\'') == std::string_view::npos) return fmt::format("'{}'", name);
+  return fmt::format("\"{}\"", absl::StrReplaceAll(std::string(name), {{"\"", "\"\""}}));
 }
 
 std::string Spelled(std::string_view name) {
@@ -74,9 +77,51 @@ std::string Spelled(const GroupOptions& options) {
   return text;
 }
 
+// Leaves out the options that a column of a typed table has anyway.
+std::string OwnOptions(FamilyOptions options, const FamilyOptions& inherited) {
+  if (options.max_versions == inherited.max_versions) options.max_versions.reset();
+  if (options.ttl_seconds == inherited.ttl_seconds) options.ttl_seconds.reset();
+  return Spelled(options);
+}
+
+std::string TypedSchemaToSql(std::string_view table, const Schema& schema) {
+  const auto name_of = [](const Family& column) {
+    return IsWord(column.name) && !EqualsIgnoringCase(column.name, "INDEX") ? column.name
+                                                                            : InQuotes(column.name);
+  };
+  const TableShape shape(schema);
+  std::vector<std::string> lines;
+  for (const Family& column : shape.columns()) {
+    if (column.name == kGeneratedKey) continue;
+    lines.push_back(fmt::format("{} {}{}{}", name_of(column), column.type.Name(),
+                                column.not_null ? " NOT NULL" : "",
+                                OwnOptions(column.options, schema.family_defaults)));
+    if (column.value_index) lines.back() += ", INDEX " + InQuotes(column.name);
+    if (column.qualifier_index) lines.back() += ", QUALIFIER INDEX " + InQuotes(column.name);
+  }
+  std::vector<std::string> key;
+  for (const size_t position : shape.key()) key.push_back(name_of(shape.columns()[position]));
+  if (!shape.has_generated_key())
+    lines.push_back(fmt::format("PRIMARY KEY ({})", absl::StrJoin(key, ", ")));
+  for (const AccessGroup& group : schema.groups) {
+    if (group.name == kDefaultGroup && group.options == schema.group_defaults) continue;
+    std::vector<std::string> members;
+    for (const Family& column : shape.columns()) {
+      if (column.group == group.name && column.name != kGeneratedKey)
+        members.push_back(name_of(column));
+    }
+    lines.push_back(fmt::format("ACCESS GROUP {} ({}){}", Spelled(group.name),
+                                absl::StrJoin(members, ", "), Spelled(group.options)));
+  }
+  return fmt::format("CREATE TABLE {} (\n  {}\n){}{};\n", WordOrQuoted(table),
+                     absl::StrJoin(lines, ",\n  "), Spelled(schema.group_defaults),
+                     OwnOptions(schema.family_defaults, {.max_versions = 1}));
+}
+
 }  // namespace
 
 std::string SchemaToHql(std::string_view table, const Schema& schema) {
+  if (schema.is_typed()) return TypedSchemaToSql(table, schema);
   std::vector<std::string> lines;
   std::vector<std::string> group_lines;
   for (const AccessGroup& group : schema.groups) {
@@ -102,7 +147,10 @@ std::string SchemaToHql(std::string_view table, const Schema& schema) {
 
 std::string IndexToHql(std::string_view table, const IndexDefinition& index) {
   std::string text =
-      fmt::format("CREATE {}INDEX {} ON {} ({})", index.suffix ? "SUFFIX " : "",
+      fmt::format("CREATE {}INDEX {} ON {} ({})",
+                  index.suffix   ? "SUFFIX "
+                  : index.unique ? "UNIQUE "
+                                 : "",
                   WordOrQuoted(index.name), WordOrQuoted(table), Listed(index.columns));
   if (!index.order_by.empty()) text += " ORDER BY " + Listed(index.order_by);
   if (!index.include.empty()) text += fmt::format(" INCLUDE ({})", Listed(index.include));

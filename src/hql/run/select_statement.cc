@@ -7,6 +7,7 @@
 #include "exec/write_all.h"
 #include "formats/cells/cell_writer.h"
 #include "formats/cells/load_format.h"
+#include "formats/result_file.h"
 #include "hql/run/execution.h"
 #include "hql/run/query_of_select.h"
 #include "hql/run/scan_of_select.h"
@@ -43,6 +44,13 @@ Stream<CellView> Listed(Stream<CellView> cells, std::shared_ptr<RunningQuery> qu
 Stream<ResultLine> Listed(Stream<ResultLine> lines, std::shared_ptr<RunningQuery> query) {
   return Listed(std::move(lines), std::move(query),
                 [count = int64_t{0}](const ResultLine& /*line*/) mutable { return ++count; });
+}
+
+template <class Item>
+void DropItems(std::optional<Stream<Item>>& items) {
+  if (items)
+    items = Stream(
+        stages::Filter(std::move(*items).Release(), [](const Item& /*item*/) { return false; }));
 }
 
 // Opens the table that the statement scans. For an index table, also fills in its columns.
@@ -157,15 +165,29 @@ Result Run(const Select& statement, const Execution& run) {
   format.utc_offsets = statement.file && format.dialect == Dialect::kSql;
   if (statement.file || format.is_dump) formats::CheckSeparator(format);
 
-  const bool prefers_rows = run.session.select_rows && statement.says != Select::Says::kCells &&
+  // Otherwise a file has the format of LOAD DATA.
+  std::optional<formats::OutputFormat> file_format;
+  if (statement.file && format.dialect == Dialect::kSql && !format.is_dump &&
+      format.separator == '\t')
+    file_format = formats::FormatOfFile(*statement.file);
+
+  const bool prefers_rows = (run.session.select_rows || file_format) &&
+                            statement.says != Select::Says::kCells &&
                             !hypertable::IsIndexTable(statement.table.name);
   Result result = IsScan(statement) && !prefers_rows ? StartScan(statement, run)
                                                      : StartQuery(QueryOf(statement, run), run);
   result.format = format;
+  if (statement.wants_no_rows) {
+    DropItems(result.cells);
+    DropItems(result.records);
+    result.summary = nullptr;
+  }
   if (!statement.file) return result;
   const std::filesystem::path path = io::ResolveFile(*statement.file, run.session.files);
-  const Progress written =
-      result.cells ? WriteCells(result, path, run) : WriteRecords(result, path, run);
+  const Progress written = file_format
+                               ? formats::WriteResultFile(result, path, {.format = *file_format})
+                           : result.cells ? WriteCells(result, path, run)
+                                          : WriteRecords(result, path, run);
   return {.summary = result.summary, .written = written, .warning = result.warning};
 }
 

@@ -38,6 +38,23 @@ Schema SchemaOf(const SchemaFile& file, const Execution& run) {
       io::InputFile(io::ResolveFile(file.name, run.session.files)).ReadAll(kMaxSchemaBytes));
 }
 
+std::vector<IndexDefinition> IndexesOf(const CreateTable& statement, const Execution& run) {
+  if (const auto* const like = std::get_if<LikeTable>(&statement.schema))
+    return run.OpenTable(like->name)->Indexes();
+  std::vector<IndexDefinition> indexes;
+  const auto* const defined = std::get_if<DefinedSchema>(&statement.schema);
+  if (defined == nullptr) return indexes;
+  for (const std::vector<std::string>& columns : defined->unique) {
+    IndexDefinition& index =
+        indexes.emplace_back(IndexDefinition{.name = "unique", .unique = true});
+    for (const std::string& column : columns) {
+      index.name += "_" + column;
+      index.columns.push_back({{column}});
+    }
+  }
+  return indexes;
+}
+
 // DESCRIBE prints no ids unless it is asked to, and a family must not lose its data for that.
 Schema Replacing(const Schema& current, Schema schema) {
   schema.generation = current.generation;
@@ -67,13 +84,18 @@ void CompactBeneath(Database& database, const std::string& parent, Compaction ki
 
 Result Run(const CreateTable& statement, const Execution& run) {
   const std::string path = ChangedPath(statement.table, run);
-  const std::shared_ptr<Table> table = run.database.CreateTable(
-      path,
-      std::visit([&](const auto& source) { return SchemaOf(source, run); }, statement.schema));
-  if (const auto* const like = std::get_if<LikeTable>(&statement.schema)) {
-    for (const IndexDefinition& index : run.OpenTable(like->name)->Indexes()) {
-      table->CreateIndex(index);
-    }
+  const Schema schema =
+      std::visit([&](const auto& source) { return SchemaOf(source, run); }, statement.schema);
+  const std::vector<IndexDefinition> indexes = IndexesOf(statement, run);
+  std::shared_ptr<Table> table;
+  IgnoringIf(statement.if_not_exists, Code::kTableExists,
+             [&] { table = run.database.CreateTable(path, schema); });
+  if (!table) return {};
+  try {
+    for (const IndexDefinition& index : indexes) table->CreateIndex(index);
+  } catch (const Error&) {
+    run.database.DropTable(path);  // It must not stay without its constraints.
+    throw;
   }
   return {};
 }
@@ -105,9 +127,12 @@ Result Run(const DropTable& statement, const Execution& run) {
   return {};
 }
 
+// The XML has no place for types.
 Result Run(const DescribeTable& statement, const Execution& run) {
-  return Lines(
-      {hypertable::SchemaToXml(run.OpenTable(statement.table)->GetSchema(), statement.with_ids)});
+  const Schema schema = run.OpenTable(statement.table)->GetSchema();
+  if (schema.is_typed() && run.session.dialect == Dialect::kSql)
+    return Run(ShowCreateTable{statement.table}, run);
+  return Lines({hypertable::SchemaToXml(schema, statement.with_ids)});
 }
 
 Result Run(const ShowCreateTable& statement, const Execution& run) {

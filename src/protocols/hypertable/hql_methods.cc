@@ -1,5 +1,6 @@
 #include "ColonnadeService.h"
 #include "colonnade/hql.h"
+#include "formats/text_rows.h"
 #include "protocols/hypertable/methods.h"
 #include "protocols/hypertable/namespaces.h"
 #include "protocols/hypertable/whole_reply.h"
@@ -25,12 +26,17 @@ std::vector<std::string> TextOf(hql::Result& result) {
   if (result.lines) {
     for (const std::string& line : *result.lines) budget.Add(text.emplace_back(line).size());
   }
+  const auto add = [&](const ResultLine& record) {
+    result.format.Append(record, text.emplace_back());
+    text.back().pop_back();
+    budget.Add(text.back().size());
+  };
   if (result.records) {
-    for (const ResultLine& record : *result.records) {
-      result.format.Append(record, text.emplace_back());
-      text.back().pop_back();
-      budget.Add(text.back().size());
-    }
+    for (const ResultLine& record : *result.records) add(record);
+  }
+  if (result.rows) {
+    formats::TextRows rows(*result.rows);
+    while (const ResultLine* const row = rows.Next()) add(*row);
   }
   if (!result.warning.empty()) text.push_back(result.warning);
   return text;

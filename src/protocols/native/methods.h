@@ -9,5 +9,7 @@ namespace colonnade::thrift {
 void AddLibraryMethods(Service& service);
 // Adds the methods for row queries and declared indexes.
 void AddQueryMethods(Service& service);
+// Adds the method that runs SQL.
+void AddSqlMethods(Service& service);
 
 }  // namespace colonnade::thrift

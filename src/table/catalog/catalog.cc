@@ -75,6 +75,7 @@ std::shared_ptr<TableState> Catalog::CreateTable(std::string_view path, const Sc
   const std::string name = CanonicalPath(path);
   const ChangeLock change_lock(*this);
   CheckFree(name, Code::kNameInUse, Code::kTableExists);
+  if (schema.is_typed()) engine_.RaiseFormat();
   TableRecord record = PlanNewTable(database_.next_id++, schema, *this);
   CatalogChange change;
   change.PutName(name, {record.id, /*is_namespace=*/false});

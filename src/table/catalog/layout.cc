@@ -34,7 +34,11 @@ IndexLayout LayOut(const DeclaredIndex& index, const Layout& table) {
     if (layout.Find(*name) < layout.columns.size()) continue;
     layout.columns.push_back({table.FindFamily(name->family), name->qualifier});
   }
-  if (!index.definition.columns.empty()) layout.first_family = layout.columns.front().family;
+  // A typed table lists the rows that lack the first column too, so that the index serves ORDER BY.
+  // That cannot be if cells expire, because no write would move such a row.
+  const bool has_every_row =
+      index.definition.columns.empty() || (table.shape() && !table.has_ttl());
+  if (!has_every_row) layout.first_family = layout.columns.front().family;
   std::ranges::sort(layout.columns, {}, [](const IndexLayout::Column& column) {
     return std::pair(column.family->id, column.qualifier);
   });
@@ -60,7 +64,10 @@ Layout::Layout(TableRecord record) : record_(std::move(record)) {
     by_id_.push_back(&family);
     by_name_[family.name] = &family;
     has_ttl_ |= family.ttl_nanoseconds != 0;
+    if (family.definition->not_null && family.definition->key_position == 0)
+      required_families_.push_back(&family);
   }
+  if (record_.schema.is_typed()) shape_ = std::make_shared<const TableShape>(record_.schema);
   for (const DeclaredIndex& index : record_.declared_indexes) {
     indexes_.push_back(LayOut(index, *this));
   }

@@ -5,8 +5,10 @@
 #include <unordered_map>
 #include <vector>
 
+#include <memory>
 #include "colonnade/cell.h"
 #include "colonnade/error.h"
+#include "model/table_shape.h"
 #include "table/catalog/table_record.h"
 
 namespace colonnade {
@@ -80,6 +82,11 @@ class Layout {
   const std::vector<IndexLayout>& indexes() const { return indexes_; }
   bool has_ttl() const { return has_ttl_; }
 
+  // The columns and the key of a typed table. It is null for a table of families.
+  const std::shared_ptr<const TableShape>& shape() const { return shape_; }
+  // The columns of a typed table that are NOT NULL, apart from those of its key.
+  const std::vector<const FamilyLayout*>& required_families() const { return required_families_; }
+
  private:
   const TableRecord record_;
   std::vector<FamilyLayout> families_;
@@ -87,6 +94,8 @@ class Layout {
   std::unordered_map<std::string_view, const FamilyLayout*> by_name_;
   std::vector<IndexLayout> indexes_;
   bool has_ttl_ = false;
+  std::shared_ptr<const TableShape> shape_;
+  std::vector<const FamilyLayout*> required_families_;
 };
 
 }  // namespace colonnade

@@ -8,6 +8,7 @@
 #include "colonnade/error.h"
 #include "model/text.h"
 #include "table/catalog/storage_hints.h"
+#include "table/catalog/typed_rules.h"
 
 namespace colonnade {
 namespace {
@@ -193,6 +194,7 @@ Schema Resolve(const Schema& current, Schema schema, Timestamp now) {
   ResolveGroups(current, schema);
   AssignIds(schema);
   ResolveFamilies(current, schema);
+  CheckTypedRules(current, schema);
   AssignGenerations(current, schema, std::max(now, current.generation + 1));
   return schema;
 }
@@ -208,6 +210,7 @@ void CheckNewName(std::string_view kind, std::string_view name) {
 }
 
 Schema DefineSchema(Schema requested, Timestamp now) {
+  AddTypedDefaults(requested);
   return Resolve({}, std::move(requested), now);
 }
 

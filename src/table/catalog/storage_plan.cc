@@ -49,6 +49,13 @@ FamilyIndex PlanIndex(const Family& family, FamilyIndexKind kind, const TableRec
   return {family.id, kind, catalog.NewSpace(), /*ready=*/is_new_family};
 }
 
+// Whether any cell can expire, which decides the rows that the indexes of a typed table have.
+bool HasTtl(const Schema& schema) {
+  return std::ranges::any_of(schema.families, [](const Family& family) {
+    return !family.dropped && family.options.ttl_seconds.value_or(0) != 0;
+  });
+}
+
 // An index is kept under its families' new names, unless one of them is dropped.
 void PlanDeclaredIndex(DeclaredIndex index, const Schema& current, TableRecord& planned,
                        Catalog& catalog) {
@@ -60,9 +67,10 @@ void PlanDeclaredIndex(DeclaredIndex index, const Schema& current, TableRecord& 
   };
   // Entries that had expired under the old TTL must not come back.
   const std::vector<IndexedColumn>& indexed = index.definition.columns;
-  const bool is_stale = indexed.empty()
-                            ? std::ranges::any_of(current.families, changes_ttl)
-                            : changes_ttl(*current.FindFamily(indexed[0].column.family));
+  const bool is_stale =
+      (indexed.empty() ? std::ranges::any_of(current.families, changes_ttl)
+                       : changes_ttl(*current.FindFamily(indexed[0].column.family))) ||
+      (current.is_typed() && HasTtl(current) != HasTtl(planned.schema));
   for (ColumnName* name : ColumnsOf(index.definition)) {
     const Family& family = now(*current.FindFamily(name->family));
     if (family.dropped) return;
@@ -114,6 +122,16 @@ TableRecord PlanRebuiltIndexes(const TableRecord& current, IndexKinds kinds, Cat
   for (DeclaredIndex& index : planned.declared_indexes) {
     if (kinds == IndexKinds::kAll) index = {index.definition, catalog.NewSpace()};
   }
+  return planned;
+}
+
+TableRecord PlanEmptiedTable(const TableRecord& current, Catalog& catalog) {
+  TableRecord planned = current;
+  for (auto& [name, space] : planned.groups) space = catalog.NewSpace(space.options);
+  for (FamilyIndex& index : planned.family_indexes)
+    index = {index.family, index.kind, catalog.NewSpace(), /*ready=*/true};
+  for (DeclaredIndex& index : planned.declared_indexes)
+    index = {index.definition, catalog.NewSpace(), /*ready=*/true};
   return planned;
 }
 

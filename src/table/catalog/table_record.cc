@@ -25,7 +25,9 @@ namespace colonnade {
 #define STORED NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT
 STORED(FamilyOptions, max_versions, ttl_seconds, oldest_first, counter)
 STORED(GroupOptions, replication, block_size, compressor, bloom_filter, in_memory)
-STORED(Family, name, options, group, value_index, qualifier_index, dropped, id, generation)
+STORED(DataType, kind, precision, scale)
+STORED(Family, name, options, group, value_index, qualifier_index, dropped, id, generation, type,
+       not_null, key_position)
 STORED(AccessGroup, name, options, defaults, generation)
 STORED(Schema, families, groups, family_defaults, group_defaults, version, group_commit_interval_ms,
        generation)
@@ -36,7 +38,7 @@ STORED(ColumnName, family, qualifier)
 STORED(Term, kind, column)
 STORED(SortKey, term, numeric, descending)
 STORED(IndexedColumn, column, numeric)
-STORED(IndexDefinition, name, columns, order_by, include, suffix)
+STORED(IndexDefinition, name, columns, order_by, include, suffix, unique)
 STORED(DeclaredIndex, definition, space, ready)
 STORED(NameRecord, id, is_namespace)
 STORED(DatabaseRecord, next_id, next_space_id, read_only, revision, frozen_tables, erasing_tables)

@@ -43,6 +43,9 @@ class TableState {
   // The latest time by which a reader has told its live cells from expired ones, if it has a TTL.
   std::atomic<Timestamp> read_at = kAutoTimestamp;
 
+  // The next number for a generated key, or 0 until the table has been asked for its last.
+  std::atomic<int64_t> next_generated_key = 0;
+
  private:
   friend class Catalog;
 

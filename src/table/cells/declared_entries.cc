@@ -63,7 +63,15 @@ std::string RowPartOfEntry(const IndexLayout& index, std::string_view key) {
   return RowPartOfOrderKey(key.substr(LeadOf(index).size()), index.key);
 }
 
+std::string RowOfEntry(const IndexLayout& index, std::string_view key) {
+  const std::string part = RowPartOfEntry(index, key);
+  std::string_view rest = part;
+  std::string scratch;
+  return std::string(ConsumePart(rest, scratch));
+}
+
 bool MayHoldDeadEntries(const IndexLayout& index, const Layout& layout) {
+  if (layout.shape() && !layout.has_ttl()) return false;  // A row keeps its key's cells.
   if (index.first_family != nullptr) return index.first_family->ttl_nanoseconds != 0;
   return std::ranges::any_of(layout.record().schema.families, [](const Family& family) {
     return family.dropped || family.options.ttl_seconds.value_or(0) != 0;

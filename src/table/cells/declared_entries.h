@@ -33,6 +33,8 @@ std::optional<std::string> StoredKeyOf(const IndexLayout& index, RowContents& ro
 
 // Returns the row of an entry, as a part.
 std::string RowPartOfEntry(const IndexLayout& index, std::string_view key);
+// Returns the row of an entry, as a row key.
+std::string RowOfEntry(const IndexLayout& index, std::string_view key);
 
 // Returns whether an entry of the index can outlive its cells, as it does when they expire or their
 // family is dropped.

@@ -14,21 +14,37 @@
 namespace colonnade {
 namespace {
 
-// Replaces the table's record, after copying the groups that get new spaces. Writers wait
-// meanwhile. REQUIRES: the caller has a MaintenanceLock on the table.
-void Install(const std::shared_ptr<Core>& core, TableState& table, TableRecord record,
-             const std::stop_token& stop) {
+// Replaces the table's record, once `fill` has put in its new spaces what they should hold. Writers
+// wait meanwhile. REQUIRES: the caller has a MaintenanceLock on the table.
+void Replace(Core& core, TableState& table, TableRecord record, const std::stop_token& stop,
+             absl::FunctionRef<void(TableRecord&)> fill) {
   const FairSharedMutex::Exclusive fenced(table.fence, stop);
-  core->catalog.Freeze(table);
+  core.catalog.Freeze(table);
   const std::vector<Space> added = SpacesOnlyIn(record, table.layout()->record());
-  if (!added.empty()) core->catalog.Reserve(added);
+  if (!added.empty()) core.catalog.Reserve(added);
   try {
-    CopyLiveVersions(*core, *LocalSnapshot::View(core, table), Layout(record), stop);
+    fill(record);
   } catch (...) {
-    core->catalog.Discard(added);
+    core.catalog.Discard(added);
     throw;
   }
-  core->catalog.Install(table, std::move(record));
+  core.catalog.Install(table, std::move(record));
+}
+
+// Replaces the table's record, after copying the groups that get new spaces. A unique index is
+// filled here too, since a writer could not check one that lacked entries.
+void Install(const std::shared_ptr<Core>& core, TableState& table, TableRecord record,
+             const std::stop_token& stop) {
+  Replace(*core, table, std::move(record), stop, [&](TableRecord& planned) {
+    const Layout layout(planned);
+    CopyLiveVersions(*core, *LocalSnapshot::View(core, table), layout, stop);
+    const auto is_due = [](const DeclaredIndex& index) {
+      return index.definition.unique && !index.ready;
+    };
+    if (std::ranges::none_of(planned.declared_indexes, is_due)) return;
+    FillUniqueIndexes(*core, table, layout, stop);
+    for (DeclaredIndex& index : planned.declared_indexes) index.ready = true;
+  });
 }
 
 // Fills the indexes that are not ready, while writes go on, and then marks them ready.
@@ -108,6 +124,16 @@ void CreateIndex(const std::shared_ptr<Core>& core, TableState& table, const Ind
 void DropIndex(const std::shared_ptr<Core>& core, TableState& table, std::string_view name) {
   const Catalog::MaintenanceLock lock(core->catalog, table, {});
   Remove(core, table, name);
+}
+
+void TruncateTable(const std::shared_ptr<Core>& core, TableState& table,
+                   const std::stop_token& stop) {
+  // An empty write is refused wherever a delete would be.
+  core->catalog.Transact(table, {}, Durability::kDeferred, Catalog::Writes::kOfUsers,
+                         [](Transaction& /*txn*/, const Layout& /*layout*/) {});
+  const Catalog::MaintenanceLock alone(core->catalog, table, stop);
+  Replace(*core, table, PlanEmptiedTable(table.layout()->record(), core->catalog), stop,
+          [](TableRecord& /*planned*/) {});
 }
 
 void FinishIndexes(const std::shared_ptr<Core>& core, TableState& table,

@@ -29,4 +29,8 @@ void DropIndex(const std::shared_ptr<Core>& core, TableState& table, std::string
 void FinishIndexes(const std::shared_ptr<Core>& core, TableState& table,
                    const std::stop_token& stop);
 
+// Gives the table new, empty spaces, so that all of its rows go at once.
+void TruncateTable(const std::shared_ptr<Core>& core, TableState& table,
+                   const std::stop_token& stop);
+
 }  // namespace colonnade

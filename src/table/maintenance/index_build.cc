@@ -3,10 +3,12 @@
 #include <algorithm>
 #include <cassert>
 
+#include "exec/task.h"
 #include "table/cells/declared_entries.h"
 #include "table/cells/index_entries.h"
 #include "table/maintenance/online_updater.h"
 #include "table/read/group_source.h"
+#include "table/write/constraints.h"
 
 namespace colonnade {
 
@@ -66,6 +68,25 @@ void FillDeclaredIndexes(Core& core, TableState& table, const TableView& snapsho
     if (rows.size() == kRowsPerCommit) commit();
   });
   commit();
+}
+
+void FillUniqueIndexes(Core& core, TableState& table, const Layout& layout,
+                       const std::stop_token& stop) {
+  FillDeclaredIndexes(
+      core, table, TableView(*core.engine->TakeSnapshot(), table, layout, core.expiry.Now()), stop);
+  const std::unique_ptr<SpaceReader> filled = core.engine->TakeSnapshot();
+  for (const IndexLayout& index : layout.indexes()) {
+    if (!index.definition().unique || index.record->ready) continue;
+    std::string previous;
+    for (const auto entry = filled->NewCursor(index.record->space, {}); entry->valid();
+         entry->Next()) {
+      ThrowIfStopped(stop);
+      const std::optional<std::string_view> prefix = UniquePrefixOf(index, entry->key());
+      if (prefix && previous.starts_with(*prefix))
+        throw RepeatedValue(layout, index, entry->key(), previous);
+      previous = entry->key();
+    }
+  }
 }
 
 }  // namespace colonnade

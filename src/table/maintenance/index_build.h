@@ -19,4 +19,10 @@ void FillFamilyIndexes(Core& core, TableState& table, const TableView& snapshot,
 void FillDeclaredIndexes(Core& core, TableState& table, const TableView& snapshot,
                          const std::stop_token& stop);
 
+// Fills the declared indexes of `layout` that are not ready, before that becomes the table's.
+// Throws kConstraintViolation if a unique one then has a value twice. REQUIRES: the caller holds
+// the table's fence exclusively.
+void FillUniqueIndexes(Core& core, TableState& table, const Layout& layout,
+                       const std::stop_token& stop);
+
 }  // namespace colonnade

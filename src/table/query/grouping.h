@@ -2,8 +2,8 @@
 
 #include <vector>
 
+#include "spill/sorter.h"
 #include "table/query/row_shape.h"
-#include "table/query/sorter.h"
 
 namespace colonnade {
 

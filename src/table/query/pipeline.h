@@ -5,8 +5,8 @@
 #include <string>
 #include <vector>
 
+#include "spill/sorter.h"
 #include "table/query/row_walk.h"
-#include "table/query/sorter.h"
 
 // The stages of row queries, as far as several parts of the planner use them.
 namespace colonnade {

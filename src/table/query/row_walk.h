@@ -5,8 +5,8 @@
 #include <string>
 #include <vector>
 
+#include "spill/record.h"
 #include "table/query/access.h"
-#include "table/query/record.h"
 #include "table/query/row_reader.h"
 #include "table/query/row_shape.h"
 

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "table/cells/declared_entries.h"
+#include "table/write/constraints.h"
 #include "table/write/mutation.h"
 #include "table/write/row_draft.h"
 
@@ -21,8 +22,8 @@ class IndexUpdate {
   IndexUpdate(Transaction& txn, const TableView& view, RowDraft& draft, std::string row_part,
               std::span<const IndexLayout* const> indexes);
 
-  // Writes what the edit has changed.
-  void Finish();
+  // Writes what the edit has changed, and tells `unique` of the changes to unique indexes.
+  void Finish(UniqueCheck& unique);
 
  private:
   struct Before {
@@ -35,6 +36,7 @@ class IndexUpdate {
   RowDraft& draft_;
   const std::string row_part_;
   std::vector<Before> before_;
+  bool had_typed_row_ = false;
 };
 
 }  // namespace colonnade

@@ -8,6 +8,7 @@
 #include "exec/log.h"
 #include "model/text.h"
 #include "table/maintenance/finish_erase.h"
+#include "table/write/drafted_row.h"
 #include "table/write/index_update.h"
 #include "table/write/later_revisions.h"
 
@@ -38,15 +39,50 @@ void CheckTookEffect(std::string_view row, const Edit& edit, RowEditor::Outcome 
 void TableTransaction::Run(Core& core, TableState& table, std::span<const std::string_view> rows,
                            Durability durability, std::span<const Mutation> mutations,
                            absl::FunctionRef<void(TableTransaction&)> body) {
+  Transact(core, table, rows, durability,
+           [&](Transaction& txn, const Layout& layout, Claims& claims) {
+             TableTransaction transaction(txn, table, layout, core.expiry.Now(), mutations);
+             body(transaction);
+             transaction.unique_.Finish(transaction.view_, claims);
+             return std::move(transaction.postponed_);
+           });
+}
+
+void TableTransaction::ReadAndWrite(Core& core, TableState& table,
+                                    std::span<const std::string_view> rows, Reader read) {
+  Transact(core, table, rows, Durability::kDurable,
+           [&](Transaction& txn, const Layout& layout, Claims& claims) {
+             const Timestamp now = core.expiry.Now();
+             const std::span<const Mutation> mutations =
+                 read(TableView(txn, table, layout, now), claims);
+             claims.Check();
+             TableTransaction transaction(txn, table, layout, now, mutations);
+             const RowOrder order(mutations);
+             for (size_t at = 0; at < order.rows().size(); ++at)
+               transaction.ApplyRow(order.rows()[at], order.PositionsOf(at));
+             transaction.unique_.Finish(transaction.view_, claims);
+             return std::move(transaction.postponed_);
+           });
+}
+
+void TableTransaction::Transact(
+    Core& core, TableState& table, std::span<const std::string_view> rows, Durability durability,
+    absl::FunctionRef<std::vector<PendingErase>(Transaction&, const Layout&, Claims&)> attempt) {
   std::vector<PendingErase> postponed;
-  core.catalog.Transact(table, rows, durability, Catalog::Writes::kOfUsers,
-                        [&](Transaction& txn, const Layout& layout) {
-                          TableTransaction transaction(txn, table, layout, core.expiry.Now(),
-                                                       mutations);
-                          body(transaction);
-                          postponed = std::move(transaction.postponed_);
-                          if (!postponed.empty()) core.catalog.NotePendingErase(table);
-                        });
+  Claims claims(rows);
+  const auto body = [&](Transaction& txn, const Layout& layout) {
+    postponed = attempt(txn, layout, claims);
+    claims.Check();
+    if (!postponed.empty()) core.catalog.NotePendingErase(table);
+  };
+  while (true) {
+    try {
+      core.catalog.Transact(table, claims.rows(), durability, Catalog::Writes::kOfUsers, body);
+      break;
+    } catch (const Claims::TooFew&) {
+      claims.Grow();
+    }
+  }
   table.changed_since_sweep = true;
   try {
     for (const PendingErase& erase : postponed) FinishErase(core, table, erase, {});
@@ -70,7 +106,8 @@ void TableTransaction::ApplyRow(std::string_view row, std::span<const uint32_t> 
   const bool is_conditional = expected != nullptr;
   BeginRow(row, positions);
   const std::vector<const IndexLayout*> indexes = TouchedIndexes(positions);
-  if (!is_conditional && indexes.empty() && NeedsNoRead(row, positions)) {
+  const bool checks_not_null = MayBreakNotNull(view_.layout, mutations_, positions);
+  if (!is_conditional && !checks_not_null && indexes.empty() && NeedsNoRead(row, positions)) {
     WriteBlind(row, positions);
     return;
   }
@@ -83,7 +120,10 @@ void TableTransaction::ApplyRow(std::string_view row, std::span<const uint32_t> 
     const RowEditor::Outcome outcome = editor.Apply(*edit);
     if (is_conditional) CheckTookEffect(row, *edit, outcome, *expected);
   }
-  entries.Finish();
+  entries.Finish(unique_);
+  if (!checks_not_null) return;
+  DraftedRow drafted(view_, EncodePart(row), editor.draft());
+  CheckNotNull(view_.layout, drafted);
 }
 
 void TableTransaction::BeginRow(std::string_view row, std::span<const uint32_t> positions) {

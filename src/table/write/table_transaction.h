@@ -12,6 +12,7 @@
 #include "colonnade/table.h"
 #include "table/cells/table_view.h"
 #include "table/core.h"
+#include "table/write/constraints.h"
 #include "table/write/mutation.h"
 #include "table/write/row_editor.h"
 
@@ -25,6 +26,14 @@ class TableTransaction {
   static void Run(Core& core, TableState& table, std::span<const std::string_view> rows,
                   Durability durability, std::span<const Mutation> mutations,
                   absl::FunctionRef<void(TableTransaction&)> body);
+
+  // Reads through the view, and returns mutations, which must last until this call returns.
+  using Reader = absl::FunctionRef<std::span<const Mutation>(const TableView&, Claims&)>;
+
+  // Runs `read` with the rows to itself, and commits the mutations that it returns, durably and
+  // together. It runs again, with more rows, if it has told the claims that it needs others.
+  static void ReadAndWrite(Core& core, TableState& table, std::span<const std::string_view> rows,
+                           Reader read);
 
   // Applies the mutations at the given positions. REQUIRES: they are all the mutations of `row`.
   //
@@ -41,6 +50,12 @@ class TableTransaction {
   size_t staged_bytes() const { return txn_.staged_bytes(); }
 
  private:
+  // Runs `attempt`, which returns the erases that it has postponed, until it has had all the rows
+  // that it needs. Commits what that attempt has written, and then finishes those erases.
+  static void Transact(
+      Core& core, TableState& table, std::span<const std::string_view> rows, Durability durability,
+      absl::FunctionRef<std::vector<PendingErase>(Transaction&, const Layout&, Claims&)> attempt);
+
   TableTransaction(Transaction& txn, const TableState& table, const Layout& layout, Timestamp now,
                    std::span<const Mutation> mutations);
 
@@ -68,6 +83,7 @@ class TableTransaction {
   const bool clock_is_behind_;
   std::optional<bool> has_tombstones_;
   std::vector<PendingErase> postponed_;
+  UniqueCheck unique_;
   std::string key_;  // Kept for its capacity.
 };
 

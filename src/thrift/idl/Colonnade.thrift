@@ -29,10 +29,25 @@ struct TableRef {
   3: string id
 }
 
+// As in data_type.h.
+struct DataType {
+  1: i8 kind
+  2: i8 precision
+  3: i8 scale
+}
+
+// What a column of a typed table has beside a family's definition.
+struct TypedColumn {
+  1: DataType type
+  2: bool not_null
+  3: i32 key_position
+}
+
 struct OrderedSchema {
   1: Client.Schema settings  // Without its two maps.
   2: list<Client.ColumnFamilySpec> families
   3: list<Client.AccessGroupSpec> groups
+  4: list<TypedColumn> typed_columns  // One for each family, or none.
 }
 
 enum PatternKind {
@@ -104,6 +119,7 @@ enum Side {
 struct Literal {
   1: binary text
   2: bool is_number
+  3: i8 type  // Of a parameter in SQL, as TypeKind in data_type.h numbers it.
 }
 
 enum ConditionKind {
@@ -218,6 +234,19 @@ struct ScanPage {
   4: optional QuerySummary summary  // In the last page of a row query.
 }
 
+struct ResultColumn {
+  1: binary name
+  2: DataType type
+}
+
+struct SqlReply {
+  1: bool is_declined
+  2: optional i64 changed_rows
+  3: list<ResultColumn> columns
+  // Of a query. The value of each cell is a batch of rows, as Serialize() in model/types.h writes them.
+  4: optional ScanPage rows
+}
+
 struct HqlPage {
   1: Hql.HqlResult result
   2: optional QuerySummary summary  // Of a row query.
@@ -234,6 +263,7 @@ struct IndexDefinition {
   3: list<SortKey> order_by
   4: list<Column> included
   5: bool suffix
+  6: bool is_unique
 }
 
 struct IndexFault {
@@ -365,6 +395,11 @@ service ColonnadeService extends Hql.HqlService {
   // As hql_query, with a value for each "?" of the statement, and with the page tokens.
   HqlPage hql_query_page(1: i64 ns, 2: string command, 3: list<Literal> parameters)
       throws (1: Client.ClientException e)
+
+  // Runs a query or a change on typed tables. If `only_for_table` is given and names no typed table,
+  // the statement is declined.
+  SqlReply sql_execute(1: binary current_namespace, 2: binary statement, 3: list<Literal> parameters,
+                       4: binary only_for_table) throws (1: Client.ClientException e)
 
   // Namespaces are created, tested and dropped with the methods of ClientService.
   list<Client.NamespaceListing> db_list(1: binary path) throws (1: Client.ClientException e)

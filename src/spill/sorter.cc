@@ -1,8 +1,4 @@
-#include "table/query/sorter.h"
-
-#include <fcntl.h>
-#include <fmt/core.h>
-#include <unistd.h>
+#include "spill/sorter.h"
 
 #include <algorithm>
 #include <cstring>
@@ -23,65 +19,18 @@ struct Sizes {
   uint64_t fields;
 };
 
+void Append(const Record& record, ScratchFile& file) {
+  const Sizes sizes{record.key.size(), record.fields.size()};
+  file.Append({reinterpret_cast<const char*>(&sizes), sizeof sizes});
+  file.Append(record.key);
+  file.Append(record.fields);
+}
+
 }  // namespace
-
-class Sorter::File {
- public:
-  explicit File(std::string directory) : directory_(std::move(directory)) {
-    std::string path = directory_ + "/sort-XXXXXX";
-    descriptor_ = mkostemp(path.data(), O_CLOEXEC);
-    if (descriptor_ < 0) Fail();
-    unlink(path.c_str());
-  }
-  ~File() { close(descriptor_); }
-
-  void Append(const Record& record) {
-    const Sizes sizes{record.key.size(), record.fields.size()};
-    unwritten_.append(reinterpret_cast<const char*>(&sizes), sizeof sizes)
-        .append(record.key)
-        .append(record.fields);
-    if (unwritten_.size() >= 8 * kBlockBytes) Write();
-  }
-
-  // Returns what has been appended since the last call.
-  Run EndRun() {
-    Write();
-    return {std::exchange(run_begin_, size_), size_};
-  }
-
-  void Read(uint64_t offset, std::span<char> bytes) const {
-    if (pread(descriptor_, bytes.data(), bytes.size(), static_cast<off_t>(offset)) !=
-        std::ssize(bytes)) {
-      Fail();
-    }
-  }
-
- private:
-  void Write() {
-    for (std::string_view rest = unwritten_; !rest.empty();) {
-      const ssize_t written = write(descriptor_, rest.data(), rest.size());
-      if (written < 0) Fail();
-      rest.remove_prefix(written);
-    }
-    size_ += unwritten_.size();
-    unwritten_.clear();
-  }
-
-  [[noreturn]] void Fail() const {
-    throw Error(Code::kIoError,
-                fmt::format("a sort cannot use {}: {}", directory_, std::strerror(errno)));
-  }
-
-  const std::string directory_;
-  int descriptor_ = -1;
-  std::string unwritten_;
-  uint64_t size_ = 0;
-  uint64_t run_begin_ = 0;
-};
 
 class Sorter::Merger {
  public:
-  Merger(const File& file, std::span<const Run> runs, bool distinct)
+  Merger(const ScratchFile& file, std::span<const Run> runs, bool distinct)
       : file_(file), distinct_(distinct) {
     inputs_.reserve(runs.size());
     for (const Run& run : runs) Advance(inputs_.emplace_back(Input{run}));
@@ -134,7 +83,7 @@ class Sorter::Merger {
     return std::string_view(input.block).substr(input.taken - size, size);
   }
 
-  const File& file_;
+  const ScratchFile& file_;
   const bool distinct_;
   std::vector<Input> inputs_;
   std::vector<Input*> heap_;
@@ -172,10 +121,10 @@ void Sorter::Start() {
     for (Merger first(*file_, std::span(runs_).first(fan_in), options_.distinct);
          const Record* record = first.Next();) {
       ThrowIfStopped(stop_);
-      file_->Append(*record);
+      Append(*record, *file_);
     }
     runs_.erase(runs_.begin(), runs_.begin() + static_cast<ptrdiff_t>(fan_in));
-    runs_.push_back(file_->EndRun());
+    runs_.push_back(file_->EndExtent());
   }
   merger_ = std::make_unique<Merger>(*file_, runs_, options_.distinct);
 }
@@ -202,10 +151,10 @@ void Sorter::SortBuffer() {
 }
 
 void Sorter::Spill() {
-  if (!file_) file_ = std::make_unique<File>(workspace_.directory);
+  if (!file_) file_ = std::make_unique<ScratchFile>(workspace_.directory);
   SortBuffer();
-  for (const Record& record : buffer_.records()) file_->Append(record);
-  runs_.push_back(file_->EndRun());
+  for (const Record& record : buffer_.records()) Append(record, *file_);
+  runs_.push_back(file_->EndExtent());
   buffer_.clear();
 }
 

@@ -1,15 +1,35 @@
-"""Data frames as rows."""
+"""Data frames as the rows of tables of families."""
 
 import random
 import time
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING, Any
 
-from ._cells import Kind, Value, encode
+from ._cells import Kind, Value, encode, split
 from ._table import Table
 
 if TYPE_CHECKING:
     import pandas
+
+
+def families_of(frame: "pandas.DataFrame") -> dict[str, bytes]:
+    """Return the family of each column."""
+    families = {str(column): split(str(column))[0] for column in frame.columns}
+    if len(families) != len(frame.columns):
+        raise ValueError("the frame has several columns of one name")
+    return families
+
+
+def write(table: Table, frame: "pandas.DataFrame", keys: list[bytes], is_indexed: bool) -> None:
+    """Put the rows under their `keys`, which are those of the frame's index if `is_indexed`."""
+    known = table.families()
+    if unknown := [column for column, family in families_of(frame).items() if family not in known]:
+        raise ValueError(f"{table.name} has no family for the columns {unknown}")
+    unwritten = _keys_in(table, frame, keys) if is_indexed else keys
+    with table.batch() as batch:
+        for row, values in zip(unwritten, _rows_of(frame), strict=True):
+            if row is not None:
+                batch.put(row, values)
 
 
 def keys_of(frame: "pandas.DataFrame", key: str | None) -> list[bytes]:
@@ -24,7 +44,9 @@ def keys_of(frame: "pandas.DataFrame", key: str | None) -> list[bytes]:
     return keys
 
 
-def keys_in(table: Table, frame: "pandas.DataFrame", labels: list[bytes]) -> Sequence[bytes | None]:
+def _keys_in(
+    table: Table, frame: "pandas.DataFrame", labels: list[bytes]
+) -> Sequence[bytes | None]:
     """Return the row keys of a frame that is keyed by its index, whose `labels` are given.
 
     An index of integers that has no name may be mere positions, so it never replaces a row. The
@@ -58,7 +80,7 @@ def _claim_numbers(table: Table, frame: "pandas.DataFrame") -> list[bytes | None
     if len(filled) == 0:
         return [None] * len(frame)
     last = int(filled[-1])
-    values = next(rows_of(frame.iloc[last : last + 1]))
+    values = next(_rows_of(frame.iloc[last : last + 1]))
     absent = dict.fromkeys(map(str, frame.columns))
     while True:
         first = table._table.highest_row_numbers()[0] + 1
@@ -72,7 +94,7 @@ def _claim_numbers(table: Table, frame: "pandas.DataFrame") -> list[bytes | None
         time.sleep(random.uniform(0, 0.05))  # So that two writers do not stay in step.
 
 
-def rows_of(frame: "pandas.DataFrame") -> Iterator[dict[str, Value]]:
+def _rows_of(frame: "pandas.DataFrame") -> Iterator[dict[str, Value]]:
     """Yield the values that each row has."""
     chunk_rows = 10_000
     names = [str(name) for name in frame.columns]

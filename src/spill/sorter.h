@@ -8,15 +8,10 @@
 #include <vector>
 
 #include "colonnade/internal/memory_account.h"
-#include "table/query/record.h"
+#include "spill/record.h"
+#include "spill/scratch_file.h"
 
 namespace colonnade {
-
-// Where a stage may keep records.
-struct Workspace {
-  size_t memory_bytes = 0;
-  std::string directory = {};
-};
 
 struct SortOptions {
   bool distinct = false;  // Of records with one key, only one is kept.
@@ -38,12 +33,8 @@ class Sorter {
   const Record* Next();
 
  private:
-  class File;
   class Merger;
-  struct Run {
-    uint64_t begin;
-    uint64_t end;
-  };
+  using Run = ScratchFile::Extent;  // Holds records in order.
 
   void SortBuffer();
   void Spill();
@@ -54,7 +45,7 @@ class Sorter {
   RecordBatch buffer_;
   MemoryCharge charge_;                // For what it holds while it is read.
   std::optional<std::string> cutoff_;  // Enough records are not above this key.
-  std::unique_ptr<File> file_;
+  std::unique_ptr<ScratchFile> file_;
   std::vector<Run> runs_;
   bool has_started_ = false;
   size_t next_ = 0;

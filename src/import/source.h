@@ -1,0 +1,76 @@
+#pragma once
+
+#include <absl/container/flat_hash_map.h>
+#include <absl/functional/function_ref.h>
+
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include "formats/record_reader.h"
+#include "import/import.h"
+
+// What imports into both kinds of table share.
+namespace colonnade::import {
+
+// The file of an import, which is read in several passes.
+class Source {
+ public:
+  // The options must outlive this object. `passes` is for the reports of progress.
+  Source(const ImportOptions& options, int passes);
+
+  const ImportOptions& options() const { return options_; }
+  // Calls `use` with each record. Returns the names of all the file's columns.
+  std::vector<std::string> ForEach(absl::FunctionRef<void(const formats::RecordReader&)> use);
+  // Tells the user of something that was decided for them.
+  void Note(const std::string& text) const;
+
+ private:
+  const ImportOptions& options_;
+  const formats::RecordFormat format_;
+  const int passes_;
+  int passes_done_ = 0;
+};
+
+// Returns the position of the column with that name, or else with another spelling of it.
+std::optional<size_t> FindColumn(const std::vector<std::string>& columns, std::string_view name);
+// The same for a name that a flag gives. Throws kInvalidArgument if there is none.
+size_t ColumnOfFlag(const std::vector<std::string>& columns, std::string_view flag,
+                    std::string_view name);
+// Returns the position of the column "row", or else of "id".
+std::optional<size_t> FindNamedKey(const std::vector<std::string>& columns);
+// Throws kBadLoadFile for the columns that SELECT CELLS and DUMP TABLE print, since such lines
+// would not come back as the same cells.
+void RefuseLinesOfCells(const std::vector<std::string>& columns);
+// Throws kBadLoadFile for a record that has no value in a column of its key.
+[[noreturn]] void RefuseEmptyKey(int64_t line, std::string_view column);
+
+// Two hashes stand for a key, which takes less memory, and is as good as certain.
+using KeyHash = std::pair<size_t, size_t>;
+KeyHash HashOf(std::string_view key);
+
+// Remembers which record each key keeps.
+class KeptRecords {
+ public:
+  explicit KeptRecords(Duplicates duplicates) : duplicates_(duplicates) {}
+
+  // Whether Add() has had the key.
+  bool Has(std::string_view key) const { return lines_.contains(HashOf(key)); }
+  // Notes the key of a record. Throws kBadLoadFile if it repeats, and that is not allowed.
+  void Add(std::string_view key, int64_t line);
+  // Whether the record is the one that its key keeps. REQUIRES: Has(key).
+  bool Keeps(std::string_view key, int64_t line) const { return lines_.at(HashOf(key)) == line; }
+  // Tells the user of the records that are left out, if there are any.
+  void Report(const Source& source) const;
+
+ private:
+  Duplicates duplicates_;
+  absl::flat_hash_map<KeyHash, int64_t> lines_;
+  int64_t repeats_ = 0;
+};
+
+}  // namespace colonnade::import

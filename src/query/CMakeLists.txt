@@ -1,0 +1,31 @@
+colonnade_layer(query
+  SOURCES
+    accumulator.cc
+    aggregate.cc
+    append.cc
+    arithmetic.cc
+    cast.cc
+    evaluate.cc
+    expr.cc
+    filter.cc
+    functions.cc
+    join.cc
+    join_table.cc
+    limit.cc
+    number_functions.cc
+    operations.cc
+    plan.cc
+    planner.cc
+    project.cc
+    pushdown.cc
+    rounded_decimal.cc
+    scan.cc
+    sort.cc
+    spool.cc
+    string_functions.cc
+    time_functions.cc
+    value_set.cc
+    values.cc
+  PUBLIC colonnade_api
+  PRIVATE absl::civil_time absl::flat_hash_map absl::flat_hash_set absl::hash absl::strings
+          Boost::headers)

@@ -1,0 +1,3 @@
+colonnade_layer(spill
+  SOURCES scratch_file.cc sorter.cc
+  PUBLIC colonnade_exec)

@@ -1,0 +1,22 @@
+colonnade_layer(sql
+  SOURCES
+    bind/binder.cc
+    bind/expressions.cc
+    bind/from.cc
+    bind/grouping.cc
+    bind/names.cc
+    bind/queries.cc
+    bind/scope.cc
+    bind/select.cc
+    parse/expressions.cc
+    parse/grammar.cc
+    parse/lexer.cc
+    parse/parser.cc
+    parse/queries.cc
+    parse/tokens.cc
+    run/change.cc
+    run/insert.cc
+    run/run.cc
+    run/statements.cc
+  PUBLIC colonnade_query
+  PRIVATE absl::strings)

@@ -1,0 +1,113 @@
+#include "sql/bind/from.h"
+
+#include <fmt/core.h>
+#include <algorithm>
+#include "model/path.h"
+#include "model/text.h"
+#include "query/operations.h"
+#include "sql/bind/expressions.h"
+
+namespace colonnade::sql {
+namespace {
+
+using Join = TableExpr::Join;
+
+query::Source AddSubquery(const BoundQuery& bound, const std::string& alias, Scope& scope) {
+  for (const Output& output : bound.outputs)
+    scope.columns().push_back({.table = alias, .name = output.name, .value = output.Value()});
+  return {.subquery = bound.plan};
+}
+
+// A query that WITH names is planned afresh for each use, and sees only those that were named
+// before it.
+std::optional<BoundQuery> BindCommonTable(const Name& name, const Scope& scope,
+                                          const CommonTables* named) {
+  for (; named != nullptr; named = named->outer) {
+    for (size_t at = named->tables.size(); at-- > 0;) {
+      const CommonTable& table = named->tables[at];
+      if (!EqualsIgnoringCase(table.name.text, name.text)) continue;
+      const CommonTables earlier{named->tables.first(at), named->outer};
+      BoundQuery bound = BindQuery(*table.query, scope.binder(), &scope, &earlier);
+      if (!table.columns.empty() && table.columns.size() != bound.outputs.size()) {
+        scope.binder().Fail(Code::kInvalidArgument, table.name.source,
+                            fmt::format("{} columns are named for a query that has {}",
+                                        table.columns.size(), bound.outputs.size()));
+      }
+      for (size_t column = 0; column < table.columns.size(); ++column)
+        bound.outputs[column].name = table.columns[column].text;
+      return bound;
+    }
+  }
+  return std::nullopt;
+}
+
+query::Source BindTable(const TableExpr& from, Scope& scope, const CommonTables* common_tables) {
+  const Name& name = *from.table;
+  const std::string alias =
+      from.alias ? from.alias->text : std::string(BaseName(CanonicalPath(name.text)));
+  if (const std::optional<BoundQuery> bound = BindCommonTable(name, scope, common_tables))
+    return AddSubquery(*bound, alias, scope);
+  scope.binder().NoteRead();
+  return {.table = scope.AddTable(scope.binder().OpenTable(name), name.text, alias)};
+}
+
+std::vector<Name> CommonNames(const Scope& left, const Scope& right) {
+  std::vector<Name> names;
+  for (const ScopeColumn& column : left.columns()) {
+    if (column.is_in_star && !column.needs_table && right.Find({}, column.name, {}))
+      names.push_back({column.name});
+  }
+  return names;
+}
+
+// Adds one column to `scope` for each pair that USING names, and returns the equality of them all.
+query::ExprPtr BindUsing(const TableExpr& join, Scope& left, Scope& right, Scope& scope) {
+  std::vector<query::ExprPtr> equalities;
+  for (const Name& name : join.is_natural ? CommonNames(left, right) : join.using_columns) {
+    const auto take = [&name](Scope& side) {
+      const std::optional<size_t> place = side.Find({}, name.text, name.source);
+      if (!place) side.FailToFind({}, name.text, name.source);
+      side.columns()[*place].needs_table = true;
+      return side.ValueOf(side.columns()[*place]);
+    };
+    const query::ExprPtr first = take(left);
+    const query::ExprPtr second = take(right);
+    scope.binder().At(name.source, [&] {
+      equalities.push_back(query::Compare(Comparison::kIn, first, second));
+      const query::ExprPtr& kept = join.join == Join::kRight ? second : first;
+      scope.columns().push_back(
+          {.name = name.text,
+           .value = join.join == Join::kFull ? query::Coalesce({first, second}) : kept});
+    });
+  }
+  return query::AllOf(std::move(equalities));
+}
+
+query::Source BindJoin(const TableExpr& join, Scope& scope, const CommonTables* common_tables) {
+  Scope left = scope;
+  Scope right = scope;
+  query::Source source;
+  source.inputs.push_back(BindFrom(join.inputs[0], left, common_tables));
+  source.inputs.push_back(BindFrom(join.inputs[1], right, common_tables));
+  source.on = BindUsing(join, left, right, scope);
+  for (const Scope* side : {&left, &right})
+    scope.columns().insert(scope.columns().end(), side->columns().begin(), side->columns().end());
+  if (join.on) source.on = ExprBinder{scope, "ON", common_tables}.BindCondition(join.on);
+
+  if (join.join == Join::kRight) std::swap(source.inputs[0], source.inputs[1]);
+  if (join.join != Join::kInner)
+    source.kind = join.join == Join::kFull ? query::JoinKind::kFull : query::JoinKind::kLeft;
+  scope.binder().ReserveWorkspace();
+  return source;
+}
+
+}  // namespace
+
+query::Source BindFrom(const TableExpr& from, Scope& scope, const CommonTables* common_tables) {
+  if (from.table) return BindTable(from, scope, common_tables);
+  if (!from.query) return BindJoin(from, scope, common_tables);
+  return AddSubquery(BindQuery(*from.query, scope.binder(), &scope, common_tables),
+                     from.alias ? from.alias->text : "", scope);
+}
+
+}  // namespace colonnade::sql

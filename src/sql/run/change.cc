@@ -1,0 +1,110 @@
+#include "exec/task.h"
+#include "sql/bind/from.h"
+#include "sql/run/statements.h"
+
+namespace colonnade::sql {
+namespace {
+
+// Runs an UPDATE or a DELETE. A snapshot only names the rows. Each is read and tested again while
+// no other writer has it, so that nothing is computed from a value that has since been replaced.
+class ChangeRun {
+ public:
+  ChangeRun(const Change& change, const Execution& run)
+      : change_(change),
+        run_(run),
+        scope_(run.binder, nullptr),
+        source_(BindFrom(change.target, scope_, nullptr)),
+        store_(*source_.table->store),
+        shape_(store_.shape()),
+        where_(ExprBinder{scope_, "WHERE"}.BindCondition(change.where)),
+        keys_(BindKeys()),
+        update_(change.set, where_, {scope_, "SET"}, shape_),
+        context_(run.binder.NewContext()) {}
+
+  int64_t Run() {
+    update_.Prepare(context_);
+    BatchMeter meter(store_, change_.in_batches);
+    std::vector<Datum> row(shape_.columns().size());
+    const query::OperatorPtr input = keys_.plan->Open(context_);
+    for (RowBatch batch; input->Next(batch);) {
+      for (size_t at = 0; at < batch.size; ++at) {
+        for (size_t part = 0; part < keys_.outputs.size(); ++part)
+          row[shape_.key()[part]] = batch.columns[keys_.outputs[part].column.slot][at];
+        pending_.push_back(shape_.EncodeKey(row));
+        if (meter.Add(pending_.back().size() + row.size() * sizeof(Datum))) Commit();
+      }
+    }
+    Commit();
+    return changed_;
+  }
+
+ private:
+  // Plans the keys of the rows that meet the condition, before SET adds the columns that it reads.
+  BoundQuery BindKeys() {
+    BoundQuery keys;
+    for (const size_t position : shape_.key()) {
+      const query::ExprPtr value = scope_.ValueOf(scope_.columns()[position]);
+      keys.outputs.push_back({value->name, {value->slot, value->type}});
+    }
+    keys.plan = query::PlanSource(source_, where_).plan;
+    return keys;
+  }
+
+  void Commit() {
+    // Even a statement that finds no row is refused where it may not write.
+    if (pending_.empty() && changed_ != 0) return;
+    int64_t count = 0;
+    store_.Edit(pending_, [&](RowTransaction& txn) { count = Apply(txn); });
+    pending_.clear();
+    changed_ += count;
+    run_.query->AddRows(count);
+  }
+
+  int64_t Apply(RowTransaction& txn) {
+    int64_t count = 0;
+    Arena arena;
+    // Rows that get new keys are put once all have left their old ones, which they may be
+    // exchanging.
+    std::vector<std::vector<Datum>> moved;
+    for (const std::string& key : pending_) {
+      ThrowIfStopped(context_.read.stop);
+      const std::span<const Datum> row = txn.Get(key);
+      if (row.empty()) continue;
+      update_.Load(*source_.table, row, context_);
+      std::optional<std::vector<Datum>> updated = update_.Apply(row, context_, arena);
+      if (!updated) continue;
+      ++count;
+      if (!change_.set.empty() && shape_.EncodeKey(*updated) == key) {
+        txn.Put(key, *updated, update_.columns());
+        continue;
+      }
+      txn.Delete(key);
+      if (!change_.set.empty()) moved.push_back(*std::move(updated));
+    }
+    for (const std::vector<Datum>& row : moved) {
+      const std::string key = shape_.EncodeKey(row);
+      if (!txn.Get(key).empty()) throw RepeatedKey(shape_, key);
+      txn.Put(key, row, {});
+    }
+    return count;
+  }
+
+  const Change& change_;
+  const Execution& run_;
+  Scope scope_;
+  const query::Source source_;
+  RowStore& store_;
+  const TableShape& shape_;
+  const query::ExprPtr where_;
+  const BoundQuery keys_;
+  RowUpdate update_;
+  query::Context context_;
+  std::vector<std::string> pending_;
+  int64_t changed_ = 0;
+};
+
+}  // namespace
+
+int64_t Run(const Change& change, const Execution& run) { return ChangeRun(change, run).Run(); }
+
+}  // namespace colonnade::sql
