@@ -211,8 +211,8 @@ TEST(WrongClocks, HarmOnlyTheRowsThatWereWrittenUnderThem) {
 
 TEST(Leases, HaveOneHolderAtATime) {
   const std::vector<std::string> uris = NewClusterDatabase();
-  const std::unique_ptr<Engine> one = OpenMongoDbEngine(uris[0], {});
-  const std::unique_ptr<Engine> two = OpenMongoDbEngine(uris[1], {});
+  const std::unique_ptr<Engine> one = OpenMongoDbEngine(uris[0], {.clock = [] { return 1; }});
+  const std::unique_ptr<Engine> two = OpenMongoDbEngine(uris[1], {.clock = [] { return 1; }});
   std::unique_ptr<Lease> lease = one->peers()->TryLease("sweeper");
   EXPECT_TRUE(lease && !one->peers()->TryLease("sweeper") && !two->peers()->TryLease("sweeper"));
   lease.reset();
