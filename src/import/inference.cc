@@ -49,19 +49,16 @@ bool IsNullWord(std::string_view value) {
 
 void TypeInference::Add(const formats::RecordReader::Field& field, bool allows_decimal_comma) {
   const std::string_view value = field.value;
-  if (field.is_string || Has(kText)) {
-    traits_ |= IsUtf8(value) ? kText : kBytes;
-  } else if (IsNullWord(value)) {
-    return;
-  } else if (const unsigned traits = AddNumber(value, allows_decimal_comma)) {
-    traits_ |= traits;
-  } else if (EqualsIgnoringCase(value, "true") || EqualsIgnoringCase(value, "false")) {
-    traits_ |= kBoolean;
-  } else if (const std::optional<IsoTime> time = ParseIsoTime(value)) {
-    traits_ |= time->has_offset ? kInstant : time->has_clock ? kTimestamp : kDate;
-  } else {
-    traits_ |= IsUtf8(value) ? kText : kBytes;
+  unsigned traits = 0;
+  if (!field.is_string && !Has(kText)) {
+    if (IsNullWord(value)) return;
+    traits = AddNumber(value, allows_decimal_comma);
+    if (EqualsIgnoringCase(value, "true") || EqualsIgnoringCase(value, "false")) traits = kBoolean;
+    if (const std::optional<IsoTime> time = traits == 0 ? ParseIsoTime(value) : std::nullopt)
+      traits = time->has_offset ? kInstant : time->has_clock ? kTimestamp : kDate;
   }
+  if (traits == 0) traits = IsUtf8(value) ? kText : kBytes;
+  traits_ |= traits;
 }
 
 unsigned TypeInference::AddNumber(std::string_view text, bool allows_decimal_comma) {

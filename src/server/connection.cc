@@ -23,7 +23,11 @@ void Connection::Run(const std::optional<Error>& refusal) {
   ++host_.connections();
   try {
     std::string identity = Identify();
-    transport_->Refuse(refusal ? *refusal : Serve(std::move(identity)));
+    if (refusal) {
+      transport_->Refuse(*refusal);
+    } else {
+      transport_->Refuse(Serve(std::move(identity)));
+    }
     transport_->Linger();
   } catch (const std::exception&) {
     transport_->socket().HangUp();  // It was lost, or the client does not speak the protocol.
