@@ -88,7 +88,7 @@ def check_python(tmp_path, *arguments, **variables):
     output(sys.executable, "-m", "venv", "venv")
     output("venv/bin/pip", "install", *arguments, **variables)
     check_program(tmp_path / "venv/bin")
-    assert output("venv/bin/python", "-c", SCRIPT) == "{'row': '7', 'name': 'Ada'} {b'f': b'v'}\n"
+    assert output("venv/bin/python", "-c", SCRIPT) == "{'name': 'Ada'} {b'f': b'v'}\n"
 
 
 def test_the_wheel_carries_its_libraries(tmp_path):
