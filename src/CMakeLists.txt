@@ -1,5 +1,5 @@
 # Lowest first. docs/architecture.md says what each is for, and what it may include.
-foreach(layer model exec io net spill api engine index table query sql formats hypertable hql avro
+foreach(layer model exec io net spill api engine index query table formats sql hypertable hql avro
               objects columnar thrift remote copy import open server protocols)
   add_subdirectory(${layer})
 endforeach()

@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <functional>
 #include <memory>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -24,13 +25,12 @@ inline constexpr size_t kBatchRows = 16'384;
 
 // The type of a column's values.
 enum class ColumnType : uint8_t {
-  kText,     // UTF-8, which is Arrow's string.
-  kBytes,    // Any bytes, which is Arrow's binary.
-  kBoolean,  // Stored as "true" or "false".
-  kInteger,  // Arrow's int64.
-  kReal,     // Arrow's double.
-  kNumber,   // As kInteger so far. At a value that is no integer, the column becomes kReal.
-  // Only the results of SQL have the rest.
+  kText,       // UTF-8, which is Arrow's string.
+  kBytes,      // Any bytes, which is Arrow's binary.
+  kBoolean,    // Stored as "true" or "false".
+  kInteger,    // Arrow's int64.
+  kReal,       // Arrow's double.
+  kNumber,     // As kInteger so far. A real number makes it kReal, and any other value kText.
   kDecimal,    // Arrow's decimal128. One without a scale of its own gets 18 digits after the point.
   kDate,       // Arrow's date32.
   kTimestamp,  // Arrow's timestamp in microseconds, without a zone.
@@ -42,8 +42,9 @@ class Column {
  public:
   // Makes a column without values.
   Column(std::string name, ColumnType type) : name_(std::move(name)), type_(type) {}
-  // Makes a column for the values of a type of SQL. REQUIRES: a table's column can have that type.
-  Column(std::string name, DataType type);
+  // Makes a column for the values of a type of SQL. `plain`, which is kText or kBytes, is what text
+  // becomes. REQUIRES: a result's column can have that type.
+  Column(std::string name, DataType type, ColumnType plain = ColumnType::kText);
 
   // Returns a column of the same name and type, without values.
   Column Emptied() const;
@@ -111,7 +112,7 @@ class Column {
   }
   static bool BitAt(const Bits& bits, size_t at) { return (bits[at / 8] >> at % 8 & 1) != 0; }
   void AppendBit(Bits& bits, bool bit) const;
-  void AppendNumber(std::string_view text);
+  bool AppendNumber(std::string_view text);
   void EndValue(bool is_present);
   [[noreturn]] void Refuse(std::string_view text, std::string_view problem) const;
 
@@ -119,6 +120,9 @@ class Column {
   ColumnType type_;
   size_t size_ = 0;
   size_t missing_ = 0;
+  // If its values come as untyped text, the type that they have as such. A number keeps its text,
+  // in case a later value is none.
+  std::optional<ColumnType> untyped_as_;
   Bits present_;
   Bits truths_;
   std::vector<int32_t> offsets_ = {0};
@@ -128,8 +132,8 @@ class Column {
   std::vector<int32_t> days_;
   DataType decimal_type_;
   std::vector<Decimal> decimals_;
-  std::vector<Int128>
-      units_;  // Of the decimals at the scale of `decimal_type_`, as far as they fit.
+  // Of the decimals at the scale of `decimal_type_`, as far as they fit.
+  std::vector<Int128> units_;
 };
 
 // Some rows of a result.
@@ -147,11 +151,10 @@ struct ReaderOptions {
   bool binary = false;
 };
 
-// Reads the result of any statement lazily, as batches. A query in SQL has the columns and types
-// that it selects. A row query has the column "row" and one for each selected column; totals and
-// joins have their fields; other cells have "row", "family", "qualifier", "value" and "timestamp";
-// and any other result has "text". Counters and totals are numbers, and the fields of an object
-// store keep their Avro types. Not thread-safe.
+// Reads the result of any statement lazily, as batches. Its `rows` have their own columns and
+// types. Cells with headings have the column "row" and one for each selected column, in which the
+// fields of an object store keep their Avro types. Other cells have "row", "family", "qualifier",
+// "value" and "timestamp". Not thread-safe.
 class Reader {
  public:
   // Takes over a result of `database`, where it looks up whether a table is an object store's.

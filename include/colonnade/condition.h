@@ -19,8 +19,8 @@ namespace colonnade {
 inline constexpr size_t kMaxConditionDepth = 100;
 
 // What a condition compares with. A string compares as bytes. A number is
-// -?digits[.digits][e[+-]digits] and compares exactly, by value, with stored text of that form; it
-// fails against any other value.
+// [+-]digits[.digits][e[+-]digits], which may have "E" or lack the digits on one side of its point.
+// It compares exactly, by value, with stored text of that form; it fails against any other value.
 struct Literal {
   std::string text = {};
   bool is_number = false;
@@ -50,7 +50,7 @@ struct Literal {
   static Literal Number(std::string text);
   // Returns a parameter of a type, such as Typed(TypeKind::kDate, "2026-01-31").
   static Literal Typed(TypeKind type, std::string text);
-  // Returns the parameter NULL, which only statements on typed tables take.
+  // Returns the parameter NULL, which only SQL takes.
   static Literal Null() { return Typed(TypeKind::kNull, {}); }
 
   bool operator==(const Literal&) const = default;

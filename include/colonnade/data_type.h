@@ -19,9 +19,12 @@ enum class TypeKind : uint8_t {
   kDate = 7,         // In the years 1 to 9999.
   kTimestamp = 8,    // A date and a time of day in no zone, to the microsecond.
   kTimestampTz = 9,  // An instant, to the microsecond.
-  // No column has one of the last two kinds.
+  // No column has one of the remaining kinds.
   kInterval = 10,
   kNull = 11,  // That of a NULL which has met no other type.
+  // Untyped text that is ordered as the number which it spells, however long that is. The totals of
+  // untyped values are such. Text that spells none comes after all numbers, by its bytes.
+  kUntypedNumber = 12,
 };
 
 inline constexpr int kMaxDecimalDigits = 38;
@@ -30,7 +33,7 @@ inline constexpr int kMaxDecimalDigits = 38;
 struct DataType {
   TypeKind kind = TypeKind::kUntyped;
   // The digits of a DECIMAL, in all and after the point. With a precision of 0, each value keeps
-  // the digits that it was given.
+  // the digits that it was given. An untyped number has the scale 1 if it is known to be real.
   uint8_t precision = 0;
   uint8_t scale = 0;
 
@@ -38,6 +41,24 @@ struct DataType {
   std::string Name() const;
 
   bool operator==(const DataType&) const = default;
+};
+
+// How a cell spells a value. The numbers are stored and sent, and never change.
+enum class Encoding : uint8_t {
+  kText = 0,  // As CAST reads it.
+  // A whole number of such units since 1970.
+  kDays = 1,
+  kMilliseconds = 2,
+  kMicroseconds = 3,
+  kUnscaled = 4,  // The units of a DECIMAL in two's complement, most significant byte first.
+};
+
+// What the cells of a column stand for.
+struct CellType {
+  DataType type = {};
+  Encoding encoding = Encoding::kText;
+
+  bool operator==(const CellType&) const = default;
 };
 
 }  // namespace colonnade

@@ -53,8 +53,8 @@ struct SessionOptions {
   std::function<size_t(std::span<char> buffer, std::stop_token stop)> standard_input = {};
   // SELECT writes times into files as integers rather than as local dates.
   bool nanosecond_timestamps = false;
-  // Every SELECT is a row query unless it says CELLS. Otherwise one that Hypertable accepts keeps
-  // Hypertable's meaning.
+  // The caller shows `cells` that have `headings` as rows. So a row that has none of the selected
+  // columns is among them too, as one cell without a family.
   bool select_rows = false;
   Dialect dialect = Dialect::kSql;
 };
@@ -105,44 +105,40 @@ struct CellFormat {
   void Append(const ResultLine& line, std::string& out) const;
 };
 
-// Names a field of a result's `records`, or some selected columns of its `cells`.
+// Names some selected columns of a result's `cells`.
 struct Heading {
-  std::string name = {};
-  bool is_number = false;       // A counter or a total.
-  ColumnSelector columns = {};  // What it shows or totals, unless that is the row.
-  Term::Kind kind = Term::Kind::kValue;
-  std::shared_ptr<Table> table = {};
+  ColumnSelector columns = {};
+  DataType type = {};  // Of the values, whose canonical texts the cells hold.
 };
 
-// At most one of `rows`, `lines`, `cells`, `records` and `writer` is set. A result may outlive its
-// session.
+// At most one of `rows`, `cells` and `writer` is set. A result may outlive its session, and SHOW
+// QUERIES lists a query until its result is gone.
 struct Result {
-  // Of a statement that prints text. A schema is one string, with newlines inside.
+  // Of a query (docs/sql.md), and of SHOW and its like.
+  std::optional<Rows> rows = {};
+  // Of SHOW and its like, as the shell prints them in the format tsv. A schema is one string, with
+  // newlines inside.
   std::optional<Stream<std::string>> lines = {};
-  // Of SELECT and DUMP TABLE without a file. SHOW QUERIES lists the statement until this is gone.
+  // Of SELECT CELLS, DUMP TABLE, and a query that only lists columns of a table of families.
   std::optional<Stream<CellView>> cells = {};
-  // Likewise, of a SELECT with totals, GROUP BY or a join.
-  std::optional<Stream<ResultLine>> records = {};
   CellFormat format = {};
-  // Of `records`; and of `cells` if they can be shown a row a line, which is so in a row query that
-  // asks for neither CELLS, times nor several versions.
+  // Of `cells` that can be shown a row a line, which is so unless the query asks for CELLS, times
+  // or several versions. `table` is then the path of the table that they are from.
   std::optional<std::vector<Heading>> headings = {};
-  // Of a row query, once it has been read to its end.
+  std::string table = {};
+  // Of a query, once it has been read to its end.
   std::shared_ptr<const QuerySummary> summary = {};
   // See ExecuteOptions::flush.
   std::unique_ptr<Writer> writer = {};
 
   // The totals of a statement that wrote cells to a table or a file.
   std::optional<Progress> written = {};
+  // Of an INSERT, an UPDATE or a DELETE of rows.
+  std::optional<int64_t> changed_rows = {};
   // Not empty if a load skipped bad lines, or a file has values that a load would take for missing.
   std::string warning = {};
   // For a shell to exit with. STATUS gives 1 with a warning, and 2 while writes fail.
   int exit_status = 0;
-
-  // Of a query in SQL (docs/sql.md). SHOW QUERIES lists the statement until this is gone.
-  std::optional<Rows> rows = {};
-  // Of an INSERT, an UPDATE or a DELETE in SQL.
-  std::optional<int64_t> changed_rows = {};
 };
 
 // Runs statements one after another, and remembers the current namespace. Cheap to make. Not

@@ -62,11 +62,16 @@ struct Family {
   int32_t id = 0;
   int64_t generation = 0;  // Set by the database.
 
-  // The rest is for the columns of a typed table (docs/sql.md), each of which has a type.
+  // Every column of a typed table has a type (docs/sql.md), and ALTER can give a family one. It
+  // holds for all qualifiers and versions.
   DataType type = {};
+  // These two are only for a typed table. The place in its primary key counts from 1, and is 0 for
+  // a column that is no part of that.
   bool not_null = false;
-  // Its place in the primary key, from 1, or 0 if it is no part of that.
   int32_t key_position = 0;
+  // The type by which SQL reads the unqualified column, if that is a field of an object store. The
+  // store declares it.
+  CellType field = {};
 
   bool operator==(const Family&) const = default;
 };
@@ -91,6 +96,10 @@ struct Schema {
   int32_t version = 0;                   // The user's own number.
   int32_t group_commit_interval_ms = 0;  // Kept and shown; has no effect.
   int64_t generation = 0;                // Set by the database; grows with each change.
+
+  // Makes a new table one of families even if some of those have types. The database sets it when
+  // it first gives a type to a family.
+  bool is_of_families = false;
 
   // Whether it is that of a typed table, and not of a table of families. That never changes.
   bool is_typed() const;

@@ -132,7 +132,8 @@ class Table {
   // Replaces the schema with an edited copy of GetSchema(): kSchemaGenerationMismatch if the
   // table has changed since. Families are matched by id; one without an id is new, and one that is
   // left out or marked is dropped. New indexes are built before this returns. Changing `counter`,
-  // `oldest_first` or `in_memory` is kInvalidOperation.
+  // `oldest_first` or `in_memory` is kInvalidOperation. A new type is kBadValue unless every value
+  // fits it.
   virtual void Alter(const Schema& schema, std::stop_token stop = {}) = 0;
 
   // Builds an index while writes go on. If it is stopped, there is no index. Throws kNameInUse,
@@ -160,7 +161,7 @@ class Table {
   // Returns at least one split; together they cover the table, in order.
   virtual std::vector<Split> Splits() = 0;
 
-  // For the library's own SQL: the rows of a typed table in this process, and else null.
+  // For the library's own SQL: the table's rows, or null if another process has them.
   virtual std::shared_ptr<RowStore> OpenRowStore() { return nullptr; }
 };
 

@@ -2,10 +2,11 @@
 
 import enum
 from collections.abc import Container, Iterable, Mapping
+from datetime import date
 from typing import Any, SupportsFloat
 
 Text = str | bytes
-Value = Text | SupportsFloat
+Value = Text | SupportsFloat | date
 # Keyed by column. A mapping's keys are invariant, so a narrower type would refuse plain dicts.
 Columns = Mapping[Any, Value]
 Selector = tuple[bytes, bytes | None]
@@ -21,14 +22,14 @@ class Kind(enum.IntEnum):
 
 
 def encode(value: Value) -> bytes:
-    """Return text as UTF-8, and a number or a bool as the text that HQL compares."""
+    """Return text as UTF-8, and a number, a bool or a time as the text that SQL reads."""
     if isinstance(value, bytes | bytearray | memoryview):
         return bytes(value)
     if isinstance(value, bool):
         return b"true" if value else b"false"
-    if isinstance(value, str) or hasattr(value, "__float__"):
+    if isinstance(value, str | date) or hasattr(value, "__float__"):
         return str(value).encode()
-    raise TypeError(f"a cell holds a str, bytes, a bool or a number, not {value!r}")
+    raise TypeError(f"a cell holds a str, bytes, a bool, a number or a time, not {value!r}")
 
 
 def selector(column: Text) -> Selector:
@@ -48,10 +49,9 @@ def split(column: Text) -> tuple[bytes, bytes]:
     return family, qualifier or b""
 
 
-def puts(row: Text, data: Columns, timestamp: int | None) -> list[Mutation]:
-    key = encode(row)
+def puts(row: bytes, data: Columns, timestamp: int | None) -> list[Mutation]:
     return [
-        (key, *split(name), encode(value), timestamp, Kind.INSERT) for name, value in data.items()
+        (row, *split(name), encode(value), timestamp, Kind.INSERT) for name, value in data.items()
     ]
 
 
@@ -71,17 +71,16 @@ def _total(value: bytes) -> bytes:
     return value if value.startswith(b"=") else b"=" + value
 
 
-def increment(row: Text, column: Text, amount: int, timestamp: int | None) -> list[Mutation]:
+def increment(row: bytes, column: Text, amount: int, timestamp: int | None) -> list[Mutation]:
     return puts(row, {column: f"{amount:+d}"}, timestamp)
 
 
-def deletes(row: Text, columns: Iterable[Text] | None, timestamp: int | None) -> list[Mutation]:
-    key = encode(row)
+def deletes(row: bytes, columns: Iterable[Text] | None, timestamp: int | None) -> list[Mutation]:
     if columns is None:
-        return [(key, b"", b"", b"", timestamp, Kind.DELETE_ROW)]
+        return [(row, b"", b"", b"", timestamp, Kind.DELETE_ROW)]
     return [
         (
-            key,
+            row,
             family,
             qualifier or b"",
             b"",

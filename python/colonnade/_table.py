@@ -1,5 +1,6 @@
 """Tables, with the calls of happybase."""
 
+import functools
 import itertools
 from collections.abc import Iterable, Iterator, Mapping
 from operator import itemgetter
@@ -9,6 +10,7 @@ from typing import Any, Self
 from . import _cells, _native
 from ._cells import Columns, Mutation, Text, Value, encode
 from ._handles import Handles
+from ._keys import Key, key_of, text_of
 from ._timestamps import Time, Timestamps
 
 # Each column's value, or its value and its timestamp.
@@ -21,7 +23,8 @@ class Table:
 
     A column is "family:qualifier", or "family" for the one without a qualifier. In a list of
     `columns`, "family" is all of its columns and "family:" only that one. Text is stored as UTF-8,
-    and a number as its decimal text.
+    and a number as its decimal text. The key of a typed table is a value of its type, or a tuple of
+    those if it has several columns.
 
     A timestamp is a datetime, or a number in the unit that `Database.table` was given, which is
     also how timestamps are returned. A read with one sees only what is older. happybase's `wal` is
@@ -57,7 +60,7 @@ class Table:
 
     def row(
         self,
-        row: Text,
+        row: Key,
         columns: Iterable[Text] | None = None,
         timestamp: Time | None = None,
         include_timestamp: bool = False,
@@ -68,11 +71,11 @@ class Table:
 
     def rows(
         self,
-        rows: Iterable[Text],
+        rows: Iterable[Key],
         columns: Iterable[Text] | None = None,
         timestamp: Time | None = None,
         include_timestamp: bool = False,
-    ) -> list[tuple[bytes, Row]]:
+    ) -> list[tuple[Any, Row]]:
         """Return those of the rows that are there, each with its key, as of one moment."""
         if isinstance(rows, str | bytes):
             raise TypeError(f"rows is a list of keys, such as [{rows!r}]")
@@ -81,7 +84,7 @@ class Table:
 
     def cells(
         self,
-        row: Text,
+        row: Key,
         column: Text,
         versions: int | None = None,
         timestamp: Time | None = None,
@@ -94,8 +97,8 @@ class Table:
 
     def scan(
         self,
-        row_start: Text | None = None,
-        row_stop: Text | None = None,
+        row_start: Key | None = None,
+        row_stop: Key | None = None,
         row_prefix: Text | None = None,
         columns: Iterable[Text] | None = None,
         filter: Text | None = None,
@@ -106,7 +109,7 @@ class Table:
         limit: int | None = None,
         sorted_columns: bool = False,
         reverse: bool = False,
-    ) -> Iterator[tuple[bytes, Row]]:
+    ) -> Iterator[tuple[Any, Row]]:
         """Yield rows with their keys, from `row_start` until before `row_stop`, or with a prefix.
 
         In reverse, `row_start` is the greater of the two. All comes from one snapshot. Rows come
@@ -119,7 +122,7 @@ class Table:
         if row_prefix is not None and (row_start is not None or row_stop is not None):
             raise TypeError("row_prefix cannot be combined with row_start or row_stop")
         _check_positive(batch_size=batch_size, scan_batching=scan_batching, limit=limit)
-        start, stop = (b"" if bound is None else encode(bound) for bound in (row_start, row_stop))
+        start, stop = (b"" if bound is None else text_of(bound) for bound in (row_start, row_stop))
         interval = (stop, start, False, True) if reverse else (start, stop, True, False)
         prefix = None if row_prefix is None else encode(row_prefix)
         intervals = [interval] if prefix is None else []
@@ -132,7 +135,7 @@ class Table:
 
     def cursor(
         self,
-        row: Text,
+        row: Key,
         columns: Iterable[Text] | None = None,
         *,
         prefix: Text | None = None,
@@ -150,7 +153,7 @@ class Table:
         """
         bounds = [None if it is None else _cells.selector(it) for it in (prefix, start, stop)]
         cursor = self._table.cursor(
-            encode(row),
+            text_of(row),
             _cells.selectors(columns),
             bounds[0],
             bounds[1],
@@ -162,7 +165,7 @@ class Table:
         return RowCursor(self._handles.add(cursor))
 
     def put(
-        self, row: Text, data: Columns, timestamp: Time | None = None, wal: bool = True
+        self, row: Key, data: Columns, timestamp: Time | None = None, wal: bool = True
     ) -> None:
         """Write columns of a row, atomically and durably. `batch` is far faster for many rows.
 
@@ -170,19 +173,19 @@ class Table:
         """
         self._table.write(self._puts(row, data, self._timestamps.start_of(timestamp)))
 
-    def put_if(self, row: Text, expected: Mapping[Any, Value | None], data: Columns) -> bool:
+    def put_if(self, row: Key, expected: Mapping[Any, Value | None], data: Columns) -> bool:
         """Put only if the columns have the expected values, None being absent. Return whether."""
         return self._write_if(row, expected, self._puts(row, data, None))
 
     def delete(
         self,
-        row: Text,
+        row: Key,
         columns: Iterable[Text] | None = None,
         timestamp: Time | None = None,
         wal: bool = True,
     ) -> None:
         """Delete a row or some of its columns, up to and including the timestamp."""
-        self._table.write(_cells.deletes(row, columns, self._timestamps.end_of(timestamp)))
+        self._table.write(_cells.deletes(text_of(row), columns, self._timestamps.end_of(timestamp)))
 
     def batch(
         self,
@@ -201,19 +204,19 @@ class Table:
         _check_positive(batch_size=batch_size)
         return Batch(self, timestamp, batch_size, transaction)
 
-    def counter_get(self, row: Text, column: Text) -> int:
+    def counter_get(self, row: Key, column: Text) -> int:
         """Return the total of a column of a COUNTER family, which is 0 if it is not there."""
         return int(self._newest(row, column) or 0)
 
-    def counter_set(self, row: Text, column: Text, value: int = 0) -> None:
+    def counter_set(self, row: Key, column: Text, value: int = 0) -> None:
         """Set a counter."""
         self._check_counter(column)
         self.put(row, {column: f"{value:d}"})
 
-    def counter_inc(self, row: Text, column: Text, value: int = 1) -> int:
+    def counter_inc(self, row: Key, column: Text, value: int = 1) -> int:
         """Add to a counter, and return its new total. `Batch.counter_inc` is faster."""
         self._check_counter(column)
-        increment = _cells.increment(row, column, value, None)
+        increment = _cells.increment(text_of(row), column, value, None)
         while True:
             before = self._newest(row, column)
             total = int(before or 0) + int(value)
@@ -222,11 +225,15 @@ class Table:
             if self._write_if(row, {column: before}, increment):
                 return total
 
-    def counter_dec(self, row: Text, column: Text, value: int = 1) -> int:
+    def counter_dec(self, row: Key, column: Text, value: int = 1) -> int:
         """Subtract from a counter, and return its total just then."""
         return self.counter_inc(row, column, -value)
 
-    def _newest(self, row: Text, column: Text) -> bytes | None:
+    @functools.cached_property
+    def _key_kinds(self) -> list[_native.TypeKind]:
+        return [kind for _, kind in self._table.primary_key()]
+
+    def _newest(self, row: Key, column: Text) -> bytes | None:
         return next(iter(self.cells(row, column, 1)), None)
 
     def _counters(self) -> set[bytes]:
@@ -237,30 +244,30 @@ class Table:
         if family not in self._counters():
             raise ValueError(f"{self.name} has no COUNTER family {family!r}")
 
-    def _puts(self, row: Text, data: Columns, timestamp: int | None) -> list[Mutation]:
-        puts = _cells.puts(row, data, timestamp)
+    def _puts(self, row: Key, data: Columns, timestamp: int | None) -> list[Mutation]:
+        puts = _cells.puts(text_of(row), data, timestamp)
         # Asking for the families may take a round trip, and a counter refuses all but numbers.
         has_numbers = any(put[3][-1:].isdigit() for put in puts)
         return _cells.setting_counters(puts, self._counters()) if has_numbers else puts
 
     def _write_if(
-        self, row: Text, expected: Mapping[Any, Value | None], mutations: list[Mutation]
+        self, row: Key, expected: Mapping[Any, Value | None], mutations: list[Mutation]
     ) -> bool:
         columns = [
             (*_cells.split(name), None if value is None else encode(value))
             for name, value in expected.items()
         ]
-        return self._table.check_and_write(encode(row), columns, mutations)
+        return self._table.check_and_write(text_of(row), columns, mutations)
 
     def _read_rows(
         self,
-        rows: Iterable[Text],
+        rows: Iterable[Key],
         columns: list[_cells.Selector],
         timestamp: Time | None,
         versions: int,
     ) -> Iterator[Cell]:
         before = self._timestamps.start_of(timestamp)
-        keys = [encode(row) for row in rows]
+        keys = [text_of(row) for row in rows]
         if not all(keys):
             raise ValueError("a row key cannot be empty")
         if not keys:
@@ -274,9 +281,10 @@ class Table:
     def _dated(self, cell: Cell) -> tuple[bytes, int]:
         return cell[2], self._timestamps.number_of(cell[3])
 
-    def _by_row(self, cells: Iterator[Cell], dated: bool) -> Iterator[tuple[bytes, Row]]:
+    def _by_row(self, cells: Iterator[Cell], dated: bool) -> Iterator[tuple[Any, Row]]:
         for key, own in itertools.groupby(cells, itemgetter(0)):
-            yield key, {cell[1]: self._dated(cell) if dated else cell[2] for cell in own}
+            columns = {cell[1]: self._dated(cell) if dated else cell[2] for cell in own}
+            yield key_of(key, self._key_kinds), columns
 
 
 def _check_positive(**numbers: int | None) -> None:
@@ -325,24 +333,24 @@ class Batch:
         self._held: list[Mutation] = []
         self._unsent = 0
 
-    def put(self, row: Text, data: Columns, wal: bool | None = None) -> None:
+    def put(self, row: Key, data: Columns, wal: bool | None = None) -> None:
         """As `Table.put`."""
-        puts = _cells.puts(row, data, self._put_time)
+        puts = _cells.puts(text_of(row), data, self._put_time)
         if not self._families.issuperset(map(itemgetter(1), puts)):
             self._read_families()  # One may have been added since.
         self._add(_cells.setting_counters(puts, self._counters) if self._counters else puts)
 
     def delete(
-        self, row: Text, columns: Iterable[Text] | None = None, wal: bool | None = None
+        self, row: Key, columns: Iterable[Text] | None = None, wal: bool | None = None
     ) -> None:
         """As `Table.delete`."""
-        self._add(_cells.deletes(row, columns, self._delete_time))
+        self._add(_cells.deletes(text_of(row), columns, self._delete_time))
 
-    def counter_inc(self, row: Text, column: Text, value: int = 1) -> None:
+    def counter_inc(self, row: Key, column: Text, value: int = 1) -> None:
         """Add to a counter."""
         if _cells.split(column)[0] not in self._counters:
             self._table._check_counter(column)
-        self._add(_cells.increment(row, column, value, self._put_time))
+        self._add(_cells.increment(text_of(row), column, value, self._put_time))
 
     def send(self) -> None:
         """Return once all that was added is durable."""

@@ -39,7 +39,7 @@ def write(
 
     names = [_quoted(name) for name in schema.names]
     ending = "IN BATCHES"
-    stored_key = database.table(table).primary_key()
+    stored_key = [name for name, _ in database.table(table).primary_key()]
     if key is None and set(stored_key) <= set(schema.names):
         keys = stored_key
     if keys and not is_new:

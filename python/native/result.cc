@@ -83,7 +83,7 @@ Outcome Execute(const Held<Database>& held, const std::string& current_namespace
                     result.warning,
                     result.written ? result.written->cells : 0,
                     result.changed_rows,
-                    result.rows || result.lines || result.cells || result.records,
+                    result.rows || result.lines || result.cells,
                     result.summary ? result.summary : std::make_shared<QuerySummary>()};
     outcome.batches =
         HoldAlone(Batches(columnar::Reader(database, std::move(result), {.binary = binary})), stop);

@@ -228,15 +228,16 @@ void WithWriter(const HeldWriter& held, Work work) {
   Unlocked([&, writer = held.get()] { writer->With([&](const auto& it) { work(*it); }); });
 }
 
-// Returns the names of the key's columns, of which a table of families has none.
-std::vector<std::string> PrimaryKey(const Held<Table>& held) {
+// Returns the name and the type of each of the key's columns, of which a table of families has
+// none.
+std::vector<std::pair<std::string, TypeKind>> PrimaryKey(const Held<Table>& held) {
   Schema schema = Unlocked([table = held.get()] { return table->GetSchema(); });
   std::ranges::sort(schema.families, {}, &Family::key_position);
-  std::vector<std::string> names;
+  std::vector<std::pair<std::string, TypeKind>> columns;
   for (const Family& column : schema.families) {
-    if (column.key_position != 0) names.push_back(column.name);
+    if (column.key_position != 0) columns.emplace_back(column.name, column.type.kind);
   }
-  return names;
+  return columns;
 }
 
 // Its name, its type with a precision and a scale, and its place in the key or 0.

@@ -3,6 +3,7 @@ colonnade_layer(api
     combined_reader.cc
     health.cc
     index_reader.cc
+    listing.cc
     result_budget.cc
     row_cursor.cc
     row_store.cc

@@ -6,6 +6,21 @@
 
 namespace colonnade {
 
+DataType StoredColumn::type() const {
+  switch (kind) {
+    case Kind::kValue:
+      return cell.type;
+    case Kind::kWriteTime:
+      return {TypeKind::kTimestampTz};
+    case Kind::kAnyMatch:
+      return {TypeKind::kBoolean};
+    case Kind::kRowKey:
+    case Kind::kFetchHint:
+      break;
+  }
+  return {};
+}
+
 Error TooLargeForOneTransaction(const RowStore::Limits& limits) {
   const std::string rows = limits.rows == SIZE_MAX ? "" : fmt::format("{} rows or ", limits.rows);
   return {

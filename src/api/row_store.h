@@ -2,7 +2,10 @@
 
 #include <absl/functional/function_ref.h>
 
+#include <algorithm>
+#include <atomic>
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <optional>
 #include <span>
@@ -15,7 +18,7 @@
 #include "model/table_shape.h"
 #include "spill/scratch_file.h"
 
-// A typed table as the query engine sees it: rows of values, however they are stored. Columns are
+// A table as the query engine sees it: rows of values, however they are stored. Columns are
 // given by their positions in the TableShape, and keys are encoded.
 namespace colonnade {
 
@@ -23,20 +26,98 @@ namespace colonnade {
 inline constexpr size_t kBatchRows = 1024;
 inline constexpr size_t kBatchBytes = size_t{256} << 10;
 
-// Which rows to read, and in which order.
-struct RowRead {
-  struct SortColumn {
-    size_t column = 0;
-    bool descending = false;  // NULL is the least value.
+// ReadCounters for any number of threads.
+struct ReadMeter {
+  std::atomic<int64_t> seeks = 0;
+  std::atomic<int64_t> entries = 0;
+  // A row may be read once for its values and again for its cells, and counts once.
+  std::atomic<int64_t> rows_for_values = 0;
+  std::atomic<int64_t> rows_for_cells = 0;
+
+  ReadCounters Read() const {
+    return {seeks, entries, std::max<int64_t>(rows_for_values, rows_for_cells)};
+  }
+};
+
+// What all reads of one query share.
+struct ReadContext {
+  std::shared_ptr<const Snapshot> snapshot = {};
+  // Reads throw kCancelled soon after it is requested.
+  std::stop_token stop = {};
+  std::shared_ptr<ReadMeter> meter = {};  // A read of a table needs one.
+  bool fill_cache = true;
+};
+
+// Something that each row of a table has one value of.
+struct StoredColumn {
+  enum class Kind : uint8_t {
+    kValue,      // The current value of one column, which is its first live version.
+    kWriteTime,  // The timestamp of that version.
+    kAnyMatch,   // Whether any column that `qualifier` matches has a current value that passes.
+    kRowKey,     // The encoded key.
+    kFetchHint,  // Bytes that tell a CellFetcher how the row was found, or NULL.
   };
 
-  std::vector<size_t> columns = {};
-  // Its tests are of unqualified columns, and its literals are in their stored texts.
-  Condition where = {};
-  // The order that the caller needs, if any.
+  Kind kind = Kind::kValue;
+  size_t position = 0;  // Of the family.
+  Pattern qualifier = Pattern::Exact("");
+  // How the cells are read. Any column may be read as untyped, which gives its stored text.
+  CellType cell = {};
+  // For kAnyMatch: the test, which one thread calls at a time, and a condition that every row meets
+  // in which it passes.
+  std::function<bool(const Datum&)> passes = {};
+  std::shared_ptr<const Condition> implied = {};
+
+  // Returns the type of what a read yields for it.
+  DataType type() const;
+};
+
+// Returns a cell's timestamp as a TIMESTAMPTZ, which is the microsecond that it falls in.
+inline Datum InstantOf(Timestamp nanoseconds) {
+  return Datum::OfInteger(nanoseconds / 1000 - (nanoseconds % 1000 < 0 ? 1 : 0));
+}
+
+// The versions from `start` up to but not including `end`.
+struct TimeRange {
+  std::optional<Timestamp> start = {};
+  std::optional<Timestamp> end = {};
+
+  bool is_bounded() const { return start || end; }
+};
+
+// Some cells of a row. The members mean what they do in a ScanSpec.
+struct CellChoice {
+  std::vector<ColumnSelector> columns = {};
+  TimeRange times = {};
+  int32_t versions = 0;
+  int64_t cell_limit_per_family = 0;
+  bool keys_only = false;
+  // Each value is its canonical text, even in an object store, and a row that has none of the cells
+  // gives one without a family.
+  bool as_rows = false;
+};
+
+// Which rows a query needs of a table, and in which order.
+struct RowRead {
+  struct SortColumn {
+    StoredColumn column = {};
+    bool numeric = false;     // Untyped values are read as numbers.
+    bool descending = false;  // NULL is the least value.
+    // The column's value in the first row that is needed. Either all of the order have one, or
+    // none.
+    std::optional<Datum> from = {};
+  };
+
+  // The rows meet all of these, whose literals are stored texts.
+  std::vector<Condition> conjuncts = {};
   std::vector<SortColumn> order = {};
-  // The most rows that the caller needs of those that meet `where`, or 0 if it does not know.
-  int64_t limit = 0;
+  // How many of the first rows are likely to be taken, or 0 for all.
+  int64_t rows_needed = 0;
+  // The read sees only these versions, and only the rows that have one.
+  TimeRange times = {};
+  // The cells that will be fetched, if any. Unless they are `as_rows`, only the rows that have one
+  // are read.
+  std::shared_ptr<const CellChoice> cells = {};
 };
 
 // Not thread-safe.
@@ -49,15 +130,46 @@ class RowReader {
   virtual bool Next(RowBatch& batch) = 0;
 };
 
+// The way in which a table has chosen to do a RowRead, on one snapshot. It reads every row that is
+// needed, once, and perhaps others.
+class RowAccess {
+ public:
+  virtual ~RowAccess() = default;
+
+  // Whether every row that it reads meets the conjunct at that place.
+  virtual bool Serves(size_t conjunct) const = 0;
+  // Whether the rows come in the order that was asked for.
+  virtual bool has_order() const = 0;
+  // Returns its stages, one a line, each above those that it reads, which are indented.
+  virtual std::vector<std::string> Explain(std::span<const StoredColumn> columns) const = 0;
+  // Starts to read. The access must outlive the reader. Throws kBadValue, later, for a cell that is
+  // not of its column's type.
+  virtual std::unique_ptr<RowReader> Open(std::vector<StoredColumn> columns) const = 0;
+};
+
+// Reads the chosen cells of one row after another. Not thread-safe.
+class CellFetcher {
+ public:
+  virtual ~CellFetcher() = default;
+
+  // Goes before the first cell of a row, given its kRowKey and its kFetchHint. Their bytes must
+  // last while it is read.
+  virtual void Open(std::string_view key, const Datum& hint) = 0;
+  // Returns the row's next cell as the cell API shows it, which lasts until the next call, or null.
+  virtual const CellView* Next() = 0;
+};
+
 // What one run of the body of RowStore::Edit() works with. It reads its own writes, and copies the
 // values that it is given.
 class RowTransaction {
  public:
   virtual ~RowTransaction() = default;
 
-  // Returns the row's values, or nothing if there is no such row. They last until the row is
-  // written.
+  // Returns the values of the row's unqualified columns, or nothing if there is no such row. They
+  // last until the row is written.
   virtual std::span<const Datum> Get(std::string_view key) = 0;
+  // Returns anything else of a row, as it was before this transaction.
+  virtual Datum GetStored(std::string_view key, const StoredColumn& column) = 0;
   // Returns the key of a row that agrees with `row` in all columns of the unique index.
   virtual std::optional<std::string> FindUnique(std::string_view index,
                                                 std::span<const Datum> row) = 0;
@@ -65,6 +177,10 @@ class RowTransaction {
   // Gives the columns of an existing row their values in `row`, or else makes all of the row.
   virtual void Put(std::string_view key, std::span<const Datum> row,
                    std::span<const size_t> columns) = 0;
+  // Gives a column with a qualifier a value, which may be NULL. REQUIRES: Put() has written the
+  // row.
+  virtual void PutQualified(std::string_view key, size_t position, std::string_view qualifier,
+                            const Datum& value) = 0;
   virtual void Delete(std::string_view key) = 0;
 };
 
@@ -80,18 +196,26 @@ class RowStore {
 
   virtual ~RowStore() = default;
 
+  // Tells the table from every other that its database has had.
+  virtual uint32_t id() const = 0;
   virtual const TableShape& shape() const = 0;
   virtual const std::vector<IndexDefinition>& indexes() const = 0;
   // What one sort, grouping or join of its rows may use.
   virtual Workspace workspace() const = 0;
   virtual Limits limits() const = 0;
 
-  // Reads the rows that meet the condition, in the order that is asked for. If no index serves the
-  // condition it reads the other rows too, so the caller tests it again. The options name a
-  // snapshot.
-  virtual std::unique_ptr<RowReader> Read(const RowRead& read, const ReadOptions& options) = 0;
-  // Returns the stages of such a read, each above those that it reads.
-  virtual std::vector<std::string> Explain(const RowRead& read, const ReadOptions& options) = 0;
+  // Chooses between the table's indexes and a scan. The context names a snapshot.
+  virtual std::unique_ptr<RowAccess> Choose(const RowRead& read, const ReadContext& context) = 0;
+  // Starts to fetch cells. Throws kUnknownFamily.
+  virtual std::unique_ptr<CellFetcher> Fetch(const CellChoice& cells,
+                                             const ReadContext& context) = 0;
+  // Reads the cells of every row in one pass. REQUIRES: if they are `as_rows`, they are of all
+  // columns.
+  virtual Stream<CellView> FetchAll(const CellChoice& cells, const ReadContext& context) = 0;
+  // Reads a few keys to tell about how many rows the table has now.
+  virtual double EstimateRows() = 0;
+  // Returns about how much it takes where it is kept, with its indexes.
+  virtual int64_t EstimateBytes() = 0;
 
   // Runs `body` while nothing else writes the rows that it reads or writes, checks NOT NULL and
   // UNIQUE (kConstraintViolation), and commits its writes durably, all or none. It is run again,

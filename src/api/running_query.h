@@ -19,12 +19,26 @@ class RunningQuery {
       : tracked_(database.TrackQuery(std::string(statement.substr(0, kListedBytes)))),
         kill_on_stop_(stop, [this] { Kill(); }) {}
 
+  // Makes one that is not listed, for a read that its caller lists if it wants to.
+  explicit RunningQuery(const std::stop_token& stop)
+      : tracked_(std::make_unique<Unlisted>()), kill_on_stop_(stop, [this] { Kill(); }) {}
+
   // Requested when it is killed.
   std::stop_token stop() const { return tracked_->stop_token(); }
   void Kill() const { tracked_->Kill(); }
   void AddRows(int64_t rows) const { tracked_->AddRows(rows); }
 
  private:
+  class Unlisted final : public TrackedQuery {
+   public:
+    std::stop_token stop_token() const override { return stop_.get_token(); }
+    void Kill() override { stop_.request_stop(); }
+    void AddRows(int64_t /*rows*/) override {}
+
+   private:
+    std::stop_source stop_;
+  };
+
   static constexpr size_t kListedBytes = 1000;
 
   const std::unique_ptr<TrackedQuery> tracked_;

@@ -1,14 +1,12 @@
 #pragma once
 
-#include <cstdint>
+#include <map>
 #include <optional>
 #include <span>
 #include <stop_token>
 #include <string>
 #include <string_view>
-
-#include "colonnade/condition.h"
-#include "colonnade/rows.h"
+#include "colonnade/hql.h"
 
 namespace colonnade {
 
@@ -17,16 +15,10 @@ struct SqlCall {
   std::string_view statement = {};
   std::span<const Literal> parameters = {};
   std::string current_namespace = "/";
-  // If it is given, and is not the name of a typed table, the statement is declined unread.
-  std::optional<std::string> only_for_table = {};
+  // What the statement's local times mean where the caller is. Any others are read here.
+  std::map<std::string, Timestamp> local_times = {};
   // Ends the statement, and its result's rows, with kCancelled.
   std::stop_token stop = {};
-};
-
-// A query has `rows`, and a change has `changed_rows`.
-struct SqlResult {
-  std::optional<Rows> rows = {};
-  std::optional<int64_t> changed_rows = {};
 };
 
 // Runs statements where the data is, so that each takes one round trip. Thread-safe.
@@ -34,8 +26,8 @@ class SqlServer {
  public:
   virtual ~SqlServer() = default;
 
-  // Returns nullopt if the statement was declined.
-  virtual std::optional<SqlResult> Run(const SqlCall& call) = 0;
+  // Does what sql::Run() does.
+  virtual std::optional<hql::Result> Run(const SqlCall& call) = 0;
 };
 
 }  // namespace colonnade

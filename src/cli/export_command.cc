@@ -23,7 +23,7 @@ int ExportCommand::Run() const {
   hql::Result result = session.Execute(
       IsQuery(source) ? source
                       : "SELECT * FROM '" + absl::StrReplaceAll(source, {{"'", "''"}}) + "'");
-  if (!result.rows && !result.cells && !result.records)
+  if (!result.rows && !result.cells)
     throw Error(Code::kInvalidArgument, "the statement has no rows to export");
   formats::WriteResultFile(result, file, options);
   return 0;

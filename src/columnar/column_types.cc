@@ -1,5 +1,6 @@
 #include "columnar/column_types.h"
 
+#include "formats/pivot.h"
 #include "objects/registry.h"
 
 namespace colonnade::columnar {
@@ -8,8 +9,7 @@ namespace {
 using enum ColumnType;
 
 // Returns the newest layout of the store whose table this is, or null for any other table.
-objects::LayoutPtr StoreOf(const std::shared_ptr<Database>& database, const Table& table) {
-  const std::string path = table.Path();
+objects::LayoutPtr StoreOf(const std::shared_ptr<Database>& database, const std::string& path) {
   std::optional<objects::History> history = objects::Registry(database, path).Load();
   if (!history || history->table != path) return nullptr;
   const size_t newest = history->versions.size() - 1;
@@ -47,48 +47,26 @@ ColumnType TypeOfUnion(const avro::Node& type) {
 
 }  // namespace
 
-ColumnTypes::ColumnTypes(const std::shared_ptr<Database>& database,
-                         const std::vector<hql::Heading>& headings, ColumnType plain)
-    : plain_(plain) {
-  for (const hql::Heading& heading : headings) {
-    if (!stores_.contains(heading.table.get())) {
-      stores_[heading.table.get()] = StoreOf(database, *heading.table);
-    }
-  }
-}
+ColumnTypes::ColumnTypes(const std::shared_ptr<Database>& database, const std::string& table,
+                         ColumnType plain)
+    : plain_(plain), store_(StoreOf(database, table)) {}
 
-std::optional<ColumnType> ColumnTypes::Of(const hql::Heading& heading,
-                                          std::string_view qualifier) const {
-  switch (heading.kind) {
-    case Term::Kind::kValue:
-      return heading.is_number ? kInteger : OfValue(heading, qualifier);
-    case Term::Kind::kRow:
-      return plain_;
-    case Term::Kind::kCountRows:
-    case Term::Kind::kCount:
-      return kInteger;
-    case Term::Kind::kAverage:
-      return kReal;
-    default:
-      return OfValue(heading, qualifier) == kReal ? kReal : kNumber;
-  }
-}
-
-std::optional<ColumnType> ColumnTypes::OfValue(const hql::Heading& heading,
-                                               std::string_view qualifier) const {
-  const objects::LayoutPtr& store = stores_.at(heading.table.get());
-  if (!store) return plain_;
+std::optional<Column> ColumnTypes::ColumnFor(const hql::Heading& heading,
+                                             std::string_view qualifier) const {
   const std::string& family = heading.columns.family;
-  if (family == objects::kMarkerFamily || qualifier.ends_with(objects::kCompanionSuffix)) {
+  std::string name = formats::ColumnName(family, qualifier);
+  if (store_ &&
+      (family == objects::kMarkerFamily || qualifier.ends_with(objects::kCompanionSuffix)))
     return std::nullopt;
-  }
-  for (const objects::FieldLayout& field : store->fields()) {
+  if (!store_ || (qualifier.empty() && heading.type != DataType()))
+    return Column(std::move(name), heading.type, plain_);
+  for (const objects::FieldLayout& field : store_->fields()) {
     const auto& [its_family, its_qualifier] = field.place;
     if (its_family != family || (its_qualifier && *its_qualifier != qualifier)) continue;
-    const ColumnType type = TypeOfUnion(*field.cells[store->version()].type);
-    return type == kText ? plain_ : type;
+    const ColumnType type = TypeOfUnion(*field.cells[store_->version()].type);
+    return Column(std::move(name), type == kText ? plain_ : type);
   }
-  return plain_;
+  return Column(std::move(name), plain_);
 }
 
 }  // namespace colonnade::columnar

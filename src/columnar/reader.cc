@@ -82,34 +82,11 @@ class TextBuilder final : public ItemBuilder<std::string> {
   void Add(Batch& batch, const std::string& line) override { Put(batch, 0, line); }
 };
 
-// Makes a row of each record of a join or of totals.
-class RecordBuilder final : public ItemBuilder<ResultLine> {
- public:
-  RecordBuilder(hql::Result& result, const ColumnTypes& types, ColumnType plain)
-      : ItemBuilder(std::move(result.records)) {
-    for (const hql::Heading& heading : *result.headings) {
-      columns_.emplace_back(heading.name,
-                            types.Of(heading, heading.columns.qualifier.text).value_or(plain));
-    }
-  }
-
- private:
-  void Add(Batch& batch, const ResultLine& record) override {
-    for (size_t column = 0; column < record.fields.size(); ++column) {
-      if (record.fields[column]) Put(batch, column, *record.fields[column]);
-    }
-  }
-};
-
 // Takes the rows of a query in SQL, whose types are known from the start.
 class RowsBuilder final : public Reader::Builder {
  public:
-  RowsBuilder(Rows rows, ReaderOptions options) : batches_(std::move(rows.batches)) {
-    for (auto& [name, type] : rows.columns) {
-      columns_.emplace_back(std::move(name), options.binary && type.kind == TypeKind::kText
-                                                 ? DataType{TypeKind::kBytes}
-                                                 : type);
-    }
+  RowsBuilder(Rows rows, ColumnType plain) : batches_(std::move(rows.batches)) {
+    for (auto& [name, type] : rows.columns) columns_.emplace_back(std::move(name), type, plain);
   }
 
  private:
@@ -196,7 +173,6 @@ class PivotBuilder final : public Reader::Builder {
     AddAbsentColumns(batch);
     if (cell_ != nullptr) return true;
     cells_.reset();
-    headings_.clear();  // They hold the table.
     return false;
   }
 
@@ -204,6 +180,7 @@ class PivotBuilder final : public Reader::Builder {
     Put(batch, 0, cell_->row);
     row_ = cell_->row;
     for (size_t last = 0; cell_ != nullptr && cell_->row == row_; cell_ = cells_->Next()) {
+      if (cell_->family.empty()) continue;  // The row has none of the columns.
       size_t column = sources_[last].successor;
       if (sources_[column].family != cell_->family ||
           sources_[column].qualifier != cell_->qualifier) {
@@ -223,10 +200,10 @@ class PivotBuilder final : public Reader::Builder {
     if (const auto known = by_name_.find(name); known != by_name_.end()) return known->second;
     const std::optional<size_t> heading = index_.Find(family, qualifier);
     if (!heading) return kHidden;
-    const std::optional<ColumnType> type = types_.Of(headings_[*heading], qualifier);
-    if (!type) return kHidden;
+    std::optional<Column> column = types_.ColumnFor(headings_[*heading], qualifier);
+    if (!column) return kHidden;
     CheckNewColumn(name);
-    batch.columns.push_back(columns_.emplace_back(name, *type));
+    batch.columns.push_back(columns_.emplace_back(*std::move(column)));
     sources_.push_back({*heading + 1, std::string(family), std::string(qualifier)});
     by_name_[name] = sources_.size() - 1;
     return sources_.size() - 1;
@@ -263,7 +240,7 @@ class PivotBuilder final : public Reader::Builder {
   }
 
   std::optional<Stream<CellView>> cells_;
-  std::vector<hql::Heading> headings_;
+  const std::vector<hql::Heading> headings_;
   const formats::HeadingIndex index_;
   const ColumnTypes types_;
   bool is_first_ = true;
@@ -316,15 +293,14 @@ Reader::Reader(const std::shared_ptr<Database>& database, hql::Result result,
                ReaderOptions options) {
   const ColumnType plain = options.binary ? ColumnType::kBytes : ColumnType::kText;
   if (result.rows) {
-    builder_ = std::make_unique<RowsBuilder>(*std::move(result.rows), options);
-  } else if (!result.cells && !result.records) {
+    builder_ = std::make_unique<RowsBuilder>(*std::move(result.rows), plain);
+  } else if (!result.cells) {
     builder_ = std::make_unique<TextBuilder>(result, plain);
   } else if (!result.headings) {
     builder_ = std::make_unique<CellBuilder>(result, plain);
-  } else if (ColumnTypes types(database, *result.headings, plain); result.records) {
-    builder_ = std::make_unique<RecordBuilder>(result, types, plain);
   } else {
-    builder_ = std::make_unique<PivotBuilder>(result, std::move(types), plain);
+    builder_ =
+        std::make_unique<PivotBuilder>(result, ColumnTypes(database, result.table, plain), plain);
   }
 }
 

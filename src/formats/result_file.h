@@ -15,7 +15,7 @@ std::optional<OutputFormat> FormatOfFile(const std::filesystem::path& path);
 OutputFormat FormatOfRowFile(const std::filesystem::path& path);
 
 // Reads a result to its end into a file, which appears only once it is whole. Returns what was
-// read. REQUIRES: the result has `rows`, `cells` or `records`.
+// read. REQUIRES: the result has `rows` or `cells`.
 hql::Progress WriteResultFile(hql::Result& result, const std::filesystem::path& path,
                               const OutputOptions& options);
 

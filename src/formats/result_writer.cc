@@ -24,6 +24,11 @@ std::unique_ptr<RowWriter> NewRowWriter(io::Sink& sink, const ExpectedColumns& e
   return NewCsvWriter(sink, expected, options.guards_formulas);
 }
 
+bool IsShownAsNumber(DataType type) {
+  return IsNumeric(type.kind) || type.kind == TypeKind::kUntypedNumber ||
+         type.kind == TypeKind::kBoolean;
+}
+
 size_t BytesOf(const CellView& cell) { return cell.bytes(); }
 
 size_t BytesOf(const ResultLine& record) {
@@ -41,16 +46,8 @@ class ResultWriter {
     const bool is_tsv = options_.format == OutputFormat::kTsv;
     if (result_.rows) {
       WriteRows(is_tsv);
-    } else if (is_tsv && result_.cells) {
-      WriteTsv(*result_.cells);
     } else if (is_tsv) {
-      WriteTsv(*result_.records);
-    } else if (result_.records) {
-      ExpectedColumns expected;
-      for (const hql::Heading& heading : *result_.headings) {
-        expected.columns.push_back({expected.columns.size(), heading.name, heading.is_number});
-      }
-      WriteRecords(*result_.records, expected);
+      WriteTsv(*result_.cells);
     } else if (result_.headings) {
       WritePivotedCells();
     } else {
@@ -100,16 +97,9 @@ class ResultWriter {
     if (is_tsv) return WriteTsv(rows);
     ExpectedColumns expected;
     for (const auto& [name, type] : result_.rows->columns) {
-      expected.columns.push_back(
-          {expected.columns.size(), name, IsNumeric(type.kind) || type.kind == TypeKind::kBoolean});
+      expected.columns.push_back({expected.columns.size(), name, IsShownAsNumber(type)});
     }
-    WriteRecords(rows, expected);
-  }
-
-  // Writes a row for each record, which has a field for each column.
-  template <class Records>
-  void WriteRecords(Records& records, const ExpectedColumns& expected) {
-    ForEach(records, &expected, [&](const ResultLine& record) {
+    ForEach(rows, &expected, [&](const ResultLine& record) {
       for (const OutputColumn& column : expected.columns) {
         rows_->Put(column, record.fields[column.rank]);
       }
@@ -155,7 +145,7 @@ class ResultWriter {
       expected.is_complete &= qualifier.kind == Pattern::Kind::kExact;
       if (!AlwaysHasColumn(headings[at])) continue;
       expected.columns.push_back(
-          {at + 1, ColumnName(family, qualifier.text), headings[at].is_number});
+          {at + 1, ColumnName(family, qualifier.text), IsShownAsNumber(headings[at].type)});
     }
     const HeadingIndex index(headings);
     std::string row;
@@ -170,7 +160,7 @@ class ResultWriter {
       const std::string column = ColumnName(cell.family, cell.qualifier);
       if (std::exchange(last_column, column) == column) return;  // This is an older version.
       if (const std::optional<size_t> at = index.Find(cell.family, cell.qualifier)) {
-        rows_->Put({*at + 1, column, headings[*at].is_number}, cell.value);
+        rows_->Put({*at + 1, column, IsShownAsNumber(headings[*at].type)}, cell.value);
       }
     });
     if (!row.empty()) rows_->EndRow();
@@ -186,7 +176,7 @@ class ResultWriter {
 }  // namespace
 
 WrittenResult WriteResult(hql::Result& result, io::Sink& sink, const OutputOptions& options) {
-  assert(result.rows || result.cells || result.records);
+  assert(result.rows || result.cells);
   return ResultWriter(result, sink, options).Write();
 }
 

@@ -13,7 +13,7 @@ namespace colonnade::formats {
 
 // The formats in which a result can be written (docs/shell.md).
 enum class OutputFormat : uint8_t {
-  kTsv,    // A cell or a record on each line, as the statement's hql::CellFormat has it.
+  kTsv,    // A cell or a row on each line, as the statement's hql::CellFormat has it.
   kTable,  // Aligned columns, for people to read.
   kCsv,    // A header, and a row on each line.
   kJsonl,  // A JSON object on each line.
@@ -34,14 +34,14 @@ struct OutputOptions {
 
 // What WriteResult() has done.
 struct WrittenResult {
-  // The cells or records that were read, and their bytes.
+  // The cells or rows that were read, and their bytes.
   hql::Progress read = {};
   // A note for the user that is not part of the output, such as "(3 rows)". It may be empty.
   std::string note = {};
 };
 
 // Reads a result to its end, and writes it to the sink. If the query fails before its first item,
-// nothing is written. REQUIRES: the result has `rows`, `cells` or `records`.
+// nothing is written. REQUIRES: the result has `rows` or `cells`.
 WrittenResult WriteResult(hql::Result& result, io::Sink& sink, const OutputOptions& options);
 
 }  // namespace colonnade::formats

@@ -4,7 +4,6 @@ colonnade_layer(hql
     parse/parser.cc
     parse/schema_clauses.cc
     parse/select_clauses.cc
-    parse/subjects.cc
     parse/token_stream.cc
     parse/where_clause.cc
     parse/write_clauses.cc
@@ -14,7 +13,7 @@ colonnade_layer(hql
     run/index_statements.cc
     run/namespace_statements.cc
     run/operator_statements.cc
-    run/query_of_select.cc
+    run/output.cc
     run/scan_of_select.cc
     run/schema_edits.cc
     run/schema_text.cc
@@ -23,5 +22,5 @@ colonnade_layer(hql
     run/write_statements.cc
     session.cc
   PUBLIC colonnade_api
-  PRIVATE absl::strings absl::time colonnade_formats colonnade_hypertable colonnade_io colonnade_sql
-          PkgConfig::re2)
+  PRIVATE absl::strings absl::time colonnade_formats colonnade_hypertable colonnade_io
+          colonnade_query colonnade_sql PkgConfig::re2)

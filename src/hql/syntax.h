@@ -150,83 +150,30 @@ struct LoadData {
 
 // Reading
 
-// "[table.]column", "[table.]ROW", or a total of one.
-struct Subject {
-  Term::Kind kind = Term::Kind::kValue;
-  std::optional<std::string> table = {};
-  // A bare family has the pattern kAny, and "family:*" the empty prefix. For kRow the family is the
-  // word as typed, since a list of columns may mean a family by it.
-  ColumnSelector column = {};
-
-  // Whether Hypertable can read it as a column.
-  bool is_plain() const { return !table && kind <= Term::Kind::kRow; }
-};
-
-// A node of a WHERE clause.
+// One test of a WHERE clause.
 struct Test {
-  enum class Kind : uint8_t {
-    kAnd,
-    kOr,
-    kRows,
-    kCells,
-    kTimes,
-    kRowRegexp,
-    kValueRegexp,
-    kMatch,
-    // Hypertable lacks these two.
-    kNot,
-    kComparison,
-  };
+  enum class Kind : uint8_t { kRows, kCells, kTimes, kRowRegexp, kValueRegexp, kPredicate };
 
-  Kind kind = Kind::kAnd;
-  std::vector<Test> operands = {};
-  bool parenthesized = false;
+  Kind kind = Kind::kRows;
   // The kind says which of these counts.
   RowInterval rows = {};
   CellInterval cells = {};
   std::optional<Timestamp> start_time = {};
   std::optional<Timestamp> end_time = {};
   std::string regexp = {};
-  Pattern value = {};  // Of kMatch.
-
-  // What a row query makes of a test of a column or of the row key: the subject must meet them all.
-  Subject subject = {};
-  std::vector<std::pair<Comparison, std::vector<Literal>>> comparisons = {};
+  ColumnPredicate predicate = {};
 };
 
-struct TableSource {
-  std::string name = {};
-  std::optional<std::string> alias = {};
-};
-struct Join {
-  TableJoin::Kind kind = TableJoin::Kind::kInner;
-  TableSource table = {};
-  std::vector<Subject> equal = {};  // Two, unless the kind is kCross.
-};
-struct OrderKey {
-  Subject subject = {};
-  bool numeric = false;
-  bool descending = false;
-};
+// Tests of one kind, with OR between them.
+using AnyTest = std::vector<Test>;
 
-// SELECT and DUMP TABLE.
+// DUMP TABLE, and a SELECT in Hypertable's grammar. Each is one scan.
 struct Select {
-  enum class Says : uint8_t { kNothing, kCells, kRows };
-  enum class Explain : uint8_t { kNo, kPlan, kAnalyze };
-
-  TableSource table = {};
-  Says says = Says::kNothing;
-  Explain explain = Explain::kNo;
-  std::vector<Subject> list = {};  // Empty for "*".
-  std::optional<Join> join = {};
-  Test where = {};
-  std::vector<Subject> group_by = {};
-  std::vector<OrderKey> order_by = {};
-  std::optional<std::string> after = {};
-  std::optional<std::string> before = {};
-  ScanSpec scan = {};  // The options alone.
-  bool wants_no_rows =
-      false;  // LIMIT 0 in kSql. To a ScanSpec and to Hypertable, that is no limit.
+  std::string table = {};
+  std::vector<AnyTest> where = {};  // With AND between them.
+  ScanSpec scan = {};               // The columns and the options.
+  // LIMIT 0 in kSql. To a ScanSpec and to Hypertable, that is no limit.
+  bool wants_no_rows = false;
   CellFormat format = {};
   std::optional<std::string> file = {};
 };

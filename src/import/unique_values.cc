@@ -62,7 +62,7 @@ bool UniqueValues::IsHeldByAnother(const Index& index, std::span<const Datum> ro
     const DataType type = shape_.columns()[at].type;
     parameters.push_back(Literal::Typed(type.kind, row[at].Text(type)));
   }
-  SqlResult found = sql::Run(database_, {index.query, parameters}).value();
+  hql::Result found = sql::Run(database_, {index.query, parameters}).value();
   const RowBatch* const batch = found.rows->batches.Next();
   if (batch == nullptr) return false;
   std::vector<Datum> stored(row.size());

@@ -3,5 +3,4 @@ colonnade_layer(index
     declared_index.cc
     family_index.cc
     order_key.cc
-    row_candidates.cc
   PUBLIC colonnade_engine colonnade_exec)

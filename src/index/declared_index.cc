@@ -30,7 +30,10 @@ IndexDefinition DefineIndex(IndexDefinition index, const Schema& schema) {
   }
   const auto holds_numbers = [&](const ColumnName& column, bool says_numeric) {
     const Family& family = *schema.FindFamily(column.family);
-    if (family.type == DataType()) return says_numeric || family.options.counter.value_or(false);
+    if (family.type == DataType()) {
+      const bool is_field_of_numbers = column.qualifier.empty() && IsStoredAsNumber(family.field);
+      return says_numeric || is_field_of_numbers || family.options.counter.value_or(false);
+    }
     if (says_numeric && !IsNumeric(family.type.kind)) {
       Refuse(
           Code::kInvalidArgument, index,
@@ -63,6 +66,14 @@ IndexDefinition DefineIndex(IndexDefinition index, const Schema& schema) {
   }
   CheckExpiry(index, schema);
   return index;
+}
+
+bool DeclaredIndex::ReadsUntypedNumbers(const Schema& schema) const {
+  return std::ranges::any_of(KeyOf(definition), [&schema](const SortKey& key) {
+    if (!key.numeric) return false;
+    const Family& family = *schema.FindFamily(key.term.column.family);
+    return family.type == DataType() && !family.options.counter.value_or(false);
+  });
 }
 
 void CheckExpiry(const IndexDefinition& index, const Schema& schema) {

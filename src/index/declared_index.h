@@ -16,6 +16,21 @@ struct DeclaredIndex {
   Space space = {};
   // Writers keep the index up from the start; readers use it once the older rows are in.
   bool ready = false;
+  // Whether its entries were made under today's spellings of numbers. In format 1, one with "+",
+  // "E" or no digit on a side of its point was no number.
+  bool reads_all_numbers = false;
+
+  // Returns a new index, which has no entries yet.
+  static DeclaredIndex Empty(IndexDefinition definition, Space space, bool ready = false) {
+    return {std::move(definition), space, ready, /*reads_all_numbers=*/true};
+  }
+
+  // Whether it reads any untyped column as numbers, so that their spellings matter.
+  bool ReadsUntypedNumbers(const Schema& schema) const;
+  // Whether it has to be built again before it can be read.
+  bool IsOutdated(const Schema& schema) const {
+    return !reads_all_numbers && ReadsUntypedNumbers(schema);
+  }
 };
 
 // Returns the definition as the database keeps it, in which counters are numeric, or throws as

@@ -4,6 +4,7 @@
 
 #include "colonnade/error.h"
 #include "model/text.h"
+#include "model/types.h"
 
 namespace colonnade {
 namespace {
@@ -49,6 +50,17 @@ void CheckMutation(const CellView& cell, const Family* family) {
                              "number that fits in 64 bits, not {}",
                              Quoted(cell.family), Quoted(cell.value)));
   }
+}
+
+std::optional<std::string> StoredTextOf(const Family& column, std::string_view text,
+                                        std::string_view row) {
+  if (column.options.counter.value_or(false)) return std::string(text);
+  const std::optional<Datum> value = ParseDatum(column.type, text);
+  if (value)
+    return value->is_null() ? std::nullopt : std::optional(StoredTextOf({column.type}, *value));
+  throw Error(Code::kBadValue,
+              fmt::format("{} does not fit the column {}, which is {}, in the row {}", Quoted(text),
+                          Quoted(column.name), column.type.Name(), Quoted(row)));
 }
 
 }  // namespace colonnade

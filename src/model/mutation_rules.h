@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <optional>
+#include <string>
 #include <string_view>
 
 #include "colonnade/cell.h"
@@ -22,5 +23,11 @@ std::optional<CounterChange> ParseCounterChange(std::string_view value);
 // Throws kBadKey unless the mutation can be applied, or kLimitExceeded if it is too large.
 // `family` is the one that it names, or null if the table has none such.
 void CheckMutation(const CellView& cell, const Family* family);
+
+// Returns what the cell of a family with a type holds for any spelling of a value, or nullopt for
+// one of NULL. A counter's change stays as it is. Throws kBadValue, naming the row, the column and
+// its type.
+std::optional<std::string> StoredTextOf(const Family& column, std::string_view text,
+                                        std::string_view row);
 
 }  // namespace colonnade

@@ -65,13 +65,12 @@ std::optional<int64_t> ConsumeExponent(std::string_view& text) {
 std::optional<Number> Number::Parse(std::string_view text) {
   Number number;
   number.negative_ = Consume(text, '-');
+  if (!number.negative_) Consume(text, '+');
   number.head_ = ConsumeDigits(text);
-  if (number.head_.empty()) return std::nullopt;
-  if (Consume(text, '.')) {
-    number.tail_ = ConsumeDigits(text);
-    if (number.tail_.empty()) return std::nullopt;
-  }
-  const std::optional<int64_t> written = Consume(text, 'e') ? ConsumeExponent(text) : 0;
+  if (Consume(text, '.')) number.tail_ = ConsumeDigits(text);
+  if (number.digit_count() == 0) return std::nullopt;
+  const std::optional<int64_t> written =
+      Consume(text, 'e') || Consume(text, 'E') ? ConsumeExponent(text) : 0;
   if (!written || !text.empty()) return std::nullopt;
 
   RemoveLeadingZeros(number.head_);

@@ -13,8 +13,9 @@ namespace colonnade {
 // Its value is 0.d1d2d3... * 10^exponent(), where neither the first digit nor the last is 0.
 class Number {
  public:
-  // Reads -?digits[.digits][e[+-]digits], with at most 18 significant digits in the exponent.
-  // Returns nullopt for any other text.
+  // Reads [+-]digits[.digits][e[+-]digits], where the "e" may be a capital, and one side of the
+  // point may lack its digits. The exponent has at most 18 significant digits. Returns nullopt for
+  // any other text.
   static std::optional<Number> Parse(std::string_view text);
 
   bool negative() const { return negative_; }

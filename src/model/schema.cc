@@ -29,7 +29,7 @@ AccessGroup* Schema::FindGroup(std::string_view name) {
 }
 
 bool Schema::is_typed() const {
-  return std::ranges::any_of(families, [](const Family& family) {
+  return !is_of_families && std::ranges::any_of(families, [](const Family& family) {
     return family.type.kind != TypeKind::kUntyped || family.key_position != 0;
   });
 }

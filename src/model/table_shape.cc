@@ -33,6 +33,10 @@ std::vector<std::string> SplitKeyText(std::string_view text) {
 }  // namespace
 
 TableShape::TableShape(const Schema& schema) : generation_(schema.generation) {
+  if (!schema.is_typed()) {
+    key_ = {0};
+    columns_.push_back({.name = std::string(kRowName), .key_position = 1});
+  }
   for (const Family& family : schema.families) {
     if (family.dropped) continue;
     if (family.key_position != 0) key_.push_back(columns_.size());
@@ -43,8 +47,16 @@ TableShape::TableShape(const Schema& schema) : generation_(schema.generation) {
 }
 
 std::optional<size_t> TableShape::Find(std::string_view name) const {
-  const auto found = std::ranges::find(columns_, name, &Family::name);
+  const auto found = std::ranges::find(columns_.begin() + (is_typed() ? 0 : 1), columns_.end(),
+                                       name, &Family::name);
   return found == columns_.end() ? std::nullopt : std::optional<size_t>(found - columns_.begin());
+}
+
+CellType TableShape::TypeOf(size_t position, const Pattern& qualifier) const {
+  const Family& family = columns_[position];
+  if (family.options.counter.value_or(false)) return {{TypeKind::kInteger}};
+  return family.type == DataType() && qualifier == Pattern::Exact("") ? family.field
+                                                                      : CellType{family.type};
 }
 
 std::string TableShape::EncodeKey(std::span<const Datum> row) const {

@@ -46,6 +46,21 @@ Datum DecodeBytes(DataType /*type*/, std::string_view& key, Arena& arena) {
   return Datum::OfBytes(scratch.empty() ? bytes : arena.Copy(bytes));
 }
 
+// Untyped numbers
+
+int CompareSpelled(const Datum& a, const Datum& b) {
+  const std::optional<Number> left = Number::Parse(a.bytes());
+  const std::optional<Number> right = Number::Parse(b.bytes());
+  if (left && right) return Order(*left, *right);
+  return left || right ? Order(!left, !right) : CompareBytes(a, b);
+}
+void EncodeSpelled(const Datum& value, std::string& key) {
+  constexpr char kAboveNumbers = 'Z';
+  const std::optional<Number> number = Number::Parse(value.bytes());
+  if (!number) key += kAboveNumbers;
+  AppendPart(key, number ? std::string_view(number->Encode()) : value.bytes());
+}
+
 // Whole numbers, as which booleans, dates and times are held too
 
 Parsed ParseWhole(DataType /*type*/, std::string_view text) {
@@ -153,6 +168,14 @@ Parsed ParseExact(DataType type, std::string_view text) {
   const std::optional<Decimal> number = ParseDecimal(Trimmed(text));
   return number ? ExactlyIn(type, *number) : std::nullopt;
 }
+Parsed ParseUnscaled(DataType type, std::string_view bytes) {
+  Int128 units = !bytes.empty() && static_cast<int8_t>(bytes.front()) < 0 ? -1 : 0;
+  for (const char byte : bytes) {
+    if (__builtin_mul_overflow(units, 256, &units)) return std::nullopt;
+    units += static_cast<uint8_t>(byte);
+  }
+  return ExactlyIn(type, {units, type.scale});
+}
 void FormatExact(const Datum& value, std::string& out) { AppendDecimal(value.decimal(), out); }
 int CompareExact(const Datum& a, const Datum& b) {
   if (a.decimal().scale == b.decimal().scale) return Order(a.decimal().units, b.decimal().units);
@@ -206,6 +229,7 @@ constexpr TypeOperations kTypes[] = {
     {"TIMESTAMPTZ", ParseTime, FormatInstant, CompareWhole, EncodeWhole, DecodeWhole},
     {"INTERVAL", ParseSpan, FormatSpan, CompareSpans, EncodeSpan, nullptr},
     {"NULL", ParseBytes, FormatBytes, CompareBytes, EncodeBytes, nullptr},
+    {"TEXT", ParseBytes, FormatBytes, CompareSpelled, EncodeSpelled, nullptr},
 };
 
 constexpr std::pair<std::string_view, TypeKind> kOtherNames[] = {
@@ -301,7 +325,7 @@ void AppendText(TypeKind kind, const Datum& value, std::string& out) {
 }
 
 Comparator ComparatorOf(TypeKind a, TypeKind b) {
-  if (a == b) return OperationsOf(a).compare;
+  if (a == b || IsString(a)) return OperationsOf(a).compare;
   assert(IsNumeric(a) && IsNumeric(b));
   if (a == kInteger)
     return b == kDouble ? CompareMixed<kInteger, kDouble> : CompareMixed<kInteger, kDecimal>;
@@ -356,6 +380,28 @@ std::string_view CanonicalText(TypeKind kind, std::string_view stored) {
     if (kind == kDouble && stored == huge) return shown;
   }
   return stored;
+}
+
+std::string StoredTextOf(CellType cell, const Datum& value) {
+  assert(cell.encoding != Encoding::kUnscaled);
+  if (cell.encoding == Encoding::kMilliseconds)
+    return Datum::OfDecimal(Normalize({value.integer(), 3})).Text({kDecimal});
+  if (cell.encoding != Encoding::kText) return value.Text({kInteger});
+  std::string text = value.Text(cell.type);
+  const std::string_view stored = StoredText(cell.type.kind, text);
+  return stored.data() == text.data() ? text : std::string(stored);
+}
+
+std::optional<Datum> ValueOfStored(CellType cell, std::string_view stored) {
+  if (IsString(cell.type.kind)) return Datum::OfBytes(stored);
+  if (cell.encoding == Encoding::kText) return ParseDatum(cell.type, stored);
+  if (cell.encoding == Encoding::kUnscaled) return ParseUnscaled(cell.type, stored);
+  const std::optional<int64_t> count = ParseInteger(stored);
+  const int64_t unit = cell.encoding == Encoding::kDays           ? kMicrosPerDay
+                       : cell.encoding == Encoding::kMilliseconds ? 1000
+                                                                  : 1;
+  if (!count || !IsInCalendar(Int128{*count} * unit)) return std::nullopt;
+  return Datum::OfInteger(cell.type.kind == kDate ? *count : *count * unit);
 }
 
 }  // namespace colonnade

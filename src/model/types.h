@@ -16,9 +16,12 @@ inline bool IsNumeric(TypeKind kind) {
 inline bool IsTemporal(TypeKind kind) {
   return kind == TypeKind::kDate || kind == TypeKind::kTimestamp || kind == TypeKind::kTimestampTz;
 }
+inline bool IsUntyped(TypeKind kind) {
+  return kind == TypeKind::kUntyped || kind == TypeKind::kUntypedNumber;
+}
 // Whether a value of the kind is Datum::bytes().
 inline bool IsString(TypeKind kind) {
-  return kind == TypeKind::kUntyped || kind == TypeKind::kText || kind == TypeKind::kBytes;
+  return IsUntyped(kind) || kind == TypeKind::kText || kind == TypeKind::kBytes;
 }
 
 // Returns the kind that a word of SQL names, in any letter case, such as "bigint".
@@ -35,7 +38,8 @@ void AppendText(TypeKind kind, const Datum& value, std::string& out);
 // Returns a number below, at or above 0 as `a` is below, equal to or above `b`.
 using Comparator = int (*)(const Datum& a, const Datum& b);
 // Returns the comparator of two kinds. Numbers compare by value, that of a DOUBLE being the decimal
-// which its canonical text spells. REQUIRES: the kinds are equal, or both are numeric.
+// which its canonical text spells. REQUIRES: the kinds are equal, both are numeric, or both are
+// strings that are ordered by their bytes.
 Comparator ComparatorOf(TypeKind a, TypeKind b);
 
 // Appends bytes that compare as the values do, also when more follow, and that are equal just when
@@ -60,5 +64,18 @@ Datum Deserialize(TypeKind kind, std::string_view& bytes);
 // the indexes of numbers put in its place. These return the one spelling for the other.
 std::string_view StoredText(TypeKind kind, std::string_view canonical);
 std::string_view CanonicalText(TypeKind kind, std::string_view stored);
+
+// Returns what a cell holds for a value. In an encoding of coarser units that is a number with a
+// fraction, which no cell holds, but which compares with them as the value does.
+// REQUIRES: the encoding is not kUnscaled.
+std::string StoredTextOf(CellType cell, const Datum& value);
+// Returns the value that a cell's text stands for, which a string views, or nullopt if it is none.
+std::optional<Datum> ValueOfStored(CellType cell, std::string_view stored);
+// Whether such cells are in the order of their values when they are compared as numbers. Otherwise
+// they are so by their bytes, unless the encoding is kUnscaled.
+inline bool IsStoredAsNumber(CellType cell) {
+  return cell.encoding == Encoding::kText ? IsNumeric(cell.type.kind)
+                                          : cell.encoding != Encoding::kUnscaled;
+}
 
 }  // namespace colonnade

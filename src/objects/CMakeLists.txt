@@ -3,6 +3,7 @@ colonnade_layer(objects
     cell_text.cc
     change_buffer.cc
     conditional_writes.cc
+    field_types.cc
     filter.cc
     filter_text.cc
     history.cc
@@ -16,6 +17,6 @@ colonnade_layer(objects
     result.cc
     store.cc
   PUBLIC colonnade_api colonnade_avro
-  PRIVATE absl::strings colonnade_hql nlohmann_json::nlohmann_json pugixml::pugixml)
+  PRIVATE absl::strings colonnade_query colonnade_sql nlohmann_json::nlohmann_json pugixml::pugixml)
 # GCC 12 takes the members of a variant that are not in use for uninitialised reads.
 target_compile_options(colonnade_objects PRIVATE $<$<CXX_COMPILER_ID:GNU>:-Wno-maybe-uninitialized>)

@@ -13,7 +13,7 @@ namespace {
 
 constexpr size_t kKeyDigits = 19;
 
-CellType NextCellType(const CellType& before, const avro::Node& type) {
+AvroCell NextAvroCell(const AvroCell& before, const avro::Node& type) {
   const std::vector<const avro::Node*> branches = type.alternatives_but_null();
   const avro::Node* const first = branches.empty() ? nullptr : branches[0];
   return {&type, before.base != nullptr ? avro::ResolveBranch(*before.base, type) : first,
@@ -43,11 +43,11 @@ Layout::Layout(History history, size_t version) : history_(std::move(history)), 
           DefaultsToLaterNull(any.schema.root().fields[at]) && DefaultsToLaterNull(field)) {
         layout.initial = avro::Value::Initial(*layout.container);
       }
-      const CellType before = layout.cells.empty() ? CellType() : layout.cells.back();
+      const AvroCell before = layout.cells.empty() ? AvroCell() : layout.cells.back();
       layout.cells.push_back(
           type == nullptr
-              ? CellType()
-              : NextCellType(before, place.qualifier ? *type : *SpreadableOf(*type)->items));
+              ? AvroCell()
+              : NextAvroCell(before, place.qualifier ? *type : *SpreadableOf(*type)->items));
     }
     fields_.push_back(std::move(layout));
   }

@@ -10,7 +10,7 @@
 namespace colonnade::objects {
 
 // The type of what one cell holds: a field, or an entry or item of a spread field.
-struct CellType {
+struct AvroCell {
   const avro::Node* type = nullptr;  // Null in a version that lacks the field.
   // The branch of a cell that has no companion: at first the earliest that is not null, and in
   // later versions what that resolves to.
@@ -25,7 +25,7 @@ struct FieldLayout {
   avro::Value initial = {};
   const avro::Node* container = nullptr;  // If it is spread.
   // Both are by version. The second is of the field itself, which differs if it is spread.
-  std::vector<CellType> cells = {};
+  std::vector<AvroCell> cells = {};
   std::vector<const avro::Node*> types = {};
   std::string companion = {};  // The qualifier of the field's own.
 };

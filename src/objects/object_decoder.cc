@@ -62,7 +62,7 @@ void ObjectDecoder::Add(const CellView& cell) {
   place->timestamp = cell.timestamp;
 }
 
-std::pair<const avro::Node*, CellType> ObjectDecoder::TypesIn(const FieldLayout& field,
+std::pair<const avro::Node*, AvroCell> ObjectDecoder::TypesIn(const FieldLayout& field,
                                                               int64_t version_number) {
   if (version_number > std::ssize(newest_->history().versions)) newest_ = reload_();
   const FieldLayout& known = newest_->fields()[&field - layout_->fields().data()];
@@ -87,7 +87,7 @@ const avro::Node* ObjectDecoder::ReadCompanion(const FieldLayout& field, std::st
 }
 
 std::optional<Value> ObjectDecoder::DecodeCell(const FieldLayout& field, Slot& slot) {
-  const CellType& own = field.cells[layout_->version()];
+  const AvroCell& own = field.cells[layout_->version()];
   const std::optional<Timestamp> written = std::exchange(slot.value.timestamp, std::nullopt);
   const std::optional<Timestamp> told = std::exchange(slot.companion.timestamp, std::nullopt);
   const avro::Node* const named =

@@ -42,7 +42,7 @@ class ObjectDecoder {
 
   Version* PlaceOf(const CellView& cell);
   // Returns the type of the field, and of its cells, in a version.
-  std::pair<const avro::Node*, CellType> TypesIn(const FieldLayout& field, int64_t version_number);
+  std::pair<const avro::Node*, AvroCell> TypesIn(const FieldLayout& field, int64_t version_number);
   const avro::Node* ReadCompanion(const FieldLayout& field, std::string_view text, bool of_field);
   std::optional<avro::Value> DecodeCell(const FieldLayout& field, Slot& slot);
   std::optional<avro::Value> DecodeSpread(const FieldLayout& field, FieldCells& cells);

@@ -41,7 +41,7 @@ class RowEncoder {
   }
 
  private:
-  const CellType& type() const { return field_->cells[version_]; }
+  const AvroCell& type() const { return field_->cells[version_]; }
   Timestamp BeforeInserts() const {
     return timestamp_ == kAutoTimestamp ? timestamp_ : timestamp_ - 1;
   }
@@ -88,7 +88,7 @@ class RowEncoder {
     if (is_erased_) return false;
     const bool stores_null = field_->container != nullptr || !field_->initial.is_null();
     return (stores_null && type().type->FindBranch("null") != nullptr) ||
-           std::ranges::any_of(field_->cells, &CellType::is_mixed);
+           std::ranges::any_of(field_->cells, &AvroCell::is_mixed);
   }
 
   // The companion follows its value, and is ignored once that is newer.

@@ -4,6 +4,7 @@
 
 #include "model/ignoring.h"
 #include "model/text.h"
+#include "objects/field_types.h"
 
 namespace colonnade::objects {
 namespace {
@@ -84,8 +85,22 @@ void Registry::FitTable(const History& history) const {
         wanted.groups.push_back(*history.storage.FindGroup(family.group));
       }
     }
-    if (wanted == current) return;
+    if (wanted == current) return DeclareTypes(history);
     IgnoringIf(true, Code::kSchemaGenerationMismatch, [&] { table->Alter(wanted); });
+  }
+}
+
+void Registry::DeclareTypes(const History& history) const {
+  const std::shared_ptr<Table> table = OpenTable(history);
+  const Schema current = table->GetSchema();
+  Schema wanted = current;
+  DeclareFieldTypes(Layout(history, history.versions.size() - 1), wanted);
+  try {
+    if (wanted != current) table->Alter(wanted);
+  } catch (const Error& error) {
+    // A client that may only read leaves the types to the next one that may do more.
+    if (error.code() == Code::kSchemaGenerationMismatch) return DeclareTypes(history);
+    if (error.code() != Code::kNotPermitted && error.code() != Code::kReadOnly) throw;
   }
 }
 

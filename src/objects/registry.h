@@ -45,6 +45,8 @@ class Registry {
   std::optional<std::string> Stored() const;
   std::optional<History> Live(const std::optional<std::string>& stored) const;
   void FitTable(const History& history) const;
+  // Tells the table which types SQL is to read its fields as, if this client may alter it.
+  void DeclareTypes(const History& history) const;
 
   std::shared_ptr<Database> database_;
   std::string store_;

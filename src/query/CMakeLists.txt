@@ -8,24 +8,33 @@ colonnade_layer(query
     evaluate.cc
     expr.cc
     filter.cc
+    from.cc
     functions.cc
     join.cc
     join_table.cc
     limit.cc
+    lookup_join.cc
     number_functions.cc
     operations.cc
+    order.cc
+    page.cc
     plan.cc
     planner.cc
     project.cc
     pushdown.cc
+    results.cc
     rounded_decimal.cc
+    row_query.cc
     scan.cc
     sort.cc
     spool.cc
     string_functions.cc
+    table_source.cc
     time_functions.cc
+    untyped_totals.cc
     value_set.cc
     values.cc
+    versions.cc
   PUBLIC colonnade_api
   PRIVATE absl::civil_time absl::flat_hash_map absl::flat_hash_set absl::hash absl::strings
           Boost::headers)

@@ -3,8 +3,11 @@
 #include <fmt/core.h>
 #include <algorithm>
 #include <cassert>
+#include "colonnade/error.h"
 #include "model/decimal.h"
+#include "model/text.h"
 #include "model/types.h"
+#include "query/cast.h"
 #include "query/operations.h"
 #include "query/rounded_decimal.h"
 
@@ -26,11 +29,13 @@ std::optional<AggregateFunction> AggregateNamed(std::string_view name) {
 }
 
 AggregateCall AggregateCall::Of(AggregateFunction function, ExprPtr argument, bool is_distinct) {
-  if (function == kSum || function == kAverage)
+  const bool is_untyped = IsUntypedValue(*argument);
+  if ((function == kSum || function == kAverage) && !is_untyped)
     argument = AsNumber(std::move(argument), kNames[static_cast<size_t>(function)]);
   DataType type = argument->type;
-  if (function == kCount) type = {kInteger};
   if (function == kAverage) type = {type.kind == kDecimal ? kDecimal : kDouble};
+  if (is_untyped) type = {kUntypedNumber, 0, static_cast<uint8_t>(function == kAverage ? 1 : 0)};
+  if (function == kCount) type = {kInteger};
   if (function == kSum && type.precision != 0) type.precision = kMaxDecimalDigits;
   const bool counts_repeats = function != kMin && function != kMax;
   return {function, std::move(argument), is_distinct && counts_repeats, {.type = type}};
@@ -48,6 +53,7 @@ size_t Accumulator::Add(const AggregateCall& call, const Datum& value) {
   const bool is_first = count_++ == 0;
   if (call.function == kCount) return 0;
   const TypeKind kind = call.argument->type.kind;
+  if (call.result.type.kind == kUntypedNumber) return AddUntyped(call, value.bytes());
   if (call.function == kSum || call.function == kAverage) {
     if (kind == kDouble) {
       // Infinities of both signs make a NULL, which has to stay.
@@ -76,9 +82,31 @@ size_t Accumulator::Add(const AggregateCall& call, const Datum& value) {
   return bytes_.capacity() - capacity;
 }
 
+size_t Accumulator::AddUntyped(const AggregateCall& call, std::string_view text) {
+  const size_t before = untyped_ ? sizeof(Untyped) + untyped_->extreme.bytes() : 0;
+  if (!untyped_) untyped_ = std::make_unique<Untyped>();
+  if (call.function == kMin || call.function == kMax) {
+    untyped_->extreme.Add(text, call.function == kMin);
+  } else if (!untyped_->sum.Add(text)) {
+    throw Error(
+        Code::kBadValue,
+        fmt::format(
+            "{} has met {}, which is no number: TRY_CAST({} AS DOUBLE) gives NULL for such a value",
+            call.Text(), Quoted(text), ToText(*call.argument)));
+  }
+  return sizeof(Untyped) + untyped_->extreme.bytes() - before;
+}
+
+std::string Accumulator::UntypedResult(const AggregateCall& call) const {
+  if (call.function == kSum) return untyped_->sum.Text();
+  return call.function == kAverage ? untyped_->sum.Mean(count_)
+                                   : std::string(untyped_->extreme.Result());
+}
+
 Datum Accumulator::Result(const AggregateCall& call, Arena& arena) const {
   if (call.function == kCount) return Datum::OfInteger(count_);
   const TypeKind kind = call.argument->type.kind;
+  if (untyped_) return Datum::OfBytes(arena.Copy(UntypedResult(call)));
   if (count_ != 0 && IsString(kind)) return Datum::OfBytes(arena.Copy(bytes_));
   if (value_.is_null()) return value_;
   const Int128 units = value_.decimal().units;

@@ -1,10 +1,12 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
 #include "query/expr.h"
+#include "query/untyped_totals.h"
 
 namespace colonnade::query {
 
@@ -36,11 +38,20 @@ class Accumulator {
   Datum Result(const AggregateCall& call, Arena& arena) const;
 
  private:
+  struct Untyped {
+    UntypedSum sum;
+    UntypedExtreme extreme;
+  };
+
+  size_t AddUntyped(const AggregateCall& call, std::string_view text);
+  std::string UntypedResult(const AggregateCall& call) const;
+
   int64_t count_ = 0;
   // The least or greatest value, or the sum. That of integers is a DECIMAL, so that only the result
   // has to fit.
   Datum value_;
-  std::string bytes_;  // Take the place of `value_` for a string.
+  std::string bytes_;                 // Take the place of `value_` for a string.
+  std::unique_ptr<Untyped> untyped_;  // Takes the place of both for untyped values.
 };
 
 }  // namespace colonnade::query

@@ -71,7 +71,7 @@ bool AreAkin(TypeKind a, TypeKind b) {
 }
 
 bool CanCast(TypeKind from, TypeKind to, CastMode mode) {
-  if (from == kNull || from == kUntyped || AreAkin(from, to)) return true;
+  if (from == kNull || IsUntyped(from) || IsUntyped(to) || AreAkin(from, to)) return true;
   const bool is_truth_value = std::minmax(from, to) == std::minmax(kInteger, kBoolean);
   return mode != CastMode::kImplicit && (IsString(from) || IsString(to) || is_truth_value);
 }
@@ -122,6 +122,31 @@ ExprPtr NumberConstant(std::string_view text) {
   return Constant({kDouble}, *real);
 }
 
+bool IsUntypedValue(const Expr& expr) {
+  return expr.type.kind == kUntypedNumber || (expr.type.kind == kUntyped && !expr.is_constant());
+}
+
+ExprPtr Numeric(ExprPtr expr) {
+  if (ArgumentOfNumeric(*expr) != nullptr) return expr;
+  const DataType from = expr->type;
+  if (expr->is_constant() && !expr->name.empty())
+    return Constant({kUntypedNumber}, Datum::OfBytes(expr->name));
+  return Make({.kind = Expr::Kind::kCall,
+               .type = {kUntypedNumber},
+               .arguments = {std::move(expr)},
+               .name = "NUMERIC",
+               .function = [from](const Datum* value, Arena& arena) {
+                 if (IsNumeric(from.kind))
+                   return Datum::OfBytes(arena.Copy(StoredTextOf({from}, *value)));
+                 return Number::Parse(value->bytes()) ? *value : Datum();
+               }});
+}
+
+const Expr* ArgumentOfNumeric(const Expr& expr) {
+  return expr.kind == Expr::Kind::kCall && expr.name == "NUMERIC" ? expr.arguments[0].get()
+                                                                  : nullptr;
+}
+
 ExprPtr Cast(ExprPtr expr, DataType type, CastMode mode, std::string_view target) {
   const DataType from = expr->type;
   if (from == type) return expr;
@@ -135,11 +160,12 @@ ExprPtr Cast(ExprPtr expr, DataType type, CastMode mode, std::string_view target
                             would_cast ? fmt::format(": use CAST(... AS {})", type.Name()) : ""));
   }
   if (from.kind == kNull) return Constant(type, {});
-  const auto convert = [from, type, mode, goal = std::move(goal)](const Datum* value,
-                                                                  Arena& arena) {
+  const bool is_stored = IsUntypedValue(*expr);
+  const auto convert = [from, type, mode, is_stored, goal = std::move(goal)](const Datum* value,
+                                                                             Arena& arena) {
     const Converted converted = Convert(*value, from, type, mode != CastMode::kImplicit, arena);
     if (converted || mode == CastMode::kTry) return converted.value_or(Datum());
-    const std::string_view advice = mode == CastMode::kExplicit
+    const std::string_view advice = mode == CastMode::kExplicit || is_stored
                                         ? ": TRY_CAST gives NULL for such a value"
                                     : IsNumeric(from.kind) ? ": ROUND or CAST drops digits"
                                                            : "";
@@ -166,7 +192,7 @@ ExprPtr Meeting(ExprPtr expr, DataType other) {
     const std::optional<Decimal> exact = ParseDecimal(expr->constant.Text(expr->type));
     return exact ? DecimalConstant(Normalize(*exact)) : expr;
   }
-  if ((kind != kUntyped && kind != kNull) || other.kind == kNull) return expr;
+  if ((!IsUntyped(kind) && kind != kNull) || other.kind == kNull) return expr;
   if (kind == kUntyped && has_value) {
     // The string need not fit the other's type to be compared with it: an INTEGER may meet '1.5'.
     const std::string_view text = expr->constant.bytes();
@@ -179,15 +205,19 @@ ExprPtr Meeting(ExprPtr expr, DataType other) {
 }
 
 DataType Unify(std::span<ExprPtr> exprs, std::string_view what) {
-  const auto is_loose = [](DataType type) { return type.kind == kNull || type.kind == kUntyped; };
+  const auto is_loose = [](DataType type) { return type.kind == kNull || IsUntyped(type.kind); };
   // Constants adapt to the rest, so the rest is looked at first.
   DataType type{kNull};
+  bool has_untyped_value = false;
   for (const bool takes_constants : {false, true}) {
     for (ExprPtr& expr : exprs) {
       if (expr->is_constant() != takes_constants) continue;
-      if (!is_loose(type)) expr = Meeting(std::move(expr), type);
+      has_untyped_value |= IsUntypedValue(*expr);
+      if (!is_loose(type) && !IsUntypedValue(*expr)) expr = Meeting(std::move(expr), type);
       if (is_loose(expr->type) || is_loose(type)) {
-        if (expr->type.kind != kNull && is_loose(type)) type = expr->type;
+        const bool says_more =
+            expr->type.kind != kNull && (expr->type.kind != kUntyped || type.kind == kNull);
+        if (says_more && is_loose(type)) type = expr->type;
       } else if (AreAkin(type.kind, expr->type.kind)) {
         type = Wider(type, expr->type);
       } else {
@@ -197,6 +227,8 @@ DataType Unify(std::span<ExprPtr> exprs, std::string_view what) {
       }
     }
   }
+  // No one numeric type holds all that an untyped value may spell.
+  if (has_untyped_value && IsNumeric(type.kind)) type = {kUntypedNumber};
   for (ExprPtr& expr : exprs) expr = Cast(std::move(expr), type);
   return type;
 }

@@ -15,12 +15,20 @@ Datum EqualNumber(const Datum& value, TypeKind from, TypeKind to);
 
 // Returns the constant that a number in a statement stands for: an INTEGER if it can be, a DECIMAL
 // if it has more digits than a DOUBLE keeps, and else a DOUBLE. Returns null if the text is no
-// number.
+// number, or beyond what a DOUBLE can hold.
 ExprPtr NumberConstant(std::string_view text);
+
+// Whether the expression is untyped, and not a string in quotes, which takes any type that it
+// meets.
+bool IsUntypedValue(const Expr& expr);
+// Returns a number or an untyped value as an untyped number. It is NULL where a value spells none.
+ExprPtr Numeric(ExprPtr expr);
+// Returns the argument of such a call, or null if `expr` is none.
+const Expr* ArgumentOfNumeric(const Expr& expr);
 
 enum class CastMode : uint8_t {
   // Loses nothing that was written: a value that does not fit is kBadValue. It stays among numbers
-  // or among times, but an untyped string or NULL becomes anything.
+  // or among times, but an untyped string or NULL becomes anything, and anything becomes untyped.
   kImplicit,
   kExplicit,  // CAST, which also rounds, and goes to and from text.
   kTry,       // TRY_CAST, which gives NULL where CAST would fail.

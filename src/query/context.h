@@ -3,10 +3,9 @@
 #include <cstddef>
 #include <map>
 #include <memory>
-#include "colonnade/table.h"
+#include "api/row_store.h"
 #include "query/expr.h"
 #include "query/value_set.h"
-#include "spill/scratch_file.h"
 
 namespace colonnade::query {
 
@@ -14,10 +13,11 @@ namespace colonnade::query {
 struct Context {
   // The number of slots, and so of columns in each batch.
   size_t slots = 0;
-  // The snapshot of every read, and the token that stops the run.
-  ReadOptions read = {};
+  ReadContext read = {};
   // What each sort, grouping, join and subquery may use.
   Workspace workspace = {};
+  // Where the run leaves its page tokens. It may be null if it makes none.
+  std::shared_ptr<QuerySummary> summary = {};
 
   // What each subquery that has run has yielded. That of a scalar one has at most one value.
   std::map<const Subquery*, ValueSet> subqueries = {};

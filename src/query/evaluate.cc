@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 #include <algorithm>
 #include <numeric>
+#include "exec/task.h"
 #include "query/plan.h"
 
 namespace colonnade::query {
@@ -182,6 +183,7 @@ class Evaluator {
     Vector results(rows.size(), Datum::OfBoolean(!decisive));
     Undecided undecided(rows);
     for (const ExprPtr& operand : expr.arguments) {
+      ThrowIfStopped(context_.read.stop);
       const Vector truths = Of(*operand, undecided.rows);
       undecided.Settle([&](size_t at, size_t place) {
         const bool decides = !truths[at].is_null() && truths[at].boolean() == decisive;

@@ -47,7 +47,8 @@ void AppendText(const Expr& expr, bool is_operand, std::string& out) {
     case kConstant: {
       const std::string text = expr.constant.Text(expr.type);
       const bool is_bare = expr.constant.is_null() || IsNumeric(expr.type.kind) ||
-                           expr.type.kind == TypeKind::kBoolean;
+                           expr.type.kind == TypeKind::kBoolean ||
+                           expr.type.kind == TypeKind::kUntypedNumber;
       out += is_bare ? text : Quoted(text);
       return;
     }
@@ -55,6 +56,7 @@ void AppendText(const Expr& expr, bool is_operand, std::string& out) {
       out += expr.name;
       return;
     case kCall:
+      if (expr.name == "NUMERIC") return AppendText(*expr.arguments[0], is_operand, out);
       if (expr.arguments.size() != 2 || IsWord(expr.name)) return AppendCall(expr, expr.name, out);
       return AppendOperation(expr, expr.name, is_operand, out);
     case kCompare:

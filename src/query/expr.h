@@ -16,6 +16,16 @@ namespace colonnade::query {
 // computes has a slot of its own, so no operator has to renumber any.
 using Slot = size_t;
 
+// Hands out the slots of one statement.
+class SlotCounter {
+ public:
+  Slot New() { return count_++; }
+  size_t count() const { return count_; }
+
+ private:
+  size_t count_ = 0;
+};
+
 struct Column {
   Slot slot = 0;
   DataType type = {};
@@ -60,7 +70,8 @@ struct Expr {
   Kind kind = Kind::kConstant;
   DataType type = {TypeKind::kNull};
   std::vector<ExprPtr> arguments = {};
-  // Of a column or a function, as a plan shows it. Calls with one name and type compute the same.
+  // Of a column or a function, as a plan shows it. Calls with one name and type compute the same. A
+  // number that was written in the statement has its spelling here, which may have more digits.
   std::string name = {};
 
   // Each of these is for some kinds only.

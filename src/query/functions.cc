@@ -1,6 +1,10 @@
 #include "query/functions.h"
 
+#include <fmt/core.h>
+#include <algorithm>
+#include <cassert>
 #include <cstdint>
+#include "colonnade/error.h"
 #include "query/operations.h"
 
 namespace colonnade::query {
@@ -28,6 +32,19 @@ const std::vector<Function>& AllFunctions() {
     return all;
   }();
   return functions;
+}
+
+ExprPtr CallFunction(std::string_view name, Arguments arguments) {
+  const auto function = std::ranges::find(AllFunctions(), name, &Function::name);
+  assert(function != AllFunctions().end());
+  const auto [_, least, most, bind] = *function;
+  if (arguments.size() >= least && arguments.size() <= most)
+    return bind(name, std::move(arguments));
+  const std::string counts = least == most      ? std::to_string(least)
+                             : most == SIZE_MAX ? fmt::format("{} or more", least)
+                                                : fmt::format("{} or {}", least, most);
+  throw Error(Code::kInvalidArgument, fmt::format("{} takes {} argument{}, not {}", name, counts,
+                                                  most == 1 ? "" : "s", arguments.size()));
 }
 
 }  // namespace colonnade::query

@@ -27,4 +27,8 @@ std::span<const Function> TimeFunctions();
 // Returns the functions of all groups, and those for values of any type.
 const std::vector<Function>& AllFunctions();
 
+// Returns the call of one of those. Throws kInvalidArgument for a wrong number of arguments.
+// REQUIRES: there is a function of that name.
+ExprPtr CallFunction(std::string_view name, Arguments arguments);
+
 }  // namespace colonnade::query

@@ -20,7 +20,7 @@ std::optional<std::string_view> JoinKeys::Of(size_t row) {
     const TypeKind kind = keys_[at].left->type.kind;
     const TypeKind own = side_ == Side::kLeft ? kind : keys_[at].right->type.kind;
     Datum value = values_[at][row];
-    if (own != kind && !value.is_null()) value = EqualNumber(value, own, kind);
+    if (IsNumeric(own) && !value.is_null()) value = EqualNumber(value, own, kind);
     if (value.is_null()) return std::nullopt;
     AppendOrderedKey(kind, value, key_);
   }

@@ -17,8 +17,9 @@ class LimitPlan final : public Plan {
   }
 
   std::vector<std::string> Explain(const Context& context) const override {
-    std::string text = count_ ? fmt::format("Limit {}", *count_) : "All rows";
-    if (offset_ != 0) text += fmt::format(" after the first {}", offset_);
+    std::string text =
+        count_ ? fmt::format("Limit {}", *count_) : fmt::format("Offset {}", offset_);
+    if (count_ && offset_ != 0) text += fmt::format(" after the first {}", offset_);
     return Stage(text, context, {&input_, 1});
   }
 

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 #include <algorithm>
+#include <map>
 #include "colonnade/error.h"
 #include "model/types.h"
 #include "query/cast.h"
@@ -15,9 +16,72 @@ using Kind = Expr::Kind;
 
 constexpr DataType kTruth{kBoolean};
 
-// Casts two operands so that they have a comparator. Numbers keep their kinds, since no one kind
-// holds them all exactly.
+// An OR of fewer operands stays as it was written, which is how EXPLAIN shows it.
+constexpr size_t kLongOr = 100;
+
+// Gathers equalities with constants into one set for each probe, so that a row is tested by one
+// binary search.
+class EqualitySets {
+ public:
+  // REQUIRES: the two have a comparator.
+  void Add(const ExprPtr& probe, const Expr& constant) {
+    const Expr* const argument = ArgumentOfNumeric(*probe);
+    const Expr& column = argument != nullptr ? *argument : *probe;
+    std::vector<size_t>& alike = places_[column.kind == Kind::kColumn ? column.slot : SIZE_MAX];
+    auto place =
+        std::ranges::find_if(alike, [&](size_t at) { return IsSame(*sets_[at].first, *probe); });
+    if (place == alike.end()) {
+      place = alike.insert(place, sets_.size());
+      sets_.emplace_back(probe, std::make_shared<ValueSet>(probe->type.kind));
+    }
+    sets_[*place].second->Add(constant.type.kind, constant.constant);
+  }
+
+  // Returns a test for each set, and then `others`.
+  std::vector<ExprPtr> Before(const std::vector<ExprPtr>& others) {
+    std::vector<ExprPtr> tests;
+    for (const auto& [probe, set] : sets_) {
+      set->Seal();
+      tests.push_back(Make({.kind = Kind::kIn, .type = kTruth, .arguments = {probe}, .set = set}));
+    }
+    tests.insert(tests.end(), others.begin(), others.end());
+    return tests;
+  }
+
+ private:
+  std::vector<std::pair<ExprPtr, std::shared_ptr<ValueSet>>> sets_;
+  std::map<Slot, std::vector<size_t>> places_;  // In `sets_`, by the column that the probe is of.
+};
+
+bool IsEqualityOfColumn(const Expr& test) {
+  if (test.kind != Kind::kCompare || test.comparison != Comparison::kIn ||
+      !test.arguments[1]->is_constant())
+    return false;
+  const Expr* const argument = ArgumentOfNumeric(*test.arguments[0]);
+  return (argument != nullptr ? *argument : *test.arguments[0]).kind == Kind::kColumn;
+}
+
+void MakeComparableWithUntyped(ExprPtr& untyped, ExprPtr& other) {
+  const TypeKind kind = other->type.kind;
+  if (IsNumeric(kind)) {
+    untyped = Numeric(std::move(untyped));
+    other = Numeric(std::move(other));
+  } else if (kind == kUntypedNumber || (IsString(kind) && untyped->type.kind == kUntypedNumber)) {
+    for (ExprPtr* side : {&untyped, &other}) {
+      if ((*side)->type.kind != kUntypedNumber) *side = Cast(*side, {kUntypedNumber});
+    }
+  } else if (kind == kNull || (kind == kBoolean && other->is_constant())) {
+    other = Cast(std::move(other), untyped->type);
+  } else if (!IsString(kind)) {
+    untyped = Cast(std::move(untyped), other->type, CastMode::kTry);
+  }
+}
+
+}  // namespace
+
 void MakeComparable(ExprPtr& left, ExprPtr& right) {
+  if (IsUntypedValue(*left)) return MakeComparableWithUntyped(left, right);
+  if (IsUntypedValue(*right)) return MakeComparableWithUntyped(right, left);
   left = Meeting(std::move(left), right->type);
   right = Meeting(std::move(right), left->type);
   const TypeKind a = left->type.kind;
@@ -37,8 +101,6 @@ void MakeComparable(ExprPtr& left, ExprPtr& right) {
   }
 }
 
-}  // namespace
-
 ExprPtr AsCondition(ExprPtr expr, std::string_view place) {
   expr = Meeting(std::move(expr), kTruth);
   if (expr->type == kTruth) return expr;
@@ -48,7 +110,9 @@ ExprPtr AsCondition(ExprPtr expr, std::string_view place) {
 }
 
 ExprPtr AsNumber(ExprPtr expr, std::string_view place) {
-  const DataType loose{expr->type.kind == kNull ? kInteger : kDouble};
+  const DataType loose{expr->type.kind == kNull ? kInteger
+                       : IsUntypedValue(*expr)  ? kDecimal
+                                                : kDouble};
   expr = Meeting(std::move(expr), loose);
   if (IsNumeric(expr->type.kind)) return expr;
   throw Error(Code::kTypeMismatch,
@@ -68,6 +132,15 @@ ExprPtr Call(std::string name, DataType type, std::vector<ExprPtr> arguments,
 ExprPtr Connect(Kind kind, std::vector<ExprPtr> operands) {
   for (ExprPtr& operand : operands)
     operand = AsCondition(std::move(operand), kind == Kind::kAnd ? "AND" : "OR");
+  if (kind == Kind::kOr && operands.size() > kLongOr) {
+    EqualitySets sets;
+    std::erase_if(operands, [&sets](const ExprPtr& test) {
+      if (!IsEqualityOfColumn(*test)) return false;
+      sets.Add(test->arguments[0], *test->arguments[1]);
+      return true;
+    });
+    operands = sets.Before(operands);
+  }
   if (operands.size() == 1) return operands.front();
   return Make({.kind = kind, .type = kTruth, .arguments = std::move(operands)});
 }
@@ -93,32 +166,33 @@ ExprPtr Compare(Comparison comparison, ExprPtr left, ExprPtr right) {
                .comparison = comparison});
 }
 
-// The constants that need no cast of the probe become one set. Each other item is an equality.
 ExprPtr In(ExprPtr probe, std::vector<ExprPtr> list) {
-  auto set = std::make_shared<ValueSet>(probe->type.kind);
-  std::vector<ExprPtr> alternatives;
+  EqualitySets sets;
+  std::vector<ExprPtr> others;
   for (ExprPtr& item : list) {
-    ExprPtr same_probe = probe;
-    MakeComparable(same_probe, item);
-    if (same_probe == probe && item->is_constant()) {
-      set->Add(item->type.kind, item->constant);
+    ExprPtr comparable = probe;
+    MakeComparable(comparable, item);
+    if (item->is_constant()) {
+      sets.Add(comparable, *item);
     } else {
-      alternatives.push_back(Compare(Comparison::kIn, probe, std::move(item)));
+      others.push_back(Compare(Comparison::kIn, std::move(comparable), std::move(item)));
     }
   }
-  if (alternatives.size() < list.size()) {
-    set->Seal();
-    alternatives.insert(
-        alternatives.begin(),
-        Make({.kind = Kind::kIn, .type = kTruth, .arguments = {probe}, .set = std::move(set)}));
-  }
-  return Connect(Kind::kOr, std::move(alternatives));
+  return Connect(Kind::kOr, sets.Before(others));
 }
 
-DataType PrepareProbe(ExprPtr& probe, DataType values) {
-  ExprPtr stand_in = ColumnExpr({.type = values}, "the subquery");
-  MakeComparable(probe, stand_in);
-  return stand_in->type;
+ExprPtr IsTrue(ExprPtr condition) {
+  return Coalesce(
+      {AsCondition(std::move(condition), "IS"), Constant(kTruth, Datum::OfBoolean(false))});
+}
+
+ExprPtr Matches(ExprPtr text, PatternMatcher regexp) {
+  if (!IsString(text->type.kind)) text = Cast(std::move(text), {kText});
+  const ExprPtr pattern = Constant({kBytes}, Datum::OfBytes(regexp.pattern().text));
+  return Call("=~", kTruth, {std::move(text), pattern},
+              [regexp = std::move(regexp)](const Datum* x, Arena&) {
+                return Datum::OfBoolean(regexp.Matches(x->bytes()));
+              });
 }
 
 ExprPtr Case(std::vector<ExprPtr> arguments) {

@@ -3,6 +3,7 @@
 #include <span>
 #include <string_view>
 #include <vector>
+#include "model/pattern_matcher.h"
 #include "query/expr.h"
 
 // SQL's operators. Each function makes an expression, with the casts that its operands need, or
@@ -19,9 +20,13 @@ ExprPtr IsNull(ExprPtr operand);
 // Comparison::kIn is equality. REQUIRES: it is that, an inequality, or one of the four orderings.
 ExprPtr Compare(Comparison comparison, ExprPtr left, ExprPtr right);
 ExprPtr In(ExprPtr probe, std::vector<ExprPtr> list);
-// Returns the type to which the values of a subquery must be cast for `probe IN (...)`, and casts
-// the probe if that is needed too.
-DataType PrepareProbe(ExprPtr& probe, DataType values);
+// Casts two operands so that they have a comparator. Numbers keep their kinds, since no one kind
+// holds them all exactly. An untyped value that is not of the other's type becomes NULL.
+void MakeComparable(ExprPtr& left, ExprPtr& right);
+// Returns whether the condition is true, which is never NULL.
+ExprPtr IsTrue(ExprPtr condition);
+// Returns whether a string matches.
+ExprPtr Matches(ExprPtr text, PatternMatcher regexp);
 
 // The arguments are pairs of a condition and a result, and then the default.
 ExprPtr Case(std::vector<ExprPtr> arguments);

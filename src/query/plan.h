@@ -9,6 +9,7 @@
 #include "api/row_store.h"
 #include "query/accumulator.h"
 #include "query/context.h"
+#include "query/order.h"
 
 namespace colonnade::query {
 
@@ -77,9 +78,6 @@ inline bool IsFull(const RowBatch& batch) {
 
 // The stages. Each has a file of its own.
 
-// Yields what `read` gives of a table, with the columns in `slots`.
-PlanPtr Scan(std::shared_ptr<RowStore> table, std::string name, RowRead read,
-             const std::vector<Slot>& slots);
 // Yields a row for each list of expressions, which have the columns' types and read no column.
 PlanPtr Values(std::vector<Column> columns, std::vector<std::vector<ExprPtr>> rows);
 // Yields the rows for which the condition is true. Without one it returns `input`.
@@ -91,16 +89,11 @@ PlanPtr Limit(PlanPtr input, int64_t offset, std::optional<int64_t> count);
 // Yields the rows of each input in turn. REQUIRES: they all have the same columns.
 PlanPtr Append(std::vector<PlanPtr> inputs);
 
-struct SortColumn {
-  Column column = {};
-  std::string name = {};
-  bool descending = false;
-  bool nulls_first = true;
-};
-
-// Yields the rows in order, and those that tie in the order of `input`. If `keep` is not 0, no more
-// than so many are needed. It spills.
-PlanPtr Sort(PlanPtr input, std::vector<SortColumn> order, int64_t keep);
+// Yields the rows that do not lie before the window's start, in the order of `input`.
+PlanPtr From(PlanPtr input, const Window& window);
+// Yields the window's rows in its order, and perhaps some that follow. Those that tie keep the
+// order of `input`. It spills.
+PlanPtr Sort(PlanPtr input, const Window& window);
 
 // Yields a row for each combination of the keys' values, in no order, or one row if there are no
 // keys. It spills.

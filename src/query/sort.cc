@@ -1,24 +1,15 @@
 #include <fmt/core.h>
 #include "model/ordered_bytes.h"
-#include "model/types.h"
+#include "query/cast.h"
 #include "query/plan.h"
 #include "spill/sorter.h"
 
 namespace colonnade::query {
 namespace {
 
-void AppendSortKey(const SortColumn& how, const Datum& value, std::string& key) {
-  key += value.is_null() == how.nulls_first ? '\0' : '\1';
-  if (value.is_null()) return;
-  const size_t start = key.size();
-  AppendOrderedKey(how.column.type.kind, value, key);
-  for (size_t at = start; how.descending && at < key.size(); ++at)
-    key[at] = static_cast<char>(~key[at]);
-}
-
 class SortPlan final : public Plan {
  public:
-  SortPlan(PlanPtr input, std::vector<SortColumn> order, int64_t keep)
+  SortPlan(PlanPtr input, std::vector<OrderKey> order, int64_t keep)
       : Plan(input->columns()), input_(std::move(input)), order_(std::move(order)), keep_(keep) {}
 
   OperatorPtr Open(Context& context) const override {
@@ -27,8 +18,10 @@ class SortPlan final : public Plan {
 
   std::vector<std::string> Explain(const Context& context) const override {
     std::string text;
-    for (const SortColumn& key : order_)
-      text += (text.empty() ? "Sort by " : ", ") + key.name + (key.descending ? " DESC" : "");
+    for (const OrderKey& key : order_)
+      text += (text.empty() ? "Sort by " : ", ") + ToText(*key.value) +
+              (ArgumentOfNumeric(*key.value) != nullptr ? " NUMERIC" : "") +
+              (key.descending ? " DESC" : "");
     if (keep_ != 0) text += fmt::format(", keeping {}", keep_);
     return Stage(text, context, {&input_, 1});
   }
@@ -57,12 +50,12 @@ class SortPlan final : public Plan {
     void SortInput(RowBatch& batch) {
       std::string key;
       std::string fields;
+      OrderEncoder order(plan_.order_);
       for (uint64_t number = 0; input_->Next(batch);) {
+        order.Load(batch, context_);
         for (size_t row = 0; row < batch.size; ++row) {
-          key.clear();
           fields.clear();
-          for (const SortColumn& how : plan_.order_)
-            AppendSortKey(how, batch.columns[how.column.slot][row], key);
+          order.Encode(row, key);
           // Ties keep their order, so that LIMIT and OFFSET cut one and the same list.
           AppendUint64(key, number++);
           WriteRow(plan_.columns(), batch, row, fields);
@@ -74,20 +67,22 @@ class SortPlan final : public Plan {
     }
 
     const SortPlan& plan_;
-    const Context& context_;
+    Context& context_;
     OperatorPtr input_;  // Until it has been read.
     Sorter sorter_;
   };
 
   const PlanPtr input_;
-  const std::vector<SortColumn> order_;
+  const std::vector<OrderKey> order_;
   const int64_t keep_;
 };
 
 }  // namespace
 
-PlanPtr Sort(PlanPtr input, std::vector<SortColumn> order, int64_t keep) {
-  return std::make_shared<SortPlan>(std::move(input), std::move(order), keep);
+PlanPtr Sort(PlanPtr input, const Window& window) {
+  if (window.order.empty()) return input;
+  return std::make_shared<SortPlan>(From(std::move(input), window), window.order,
+                                    window.may_take_more ? 0 : window.count);
 }
 
 }  // namespace colonnade::query

@@ -5,7 +5,6 @@
 #include <clocale>
 #include <cwctype>
 #include "colonnade/error.h"
-#include "model/pattern_matcher.h"
 #include "model/types.h"
 #include "query/cast.h"
 #include "query/functions.h"
@@ -16,8 +15,9 @@ namespace {
 
 using enum TypeKind;
 
-// Returns the expression as TEXT, unless it is BYTES.
+// Returns the expression as TEXT, unless it is BYTES or an untyped value, which need not be UTF-8.
 ExprPtr AsString(ExprPtr expr) {
+  if (IsUntypedValue(*expr)) return Cast(std::move(expr), {kUntyped});
   return expr->type.kind == kBytes ? expr : Cast(std::move(expr), {kText});
 }
 
@@ -34,7 +34,7 @@ bool IsContinuation(char byte) { return (byte & 0xc0) == 0x80; }
 size_t SizeOfFirst(std::string_view text, TypeKind kind, Int128 count) {
   size_t size = 0;
   for (; count > 0 && size < text.size(); --count) {
-    for (++size; kind == kText && size < text.size() && IsContinuation(text[size]);) ++size;
+    for (++size; kind != kBytes && size < text.size() && IsContinuation(text[size]);) ++size;
   }
   return size;
 }
@@ -69,7 +69,7 @@ ExprPtr BindLength(std::string_view /*name*/, Arguments in) {
   return Call("LENGTH", {kInteger}, in, [kind](const Datum* x, Arena&) {
     return Datum::OfInteger(
         std::ssize(x->bytes()) -
-        (kind == kText ? std::ranges::count_if(x->bytes(), IsContinuation) : 0));
+        (kind != kBytes ? std::ranges::count_if(x->bytes(), IsContinuation) : 0));
   });
 }
 
@@ -90,7 +90,7 @@ ExprPtr BindTrim(std::string_view name, Arguments in) {
                 }
                 while (ends && !text.empty()) {
                   size_t last = text.size() - 1;
-                  while (type.kind == kText && last > 0 && IsContinuation(text[last])) --last;
+                  while (type.kind != kBytes && last > 0 && IsContinuation(text[last])) --last;
                   if (!is_unwanted(text.substr(last))) break;
                   text = text.substr(0, last);
                 }
@@ -156,16 +156,6 @@ ExprPtr BindAffix(std::string_view name, Arguments in) {
               });
 }
 
-ExprPtr BindRegexp(std::string_view /*name*/, Arguments in) {
-  AsStrings(in);
-  if (!in[1]->is_constant())
-    throw Error(Code::kInvalidArgument, "a regular expression must be a constant");
-  const PatternMatcher regexp(Pattern::Regex(in[1]->constant.Text(in[1]->type)));
-  return Call("=~", {kBoolean}, in, [regexp](const Datum* x, Arena&) {
-    return Datum::OfBoolean(regexp.Matches(x->bytes()));
-  });
-}
-
 // After a mismatch only the latest "%" takes one more character, since any earlier choice that
 // could lead to a match is covered by that. So the work is at most the product of the two sizes.
 bool IsLike(std::string_view text, std::string_view pattern, std::string_view escape,
@@ -216,13 +206,11 @@ ExprPtr BindLike(std::string_view name, Arguments in) {
 constexpr Function kFunctions[] = {
     {"=$", 2, 2, BindAffix},
     {"=^", 2, 2, BindAffix},
-    {"=~", 2, 2, BindRegexp},
     {"ILIKE", 2, 3, BindLike},
     {"LENGTH", 1, 1, BindLength},
     {"LIKE", 2, 3, BindLike},
     {"LOWER", 1, 1, BindCase},
     {"LTRIM", 1, 2, BindTrim},
-    {"REGEXP", 2, 2, BindRegexp},
     {"REPLACE", 3, 3, BindReplace},
     {"RTRIM", 1, 2, BindTrim},
     {"SUBSTR", 2, 3, BindSubstring},

@@ -9,7 +9,7 @@ namespace colonnade::query {
 void ValueSet::Add(TypeKind kind, const Datum& value) {
   is_empty_ = false;
   has_null_ |= value.is_null();
-  const Datum equal = value.is_null() || kind == kind_ ? value : EqualNumber(value, kind, kind_);
+  const Datum equal = value.is_null() || !IsNumeric(kind) ? value : EqualNumber(value, kind, kind_);
   if (!equal.is_null()) values_.push_back(CopyTo(arena_, kind_, equal));
 }
 

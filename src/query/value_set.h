@@ -12,7 +12,7 @@ class ValueSet {
   explicit ValueSet(TypeKind kind) : kind_(kind) {}
 
   // Adds a value, which may be NULL. A number that no value of the set's type equals is left out.
-  // REQUIRES: `kind` is that of the set, or both are numeric.
+  // REQUIRES: `kind` and that of the set have a comparator.
   void Add(TypeKind kind, const Datum& value);
   // Sorts the values and drops repeats. REQUIRES: it is called after the last Add().
   void Seal();

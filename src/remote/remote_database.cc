@@ -21,15 +21,26 @@ auto WithPath(std::string_view path) {
   return [path](auto& in) { in.path = path; };
 }
 
-Rows RowsOf(rpc::SqlReply reply, std::shared_ptr<Connections> server, const std::stop_token& stop) {
+Rows RowsOf(const std::vector<rpc::ResultColumn>& wire, BatchIteratorPtr<CellView> batches) {
   std::vector<ResultColumn> columns;
-  for (const rpc::ResultColumn& column : reply.columns)
+  for (const rpc::ResultColumn& column : wire)
     columns.push_back({column.name, FromWire(column.type)});
-  if (columns.empty()) throw Error(Code::kProtocolError, "the server sent rows without columns");
   auto unpack = [columns](const CellView& cell) { return UnpackRows(columns, cell.value); };
-  return {columns, Stream(stages::Transform(ReadPages(std::move(server), std::move(reply.rows),
-                                                      /*can_rewind=*/false, stop),
-                                            std::move(unpack)))};
+  return {columns, Stream(stages::Transform(std::move(batches), std::move(unpack)))};
+}
+
+hql::Result ResultOfQuery(rpc::SqlReply reply, std::shared_ptr<Connections> server,
+                          const std::stop_token& stop) {
+  const auto summary = std::make_shared<QuerySummary>();
+  BatchIteratorPtr<CellView> cells =
+      ReadPages(std::move(server), std::move(reply.page), /*can_rewind=*/false, stop, summary);
+  if (!reply.columns.empty())
+    return {.rows = RowsOf(reply.columns, std::move(cells)), .summary = summary};
+  hql::Result result{.cells = Stream(std::move(cells)), .table = reply.table, .summary = summary};
+  if (reply.__isset.headings) result.headings.emplace();
+  for (const rpc::Heading& heading : reply.headings)
+    result.headings->push_back({FromWire(heading.columns), FromWire(heading.type)});
+  return result;
 }
 
 class RemoteDatabase final : public Database, public SqlServer {
@@ -127,18 +138,19 @@ class RemoteDatabase final : public Database, public SqlServer {
 
   SqlServer* sql_server() override { return this; }
 
-  std::optional<SqlResult> Run(const SqlCall& call) override {
+  std::optional<hql::Result> Run(const SqlCall& call) override {
     const auto fill = [&call](auto& in) {
       in.current_namespace = call.current_namespace;
       in.statement = call.statement;
       for (const Literal& parameter : call.parameters) in.parameters.push_back(ToWire(parameter));
-      in.only_for_table = call.only_for_table.value_or("");
+      in.local_times = call.local_times;
     };
     rpc::SqlReply reply = server_->Call(COLONNADE_METHOD(sql_execute), fill, call.stop);
     if (reply.is_declined) return std::nullopt;
-    if (reply.__isset.rows) return SqlResult{RowsOf(std::move(reply), server_, call.stop)};
-    return SqlResult{.changed_rows = reply.__isset.changed_rows ? std::optional(reply.changed_rows)
-                                                                : std::nullopt};
+    if (reply.__isset.page) return ResultOfQuery(std::move(reply), server_, call.stop);
+    hql::Result result;
+    if (reply.__isset.changed_rows) result.changed_rows = reply.changed_rows;
+    return result;
   }
 
  private:

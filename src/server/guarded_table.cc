@@ -32,17 +32,23 @@ class GuardedRowStore final : public RowStore {
       : store_(std::move(store)), check_(std::move(check)) {}
 
   // To open it took the grant to read.
+  uint32_t id() const override { return store_->id(); }
   const TableShape& shape() const override { return store_->shape(); }
   const std::vector<IndexDefinition>& indexes() const override { return store_->indexes(); }
   Workspace workspace() const override { return store_->workspace(); }
   Limits limits() const override { return store_->limits(); }
 
-  std::unique_ptr<RowReader> Read(const RowRead& read, const ReadOptions& options) override {
-    return With(kRead).Read(read, options);
+  std::unique_ptr<RowAccess> Choose(const RowRead& read, const ReadContext& context) override {
+    return With(kRead).Choose(read, context);
   }
-  std::vector<std::string> Explain(const RowRead& read, const ReadOptions& options) override {
-    return With(kRead).Explain(read, options);
+  std::unique_ptr<CellFetcher> Fetch(const CellChoice& cells, const ReadContext& context) override {
+    return With(kRead).Fetch(cells, context);
   }
+  Stream<CellView> FetchAll(const CellChoice& cells, const ReadContext& context) override {
+    return With(kRead).FetchAll(cells, context);
+  }
+  double EstimateRows() override { return With(kRead).EstimateRows(); }
+  int64_t EstimateBytes() override { return With(kRead).EstimateBytes(); }
   void Edit(std::span<const std::string> likely_keys,
             absl::FunctionRef<void(RowTransaction&)> body) override {
     With(kWrite).Edit(likely_keys, body);

@@ -3,24 +3,19 @@
 #include <string_view>
 #include <vector>
 
-#include "colonnade/batch_iterator.h"
 #include "colonnade/internal/arena.h"
 
 namespace colonnade {
 
-// What passes between the stages of a row query: a row, a joined pair or a group.
+// What a Sorter sorts.
 struct Record {
-  std::string_view key = {};     // An order key.
-  std::string_view fields = {};  // Packed.
+  std::string_view key = {};
+  std::string_view fields = {};
 };
-
-using Records = BatchIteratorPtr<Record>;
 
 // A list of records that owns their bytes.
 class RecordBatch {
  public:
-  using value_type = Record;
-
   void push_back(const Record& record) {
     records_.push_back({arena_.Copy(record.key), arena_.Copy(record.fields)});
   }
@@ -34,8 +29,6 @@ class RecordBatch {
 
   // The vector may have twice the room that it uses.
   size_t bytes() const { return arena_.bytes() + 2 * records_.size() * sizeof(Record); }
-  // Whether a stage should pass it on.
-  bool is_full() const { return bytes() >= size_t{128} << 10; }
   std::vector<Record>& records() { return records_; }
 
  private:

@@ -4,7 +4,6 @@
 #include <cstring>
 #include <span>
 
-#include "exec/reading_producer.h"
 #include "exec/task.h"
 
 namespace colonnade {
@@ -156,37 +155,6 @@ void Sorter::Spill() {
   for (const Record& record : buffer_.records()) Append(record, *file_);
   runs_.push_back(file_->EndExtent());
   buffer_.clear();
-}
-
-Records Sort(Records source, Workspace workspace, SortOptions options) {
-  struct Sorting final : stages::ReadingProducer<Record, RecordBatch> {
-    Sorting(Records input, Workspace space, SortOptions sort)
-        : ReadingProducer(std::move(input)), workspace(std::move(space)), options(sort) {}
-
-    bool Produce(RecordBatch& batch, std::stop_token stop) override {
-      if (!sorter) {
-        sorter.emplace(workspace, options, stop);
-        while (WaitForNext(source())) sorter->Add(source().Current());
-        CloseSource();
-        sorter->Start();
-      }
-      while (const Record* const record = sorter->Next()) {
-        batch.push_back(*record);
-        if (batch.is_full()) return true;
-      }
-      return false;
-    }
-
-    bool CanRewind() const noexcept override { return true; }
-    void Rewind() override {
-      if (sorter) sorter->Start();
-    }
-
-    const Workspace workspace;
-    const SortOptions options;
-    std::optional<Sorter> sorter;
-  };
-  return MakeSource(std::make_unique<Sorting>(std::move(source), std::move(workspace), options));
 }
 
 }  // namespace colonnade

@@ -52,7 +52,4 @@ class Sorter {
   std::unique_ptr<Merger> merger_;
 };
 
-// The same as a stage, which reads all of its source in the first load. It can rewind.
-Records Sort(Records source, Workspace workspace, SortOptions options);
-
 }  // namespace colonnade

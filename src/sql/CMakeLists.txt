@@ -1,6 +1,7 @@
 colonnade_layer(sql
   SOURCES
     bind/binder.cc
+    bind/cells.cc
     bind/expressions.cc
     bind/from.cc
     bind/grouping.cc
@@ -8,9 +9,11 @@ colonnade_layer(sql
     bind/queries.cc
     bind/scope.cc
     bind/select.cc
+    bind/where.cc
     parse/expressions.cc
     parse/grammar.cc
     parse/lexer.cc
+    parse/options.cc
     parse/parser.cc
     parse/queries.cc
     parse/tokens.cc
@@ -19,4 +22,4 @@ colonnade_layer(sql
     run/run.cc
     run/statements.cc
   PUBLIC colonnade_query
-  PRIVATE absl::strings)
+  PRIVATE absl::strings colonnade_formats)

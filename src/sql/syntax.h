@@ -7,8 +7,8 @@
 #include <string_view>
 #include <variant>
 #include <vector>
-#include "colonnade/condition.h"
-#include "colonnade/data_type.h"
+#include "colonnade/hql.h"
+#include "model/text.h"
 
 // The syntax tree of queries and changes. It views the text of its statement.
 namespace colonnade::sql {
@@ -23,6 +23,7 @@ inline constexpr int kLevelsPerQuery = 6;
 struct Name {
   std::string text = {};
   std::string_view source = {};
+  std::string qualifier = {};  // Of a column that is written to.
 };
 
 struct Query;
@@ -31,9 +32,10 @@ using QueryPtr = std::shared_ptr<const Query>;
 struct Expr {
   enum class Kind : uint8_t {
     kLiteral,   // Also a parameter. `literal` has it.
-    kColumn,    // [table.]name
+    kColumn,    // [table.]name[:qualifier]
     kStar,      // [table.]*
     kOperator,  // `name` is its symbol or its words, such as "<=" or "IS NULL".
+    kTuple,     // Values in parentheses, with commas between them.
     kCall,      // `name` is the function's, in upper case.
     kCast,      // To `type`. `name` is CAST or TRY_CAST.
     kSubquery,  // `name` is "", "EXISTS", or "IN" with the probe as the argument.
@@ -46,10 +48,16 @@ struct Expr {
 
   Literal literal = {};
   std::optional<std::string> table = {};
+  Pattern qualifier = {};  // kAny if there is none. "family:*" has the empty prefix.
   DataType type = {};
   QueryPtr query = {};
   bool is_distinct = false;  // Of an aggregate.
   int depth = 1;
+
+  // Whether it is that word alone, in any letter case and not in quotes.
+  bool IsWord(std::string_view word) const {
+    return kind == Kind::kColumn && EqualsIgnoringCase(source, word);
+  }
 };
 
 // What follows FROM: a table, a subquery, or else a join of two inputs.
@@ -59,6 +67,9 @@ struct TableExpr {
   std::optional<Name> table = {};
   QueryPtr query = {};
   std::optional<Name> alias = {};
+  // It is CELLS(table), or CELLS(table, family).
+  bool is_of_versions = false;
+  std::optional<Name> family = {};
 
   Join join = Join::kInner;
   std::vector<TableExpr> inputs = {};
@@ -78,6 +89,7 @@ struct Select {
   bool follows_union_all = false;
   std::vector<std::vector<Expr>> values = {};
 
+  bool says_cells = false;
   bool is_distinct = false;
   std::vector<SelectItem> items = {};
   std::optional<TableExpr> from = {};
@@ -90,6 +102,7 @@ struct OrderKey {
   Expr expr = {};
   bool descending = false;
   bool nulls_first = true;
+  bool is_numeric = false;
 };
 
 // A query that WITH names.
@@ -107,10 +120,35 @@ struct Query {
   std::optional<Expr> offset = {};
 };
 
-struct Explain {
+// A query that is a statement, with the options that only such a one may have.
+struct Retrieval {
+  enum class Explain : uint8_t { kNo, kPlan, kAnalyze };
+
   Query query = {};
-  bool analyzes = false;
+  Explain explain = Explain::kNo;
+  // All of the query that decides its rows and their order.
+  std::string_view identity = {};
+  std::optional<Name> after = {};
+  std::optional<Name> before = {};
+
+  // These are as in a ScanSpec.
+  int32_t versions = 0;
+  int64_t cell_offset = 0;
+  int64_t cell_limit = 0;
+  int64_t cell_limit_per_family = 0;
+  bool do_not_cache = false;
+  // The first option that only a query of cells can follow, if there is one.
+  std::string_view cell_option = {};
+
+  // These are for whoever holds the result.
+  hql::CellFormat format = {};
+  std::optional<std::string> file = {};
+  // The strings that the word TIMESTAMP is compared with.
+  std::vector<std::string> times = {};
 };
+
+// SHOW TABLES WITH SIZES.
+struct ShowSizes {};
 
 struct SetClause {
   Name column = {};
@@ -149,6 +187,6 @@ struct CreateTableAs {
   Query rows = {};
 };
 
-using Statement = std::variant<Query, Explain, Insert, Change, Truncate, CreateTableAs>;
+using Statement = std::variant<Retrieval, ShowSizes, Insert, Change, Truncate, CreateTableAs>;
 
 }  // namespace colonnade::sql

@@ -32,21 +32,6 @@ colonnade_layer(table
     maintenance/sweep.cc
     maintenance/verify.cc
     peer_messages.cc
-    query/access.cc
-    query/cell_fetch.cc
-    query/entry_reader.cc
-    query/estimate.cc
-    query/grouping.cc
-    query/index_match.cc
-    query/join_plan.cc
-    query/join_stages.cc
-    query/page.cc
-    query/pipeline.cc
-    query/planner.cc
-    query/row_reader.cc
-    query/row_shape.cc
-    query/row_walk.cc
-    query/total.cc
     query_registry.cc
     read/backward_cursor.cc
     read/cell_filter.cc
@@ -56,17 +41,27 @@ colonnade_layer(table
     read/merged_source.cc
     read/page_reader.cc
     read/read_ahead.cc
+    read/row_candidates.cc
     read/row_count.cc
     read/row_filter.cc
     read/scan.cc
     read/scan_plan.cc
     read/segment_reader.cc
     read/slicer.cc
-    typed/key_conditions.cc
-    typed/local_row_store.cc
-    typed/row_changes.cc
+    rows/access.cc
+    rows/cell_fetcher.cc
+    rows/cell_reader.cc
+    rows/entry_reader.cc
+    rows/estimate.cc
+    rows/index_match.cc
+    rows/key_conditions.cc
+    rows/local_access.cc
+    rows/local_row_store.cc
+    rows/row_changes.cc
+    rows/row_lister.cc
+    rows/row_order.cc
+    rows/row_walk.cc
     typed/typed_cells.cc
-    typed/typed_read.cc
     typed/typed_table.cc
     write/claims.cc
     write/commit.cc
@@ -80,4 +75,4 @@ colonnade_layer(table
     write/row_tombstones.cc
     write/table_transaction.cc
   PUBLIC colonnade_api colonnade_index colonnade_spill
-  PRIVATE nlohmann_json::nlohmann_json)
+  PRIVATE absl::flat_hash_map colonnade_query nlohmann_json::nlohmann_json)

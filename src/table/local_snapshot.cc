@@ -23,20 +23,16 @@ struct PinnedView {
 
 TableViewPtr LocalSnapshot::View(const std::shared_ptr<Core>& core, const TableState& table,
                                  const std::shared_ptr<const Snapshot>& snapshot) {
-  std::shared_ptr<const Layout> layout = table.layout();
-  auto local = std::dynamic_pointer_cast<const LocalSnapshot>(snapshot);
-  if (!snapshot) {
-    local = std::make_shared<LocalSnapshot>(core);
-    // A layout that stood both before and after the snapshot is the snapshot's, unless a peer
-    // has replaced it.
-    if (!table.StillHas(*layout) || core->engine->peers() != nullptr) {
-      layout = local->LayoutOf(table);
-    }
-  } else if (local && local->core_ == core) {
-    layout = local->LayoutOf(table);
-  } else {
+  const std::shared_ptr<const LocalSnapshot> local =
+      snapshot ? std::dynamic_pointer_cast<const LocalSnapshot>(snapshot)
+               : std::make_shared<LocalSnapshot>(core);
+  if (!local || local->core_ != core)
     throw Error(Code::kBadSnapshot, "the snapshot belongs to another database");
-  }
+  // A layout is made once its record has been committed. So one that was made before the snapshot
+  // and still stands is the snapshot's, unless a peer has replaced it.
+  std::shared_ptr<const Layout> layout = table.layout();
+  if (layout->number() > local->last_layout_ || core->engine->peers() != nullptr)
+    layout = local->LayoutOf(table);
   const auto pinned =
       std::make_shared<PinnedView>(local, std::move(layout), *local->reader_, table, local->now_);
   return {pinned, &pinned->view};

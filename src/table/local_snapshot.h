@@ -21,6 +21,7 @@ class LocalSnapshot final : public Snapshot {
   // Cells expire as of `time`, or else as of now.
   explicit LocalSnapshot(std::shared_ptr<Core> core, std::optional<Timestamp> time = {})
       : core_(std::move(core)),
+        last_layout_(Layout::LastNumber()),
         reader_(core_->engine->TakeSnapshot().release()),
         now_(time ? *time : core_->expiry.Now()) {}
 
@@ -34,6 +35,7 @@ class LocalSnapshot final : public Snapshot {
   std::shared_ptr<const Layout> LayoutOf(const TableState& table) const;
 
   const std::shared_ptr<Core> core_;
+  const uint64_t last_layout_;  // The number of the last that was made before the snapshot.
   const std::unique_ptr<SpaceReader, DeleteUnlessInherited> reader_;
   const Timestamp now_;
   mutable std::mutex mutex_;

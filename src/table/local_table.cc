@@ -3,14 +3,16 @@
 #include "exec/task.h"
 #include "model/query_rules.h"
 #include "model/text.h"
+#include "query/row_query.h"
 #include "table/maintenance/alter.h"
 #include "table/maintenance/clock_setback.h"
 #include "table/maintenance/sweep.h"
 #include "table/maintenance/verify.h"
-#include "table/query/planner.h"
 #include "table/read/page_reader.h"
 #include "table/read/row_count.h"
 #include "table/read/scan.h"
+#include "table/rows/access.h"
+#include "table/rows/local_row_store.h"
 #include "table/typed/typed_table.h"
 #include "table/write/commit.h"
 #include "table/write/local_writer.h"
@@ -88,8 +90,8 @@ class LocalTable final : public Table {
 
   int64_t CountRows(const ScanSpec& spec, const ReadOptions& options) override {
     const ScanPlan plan(View(options), spec, core_->budget.read_workspace(), options.stop);
-    return colonnade::CountRows(plan, Union(plan.segments().front()), Shards(plan.view().layout),
-                                options.stop);
+    return colonnade::CountRows(plan, Union(plan.segments().front()),
+                                ShardsOf(*core_->engine, plan.view().layout), options.stop);
   }
 
   RowPage ReadPage(const RowSlice& slice, const std::optional<CellPosition>& after, PageSize size,
@@ -98,17 +100,18 @@ class LocalTable final : public Table {
   }
 
   Selection<CellView> Select(const RowQuery& query, const ReadOptions& options) override {
-    return PlanCells(InputOf(query, options), query).selection;
+    return query::SelectCells(InputOf(query, options), query);
   }
 
   Selection<ResultLine> SelectLines(const RowQuery& query, const ReadOptions& options) override {
-    return PlanLines(InputOf(query, options), query).selection;
+    return query::SelectLines(InputOf(query, options), query);
   }
 
   std::vector<std::string> Explain(const RowQuery& query, const ReadOptions& options) override {
-    const QueryInput input = InputOf(query, options);
-    return query.fields.empty() ? PlanCells(input, query).text : PlanLines(input, query).text;
+    return query::ExplainRowQuery(InputOf(query, options), query);
   }
+
+  std::shared_ptr<RowStore> OpenRowStore() override { return NewLocalRowStore(core_, state_); }
 
   void Alter(const Schema& schema, std::stop_token stop) override {
     AlterTable(CoreOnTime(), *state_, schema, stop);
@@ -148,7 +151,7 @@ class LocalTable final : public Table {
 
   std::vector<Split> Splits() override {
     std::vector<Split> splits;
-    for (Shard& shard : Shards(*CurrentLayout())) {
+    for (Shard& shard : ShardsOf(*core_->engine, *CurrentLayout())) {
       if (!splits.empty()) splits.back().end_row = shard.first_row;
       const bool is_local = shard.server.empty();
       splits.push_back({.start_row = std::move(shard.first_row),
@@ -179,10 +182,7 @@ class LocalTable final : public Table {
   }
 
   TableViewPtr View(const ReadOptions& options) const {
-    TableViewPtr view = LocalSnapshot::View(CoreOnTime(), *state_, options.snapshot);
-    // A snapshot from before a setback of the clock keeps its time, but that time is over.
-    if (view->layout.has_ttl()) NoteRead(std::min(view->now, core_->expiry.Now()));
-    return view;
+    return ViewForReading(core_, *state_, options.snapshot);
   }
 
   // Every call comes here before it takes a lock, which a child of fork() might never get.
@@ -201,30 +201,17 @@ class LocalTable final : public Table {
   // tables with a TTL need this.
   void NoteRead(Timestamp time) const { RaiseTo(state_->read_at, time); }
 
-  QueryInput InputOf(const RowQuery& query, ReadOptions options) {
+  query::RowQueryInput InputOf(const RowQuery& query, ReadOptions options) {
     const auto* const joined =
         query.join ? dynamic_cast<const LocalTable*>(query.join->table.get()) : nullptr;
     if (query.join && (joined == nullptr || joined->core_ != core_)) {
       throw Error(Code::kInvalidArgument,
-                  "a join of HQL needs a table of families, of the same database");
+                  "the join of a RowQuery needs a table of families, of the same database");
     }
-    if (joined != nullptr && !options.snapshot) options.snapshot = TakeSnapshot();
-    const TableViewPtr view = View(options);
-    return {view,
-            joined != nullptr ? joined->View(options) : nullptr,
-            {core_->budget.sort_workspace(), core_->engine->scratch_directory()},
-            [this, view] { return Shards(view->layout); },
-            options.stop};
-  }
-
-  // Returns the shards of the group that has the most.
-  std::vector<Shard> Shards(const Layout& layout) const {
-    std::vector<Shard> most(1);
-    for (const auto& [name, space] : layout.record().groups) {
-      std::vector<Shard> shards = core_->engine->Shards(space);
-      if (shards.size() >= most.size()) most = std::move(shards);
-    }
-    return most;
+    if (!options.snapshot) options.snapshot = TakeSnapshot();
+    return {NewLocalRowStore(core_, state_, options.snapshot),
+            joined != nullptr ? NewLocalRowStore(core_, joined->state_, options.snapshot) : nullptr,
+            std::move(options)};
   }
 
   const std::shared_ptr<Core> core_;

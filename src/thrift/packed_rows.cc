@@ -10,7 +10,7 @@
 namespace colonnade::thrift {
 
 TypeKind TypeKindFromWire(int8_t number) {
-  if (number >= 0 && number <= static_cast<int8_t>(TypeKind::kNull))
+  if (number >= 0 && number <= static_cast<int8_t>(TypeKind::kUntypedNumber))
     return static_cast<TypeKind>(number);
   throw Error(Code::kProtocolError, fmt::format("there is no type with the number {}", number));
 }

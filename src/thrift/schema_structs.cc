@@ -143,7 +143,10 @@ rpc::OrderedSchema ToWire(const Schema& schema) {
     column.type = ToWire(family.type);
     column.not_null = family.not_null;
     column.key_position = family.key_position;
+    column.field_type = ToWire(family.field.type);
+    column.field_encoding = static_cast<int8_t>(family.field.encoding);
   }
+  wire.is_of_families = schema.is_of_families;
   return wire;
 }
 
@@ -157,7 +160,10 @@ Schema FromWire(const rpc::OrderedSchema& wire) {
     schema.families[at].type = FromWire(wire.typed_columns[at].type);
     schema.families[at].not_null = wire.typed_columns[at].not_null;
     schema.families[at].key_position = wire.typed_columns[at].key_position;
+    schema.families[at].field = {FromWire(wire.typed_columns[at].field_type),
+                                 static_cast<Encoding>(wire.typed_columns[at].field_encoding)};
   }
+  schema.is_of_families = wire.is_of_families;
   return schema;
 }
 

@@ -189,6 +189,29 @@ TEST(Fixture, OfVersion1WithRangeTombstonesOpensWhole) {
                Database::Open(directory / "other")->Backup(directory / "backups"));
 }
 
+// The first release took "+2.5" for no number. The value is put in behind the index's back, so only
+// an index that is built again can have it.
+TEST(Fixture, OfVersion1HasItsNumericIndexesBuiltAgain) {
+  const TempDirectory directory;
+  fs::copy(FIXTURES "/version1/data", directory.path(), fs::copy_options::recursive);
+  OpenRocksDbEngine(directory.path(), At(kSecond))
+      ->Transact({}, Durability::kDurable, [](Transaction& txn) {
+        for (Space space{kFirstFreeSpaceId}; space.id < 20; ++space.id) {
+          for (auto cell = txn.NewCursor(space, KeyRange::Prefix(EncodePart("r"))); cell->valid();
+               cell->Next()) {
+            const std::string_view value = cell->value();
+            if (value.ends_with("-2.5"))
+              txn.Put(space, cell->key(), value.substr(0, value.size() - 4), "+2.5");
+          }
+        }
+      });
+  const std::shared_ptr<Table> table =
+      Database::Open(directory.path(), At(2 * kSecond))->OpenTable("a/t");
+  EXPECT_EQ(table->OpenIndex("sorted", Where("one") == "text" && Where("all", "q") > 2)->Count(),
+            1);
+  EXPECT_EQ(ReadFile(directory / "COLONNADE"), "Colonnade format 2\n");
+}
+
 TEST(Fixture, OfVersion1WhoseManifestIsCutShortLosesNoTableFile) {
   const TempDirectory directory;
   fs::copy(FIXTURES "/version1/data", directory.path(), fs::copy_options::recursive);

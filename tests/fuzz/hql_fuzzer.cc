@@ -11,7 +11,7 @@ int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
     if (!std::holds_alternative<hql::Select>(hql::Parse(text, {}))) return;
     hql::Result result = small.session.Execute(text);
     while (result.cells && result.cells->Next() != nullptr) continue;
-    while (result.records && result.records->Next() != nullptr) continue;
+    while (result.rows && result.rows->batches.Next() != nullptr) continue;
   });
   return 0;
 }

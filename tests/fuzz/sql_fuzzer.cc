@@ -31,11 +31,11 @@ int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
   const std::string_view text = test::TextOf(data, size);
   test::ErrorOf([&] {
     const sql::Statement statement = sql::Parse(text, {});
-    if (!std::holds_alternative<sql::Query>(statement) &&
-        !std::holds_alternative<sql::Explain>(statement))
-      return;
+    const auto* const query = std::get_if<sql::Retrieval>(&statement);
+    if (query == nullptr || query->file) return;
     hql::Result result = typed.session.Execute(text);
     while (result.rows && result.rows->batches.Next() != nullptr) continue;
+    while (result.cells && result.cells->Next() != nullptr) continue;
   });
   return 0;
 }

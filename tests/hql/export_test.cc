@@ -84,7 +84,7 @@ constexpr std::pair<std::string_view, bool> kExports[] = {
     {"SELECT * FROM t DISPLAY_TIMESTAMPS", true},
     {"SELECT * FROM t DISPLAY_TIMESTAMPS DISPLAY_REVISIONS", true},
     {"DUMP TABLE t NO_TIMESTAMPS", false},
-    {"SELECT * FROM t", false}};
+    {"SELECT CELLS * FROM t", false}};
 
 TEST_P(Export, EveryStatementLoadsBackAsTheSameCells) {
   Fill();

@@ -41,13 +41,12 @@ TEST(SchemaRules, ALongerNameThatIsStoredCanStayOrChange) {
 TEST_P(Hql, AConditionThatNestsTooDeeplyIsRefused) {
   Run("CREATE TABLE t (age)");
   std::string alternating = "'a' < ROW < 'p2'";
-  for (int level = 0; level < 98; ++level) {
+  for (int level = 0; level < 400; ++level) {
     alternating = fmt::format("(age = 0 {} {})", level % 2 == 0 ? "OR" : "AND NOT", alternating);
   }
   const std::string parentheses(100'000, '(');
-  EXPECT_ERROR(Code::kHqlParseError, "nest", Run("SELECT * FROM t WHERE " + parentheses));
-  EXPECT_ERROR(Code::kHqlParseError, "nest", Run("SELECT ROWS ROW FROM t WHERE " + parentheses));
-  EXPECT_ERROR(Code::kHqlParseError, "nest", Run("SELECT ROWS ROW FROM t WHERE " + alternating));
+  EXPECT_ERROR(Code::kLimitExceeded, "nest", Run("SELECT * FROM t WHERE " + parentheses));
+  EXPECT_ERROR(Code::kLimitExceeded, "nest", Run("SELECT ROW FROM t WHERE " + alternating));
 }
 
 TEST_P(Hql, TokensOutliveTheirRowAndServeOnlyTheirQuery) {
@@ -82,10 +81,10 @@ TEST_P(Hql, AQueryIsListedUntilItsCellsAreGoneAndCanBeKilled) {
   Run("CREATE TABLE t (f)");
   Run("INSERT INTO t VALUES ('a', 'f', ''), ('b', 'f', '')");
   {
-    hql::Result open = session().Execute("SELECT *\nFROM t");
+    hql::Result open = session().Execute("DUMP\nTABLE t");
     open.cells->Next();
     const std::string listed = Run("SHOW QUERIES");
-    EXPECT_TRUE(listed.ends_with("s|1 rows|SELECT *\\nFROM t")) << listed;
+    EXPECT_TRUE(listed.ends_with("s|1 rows|DUMP\\nTABLE t")) << listed;
     Run("KILL QUERY " + listed.substr(0, listed.find('|')));
     EXPECT_TRUE(Eventually(
         [&] { return ErrorOf([&] { open.cells->Next(); }).code() == Code::kCancelled; }));

@@ -204,7 +204,7 @@ TEST_P(ObjectQueries, FiltersCompareByTypeWithOrWithoutIndexes) {
     }
   }
   EXPECT_EQ(store().Explain({.filter = Filter::Field("i", kEqual, 10)}).back(),
-            "  Index i: i = 10");
+            "    Index i: i = 10");
 }
 
 TEST_P(ObjectQueries, PartitionsGiveEachObjectOnce) {

@@ -94,8 +94,8 @@ def test_keys_and_values(client):
     "statement, answer",
     [
         (lambda: "STATUS" + " " * 64 * MIB, "67108864"),
-        (lambda: "SELECT * FROM t WHERE " + "(" * MIB, "98 deep"),
-        (lambda: "SELECT * FROM t WHERE " + "NOT " * MIB, "98 deep"),
+        (lambda: "SELECT * FROM t WHERE " + "(" * MIB, "400 deep"),
+        (lambda: "SELECT * FROM t WHERE " + "NOT " * MIB, "400 deep"),
         (lambda: f"SELECT ROWS * FROM t WHERE f =~ /{'a' * (65536 + 1)}/", "65536"),
         (lambda: "SELECT ROWS * FROM t WHERE f =~ /((a{1000}){1000}){1000}/", "repetition"),
         (lambda: "SELECT ROWS * FROM t WHERE f =~ /" + r"\pL{1000}" * 100 + "/", "too large"),

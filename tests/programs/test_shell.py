@@ -37,7 +37,8 @@ def test_errors_are_plain_and_go_to_standard_error(shell, command):
     for flags in ([], ["--format", "csv"]):
         done = run(*command, *flags, "-e", "SELECT * FROM nope")
         assert (done.returncode, done.stdout) == (2, "")
-        assert done.stderr == 'ERROR: table not found: "/nope" is not a table (code 22)\n'
+        first_line = 'ERROR: table not found: "/nope" is not a table, at column 15: "nope" (code 22)'
+        assert done.stderr.splitlines()[0] == first_line
 
 
 def test_comments_quotes_and_commands(shell):
@@ -99,7 +100,7 @@ def test_output_that_cannot_be_written_is_a_failure(shell, location, tmp_path, r
 @pytest.mark.parametrize("interruption", [signal.SIGINT, signal.SIGKILL])
 def test_an_interrupted_export_leaves_the_old_file(shell, command, tmp_path, interruption):
     (tmp_path / "rows").write_text("".join(f"{n}\tf\t{'v' * 100}\n" for n in range(3000)))
-    intervals = " OR ".join(["ROW > ''"] * 100_000)
+    intervals = " OR ".join(["CELL > '0','f'"] * 100_000)
     (tmp_path / "endless").write_text(f"SELECT * FROM t WHERE ({intervals}) INTO FILE 'out/d.gz'")
     folder = tmp_path.resolve() / "out"
     folder.mkdir()

@@ -62,7 +62,7 @@ def test_names_and_parameters_are_never_read_as_hql(db):
     for bad in ([object()], "text"):
         with pytest.raises(TypeError):
             db.execute("SELECT * FROM t WHERE f = ?", bad)
-    with pytest.raises(colonnade.Error, match="only a typed table takes NULL"):
+    with pytest.raises(colonnade.Error, match="a change of rows takes NULL"):
         db.execute(f"INSERT INTO \"{odd}\" VALUES ('r', 'n', ?)", [None])
     db.delete_table(odd)
     assert db.tables() == []
@@ -76,7 +76,7 @@ def test_a_long_call_lets_other_threads_run_and_ends_at_ctrl_c(db):
     endless = "SELECT COUNT(*) FROM t AS a CROSS JOIN t AS b WHERE a.f =~ /[a-u]/ OR b.f =~ /[a-u]/"
 
     def interrupt():
-        assert eventually(lambda: any(" rows" in it["text"] for it in db.execute("SHOW QUERIES")))
+        assert eventually(lambda: any(it["query"] == endless for it in db.execute("SHOW QUERIES")))
         os.kill(os.getpid(), signal.SIGINT)
 
     thread = threading.Thread(target=interrupt)

@@ -50,13 +50,13 @@ def test_totals_joins_cells_and_text_have_columns_of_their_own_types(db, people)
         (3, int),
         (3.0, float),
         (0.5, float),
-        (None, type(None)),
+        ("Ada", str),
     ]
     joined = db.execute("SELECT a.ROW, b.visits FROM people AS a JOIN people AS b ON a.ROW = b.ROW")
     assert list(joined) == [{"a.ROW": "1", "b.visits": 3}, {"a.ROW": "2", "b.visits": None}]
     cells = db.execute("SELECT CELLS name FROM people WHERE ROW = '1'").to_arrow()
     assert cells["value"].to_pylist() == ["Ada", "old"] and cells["timestamp"].type == pa.int64()
-    assert list(db.execute("SHOW TABLES")) == [{"text": "people"}]
+    assert list(db.execute("SHOW TABLES")) == [{"name": "people"}]
     written = db.execute("INSERT INTO people VALUES ('3', 'name', 'Bo')")
     assert written.cells_written == 1 and list(written) == []
 
@@ -87,7 +87,7 @@ def test_a_large_result_is_read_lazily_and_streams(db):
             batch.put(f"{row:06}", {"f:early": row} | ({"f:late": "z"} if row == rows - 1 else {}))
     lazy = db.execute("SELECT * FROM t")
     assert next(lazy) == {"row": "000000", "f:early": "0"}
-    assert int(next(db.execute("SHOW QUERIES"))["text"].split("\t")[2].split()[0]) < rows
+    assert next(db.execute("SHOW QUERIES"))["rows"] < rows
     with pytest.raises(ValueError, match="iterated"):
         lazy.to_arrow()
 
@@ -174,4 +174,4 @@ print(result.columns)
 result.to_arrow()
 """
     done = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
-    assert done.stdout == "['text']\n" and "pip install pyarrow" in done.stderr
+    assert done.stdout == "['status', 'problem']\n" and "pip install pyarrow" in done.stderr

@@ -3,6 +3,8 @@
 import copy
 import json
 import pickle
+from datetime import UTC, date, datetime
+from decimal import Decimal
 
 import pyarrow as pa
 import pytest
@@ -193,3 +195,31 @@ def test_a_logical_type_is_never_taken_for_another(db):
         prices.put("k", {"price": "12.50"})
     with pytest.raises(colonnade.Error, match="decimal"):
         prices.query("price > 12.5")
+
+
+def test_sql_reads_fields_in_their_types(db):
+    cents = {"type": "bytes", "logicalType": "decimal", "precision": 6, "scale": 2}
+    types = {
+        "n": "int",
+        "day": {"type": "int", "logicalType": "date"},
+        "at": ["null", {"type": "long", "logicalType": "timestamp-millis"}],
+        "price": cents,
+    }
+    fields = [{"name": name, "type": kind} for name, kind in types.items()]
+    store = db.store("sales", {"type": "record", "name": "Sale", "fields": fields})
+    store.put("a", {"n": 9, "day": 1, "at": 1500, "price": b"\xff\x38"})
+    store.put("b", {"n": 10, "day": 20454, "at": None, "price": b"\x04\xe2"})
+    store.flush()
+    first = {"day": date(1970, 1, 2), "at": datetime(1970, 1, 1, 0, 0, 1, 500_000, UTC)}
+    for _ in ("without indexes", "with them"):
+        assert list(db.execute("SELECT day, at, price FROM sales WHERE day < '2000-01-01'")) == [
+            {"row": "a", **first, "price": Decimal("-2.00")}
+        ]
+        assert [row["row"] for row in db.execute("SELECT n FROM sales ORDER BY n DESC")] == ["b", "a"]
+        assert list(db.execute("SELECT SUM(price) AS total, MAX(day) AS last FROM sales WHERE n > '8'")) == [
+            {"total": Decimal("10.50"), "last": date(2026, 1, 1)}
+        ]
+        for name in ("n", "day"):
+            db.execute(f"CREATE INDEX IF NOT EXISTS by_{name} ON sales ({name})")
+    with pytest.raises(colonnade.Error, match="object store"):
+        db.execute("UPDATE sales SET n = 1")

@@ -2,7 +2,7 @@
 
 import itertools
 from concurrent.futures import ThreadPoolExecutor
-from datetime import UTC, datetime, timedelta
+from datetime import UTC, date, datetime, timedelta
 from functools import partial
 
 import pandas as pd
@@ -189,3 +189,21 @@ def test_the_arguments_of_happybase_are_taken_in_its_order(db):
     db.compact_table(b"h", major=True)
     db.delete_table("h", disable=True)
     assert db.tables() == []
+
+
+def test_a_typed_key_is_its_value_or_a_tuple(db):
+    db.execute("CREATE TABLE one (id INTEGER PRIMARY KEY, v TEXT)")
+    db.execute("CREATE TABLE two (name TEXT, day DATE, v TEXT, PRIMARY KEY (name, day))")
+    one, two = db.table("one"), db.table("two")
+    for number in (10, -1, 9):
+        one.put(number, {"v": "x"})
+    assert [key for key, _ in one.scan(row_start=0)] == [9, 10]
+
+    keys = [("", date(2026, 1, 2)), ("a|b\\", date(2026, 1, 1)), ("b\n", date(1, 1, 1))]
+    with two.batch() as batch:
+        for key in reversed(keys):
+            batch.put(key, {"v": "y"})
+    assert [key for key, _ in two.scan()] == keys
+    assert two.row(keys[1], ["v"]) == {b"v": b"y"}
+    two.delete(keys[0])
+    assert [tuple(row.values()) for row in db.execute("SELECT name, day FROM two")] == keys[1:]

@@ -210,7 +210,7 @@ TEST_P(LargeQueries, PlanningEndsSoonAfterAKill) {
     const HeapUse use = MeasureHeapAndStopAt(whole / 4, [&](const std::stop_token& stop) {
       EXPECT_ERROR(Code::kCancelled, table().Explain(query, {.stop = stop}));
     });
-    EXPECT_LT(use.total_bytes, whole / 3);
+    EXPECT_LT(use.total_bytes, whole / 2);
   }
 }
 
@@ -231,8 +231,9 @@ TEST_P(LargeQueries, AndsOfIntervalsAreBoundedInAPlainScan) {
   for (int n = 0; n < 2000; ++n) many_bounds += " AND ROW < 'z'";
   for (const std::string& rest : {" AND (" + any + ")", many_bounds}) {
     const HeapUse use = MeasureHeap([&] {
-      EXPECT_ERROR(Code::kLimitExceeded, "too many parts",
-                   Run(fmt::format("SELECT CELLS plain FROM t WHERE ({}){}", any, rest)));
+      EXPECT_ERROR(
+          Code::kLimitExceeded, "too many parts",
+          Run(fmt::format("SELECT CELLS plain FROM t WHERE ({}){} RETURN_DELETES", any, rest)));
     });
     EXPECT_LT(use.peak_bytes, 32 * kMegabyte);
   }

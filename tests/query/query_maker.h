@@ -5,15 +5,19 @@
 #include <string>
 #include <vector>
 
+#include "colonnade/query.h"
+
 namespace colonnade::test {
 
-// One thing in both languages. The SQL reads two tables:
+// One thing in Colonnade's SQL, in SQLite's, and where it can be as a part of a RowQuery. SQLite's
+// reads two tables:
 //
 //   keys (tab, row)                     the rows that have a live cell
 //   now  (tab, row, col, value, number) the current values, and what they are as numbers
 struct Twin {
   std::string hql = {};
   std::string sql = {};
+  RowQuery query = {};
 };
 
 // Makes random queries of the tables t and u, which have the columns below.
@@ -30,6 +34,8 @@ class QueryMaker {
 
   // The SQL of the first gives a row and one of its cells a line, whatever its limit.
   Twin Cells(const std::string& limit);
+  // The same without a limit, and with its RowQuery. Its logic has two values.
+  Twin CellsInCpp();
   Twin Totals();
   Twin Join();
 
@@ -58,6 +64,7 @@ class QueryMaker {
 
   std::mt19937_64 random_;
   bool is_join_ = false;
+  bool is_two_valued_ = false;
 };
 
 }  // namespace colonnade::test

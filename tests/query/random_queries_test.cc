@@ -5,6 +5,7 @@
 
 #include "colonnade/hql.h"
 #include "formats/column_text.h"
+#include "formats/text_rows.h"
 #include "query/query_maker.h"
 #include "support/database_test.h"
 #include "support/seed.h"
@@ -15,6 +16,13 @@ namespace {
 
 using namespace std::chrono_literals;
 using Lines = std::vector<std::string>;
+
+std::string LineOf(const auto& item) {
+  std::string line;
+  hql::CellFormat{.separator = '|'}.Append(item, line);
+  line.pop_back();
+  return line;
+}
 
 // Totals are compared as numbers, to six digits.
 Lines Rounded(Lines lines) {
@@ -68,15 +76,15 @@ class RandomQueries : public DatabaseTest {
     hql::Result result = hql::Session(shared_db()).Execute(statement, {.parameters = parameters});
     summary_ = result.summary;
     Lines lines;
-    const auto add_all = [&](auto& items) {
-      for (const auto& item : items) {
-        hql::CellFormat{.separator = '|'}.Append(item, lines.emplace_back());
-        lines.back().pop_back();
-      }
-    };
-    if (result.cells) add_all(*result.cells);
-    if (result.records) add_all(*result.records);
-    if (result.lines) std::ranges::copy(*result.lines, std::back_inserter(lines));
+    if (result.cells) {
+      for (const CellView& cell : *result.cells) lines.push_back(LineOf(cell));
+    }
+    if (result.lines) {
+      std::ranges::copy(*result.lines, std::back_inserter(lines));
+    } else if (result.rows) {
+      formats::TextRows rows(*result.rows);
+      while (const ResultLine* const row = rows.Next()) lines.push_back(LineOf(*row));
+    }
     return lines;
   }
 
@@ -136,7 +144,7 @@ class RandomQueries : public DatabaseTest {
                     clock().now() - std::chrono::nanoseconds(60s).count()));
     EXPECT_EQ(Hql("VERIFY INDICES t"), Lines{"ok"});
     for (int query = 0; query < 25 && !HasFailure(); ++query) {
-      ComparePages(maker_.Cells(""));
+      query % 2 == 0 ? ComparePages(maker_.Cells("")) : CompareInCpp(maker_.CellsInCpp());
       CompareWhole(
           maker_.Cells(fmt::format("LIMIT {} OFFSET {}", 1 + maker_.Below(5), maker_.Below(3))));
       CompareWhole(maker_.Totals(), Rounded);
@@ -171,6 +179,19 @@ class RandomQueries : public DatabaseTest {
       EXPECT_EQ(joined, expected) << query.hql << (backwards ? " backwards" : "") << " in pages of "
                                   << size;
     }
+  }
+
+  void CompareInCpp(const Twin& twin) {
+    const Lines expected = CompareWhole(twin);
+    RowQuery query = twin.query;
+    query.limit = 1 + maker_.Below(30);
+    Lines found;
+    for (query.after = ""; query.after && found.size() <= expected.size();) {
+      Selection<CellView> page = db().OpenTable("t")->Select(query);
+      for (const CellView& cell : page) found.push_back(LineOf(cell));
+      query.after = page.summary()->next_page;
+    }
+    EXPECT_EQ(found, expected) << "the RowQuery of " << twin.hql;
   }
 
   QueryMaker maker_{TestSeed()};

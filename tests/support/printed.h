@@ -11,8 +11,7 @@ namespace colonnade::test {
 inline void AppendPrinted(hql::Result& result, std::string& out) {
   if (result.lines) {
     for (const std::string& line : *result.lines) out += line + "\n";
-  }
-  if (result.rows) {
+  } else if (result.rows) {
     for (const RowBatch& batch : result.rows->batches) {
       for (size_t row = 0; row < batch.size; ++row) {
         for (size_t at = 0; at < batch.columns.size(); ++at) {
@@ -21,9 +20,6 @@ inline void AppendPrinted(hql::Result& result, std::string& out) {
         }
       }
     }
-  }
-  if (result.records) {
-    for (const ResultLine& line : *result.records) result.format.Append(line, out);
   }
   if (result.cells) {
     for (const CellView& cell : *result.cells) result.format.Append(cell, out);

@@ -12,7 +12,7 @@ using Format = formats::OutputFormat;
 // What PrintRows() has printed.
 using Printed = formats::WrittenResult;
 
-// Prints a result's `cells` or `records`, in a way that suits the output: fitted to a terminal,
+// Prints a result's `rows` or `cells`, in a way that suits the output: fitted to a terminal,
 // and raw if that was asked for. `on_first` is called before anything is printed.
 Printed PrintRows(hql::Result& result, Format format, const Output& output,
                   const std::function<void()>& on_first);

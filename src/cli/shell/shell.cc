@@ -217,15 +217,23 @@ class Shell {
     FlushStandardOutput();
   }
 
+  // Whether a result that has lines is printed as its rows instead. A frame around one column of
+  // text, such as a plan, would only cut its lines short.
+  bool ShowsAsRows(const hql::Result& result) const {
+    return result.rows && !is_hypertable() && format_ != Format::kTsv &&
+           (format_ != Format::kTable || result.rows->columns.size() > 1);
+  }
+
   void PrintResult(hql::Result& result, ProgressDisplay& display) const {
-    if (result.rows || result.cells || result.records) {
+    const bool prints_lines = result.lines && !ShowsAsRows(result);
+    if (!prints_lines && (result.rows || result.cells)) {
       const Printed printed = PrintRows(result, format_, output_, [&display] { display.Hide(); });
       FlushStandardOutput();
       if (!printed.note.empty() && options_.shows_progress()) display.Note(printed.note);
       if (options_.profile) display.Note("Read " + display.Summary(printed.read));
     }
     display.Hide();
-    if (result.lines) {
+    if (prints_lines) {
       for (const std::string& line : *result.lines) Print(line + "\n");
     }
     if (!result.warning.empty()) display.Note("warning: " + result.warning);

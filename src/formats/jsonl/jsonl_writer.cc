@@ -13,6 +13,13 @@
 namespace colonnade::formats {
 namespace {
 
+// MIN and MAX of untyped values give any text as it was stored, and JSON has no "007".
+bool IsNumberOrBoolean(std::string_view text) {
+  return text == "true" || text == "false" ||
+         (text.find_first_not_of("+-.0123456789eE") == std::string_view::npos &&
+          nlohmann::json::accept(text));
+}
+
 // A short line is written whole or not at all. A long one is written in parts, so that a row may
 // have any width.
 class JsonLinesWriter final : public RowWriter {
@@ -27,8 +34,7 @@ class JsonLinesWriter final : public RowWriter {
                               "UTF-8: use --format csv or tsv, which keep any bytes",
                               Quoted(column.name), Quoted(value.value_or(""))));
     }
-    // MIN and MAX give a number as it was stored, and JSON has no "007".
-    const bool is_number = value && column.is_number && nlohmann::json::accept(*value);
+    const bool is_number = value && column.is_number && IsNumberOrBoolean(*value);
     held_ += std::exchange(is_in_row_, true) ? ',' : '{';
     held_.append(String(column.name)) += ':';
     if (!value) {

@@ -19,18 +19,13 @@ Statement ParseDelete(TokenStream& in);
 Statement ParseLoadData(TokenStream& in);
 
 Statement ParseSelect(TokenStream& in);
-Statement ParseExplain(TokenStream& in);
 Statement ParseDumpTable(TokenStream& in);
 
 // What follows WHERE.
-Test ParseWhere(TokenStream& in);
+std::vector<AnyTest> ParseWhere(TokenStream& in);
 
-// "[table.]column", where the qualifier may be a pattern, or "[table.]ROW".
-Subject ParseSubject(TokenStream& in, std::string_view what);
-// The same, or a total.
-Subject ParseField(TokenStream& in, std::string_view what);
-// What follows ORDER BY.
-std::vector<OrderKey> ParseOrderKeys(TokenStream& in);
+// A bare family has the pattern kAny, and "family:*" the empty prefix.
+ColumnSelector ParseColumn(TokenStream& in, std::string_view what);
 
 using sql::ParseList;
 

@@ -3,24 +3,28 @@
 namespace colonnade::hql {
 namespace {
 
-ColumnName OneColumn(TokenStream& in, const Token& at, const Subject& subject) {
-  if (subject.kind != Term::Kind::kValue || subject.table ||
-      subject.column.qualifier.kind > Pattern::Kind::kExact) {
-    in.Fail(at, "expected a family, or a family and one qualifier");
-  }
-  return {subject.column.family, subject.column.qualifier.text};
-}
-
-ColumnName ParseColumn(TokenStream& in) {
+ColumnName ParseOneColumn(TokenStream& in) {
   const Token start = in.Peek();
-  return OneColumn(in, start, ParseSubject(in, "a column"));
+  const bool is_row = in.Sees("ROW") && !in.Sees(":", 1);
+  const auto [family, qualifier] = ParseColumn(in, "a column");
+  if (is_row || qualifier.kind > Pattern::Kind::kExact)
+    in.Fail(start, "expected a family, or a family and one qualifier");
+  return {family, qualifier.text};
 }
 
 // An index serves its order in both directions, so the one that is named changes nothing.
 IndexedColumn ParseIndexedColumn(TokenStream& in) {
-  IndexedColumn indexed{ParseColumn(in), in.Accept("NUMERIC")};
+  IndexedColumn indexed{ParseOneColumn(in), in.Accept("NUMERIC")};
   if (!in.Accept("ASC")) in.Accept("DESC");
   return indexed;
+}
+
+SortKey ParseSortKey(TokenStream& in) {
+  SortKey key{Term::Row()};
+  if (in.Sees(":", 1) || !in.Accept("ROW"))
+    key = {Term{.column = ParseOneColumn(in)}, in.Accept("NUMERIC")};
+  key.descending = !in.Accept("ASC") && in.Accept("DESC");
+  return key;
 }
 
 // Parses "[IF NOT EXISTS] name ON table (".
@@ -42,17 +46,9 @@ Statement ParseCreateIndex(TokenStream& in) {
     index.columns = ParseList(in, [&in] { return ParseIndexedColumn(in); });
   }
   in.Expect(")");
-  if (in.Accept("ORDER BY")) {
-    const Token start = in.Peek();
-    for (const auto& [subject, numeric, descending] : ParseOrderKeys(in)) {
-      const bool is_row = subject.kind == Term::Kind::kRow;
-      index.order_by.push_back(
-          {is_row ? Term::Row() : Term{.column = OneColumn(in, start, subject)}, numeric,
-           descending});
-    }
-  }
+  if (in.Accept("ORDER BY")) index.order_by = ParseList(in, [&in] { return ParseSortKey(in); });
   if (in.Accept("INCLUDE (")) {
-    index.include = ParseList(in, [&in] { return ParseColumn(in); });
+    index.include = ParseList(in, [&in] { return ParseOneColumn(in); });
     in.Expect(")");
   }
   return create;
@@ -66,7 +62,7 @@ Statement ParseCreateUniqueIndex(TokenStream& in) {
 
 Statement ParseCreateSuffixIndex(TokenStream& in) {
   CreateIndex create = ParseHead(in);
-  create.index.columns = {{ParseColumn(in)}};
+  create.index.columns = {{ParseOneColumn(in)}};
   create.index.suffix = true;
   in.Expect(")");
   return create;

@@ -111,7 +111,6 @@ struct Opening {
 
 constexpr Opening kOpenings[] = {
     {"SELECT", ParseSelect},
-    {"EXPLAIN", ParseExplain},
     {"INSERT INTO", ParseInsert},
     {"INSERT CELLS INTO", ParseInsert},
     {"DELETE", ParseDelete},

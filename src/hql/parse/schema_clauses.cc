@@ -210,19 +210,27 @@ Schema ParseTableOptions(TokenStream& in) {
   }
 }
 
+// Parses what follows ALTER COLUMN.
+FamilyDefinition ParseNewType(TokenStream& in) {
+  FamilyDefinition column{ParseFamilyName(in)};
+  if (!in.Accept("SET DATA TYPE")) in.Expect("TYPE");
+  const std::optional<DataType> type = in.AcceptType();
+  if (!type) in.FailExpecting("a type, such as INTEGER, DOUBLE, TEXT or DATE");
+  column.type = *type;
+  return column;
+}
+
 bool AcceptChanges(TokenStream& in, std::vector<SchemaChange>& changes) {
   const auto drop_indexes = [&](bool of_qualifiers) {
     for (std::string& family : ParseFamilyNames(in)) {
       changes.emplace_back(DropTermIndex{{std::move(family), of_qualifiers}});
     }
   };
-  if (in.Sees("ALTER"))
-    in.Fail(in.Peek(),
-            "Colonnade's SQL has no ALTER COLUMN: use CREATE TABLE and INSERT ... SELECT",
-            Code::kNotImplemented);
   if (in.Accept("ADD COLUMN") ||
       (in.SeesName(1) && TypeKindNamed(in.Peek(2).text) && in.Accept("ADD"))) {
     changes.emplace_back(AddDefinitions{{ParseColumnDefinition(in, nullptr)}});
+  } else if (in.Accept("ALTER COLUMN") || in.Accept("ALTER")) {
+    changes.emplace_back(ModifyDefinitions{{ParseNewType(in)}});
   } else if (in.Accept("DROP COLUMN")) {
     changes.emplace_back(DropFamily{ParseFamilyName(in)});
   } else if (in.Sees("TO", 3) && in.Accept("RENAME COLUMN")) {
@@ -281,7 +289,7 @@ Statement ParseAlterTable(TokenStream& in) {
   if (in.Accept("RENAME TO")) return RenameTable{std::move(table), ParseTableName(in)};
   std::vector<SchemaChange> changes;
   while (AcceptChanges(in, changes)) continue;
-  if (changes.empty()) in.FailExpecting("ADD, MODIFY, DROP, RENAME or WITH");
+  if (changes.empty()) in.FailExpecting("ADD, ALTER, MODIFY, DROP, RENAME or WITH");
   return AlterTable{std::move(table), std::move(changes)};
 }
 

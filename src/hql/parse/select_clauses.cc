@@ -6,39 +6,20 @@
 namespace colonnade::hql {
 namespace {
 
-std::vector<Subject> ParseSelectList(TokenStream& in) {
+std::vector<ColumnSelector> ParseColumns(TokenStream& in) {
   constexpr std::string_view kWhat = "'*' or a column";
   if (in.Accept("*")) return {};
   return ParseList(in, [&] {
     if (in.Sees("FROM")) in.FailExpecting(kWhat);
-    return ParseField(in, kWhat);
+    return ParseColumn(in, kWhat);
   });
 }
 
-TableSource ParseTableSource(TokenStream& in) {
-  TableSource source{ParseTableName(in)};
-  if (in.Accept("AS")) source.alias = in.Name("a name for the table");
-  return source;
-}
-
-std::optional<Join> ParseJoin(TokenStream& in) {
-  using enum TableJoin::Kind;
-  constexpr std::string_view kWhat = "a column, or table.ROW";
-  constexpr std::pair<std::string_view, TableJoin::Kind> kPhrases[] = {
-      {"JOIN", kInner},           {"INNER JOIN", kInner},     {"LEFT JOIN", kLeft},
-      {"LEFT OUTER JOIN", kLeft}, {"RIGHT JOIN", kRight},     {"RIGHT OUTER JOIN", kRight},
-      {"FULL JOIN", kFull},       {"FULL OUTER JOIN", kFull}, {"CROSS JOIN", kCross}};
-  for (const auto& [phrase, kind] : kPhrases) {
-    if (!in.Accept(phrase)) continue;
-    Join join{kind, ParseTableSource(in)};
-    if (kind == kCross) return join;
-    in.Expect("ON");
-    join.equal.push_back(ParseSubject(in, kWhat));
-    in.Expect("=");
-    join.equal.push_back(ParseSubject(in, kWhat));
-    return join;
-  }
-  return std::nullopt;
+Pattern ParseQualifier(TokenStream& in) {
+  if (in.Accept("*")) return Pattern::Prefix("");
+  if (in.Accept("^")) return Pattern::Prefix(in.Name("the start of a qualifier"));
+  if (in.Sees(Token::Kind::kRegex)) return Pattern::Regex(in.Regex());
+  return Pattern::Exact(in.Name("a qualifier"));
 }
 
 // Reads the options of a SELECT or a DUMP TABLE.
@@ -53,11 +34,6 @@ class OptionParser {
       format.keys_only = true;
     } else if (in_.Accept("NO_ESCAPE") || in_.Accept("NOESCAPE")) {
       format.escape = false;
-    } else if (in_.Sees("AFTER") || in_.Sees("BEFORE")) {
-      if (select_.after || select_.before) in_.Fail("a query takes one page token");
-      std::optional<std::string>& token = in_.Sees("AFTER") ? select_.after : select_.before;
-      in_.Take();
-      token = in_.String("a page token in quotes");
     } else if (AcceptNumber("LIMIT", scan.row_limit)) {
       select_.wants_no_rows = scan.row_limit == 0 && in_.dialect() == Dialect::kSql;
       if (select_.wants_no_rows) scan.row_limit = 1;
@@ -128,61 +104,42 @@ class OptionParser {
   std::set<const void*> given_;
 };
 
-void CheckDumpTest(TokenStream& in, const Token& where, const Test& test) {
+bool IsTestOfDump(const AnyTest& any) {
   using enum Test::Kind;
-  if (test.parenthesized || (test.kind != kAnd && test.kind != kTimes && test.kind != kRowRegexp &&
-                             test.kind != kValueRegexp)) {
-    in.Fail(where, "DUMP TABLE tests only TIMESTAMP, ROW REGEXP and VALUE REGEXP");
-  }
-  for (const Test& operand : test.operands) CheckDumpTest(in, where, operand);
+  const Test::Kind kind = any.front().kind;
+  return kind == kTimes || kind == kRowRegexp || kind == kValueRegexp;
 }
 
 }  // namespace
 
+ColumnSelector ParseColumn(TokenStream& in, std::string_view what) {
+  ColumnSelector column{in.Name(what)};
+  if (in.Accept(":")) column.qualifier = ParseQualifier(in);
+  return column;
+}
+
 Statement ParseSelect(TokenStream& in) {
   Select select;
-  // A family may be called "cells" or "rows".
-  if (!in.Sees("FROM", 1) && !in.Sees(",", 1) && !in.Sees(":", 1) && !in.Sees(".", 1)) {
-    select.says = in.Accept("CELLS")  ? Select::Says::kCells
-                  : in.Accept("ROWS") ? Select::Says::kRows
-                                      : Select::Says::kNothing;
-  }
-  select.list = ParseSelectList(in);
+  // A family may be called "cells".
+  if (!in.Sees("FROM", 1) && !in.Sees(",", 1) && !in.Sees(":", 1)) in.Accept("CELLS");
+  select.scan.columns = ParseColumns(in);
   in.Expect("FROM");
-  select.table = ParseTableSource(in);
-  select.join = ParseJoin(in);
+  select.table = ParseTableName(in);
   if (in.Accept("WHERE")) select.where = ParseWhere(in);
-  if (in.Accept("GROUP BY")) {
-    select.group_by = ParseList(in, [&in] { return ParseSubject(in, "a column"); });
-  }
-  if (in.Accept("ORDER BY")) select.order_by = ParseOrderKeys(in);
   for (OptionParser options(in, select); options.AcceptSelectOption();) continue;
+  select.format.markers = select.scan.return_deletes;
   return select;
 }
 
-Statement ParseExplain(TokenStream& in) {
-  const bool analyzes = in.Accept("ANALYZE");
-  in.Expect("SELECT");
-  Statement statement = ParseSelect(in);
-  std::get<Select>(statement).explain =
-      analyzes ? Select::Explain::kAnalyze : Select::Explain::kPlan;
-  return statement;
-}
-
 Statement ParseDumpTable(TokenStream& in) {
-  Select dump{.table = {ParseTableName(in)},
-              .says = Select::Says::kCells,
+  Select dump{.table = ParseTableName(in),
               .scan = {.do_not_cache = true},
               .format = {.timestamps = true, .nanoseconds = true, .is_dump = true}};
-  if (const Token columns = in.Peek(); in.Accept("COLUMNS")) {
-    dump.list = ParseSelectList(in);
-    if (!std::ranges::all_of(dump.list, &Subject::is_plain)) {
-      in.Fail(columns, "DUMP TABLE lists only columns");
-    }
-  }
+  if (in.Accept("COLUMNS")) dump.scan.columns = ParseColumns(in);
   if (const Token where = in.Peek(); in.Accept("WHERE")) {
     dump.where = ParseWhere(in);
-    CheckDumpTest(in, where, dump.where);
+    if (!std::ranges::all_of(dump.where, IsTestOfDump))
+      in.Fail(where, "DUMP TABLE tests only TIMESTAMP, ROW REGEXP and VALUE REGEXP");
   }
   for (OptionParser options(in, dump); options.AcceptDumpOption();) continue;
   return dump;

@@ -10,7 +10,7 @@ namespace colonnade::hql {
 const Literal& TokenStream::Bound(const Token& parameter) {
   const Literal& value = Parameter(parameter);
   if (value.type == TypeKind::kNull)
-    Fail(parameter, "only a typed table takes NULL as a parameter");
+    Fail(parameter, "only a query or a change of rows takes NULL as a parameter");
   return value;
 }
 
@@ -24,24 +24,8 @@ std::string TokenStream::String(std::string_view what) {
   return Sees(Token::Kind::kParameter) ? Bound(Take()).text : TakeQuoted();
 }
 
-Literal TokenStream::StringOrNumber() {
-  if (Sees(Token::Kind::kParameter)) return Bound(Take());
-  if (Sees(Token::Kind::kNumber)) return Literal::Number(std::string(Take().text));
-  return String("a value in quotes, or a number");
-}
-
 std::string TokenStream::Regex() {
   return Sees(Token::Kind::kParameter) ? Bound(Take()).text : TakeRegex();
-}
-
-int64_t TokenStream::Unsigned(int64_t max) {
-  const int64_t number =
-      ParseInteger(Sees(Token::Kind::kParameter) ? Bound(Peek()).text : Peek().text).value_or(-1);
-  if (number < 0 || number > max) {
-    FailExpecting(fmt::format("a whole number from 0 to {}", max));
-  }
-  Take();
-  return number;
 }
 
 std::optional<bool> TokenStream::AcceptBool() {
@@ -62,9 +46,7 @@ Timestamp TokenStream::Time() {
 
 char TokenStream::Separator() {
   Expect("=");
-  const std::string_view text = Peek().text;
-  if (text.size() != 3 || text.front() != '\'') FailExpecting("one character in single quotes");
-  return Take().text[1];
+  return TakeSeparator();
 }
 
 }  // namespace colonnade::hql

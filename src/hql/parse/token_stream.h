@@ -38,9 +38,8 @@ class TokenStream : public sql::Tokens {
   // name.
   std::string Name(std::string_view what);
   std::string String(std::string_view what);
-  Literal StringOrNumber();
   std::string Regex();
-  int64_t Unsigned(int64_t max = std::numeric_limits<int32_t>::max());
+  int64_t Unsigned(int64_t max = std::numeric_limits<int32_t>::max()) { return TakeCount(max); }
   std::optional<bool> AcceptBool();
   // A string that holds a date and a time, which are local unless an offset follows.
   Timestamp Time();

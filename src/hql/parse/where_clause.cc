@@ -1,4 +1,3 @@
-#include <fmt/core.h>
 
 #include "formats/column_text.h"
 #include "hql/parse/clauses.h"
@@ -6,16 +5,6 @@
 
 namespace colonnade::hql {
 namespace {
-
-// The whole clause and a test with two bounds each add a level to the condition.
-constexpr int kMaxNesting = kMaxConditionDepth - 2;
-
-constexpr std::pair<std::string_view, Comparison> kComparisons[] = {
-    {"=", Comparison::kIn},          {"!=", Comparison::kNotEqual},
-    {"<", Comparison::kLess},        {"<=", Comparison::kLessOrEqual},
-    {">", Comparison::kGreater},     {">=", Comparison::kGreaterOrEqual},
-    {"=^", Comparison::kStartsWith}, {"=$", Comparison::kEndsWith},
-    {"=~", Comparison::kMatches}};
 
 // How a subject relates to a value.
 enum class Relation : uint8_t { kEqual, kStartsWith, kBelow, kAtMost, kAbove, kAtLeast };
@@ -78,13 +67,9 @@ void ParseRange(TokenStream& in, std::string_view subject, Value (*parse_value)(
 std::string ParseRowKey(TokenStream& in) { return in.String("a row key in quotes"); }
 
 Test ParseRows(TokenStream& in) {
-  using enum Comparison;
-  constexpr Comparison kOfRelation[] = {kIn,          kStartsWith, kLess,
-                                        kLessOrEqual, kGreater,    kGreaterOrEqual};
-  Test test{.kind = Test::Kind::kRows, .subject = {Term::Kind::kRow}};
+  Test test{.kind = Test::Kind::kRows};
   RowInterval& rows = test.rows;
   ParseRange(in, "ROW", ParseRowKey, [&](Relation relation, const std::string& row) {
-    test.comparisons.push_back({kOfRelation[static_cast<size_t>(relation)], {row}});
     if (!IsOneSided(relation)) {
       rows = relation == Relation::kEqual ? RowInterval::Single(row) : RowInterval::Prefix(row);
     } else {
@@ -131,119 +116,76 @@ Test ParseTimes(TokenStream& in) {
   return test;
 }
 
-// Marks a test as one of Hypertable's column predicates, if its subject allows.
-void SetMatch(Test& test, Pattern value) {
-  if (test.subject.table || test.subject.kind == Term::Kind::kRow) return;
-  test.kind = Test::Kind::kMatch;
-  test.value = std::move(value);
-}
-
-Test ParseExists(TokenStream& in) {
-  Test test{.kind = Test::Kind::kComparison,
-            .subject = ParseSubject(in, "a column"),
-            .comparisons = {{Comparison::kExists, {}}}};
-  in.Expect(")");
-  if (test.subject.column.qualifier.kind != Pattern::Kind::kAny) SetMatch(test, {});
-  return test;
-}
-
-Test ParseRegexpCall(TokenStream& in) {
-  Test test{.kind = Test::Kind::kComparison, .subject = ParseSubject(in, "a column")};
-  in.Expect(",");
-  const std::string regex = in.String("a regular expression in quotes");
-  in.Expect(")");
-  test.comparisons = {{Comparison::kMatches, {regex}}};
-  SetMatch(test, Pattern::Regex(regex));
-  return test;
-}
-
-Test ParseComparison(TokenStream& in) {
-  using enum Comparison;
-  Test test{.kind = Test::Kind::kComparison, .subject = ParseSubject(in, "a condition")};
-  if (in.Accept("IN (")) {
-    test.comparisons = {{kIn, ParseList(in, [&in] { return in.StringOrNumber(); })}};
-    in.Expect(")");
-    return test;
-  }
-  for (const auto& [symbol, comparison] : kComparisons) {
-    if (!in.Accept(symbol)) continue;
-    const Literal literal = comparison == kMatches      ? in.Regex()
-                            : comparison >= kStartsWith ? in.String("a value in quotes")
-                                                        : in.StringOrNumber();
-    test.comparisons = {{comparison, {literal}}};
-    if (comparison == kIn && !literal.is_number) SetMatch(test, Pattern::Exact(literal.text));
-    if (comparison == kStartsWith) SetMatch(test, Pattern::Prefix(literal.text));
-    if (comparison == kMatches) SetMatch(test, Pattern::Regex(literal.text));
-    return test;
-  }
-  in.FailExpecting("=, !=, <, <=, >, >=, =^, =$, =~ or IN");
-}
-
-// A family may be called "not".
-bool SeesNegation(TokenStream& in) {
-  return in.Sees("NOT") &&
-         (in.Sees("(", 1) || (!in.Sees(Token::Kind::kSymbol, 1) && !in.Sees("IN (", 1)));
-}
-
 // Whether `[value op] SUBJECT op` comes next, where a value has `value_tokens` tokens.
 bool SeesRange(TokenStream& in, std::string_view subject, size_t value_tokens) {
   const size_t at = in.SeesString() ? value_tokens + 1 : 0;
   return in.Sees(subject, at) && FindRelation(in, at + 1) != nullptr;
 }
 
-Test ParseConjunction(TokenStream& in, int depth);
+// A family may be called "cell".
+bool SeesCells(TokenStream& in) {
+  return SeesRange(in, "CELL", 3) && (in.Sees(",", 1) || in.Sees(",", 3));
+}
 
-Test ParseTerm(TokenStream& in, int depth) {
-  if (depth > kMaxNesting) {
-    in.Fail(fmt::format("parentheses and NOT nest {} deep at most", kMaxNesting));
+Pattern ParseValuePattern(TokenStream& in) {
+  if (in.Accept("=~")) return Pattern::Regex(in.Regex());
+  if (in.Accept("=^")) return Pattern::Prefix(in.String("a value in quotes"));
+  if (!in.Accept("=")) in.FailExpecting("=, =^ or =~");
+  return Pattern::Exact(in.String("a value in quotes"));
+}
+
+Test ParsePredicate(TokenStream& in) {
+  const bool is_exists = in.Accept("EXISTS (");
+  const bool is_regexp = !is_exists && in.Accept("REGEXP (");
+  if (in.Sees("ROW") && !in.Sees(":", 1)) in.FailExpecting("a test of a column");
+  const auto [family, qualifier] = ParseColumn(in, "a condition");
+  Test test{.kind = Test::Kind::kPredicate, .predicate = {family, qualifier}};
+  if (is_exists) {
+    if (qualifier.kind == Pattern::Kind::kAny) in.FailExpecting("':' and a qualifier");
+  } else if (is_regexp) {
+    in.Expect(",");
+    test.predicate.value = Pattern::Regex(in.String("a regular expression in quotes"));
+  } else {
+    test.predicate.value = ParseValuePattern(in);
   }
-  if (SeesNegation(in)) {
-    in.Take();
-    Test negation{.kind = Test::Kind::kNot};
-    negation.operands.push_back(ParseTerm(in, depth + 1));
-    return negation;
-  }
+  if (is_exists || is_regexp) in.Expect(")");
+  return test;
+}
+
+AnyTest ParseAlternatives(TokenStream& in, Test (*parse)(TokenStream&)) {
+  AnyTest any;
+  do {
+    any.push_back(parse(in));
+  } while (in.Accept("OR"));
+  return any;
+}
+
+// OR binds more tightly than AND. It joins predicates, or intervals that are in parentheses.
+AnyTest ParseConjunct(TokenStream& in) {
   if (in.Accept("(")) {
-    Test test = ParseConjunction(in, depth + 1);
-    test.parenthesized = true;
+    if (!SeesCells(in) && !SeesRange(in, "ROW", 1)) in.FailExpecting("a test of ROW or of CELL");
+    AnyTest intervals = ParseAlternatives(in, SeesCells(in) ? ParseCells : ParseRows);
     in.Expect(")");
-    return test;
+    return intervals;
   }
   for (const auto& [phrase, kind] : {std::pair("ROW REGEXP", Test::Kind::kRowRegexp),
                                      std::pair("VALUE REGEXP", Test::Kind::kValueRegexp)}) {
-    if (!in.Accept(phrase)) continue;
-    const std::string regexp = in.String("a pattern in quotes");
-    return {.kind = kind,
-            .regexp = regexp,
-            .subject = {Term::Kind::kRow},
-            .comparisons = {{Comparison::kMatches, {regexp}}}};
+    if (in.Accept(phrase)) return {{.kind = kind, .regexp = in.String("a pattern in quotes")}};
   }
-  if (SeesRange(in, "ROW", 1)) return ParseRows(in);
-  if (SeesRange(in, "TIMESTAMP", 1)) return ParseTimes(in);
-  // A family may be called "cell".
-  if (SeesRange(in, "CELL", 3) && (in.Sees(",", 1) || in.Sees(",", 3))) return ParseCells(in);
-  if (in.Accept("EXISTS (")) return ParseExists(in);
-  return in.Accept("REGEXP (") ? ParseRegexpCall(in) : ParseComparison(in);
-}
-
-template <class ParseOperand>
-Test ParseChain(TokenStream& in, std::string_view word, Test::Kind kind, ParseOperand parse) {
-  Test chain{.kind = kind};
-  do {
-    chain.operands.push_back(parse());
-  } while (in.Accept(word));
-  return chain.operands.size() == 1 ? std::move(chain.operands.front()) : std::move(chain);
-}
-
-// As in Hypertable, OR binds more tightly than AND.
-Test ParseConjunction(TokenStream& in, int depth) {
-  return ParseChain(in, "AND", Test::Kind::kAnd, [&] {
-    return ParseChain(in, "OR", Test::Kind::kOr, [&] { return ParseTerm(in, depth); });
-  });
+  if (SeesRange(in, "ROW", 1)) return {ParseRows(in)};
+  if (SeesRange(in, "TIMESTAMP", 1)) return {ParseTimes(in)};
+  if (SeesCells(in)) return {ParseCells(in)};
+  return ParseAlternatives(in, ParsePredicate);
 }
 
 }  // namespace
 
-Test ParseWhere(TokenStream& in) { return ParseConjunction(in, 0); }
+std::vector<AnyTest> ParseWhere(TokenStream& in) {
+  std::vector<AnyTest> conjuncts;
+  do {
+    conjuncts.push_back(ParseConjunct(in));
+  } while (in.Accept("AND"));
+  return conjuncts;
+}
 
 }  // namespace colonnade::hql

@@ -2,58 +2,108 @@
 
 #include <fmt/core.h>
 
-#include "formats/result_file.h"
+#include <algorithm>
+
+#include "formats/time_text.h"
 #include "hql/parse/parser.h"
-#include "hql/run/scan_of_select.h"
-#include "io/data_file.h"
-#include "model/text.h"
+#include "hql/run/output.h"
+#include "hypertable/scans.h"
 #include "sql/parse/parser.h"
 #include "sql/run/run.h"
 
 namespace colonnade::hql {
 namespace {
 
-// Returns nullopt if a table is given, and that is no typed table.
-std::optional<Result> RunAsSql(const Execution& run, const std::optional<std::string>& table) {
-  const auto [text, file] = sql::SplitOffFile(run.text);
-  std::optional<SqlResult> ran = sql::Run(
-      run.database,
-      {text, run.options.parameters, run.session.current_namespace, table, run.options.stop});
-  if (!ran) return std::nullopt;
-  Result result{.format = {.dialect = run.session.dialect},
-                .rows = std::move(ran->rows),
-                .changed_rows = ran->changed_rows};
-  if (!file) return result;
-  return Result{.written =
-                    formats::WriteResultFile(result, io::ResolveFile(*file, run.session.files),
-                                             {.format = formats::FormatOfRowFile(*file)})};
+// A statement as one language has read it, or why it could not.
+template <class Tree>
+struct Reading {
+  std::optional<Tree> tree = {};
+  std::optional<SyntaxError> failure = {};
+};
+
+Reading<Statement> ReadAsHql(const Execution& run) try {
+  return {Parse(run.text, run.options.parameters, run.session.dialect)};
+} catch (const SyntaxError& error) {
+  return {.failure = error};
 }
 
-// Whether a statement that HQL can read means the same to Hypertable.
-bool KeepsToHypertable(const Statement& statement) {
-  const auto* const select = std::get_if<Select>(&statement);
-  return select == nullptr || (select->explain == Select::Explain::kNo && IsScan(*select));
+Reading<sql::Statement> ReadAsSql(const Execution& run) try {
+  return {sql::Parse(run.text, run.options.parameters)};
+} catch (const SyntaxError& error) {
+  return {.failure = error};
 }
 
-// Runs a statement that is not HQL, and whose first table, if it names one, is not typed. If it is
-// not SQL either, the language that has read more of it has the better error.
-Result RunInstead(const Execution& run, const SyntaxError& as_hql,
-                  const std::optional<std::string>& table) {
-  const bool is_hypertable = run.session.dialect == Dialect::kHypertable;
-  const bool is_of_families = table && run.database.TableExists(run.TablePath(*table));
-  try {
-    sql::Parse(sql::SplitOffFile(run.text).text, run.options.parameters);
-  } catch (const SyntaxError& as_sql) {
-    if (is_hypertable || is_of_families || as_sql.offset() <= as_hql.offset())
-      throw SyntaxError(as_hql);
-    throw;
+Result RunHql(const Statement& statement, const Execution& run) {
+  return std::visit([&run](const auto& parsed) { return Run(parsed, run); }, statement);
+}
+
+SqlCall CallOf(const Execution& run) {
+  return {run.text, run.options.parameters, run.session.current_namespace, {}, run.options.stop};
+}
+
+// Returns the lines of a plan both as rows and as text.
+Result ReportPlan(Rows plan) {
+  Report report(plan.columns);
+  for (const RowBatch& batch : plan.batches) {
+    for (const Datum& line : batch.columns.front()) report.Add(std::string(line.bytes()), {line});
   }
-  if (is_hypertable && table) throw SyntaxError(as_hql);
-  if (!is_of_families) return *RunAsSql(run, std::nullopt);
-  throw SyntaxError(
-      fmt::format("this SQL needs a typed table, and {} is a table of families; as HQL: {}",
-                  Quoted(*table), as_hql.detail()),
-      as_hql.offset());
+  return std::move(report).Finish();
+}
+
+// Returns nullopt for an INSERT whose values are cells. `statement` is null if it is no query and
+// has not been parsed, which a client then leaves to its server.
+std::optional<Result> RunSql(const sql::Statement* statement, const Execution& run) {
+  SqlCall call = CallOf(run);
+  const auto* const query = std::get_if<sql::Retrieval>(statement);
+  if (query == nullptr) {
+    std::optional<Result> result = sql::Run(run.database, call);
+    if (result) result->format.dialect = run.session.dialect;
+    return result;
+  }
+  for (const std::string& text : query->times) {
+    if (const auto time = formats::ParseTimeLiteral(text, Dialect::kSql).time)
+      call.local_times[text] = *time;
+  }
+  if (query->explain != sql::Retrieval::Explain::kNo)
+    return ReportPlan(*sql::Run(run.database, call, statement).value().rows);
+  const Output output(query->format, query->file, run);
+  return output.Deliver(sql::Run(run.database, call, statement).value());
+}
+
+// Whether a SELECT has something that SQL lacks.
+bool NeedsScan(const Select& select) {
+  const auto is_of_cells = [](const AnyTest& any) {
+    return any.front().kind == Test::Kind::kCells || any.front().kind == Test::Kind::kValueRegexp;
+  };
+  return select.scan.return_deletes || select.scan.scan_and_filter_rows ||
+         std::ranges::any_of(select.where, is_of_cells) || hypertable::IsIndexTable(select.table);
+}
+
+bool ReadsIndexTable(const sql::Statement& statement) {
+  const auto& from = std::get<sql::Retrieval>(statement).query.selects.front().from;
+  return from && from->table && hypertable::IsIndexTable(from->table->text);
+}
+
+Result QueryInSqlDialect(const Execution& run) {
+  const Reading<sql::Statement> as_sql = ReadAsSql(run);
+  if (as_sql.tree && !ReadsIndexTable(*as_sql.tree)) return RunSql(&*as_sql.tree, run).value();
+  const Reading<Statement> as_hql = ReadAsHql(run);
+  if (as_hql.tree && NeedsScan(std::get<Select>(*as_hql.tree))) return RunHql(*as_hql.tree, run);
+  // The language that has read more of the statement has the better error.
+  const bool is_hql =
+      as_hql.failure && (as_sql.tree || as_hql.failure->offset() > as_sql.failure->offset());
+  throw SyntaxError(is_hql ? *as_hql.failure : as_sql.failure.value());
+}
+
+Result RunInHypertableDialect(const Execution& run) {
+  const Reading<Statement> as_hql = ReadAsHql(run);
+  if (as_hql.tree) return RunHql(*as_hql.tree, run);
+  const Reading<sql::Statement> as_sql = ReadAsSql(run);
+  std::optional<Result> result = as_sql.tree ? RunSql(&*as_sql.tree, run) : std::nullopt;
+  if (result) return *std::move(result);
+  const bool is_sql = as_sql.failure && as_sql.failure->offset() > as_hql.failure->offset() &&
+                      as_sql.failure->code() != Code::kHqlParseError;
+  throw SyntaxError(is_sql ? *as_sql.failure : *as_hql.failure);
 }
 
 }  // namespace
@@ -63,24 +113,13 @@ Result Dispatch(const Execution& run) {
     throw Error(Code::kLimitExceeded, fmt::format("a statement has at most {} bytes, not {}",
                                                   kMaxStatementBytes, run.text.size()));
   }
-  const std::optional<std::string> table = sql::FirstTableOf(run.text, run.options.parameters);
-  const auto run_if_typed = [&] { return table ? RunAsSql(run, table) : std::nullopt; };
-  const bool prefers_sql = run.session.dialect == Dialect::kSql;
-  if (std::optional<Result> result = prefers_sql ? run_if_typed() : std::nullopt)
-    return *std::move(result);
-
-  std::optional<Statement> statement;
-  std::optional<SyntaxError> failure;
-  try {
-    statement = Parse(run.text, run.options.parameters, run.session.dialect);
-  } catch (const SyntaxError& error) {
-    failure = error;
+  const sql::StatementKind kind = sql::KindOf(run.text);
+  if (kind != sql::StatementKind::kNoSql) {
+    if (run.session.dialect == Dialect::kHypertable) return RunInHypertableDialect(run);
+    if (kind == sql::StatementKind::kRetrieval) return QueryInSqlDialect(run);
+    if (std::optional<Result> result = RunSql(nullptr, run)) return *std::move(result);
   }
-  if (!prefers_sql && (failure || !KeepsToHypertable(*statement))) {
-    if (std::optional<Result> result = run_if_typed()) return *std::move(result);
-  }
-  if (failure) return RunInstead(run, *failure, table);
-  return std::visit([&run](const auto& parsed) { return Run(parsed, run); }, *statement);
+  return RunHql(Parse(run.text, run.options.parameters, run.session.dialect), run);
 }
 
 }  // namespace colonnade::hql

@@ -27,4 +27,15 @@ Result Lines(std::vector<std::string> lines) {
   return {.lines = Stream(stages::FromRows(std::move(lines)))};
 }
 
+void Report::Add(std::string line, std::initializer_list<Datum> row) {
+  rows_.Add(row);
+  lines_.push_back(std::move(line));
+}
+
+Result Report::Finish() && {
+  Result result = Lines(std::move(lines_));
+  result.rows = std::move(rows_).Finish();
+  return result;
+}
+
 }  // namespace colonnade::hql

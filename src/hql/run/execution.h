@@ -7,6 +7,7 @@
 #include <string_view>
 #include <vector>
 
+#include "api/listing.h"
 #include "api/running_query.h"
 #include "hql/syntax.h"
 
@@ -37,7 +38,22 @@ class ProgressMeter {
   const std::function<void(const Progress&)>& report_;
 };
 
+// Returns a result that is only text.
 Result Lines(std::vector<std::string> lines);
+
+// Gathers the result of SHOW or its like, which has each of its rows also as a line of text.
+class Report {
+ public:
+  explicit Report(std::vector<ResultColumn> columns) : rows_(std::move(columns)) {}
+
+  // REQUIRES: the row has a value of the right type for each column.
+  void Add(std::string line, std::initializer_list<Datum> row);
+  Result Finish() &&;
+
+ private:
+  Listing rows_;
+  std::vector<std::string> lines_;
+};
 
 Result Run(const CreateNamespace& statement, const Execution& run);
 Result Run(const DropNamespace& statement, const Execution& run);

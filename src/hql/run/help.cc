@@ -17,7 +17,7 @@ constexpr Topic kTopics[] = {
     {"DROP NAMESPACE", "removes an empty namespace", "DROP NAMESPACE [IF EXISTS] name"},
     {"USE", "changes the current namespace", "USE name\n\nA name that starts with / is absolute."},
     {"GET LISTING", "lists the current namespace", "GET LISTING"},
-    {"SHOW TABLES", "lists its tables", "SHOW TABLES"},
+    {"SHOW TABLES", "lists its tables", "SHOW TABLES [WITH SIZES]"},
     {"EXISTS TABLE", "prints true or false", "EXISTS TABLE name"},
     {"CREATE TABLE", "makes a table",
      R"(CREATE TABLE [IF NOT EXISTS] name (column type [NOT NULL] [PRIMARY KEY] [UNIQUE], ...
@@ -43,33 +43,41 @@ CREATE TABLE pages (title MAX_VERSIONS 1, views COUNTER, INDEX title);)"},
 ALTER TABLE name WITH "schema.xml"
 
 change  ADD COLUMN column type | DROP COLUMN column | RENAME COLUMN old TO new
+        ALTER COLUMN column TYPE type
         ADD (definition, ...) | MODIFY (definition, ...) | DROP (family, ...)
         DROP [VALUE | QUALIFIER] INDEX (family, ...) | RENAME COLUMN FAMILY (old, new))"},
     {"RENAME TABLE", "renames or moves a table", "RENAME TABLE name TO new_name"},
     {"DROP TABLE", "removes a table and its data", "DROP TABLE [IF EXISTS] name"},
-    {"DESCRIBE TABLE", "prints a schema as XML", "DESCRIBE TABLE [WITH IDS] name"},
+    {"DESCRIBE TABLE", "lists the columns, or prints families as XML",
+     "DESCRIBE TABLE [WITH IDS] name"},
     {"SHOW CREATE TABLE", "prints a schema as HQL", "SHOW CREATE TABLE name"},
     {"INSERT", "adds rows, or writes cells",
-     R"(INSERT INTO typed_table [(column, ...)] (VALUES (value, ...), ... | SELECT ...)
+     R"(INSERT INTO name [(column, ...)] (VALUES (value, ...), ... | SELECT ...)
     [ON CONFLICT [(column, ...)] (DO NOTHING | DO UPDATE SET column = value, ...)] [IN BATCHES]
 INSERT [CELLS] INTO name VALUES ([time,] row, "family[:qualifier]", value), ...
 
 INSERT INTO pages VALUES ("/home", "title", "Welcome"), ("/home", "views", "+1");)"},
-    {"UPDATE", "changes rows of a typed table",
+    {"UPDATE", "changes rows",
      "UPDATE name SET column = value, ... [WHERE condition] [IN BATCHES]"},
-    {"TRUNCATE", "empties a typed table", "TRUNCATE name"},
+    {"TRUNCATE", "empties a table", "TRUNCATE name"},
     {"DELETE", "deletes rows, families or columns",
-     R"(DELETE FROM typed_table [WHERE condition] [IN BATCHES]
+     R"(DELETE FROM name [WHERE condition] [IN BATCHES]
 DELETE * FROM name WHERE ROW = "row" [TIMESTAMP time]
 DELETE column, ... FROM name WHERE ROW = "row" [TIMESTAMP time | VERSION time])"},
-    {"SELECT", "queries typed tables, or reads cells",
+    {"SELECT", "queries tables",
      R"([WITH name AS (query), ...] SELECT [DISTINCT] expression [AS name], ... [FROM tables and joins]
     [WHERE condition] [GROUP BY expression, ...] [HAVING condition] [UNION [ALL] SELECT ...]
-    [ORDER BY expression [DESC] [NULLS FIRST | LAST], ...] [LIMIT n] [OFFSET n]
+    [ORDER BY expression [NUMERIC] [DESC] [NULLS FIRST | LAST], ...] [option ...]
 
-On a table of families, or with CELLS:
+table   name | CELLS(name [, 'family']) | (query)
+column  [table.]name | family:qualifier | ROW | WRITETIME(column)
+test    those of SQL | column =^ 'prefix' | column =$ 'suffix' | column =~ /regexp/
+        EXISTS(column) | TIMESTAMP >= '2020-01-31 12:00'
+option  LIMIT n | OFFSET n | AFTER 'token' | BEFORE 'token' | INTO FILE 'name'
 
-SELECT [CELLS] (* | column, ...) FROM name [WHERE test AND ...] [option ...]
+SELECT title FROM pages WHERE views > 100 AND NOT ROW =^ '/old' ORDER BY views DESC LIMIT 10;)"},
+    {"SELECT CELLS", "reads cells, with their versions",
+     R"(SELECT CELLS (* | column, ...) FROM name [WHERE test AND ...] [option ...]
 
 column  family | family:qualifier | family:^prefix | family:/regexp/
 test    ["a" <=] ROW < "b" | ROW = "a" | ROW =^ "prefix" | (ROW = "a" OR ROW = "b")
@@ -79,19 +87,7 @@ test    ["a" <=] ROW < "b" | ROW = "a" | ROW =^ "prefix" | (ROW = "a" OR ROW = "
 option  MAX_VERSIONS n | LIMIT n | OFFSET n | CELL_LIMIT n | CELL_OFFSET n
         CELL_LIMIT_PER_FAMILY n | KEYS_ONLY | RETURN_DELETES | SCAN_AND_FILTER_ROWS | NO_CACHE
         DISPLAY_TIMESTAMPS | DISPLAY_REVISIONS | NO_ESCAPE | FS = ',' | INTO FILE "name")"},
-    {"SELECT ROWS", "reads rows that meet a condition, or their totals",
-     R"(SELECT [ROWS] (* | field, ...) FROM name [AS name] [join] [WHERE condition]
-    [GROUP BY column, ...] [ORDER BY field [NUMERIC] [DESC], ...] [option ...]
-
-field      [table.]column | [table.]ROW | COUNT(*) | COUNT(column) | SUM, MIN, MAX or AVG(column)
-join       [LEFT | RIGHT | FULL] JOIN name [AS name] ON field = field | CROSS JOIN name
-condition  test | NOT condition | (condition AND ...) | (condition OR ...)
-test       field (= | != | < | <= | > | >=) value | field IN (value, ...) | EXISTS(column)
-           field =^ "prefix" | field =$ "suffix" | field =~ /regexp/
-option     LIMIT n | OFFSET n | AFTER "token" | BEFORE "token" | most options of SELECT
-
-SELECT title FROM pages WHERE views > 100 AND NOT ROW =^ "/old" ORDER BY views DESC LIMIT 10;)"},
-    {"EXPLAIN", "shows how a row query would run",
+    {"EXPLAIN", "shows how a query would run",
      "EXPLAIN [ANALYZE] SELECT ...\n\nANALYZE also runs it, and counts its work."},
     {"DUMP TABLE", "writes a table in the form that LOAD DATA reads",
      R"(DUMP TABLE name [COLUMNS column, ...] [WHERE test AND ...] [option ...]
@@ -107,7 +103,7 @@ A line is a cell, "[timestamp] row column value", or a row beneath a header such
 option  ROW_KEY_COLUMN = field [+ field ...] | TIMESTAMP_COLUMN = field | HEADER_FILE = "file"
         ROW_UNIQUIFY_CHARS = n | DUPLICATE_KEY_COLUMNS | IGNORE_UNKNOWN_COLUMNS
         IGNORE_BAD_LINES | SINGLE_CELL_FORMAT | NO_ESCAPE | FS = ',')"},
-    {"CREATE INDEX", "builds an index for row queries",
+    {"CREATE INDEX", "builds an index",
      R"(CREATE [UNIQUE] INDEX name ON table ([column [NUMERIC], ...]) [ORDER BY column [NUMERIC] [DESC], ...]
     [INCLUDE (column, ...)]
 CREATE SUFFIX INDEX name ON table (column))"},

@@ -48,16 +48,18 @@ Result Run(const DropIndex& statement, const Execution& run) {
 
 Result Run(const ShowIndices& statement, const Execution& run) {
   const std::shared_ptr<Table> table = run.OpenTable(statement.table);
-  std::vector<std::string> lines;
+  Report report({{"name"}, {"definition"}});
+  const auto add = [&report](Datum name, const std::string& definition) {
+    report.Add(definition, {name, Datum::OfBytes(definition)});
+  };
   for (const Family& family : table->GetSchema().families) {
     if (family.dropped) continue;
-    if (family.value_index) lines.push_back("INDEX " + family.name);
-    if (family.qualifier_index) lines.push_back("QUALIFIER INDEX " + family.name);
+    if (family.value_index) add({}, "INDEX " + family.name);
+    if (family.qualifier_index) add({}, "QUALIFIER INDEX " + family.name);
   }
-  for (const IndexDefinition& index : table->Indexes()) {
-    lines.push_back(IndexToHql(statement.table, index));
-  }
-  return Lines(std::move(lines));
+  for (const IndexDefinition& index : table->Indexes())
+    add(Datum::OfBytes(index.name), IndexToHql(statement.table, index));
+  return std::move(report).Finish();
 }
 
 Result Run(const VerifyIndices& statement, const Execution& run) {

@@ -35,16 +35,24 @@ Result Run(const Use& statement, const Execution& run) {
 }
 
 Result Run(const ShowListing& statement, const Execution& run) {
-  std::vector<std::string> lines;
-  for (const NamespaceEntry& entry : run.database.List(run.session.current_namespace)) {
-    if (entry.is_namespace && statement.tables_only) continue;
-    lines.push_back(entry.is_namespace ? entry.name + "\t(namespace)" : entry.name);
+  Report tables({{"name"}});
+  Report entries({{"name"}, {"is_namespace", {TypeKind::kBoolean}}});
+  for (const auto& [name, is_namespace] : run.database.List(run.session.current_namespace)) {
+    if (!statement.tables_only) {
+      entries.Add(is_namespace ? name + "\t(namespace)" : name,
+                  {Datum::OfBytes(name), Datum::OfBoolean(is_namespace)});
+    } else if (!is_namespace) {
+      tables.Add(name, {Datum::OfBytes(name)});
+    }
   }
-  return Lines(std::move(lines));
+  return std::move(statement.tables_only ? tables : entries).Finish();
 }
 
 Result Run(const ExistsTable& statement, const Execution& run) {
-  return Lines({run.database.TableExists(run.TablePath(statement.table)) ? "true" : "false"});
+  const bool exists = run.database.TableExists(run.TablePath(statement.table));
+  Report report({{"exists", {TypeKind::kBoolean}}});
+  report.Add(exists ? "true" : "false", {Datum::OfBoolean(exists)});
+  return std::move(report).Finish();
 }
 
 }  // namespace colonnade::hql

@@ -1,8 +1,8 @@
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <chrono>
 
-#include "colonnade/stages/transforming.h"
 #include "formats/cells/escapes.h"
 #include "hql/run/execution.h"
 #include "model/text.h"
@@ -10,6 +10,11 @@
 
 namespace colonnade::hql {
 namespace {
+
+constexpr DataType kInteger{TypeKind::kInteger};
+constexpr DataType kDouble{TypeKind::kDouble};
+
+Datum TextOrNull(std::string_view text) { return text.empty() ? Datum() : Datum::OfBytes(text); }
 
 double Seconds(std::chrono::nanoseconds time) {
   return std::chrono::duration<double>(time).count();
@@ -32,9 +37,13 @@ Result Run(const Status& /*statement*/, const Execution& run) {
   const Health health = run.database.CheckHealth();
   const char* const product =
       run.session.dialect == Dialect::kHypertable ? "Hypertable" : "Colonnade";
-  if (health.level == Health::Level::kOk) return Lines({fmt::format("{} OK", product)});
-  const char* const level = health.level == Health::Level::kWarning ? "WARNING" : "CRITICAL";
-  Result result = Lines({fmt::format("{} {} - {}", product, level, health.text)});
+  constexpr std::string_view kLevels[] = {"OK", "WARNING", "CRITICAL"};
+  const std::string_view level = kLevels[std::min(static_cast<size_t>(health.level), size_t{2})];
+  const std::string problem = health.level == Health::Level::kOk ? "" : health.text;
+  Report report({{"status"}, {"problem"}});
+  report.Add(fmt::format("{} {}{}{}", product, level, problem.empty() ? "" : " - ", problem),
+             {Datum::OfBytes(level), TextOrNull(problem)});
+  Result result = std::move(report).Finish();
   result.exit_status = static_cast<int>(health.level);
   return result;
 }
@@ -45,14 +54,15 @@ Result Run(const SetReadOnly& statement, const Execution& run) {
 }
 
 Result Run(const ShowQueries& /*statement*/, const Execution& run) {
-  std::vector<std::string> lines;
-  for (const QueryStatus& query : run.database.Queries()) {
-    lines.push_back(
-        fmt::format("{}\t{:.1f}s\t{} rows\t", query.id, Seconds(query.age), query.rows));
-    if (!query.owner.empty()) lines.back() += InQuotes(query.owner) + ": ";
-    formats::AppendEscapedField(lines.back(), query.text, '\t');
+  Report report({{"id", kInteger}, {"seconds", kDouble}, {"rows", kInteger}, {"owner"}, {"query"}});
+  for (const auto& [id, text, age, rows, owner] : run.database.Queries()) {
+    std::string line = fmt::format("{}\t{:.1f}s\t{} rows\t", id, Seconds(age), rows);
+    if (!owner.empty()) line += InQuotes(owner) + ": ";
+    formats::AppendEscapedField(line, text, '\t');
+    report.Add(std::move(line), {Datum::OfInteger(id), Datum::OfDouble(Seconds(age)),
+                                 Datum::OfInteger(rows), TextOrNull(owner), Datum::OfBytes(text)});
   }
-  return Lines(std::move(lines));
+  return std::move(report).Finish();
 }
 
 Result Run(const KillQuery& statement, const Execution& run) {
@@ -61,7 +71,30 @@ Result Run(const KillQuery& statement, const Execution& run) {
 }
 
 Result Run(const ShowServers& /*statement*/, const Execution& run) {
-  return {.lines = Stream(stages::Transform(run.database.Servers().Release(), &Describe))};
+  Report report({{"name"},
+                 {"host"},
+                 {"version"},
+                 {"uptime_seconds", kDouble},
+                 {"queries", kInteger},
+                 {"snapshots", kInteger},
+                 {"memory_bytes", kInteger},
+                 {"memory_budget_bytes", kInteger},
+                 {"disk_bytes", kInteger},
+                 {"fault"},
+                 {"warning"}});
+  for (const ServerStatus& server : run.database.Servers()) {
+    const ServerLoad load = server.load.value_or(ServerLoad{.fault = "no answer"});
+    const auto count = [&](int64_t number) {
+      return server.load ? Datum::OfInteger(number) : Datum();
+    };
+    report.Add(
+        Describe(server),
+        {Datum::OfBytes(server.name), Datum::OfBytes(server.host), TextOrNull(load.version),
+         server.load ? Datum::OfDouble(Seconds(load.uptime)) : Datum(), count(load.queries),
+         count(load.snapshots), count(load.memory_used_bytes), count(load.memory_budget_bytes),
+         count(load.disk_bytes), TextOrNull(load.fault), TextOrNull(load.warning)});
+  }
+  return std::move(report).Finish();
 }
 
 Result Run(const StopServer& statement, const Execution& /*run*/) {

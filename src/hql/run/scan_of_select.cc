@@ -90,11 +90,21 @@ class ScanBuilder {
  public:
   ScanBuilder(ScanSpec scan, const Table& table) : scan_(std::move(scan)), table_(table) {}
 
-  void Add(const Test& test) {
-    if (test.kind == Test::Kind::kAnd) {
-      for (const Test& operand : test.operands) Add(operand);
-    } else {
-      AddAny(test.kind == Test::Kind::kOr ? std::span(test.operands) : std::span(&test, 1));
+  void Add(const AnyTest& any) {
+    const Test& first = any.front();
+    switch (first.kind) {
+      case Test::Kind::kRows:
+        return AddIntervals(scan_.row_intervals, Each(any, &Test::rows));
+      case Test::Kind::kCells:
+        return AddIntervals(scan_.cell_intervals, Each(any, &Test::cells));
+      case Test::Kind::kTimes:
+        return AddTimes(first);
+      case Test::Kind::kRowRegexp:
+        return AddRegexp(scan_.row_regexp, first.regexp);
+      case Test::Kind::kValueRegexp:
+        return AddRegexp(scan_.value_regexp, first.regexp);
+      case Test::Kind::kPredicate:
+        return AddPredicates(any);
     }
   }
 
@@ -115,22 +125,13 @@ class ScanBuilder {
     return values;
   }
 
-  void AddAny(std::span<const Test> any) {
-    const Test& first = any.front();
-    switch (first.kind) {
-      case Test::Kind::kRows:
-        return AddIntervals(scan_.row_intervals, Each(any, &Test::rows));
-      case Test::Kind::kCells:
-        return AddIntervals(scan_.cell_intervals, Each(any, &Test::cells));
-      case Test::Kind::kTimes:
-        return AddTimes(first, scan_.start_time, scan_.end_time);
-      case Test::Kind::kRowRegexp:
-        return AddRegexp(scan_.row_regexp, first.regexp);
-      case Test::Kind::kValueRegexp:
-        return AddRegexp(scan_.value_regexp, first.regexp);
-      default:
-        return AddMatches(any);
-    }
+  void AddTimes(const Test& times) {
+    if ((scan_.start_time && times.start_time) || (scan_.end_time && times.end_time))
+      Refuse("one side of the range of time is bounded twice");
+    if (times.start_time) scan_.start_time = times.start_time;
+    if (times.end_time) scan_.end_time = times.end_time;
+    if (scan_.start_time && scan_.end_time && *scan_.start_time >= *scan_.end_time)
+      Refuse("the range of time is empty");
   }
 
   template <class Interval>
@@ -152,15 +153,12 @@ class ScanBuilder {
     regexp = added;
   }
 
-  void AddMatches(std::span<const Test> any) {
+  void AddPredicates(const AnyTest& any) {
     if (!scan_.predicates.empty() && (any.size() > 1 || !scan_.and_predicates)) {
       Refuse("a mixture of AND and OR needs parentheses");
     }
     scan_.and_predicates = any.size() == 1;
-    for (const Test& test : any) {
-      scan_.predicates.push_back(
-          {test.subject.column.family, test.subject.column.qualifier, test.value});
-    }
+    for (const Test& test : any) scan_.predicates.push_back(test.predicate);
   }
 
   ScanSpec scan_;
@@ -170,44 +168,11 @@ class ScanBuilder {
   bool is_empty_ = false;  // The intervals share nothing.
 };
 
-// Hypertable has parentheses around intervals alone, and OR between intervals or column predicates.
-bool IsScanTest(const Test& test) {
-  using enum Test::Kind;
-  if (test.kind == kAnd) {
-    return !test.parenthesized && std::ranges::all_of(test.operands, IsScanTest);
-  }
-  const Test::Kind kind = test.kind == kOr ? test.operands.front().kind : test.kind;
-  const bool is_interval = kind == kRows || kind == kCells;
-  if (test.kind != kOr) return kind < kNot && (is_interval || !test.parenthesized);
-  return (test.parenthesized ? is_interval : kind == kMatch) &&
-         std::ranges::all_of(test.operands, [kind](const Test& operand) {
-           return operand.kind == kind && !operand.parenthesized;
-         });
-}
-
 }  // namespace
 
-void AddTimes(const Test& times, std::optional<Timestamp>& start, std::optional<Timestamp>& end) {
-  if ((start && times.start_time) || (end && times.end_time)) {
-    Refuse("one side of the range of time is bounded twice");
-  }
-  if (times.start_time) start = times.start_time;
-  if (times.end_time) end = times.end_time;
-  if (start && end && *start >= *end) Refuse("the range of time is empty");
-}
-
-bool IsScan(const Select& select) {
-  return select.says != Select::Says::kRows && select.explain == Select::Explain::kNo &&
-         !select.join && !select.table.alias && select.group_by.empty() &&
-         select.order_by.empty() && !select.after && !select.before &&
-         std::ranges::all_of(select.list, &Subject::is_plain) && IsScanTest(select.where);
-}
-
 ScanSpec ScanOf(const Select& select, const Table& table) {
-  ScanSpec scan = select.scan;
-  for (const Subject& subject : select.list) scan.columns.push_back(subject.column);
-  ScanBuilder builder(std::move(scan), table);
-  builder.Add(select.where);
+  ScanBuilder builder(select.scan, table);
+  for (const AnyTest& any : select.where) builder.Add(any);
   return std::move(builder).Finish();
 }
 

@@ -124,6 +124,7 @@ std::string SchemaToHql(std::string_view table, const Schema& schema) {
   if (schema.is_typed()) return TypedSchemaToSql(table, schema);
   std::vector<std::string> lines;
   std::vector<std::string> group_lines;
+  std::string types;  // Within CREATE TABLE they would make a typed table.
   for (const AccessGroup& group : schema.groups) {
     std::vector<std::string> names;
     for (const Family& family : schema.families) {
@@ -132,6 +133,9 @@ std::string SchemaToHql(std::string_view table, const Schema& schema) {
       std::string& line = lines.emplace_back(name + Spelled(family.options));
       if (family.value_index) line += ", INDEX " + name;
       if (family.qualifier_index) line += ", QUALIFIER INDEX " + name;
+      if (family.type != DataType())
+        types += fmt::format("ALTER TABLE {} ALTER COLUMN {} TYPE {};\n", Spelled(table), name,
+                             family.type.Name());
     }
     group_lines.push_back(fmt::format("ACCESS GROUP {} ({}){}{}", Spelled(group.name),
                                       absl::StrJoin(names, ", "), Spelled(group.options),
@@ -139,10 +143,10 @@ std::string SchemaToHql(std::string_view table, const Schema& schema) {
   }
   lines.insert(lines.end(), group_lines.begin(), group_lines.end());
   const int32_t interval = schema.group_commit_interval_ms;
-  return fmt::format("CREATE TABLE {} (\n  {}\n){}{}{};\n", Spelled(table),
+  return fmt::format("CREATE TABLE {} (\n  {}\n){}{}{};\n{}", Spelled(table),
                      absl::StrJoin(lines, ",\n  "),
                      interval == 0 ? "" : fmt::format(" GROUP_COMMIT_INTERVAL {}", interval),
-                     Spelled(schema.group_defaults), Spelled(schema.family_defaults));
+                     Spelled(schema.group_defaults), Spelled(schema.family_defaults), types);
 }
 
 std::string IndexToHql(std::string_view table, const IndexDefinition& index) {

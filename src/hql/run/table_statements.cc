@@ -127,12 +127,28 @@ Result Run(const DropTable& statement, const Execution& run) {
   return {};
 }
 
-// The XML has no place for types.
 Result Run(const DescribeTable& statement, const Execution& run) {
   const Schema schema = run.OpenTable(statement.table)->GetSchema();
-  if (schema.is_typed() && run.session.dialect == Dialect::kSql)
-    return Run(ShowCreateTable{statement.table}, run);
-  return Lines({hypertable::SchemaToXml(schema, statement.with_ids)});
+  if (!schema.is_typed() || run.session.dialect == Dialect::kHypertable)
+    return Lines({hypertable::SchemaToXml(schema, statement.with_ids)});
+  // The XML has no place for types.
+  Report report({{"column"},
+                 {"type"},
+                 {"not_null", {TypeKind::kBoolean}},
+                 {"key_position", {TypeKind::kInteger}}});
+  for (const Family& column : schema.families) {
+    if (column.dropped || column.name == kGeneratedKey) continue;
+    const std::string type = column.type.Name();
+    const bool is_key = column.key_position != 0;
+    report.Add(fmt::format("{}\t{}{}", column.name, type,
+                           is_key            ? "\tPRIMARY KEY"
+                           : column.not_null ? "\tNOT NULL"
+                                             : ""),
+               {Datum::OfBytes(column.name), Datum::OfBytes(type),
+                Datum::OfBoolean(is_key || column.not_null),
+                is_key ? Datum::OfInteger(column.key_position) : Datum()});
+  }
+  return std::move(report).Finish();
 }
 
 Result Run(const ShowCreateTable& statement, const Execution& run) {

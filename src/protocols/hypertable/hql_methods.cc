@@ -25,18 +25,13 @@ std::vector<std::string> TextOf(hql::Result& result) {
   ResultBudget budget("LIMIT or INTO FILE");
   if (result.lines) {
     for (const std::string& line : *result.lines) budget.Add(text.emplace_back(line).size());
-  }
-  const auto add = [&](const ResultLine& record) {
-    result.format.Append(record, text.emplace_back());
-    text.back().pop_back();
-    budget.Add(text.back().size());
-  };
-  if (result.records) {
-    for (const ResultLine& record : *result.records) add(record);
-  }
-  if (result.rows) {
+  } else if (result.rows) {
     formats::TextRows rows(*result.rows);
-    while (const ResultLine* const row = rows.Next()) add(*row);
+    while (const ResultLine* const row = rows.Next()) {
+      result.format.Append(*row, text.emplace_back());
+      text.back().pop_back();
+      budget.Add(text.back().size());
+    }
   }
   if (!result.warning.empty()) text.push_back(result.warning);
   return text;

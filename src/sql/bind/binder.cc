@@ -6,10 +6,14 @@
 #include <filesystem>
 #include "colonnade/hql.h"
 #include "exec/task.h"
+#include "formats/time_text.h"
+#include "model/ordered_bytes.h"
 #include "model/path.h"
 #include "model/text.h"
+#include "query/results.h"
 #include "sql/bind/names.h"
 #include "sql/parse/lexer.h"
+#include "sql/parse/parser.h"
 
 namespace colonnade::sql {
 namespace {
@@ -60,16 +64,11 @@ Binder::Nesting::Nesting(Binder& binder, std::string_view at, int levels)
   binder_.depth_ += levels_;
 }
 
-Binder::Binder(Database& database, std::string_view current_namespace, std::string_view statement,
-               std::stop_token stop)
-    : database_(database),
-      current_namespace_(current_namespace),
-      statement_(statement),
-      stop_(std::move(stop)),
-      now_(MicrosNow()) {}
+Binder::Binder(Database& database, const SqlCall& call, std::stop_token stop)
+    : database_(database), call_(call), stop_(std::move(stop)), now_(MicrosNow()) {}
 
 void Binder::Fail(Code code, std::string_view at, std::string_view problem) const {
-  FailAt(statement_, at, problem, code);
+  FailAt(call_.statement, at, problem, code);
 }
 
 void Binder::Rethrow(const Error& error, std::string_view at) const {
@@ -78,23 +77,39 @@ void Binder::Rethrow(const Error& error, std::string_view at) const {
   Fail(error.code(), at, error.detail());
 }
 
-std::shared_ptr<RowStore> Binder::OpenTable(const Name& name) {
+const Binder::NamedTable& Binder::OpenTable(const Name& name) {
   if (const auto known = tables_.find(name.text); known != tables_.end()) return known->second;
-  const std::optional<std::string> path = FindTable(database_, current_namespace_, name.text);
+  const std::optional<std::string> path = FindTable(database_, call_.current_namespace, name.text);
   if (!path) {
-    const std::string wanted = JoinPath(current_namespace_, name.text);
+    const std::string wanted = JoinPath(call_.current_namespace, name.text);
     Fail(Code::kTableNotFound, name.source,
          fmt::format("{} is not a table{}", Quoted(wanted),
                      Suggestion(TablesBeside(database_, wanted), BaseName(wanted))));
   }
-  std::shared_ptr<RowStore> store = database_.OpenTable(*path)->OpenRowStore();
-  if (!store) {
-    Fail(Code::kNotImplemented, name.source,
-         fmt::format("this statement needs a typed table, and {} is a table of families, which "
-                     "takes only HQL",
-                     Quoted(*path)));
-  }
-  return tables_[name.text] = std::move(store);
+  const std::shared_ptr<Table> table = database_.OpenTable(*path);
+  return tables_[name.text] = {*path, table, table->OpenRowStore()};
+}
+
+bool Binder::names_families() const {
+  return std::ranges::any_of(
+      tables_, [](const auto& named) { return !named.second.store->shape().is_typed(); });
+}
+
+Timestamp Binder::LocalTime(const std::string& text, std::string_view at) const {
+  if (const auto known = call_.local_times.find(text); known != call_.local_times.end())
+    return known->second;
+  const formats::ParsedTime parsed = formats::ParseTimeLiteral(text, hql::Dialect::kSql);
+  if (parsed.time) return *parsed.time;
+  Fail(Code::kHqlParseError, at,
+       parsed.problem.empty()
+           ? "expected a time from 1678 to 2261 in quotes, as YYYY-MM-DD [HH:MM[:SS[.fraction]]]"
+           : fmt::format("this time {}", parsed.problem));
+}
+
+std::string Binder::ScopeOfTokens(std::string_view part) const {
+  std::string scope = Normalized(call_.statement, part, call_.parameters);
+  for (const auto& [name, named] : tables_) AppendUint64(scope, named.store->id());
+  return scope;
 }
 
 void Binder::CountSelect(std::string_view at) {
@@ -104,13 +119,10 @@ void Binder::CountSelect(std::string_view at) {
 }
 
 query::Context Binder::NewContext() const {
-  query::Context context{.slots = slots_, .read = {.stop = stop_}};
-  if (tables_.empty()) {
-    context.workspace = {kWorkspaceWithoutTables, std::filesystem::temp_directory_path()};
-  } else {
-    context.workspace = tables_.begin()->second->workspace();
-    if (has_reads_) context.read.snapshot = database_.TakeSnapshot();
-  }
+  query::Context context = query::NewContext(
+      slots_.count(), has_reads_ ? database_.TakeSnapshot() : nullptr, stop_,
+      tables_.empty() ? Workspace{kWorkspaceWithoutTables, std::filesystem::temp_directory_path()}
+                      : tables_.begin()->second.store->workspace());
   // However many stages there are, together they take no more than two would.
   context.workspace.memory_bytes =
       context.workspace.memory_bytes * 2 / std::max<size_t>(gathering_stages_, 2);

@@ -6,6 +6,8 @@
 #include <string>
 #include <string_view>
 #include <vector>
+#include "api/pattern_compiler.h"
+#include "api/sql_server.h"
 #include "colonnade/database.h"
 #include "query/planner.h"
 #include "sql/syntax.h"
@@ -33,8 +35,8 @@ class Binder {
     const int levels_;
   };
 
-  Binder(Database& database, std::string_view current_namespace, std::string_view statement,
-         std::stop_token stop);
+  // The call must outlive it.
+  Binder(Database& database, const SqlCall& call, std::stop_token stop);
 
   // Throws an hql::SyntaxError that points at a part of the statement.
   [[noreturn]] void Fail(Code code, std::string_view at, std::string_view problem) const;
@@ -48,17 +50,33 @@ class Binder {
     }
   }
 
-  // Throws kTableNotFound, or kNotImplemented for a table of families.
-  std::shared_ptr<RowStore> OpenTable(const Name& name);
+  // A table that the statement names.
+  struct NamedTable {
+    std::string path;
+    std::shared_ptr<Table> table;
+    std::shared_ptr<RowStore> store;
+  };
+
+  // Throws kTableNotFound.
+  const NamedTable& OpenTable(const Name& name);
+  // Whether any table that has been opened is one of families.
+  bool names_families() const;
   // Notes that a table is read, so that the statement needs a snapshot.
   void NoteRead() { has_reads_ = true; }
-  query::Slot NewSlot() { return slots_++; }
+  query::SlotCounter& slots() { return slots_; }
+  query::Slot NewSlot() { return slots_.New(); }
+  PatternCompiler& patterns() { return patterns_; }
   // Notes one more stage that gathers rows in memory.
   void ReserveWorkspace() { ++gathering_stages_; }
   // Notes one more SELECT, and fails with kLimitExceeded past a limit.
   void CountSelect(std::string_view at);
   // The time at which the statement started, in microseconds.
   int64_t now() const { return now_; }
+  // Returns the instant that a local time names, for the caller. Fails at `at` if it names none.
+  Timestamp LocalTime(const std::string& text, std::string_view at) const;
+  // Returns what ties page tokens to a part of the statement, and to the tables that have been
+  // opened.
+  std::string ScopeOfTokens(std::string_view part) const;
 
   // Returns the context for running what has been bound, with a new snapshot if it reads any table.
   query::Context NewContext() const;
@@ -67,13 +85,13 @@ class Binder {
   [[noreturn]] void Rethrow(const Error& error, std::string_view at) const;
 
   Database& database_;
-  const std::string current_namespace_;
-  const std::string_view statement_;
+  const SqlCall& call_;
   const std::stop_token stop_;
   const int64_t now_;
-  std::map<std::string, std::shared_ptr<RowStore>> tables_;  // By the names that were written.
+  std::map<std::string, NamedTable> tables_;  // By the names that were written.
   bool has_reads_ = false;
-  size_t slots_ = 0;
+  query::SlotCounter slots_;
+  PatternCompiler patterns_{stop_};
   size_t gathering_stages_ = 0;
   size_t selects_ = 0;
   size_t nodes_ = 0;

@@ -14,6 +14,10 @@ struct ExprBinder {
   // Binds a place where a value is expected, so that a name in double quotes which names no column
   // is a string.
   query::ExprPtr BindValue(const Expr& expr) const;
+  // Binds a place where HQL expects a column, as Scope::AsQuotedColumn() has it.
+  query::ExprPtr BindSubject(const Expr& expr) const;
+  // Returns the value that a key of ORDER BY sorts by, given that of its expression.
+  query::OrderKey BindOrder(const OrderKey& key, query::ExprPtr value) const;
   // Returns null if there is no expression.
   query::ExprPtr BindCondition(const std::optional<Expr>& expr) const;
 

@@ -6,6 +6,7 @@
 #include "model/text.h"
 #include "query/operations.h"
 #include "sql/bind/expressions.h"
+#include "sql/bind/names.h"
 
 namespace colonnade::sql {
 namespace {
@@ -41,20 +42,40 @@ std::optional<BoundQuery> BindCommonTable(const Name& name, const Scope& scope,
   return std::nullopt;
 }
 
+query::Source BindVersions(const TableExpr& from, const std::string& alias, Scope& scope) {
+  Binder& binder = scope.binder();
+  const auto& [path, table, store] = binder.OpenTable(*from.table);
+  binder.NoteRead();
+  std::optional<size_t> family;
+  if (from.family) family = PositionOf(*from.family, store->shape(), binder);
+  if (family && store->shape().columns()[*family].id == 0)
+    binder.Fail(Code::kUnknownFamily, from.family->source, "the row key is no column family");
+  const auto versions = std::make_shared<query::VersionSource>(table, store, from.table->text,
+                                                               family, binder.slots());
+  for (size_t at = 0; at < versions->columns.size(); ++at) {
+    const std::string name(query::VersionSource::kNames.at(at));
+    scope.columns().push_back(
+        {.table = alias, .name = name, .value = query::ColumnExpr(versions->columns[at], name)});
+  }
+  return {.versions = versions};
+}
+
 query::Source BindTable(const TableExpr& from, Scope& scope, const CommonTables* common_tables) {
   const Name& name = *from.table;
   const std::string alias =
       from.alias ? from.alias->text : std::string(BaseName(CanonicalPath(name.text)));
+  if (from.is_of_versions) return BindVersions(from, alias, scope);
   if (const std::optional<BoundQuery> bound = BindCommonTable(name, scope, common_tables))
     return AddSubquery(*bound, alias, scope);
   scope.binder().NoteRead();
-  return {.table = scope.AddTable(scope.binder().OpenTable(name), name.text, alias)};
+  return {.table = scope.AddTable(scope.binder().OpenTable(name).store, name.text, alias)};
 }
 
 std::vector<Name> CommonNames(const Scope& left, const Scope& right) {
   std::vector<Name> names;
   for (const ScopeColumn& column : left.columns()) {
-    if (column.is_in_star && !column.needs_table && right.Find({}, column.name, {}))
+    if (column.is_in_star && !column.needs_table &&
+        !(column.is_of_families() && column.position == 0) && right.Find({}, column.name, {}))
       names.push_back({column.name});
   }
   return names;
@@ -102,6 +123,16 @@ query::Source BindJoin(const TableExpr& join, Scope& scope, const CommonTables* 
 }
 
 }  // namespace
+
+size_t PositionOf(const Name& name, const TableShape& shape, const Binder& binder) {
+  std::vector<std::string> known;
+  for (const Family& column : shape.columns()) known.push_back(column.name);
+  const std::vector<size_t> found = Matching(known, name.text);
+  if (found.size() == 1) return found.front();
+  binder.Fail(
+      Code::kUnknownFamily, name.source,
+      fmt::format("there is no column {}{}", Quoted(name.text), Suggestion(known, name.text)));
+}
 
 query::Source BindFrom(const TableExpr& from, Scope& scope, const CommonTables* common_tables) {
   if (from.table) return BindTable(from, scope, common_tables);

@@ -42,26 +42,26 @@ query::ExprPtr Grouping::OfGroups(const query::ExprPtr& expr, std::string_view a
   return OfGroups(expr, at);
 }
 
-query::PlanPtr Grouping::Plan(query::PlanPtr rows) const {
+std::vector<query::ExprPtr> Grouping::Keys() const {
+  std::vector<query::ExprPtr> keys;
+  for (const query::Assignment& key : keys_)
+    keys.push_back(query::ColumnExpr(key.column(), ToText(*key.value)));
+  return keys;
+}
+
+query::PlanPtr Grouping::Plan(const query::Source& source, const query::ExprPtr& where) const {
   scope_.binder().ReserveWorkspace();
-  return query::Aggregate(std::move(rows), keys_, aggregates_);
+  return query::PlanGroups(source, where, keys_, aggregates_);
 }
 
 bool Grouping::IsDecidedByKeys(const query::Expr& column) const {
   const auto owner = std::ranges::find_if(scope_.columns(), [&column](const ScopeColumn& it) {
-    return it.source && std::ranges::count(it.source->slots, column.slot) != 0;
+    return it.source && it.source->columns().contains(column.slot);
   });
   if (owner == scope_.columns().end()) return false;
-  const query::TableSource& table = *owner->source;
-  return std::ranges::all_of(table.store->shape().key(), [&](size_t position) {
-    const size_t place = std::ranges::find(table.columns, position) - table.columns.begin();
-    return place < table.slots.size() &&
-           std::ranges::any_of(
-               keys_,
-               [&](const query::Assignment& key) {
-                 return key.value->kind == query::Expr::Kind::kColumn &&
-                        key.value->slot == table.slots[place];
-               });
+  return std::ranges::all_of(owner->source->Key(), [this](const query::ExprPtr& part) {
+    return std::ranges::any_of(
+        keys_, [&part](const query::Assignment& key) { return IsSame(*key.value, *part); });
   });
 }
 

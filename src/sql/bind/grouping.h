@@ -19,8 +19,11 @@ class Grouping {
   // differ within a group. A table's other columns cannot if its whole key is grouped by.
   query::ExprPtr OfGroups(const query::ExprPtr& expr, std::string_view at);
 
-  // Returns the groups of the rows. REQUIRES: every expression has been through OfGroups().
-  query::PlanPtr Plan(query::PlanPtr rows) const;
+  // These require that every expression has been through OfGroups().
+  // Returns the values in which no two groups agree.
+  std::vector<query::ExprPtr> Keys() const;
+  // Returns the groups of the source's rows that meet a condition.
+  query::PlanPtr Plan(const query::Source& source, const query::ExprPtr& where) const;
 
  private:
   bool IsDecidedByKeys(const query::Expr& column) const;

@@ -13,18 +13,6 @@ namespace {
 using query::ExprPtr;
 using ExprRows = std::vector<std::vector<ExprPtr>>;
 
-std::optional<int64_t> BindCount(const std::optional<Expr>& expr, std::string_view clause,
-                                 const Scope& scope) {
-  if (!expr) return std::nullopt;
-  const ExprPtr count = scope.binder().At(expr->source, [&] {
-    return query::Cast(ExprBinder{scope, clause}.Bind(*expr), {TypeKind::kInteger});
-  });
-  if (count->is_constant() && !count->constant.is_null() && count->constant.integer() >= 0)
-    return count->constant.integer();
-  scope.binder().Fail(Code::kInvalidArgument, expr->source,
-                      fmt::format("{} takes a whole number that is not negative", clause));
-}
-
 void CheckWidth(size_t width, size_t first_width, const Binder& binder, std::string_view at) {
   if (width == first_width) return;
   binder.Fail(Code::kInvalidArgument, at,
@@ -105,34 +93,45 @@ BoundQuery BindUnion(std::span<const Select> selects, const Scope& scope,
   return Concatenate(std::span(parts).subspan(distinct_parts - 1), binder, at);
 }
 
-}  // namespace
-
-BoundQuery BindQuery(const Query& query, Binder& binder, const Scope* outer,
-                     const CommonTables* common_tables) {
+BoundQuery Bind(const Query& query, const Ordering& ordering, const Scope& scope,
+                const CommonTables* common_tables) {
   const Select& first = query.selects.front();
-  const Binder::Nesting nesting(binder, first.source, kLevelsPerQuery);
-  for (const Select& select : query.selects) binder.CountSelect(select.source);
+  const Binder::Nesting nesting(scope.binder(), first.source, kLevelsPerQuery);
+  for (const Select& select : query.selects) scope.binder().CountSelect(select.source);
   const CommonTables named{query.with, common_tables};
-  const Scope scope(binder, outer);
-  const Ordering ordering{query.order_by, BindCount(query.offset, "OFFSET", scope).value_or(0),
-                          BindCount(query.limit, "LIMIT", scope)};
   if (query.selects.size() == 1 && first.values.empty())
     return BindSelect(first, ordering, scope, &named);
   return BindOrdering(BindUnion(query.selects, scope, &named), ordering, scope, &named);
 }
 
-BoundQuery WithColumnTypes(const BoundQuery& bound, Binder& binder) {
+}  // namespace
+
+BoundQuery BindQuery(const Query& query, Binder& binder, const Scope* outer,
+                     const CommonTables* common_tables, bool needs_one_row) {
+  const Scope scope(binder, outer);
+  Ordering ordering = OrderingOf(query, scope);
+  if (needs_one_row) ordering.page.limit = std::min<int64_t>(ordering.page.limit.value_or(1), 1);
+  return Bind(query, ordering, scope, common_tables);
+}
+
+BoundQuery BindRetrieval(const Retrieval& retrieval, Binder& binder) {
+  const Scope scope(binder, nullptr);
+  return Bind(retrieval.query, OrderingOf(retrieval, scope), scope, nullptr);
+}
+
+BoundQuery WithColumnTypes(const BoundQuery& bound, Binder& binder, bool keeps_untyped) {
   BoundQuery typed;
   std::vector<query::Assignment> assignments;
   for (const Output& output : bound.outputs) {
-    const bool fits = ColumnTypeProblem(output.column.type).empty();
+    const bool fits = ColumnTypeProblem(output.column.type).empty() ||
+                      (keeps_untyped && IsUntyped(output.column.type.kind));
     const query::CastMode mode = output.column.type.kind == TypeKind::kInterval
                                      ? query::CastMode::kExplicit
                                      : query::CastMode::kImplicit;
     assignments.push_back(
         {binder.NewSlot(),
          fits ? output.Value() : query::Cast(output.Value(), {TypeKind::kText}, mode)});
-    typed.outputs.push_back({output.name, assignments.back().column()});
+    typed.outputs.push_back({output.name, assignments.back().column(), output.heading});
   }
   const bool is_same = std::ranges::equal(
       bound.outputs, typed.outputs,

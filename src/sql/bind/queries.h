@@ -19,6 +19,8 @@ struct CommonTables {
 struct Output {
   std::string name = {};
   query::Column column = {};
+  // The name that it has in the result of a statement, if that is another.
+  std::string heading = {};
 
   query::ExprPtr Value() const { return query::ColumnExpr(column, name); }
 };
@@ -32,9 +34,12 @@ struct BoundQuery {
 // Resolves the names of a query, checks its types, and plans it. `outer` is the scope of the query
 // around it, if there is one.
 BoundQuery BindQuery(const Query& query, Binder& binder, const Scope* outer = nullptr,
-                     const CommonTables* common_tables = nullptr);
+                     const CommonTables* common_tables = nullptr, bool needs_one_row = false);
+// Does so for a query that is a statement, whose result can be read in pages.
+BoundQuery BindRetrieval(const Retrieval& retrieval, Binder& binder);
 
-// Gives the outputs whose types no column can have the type TEXT.
-BoundQuery WithColumnTypes(const BoundQuery& bound, Binder& binder);
+// Gives the outputs whose types no column can have the type TEXT. With `keeps_untyped`, the untyped
+// ones stay so, since they may not be UTF-8.
+BoundQuery WithColumnTypes(const BoundQuery& bound, Binder& binder, bool keeps_untyped = false);
 
 }  // namespace colonnade::sql

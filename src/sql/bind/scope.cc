@@ -2,14 +2,17 @@
 
 #include <fmt/core.h>
 #include <algorithm>
+#include "model/query_text.h"
 #include "model/text.h"
+#include "query/operations.h"
 #include "sql/bind/names.h"
 
 namespace colonnade::sql {
 namespace {
 
 bool IsWholeKey(const ScopeColumn& column) {
-  return column.source && column.source->store->shape().key() == std::vector{column.position};
+  return column.is_whole_key ||
+         (column.source && column.source->shape().key() == std::vector{column.position});
 }
 
 bool IsVisible(const ScopeColumn& column, const std::optional<std::string>& table) {
@@ -18,11 +21,10 @@ bool IsVisible(const ScopeColumn& column, const std::optional<std::string>& tabl
 
 }  // namespace
 
-std::shared_ptr<query::TableSource> Scope::AddTable(std::shared_ptr<RowStore> store,
-                                                    const std::string& name,
-                                                    const std::string& alias) {
-  auto source = std::make_shared<query::TableSource>(query::TableSource{std::move(store), name});
-  const TableShape& shape = source->store->shape();
+query::TableSourcePtr Scope::AddTable(std::shared_ptr<RowStore> store, const std::string& name,
+                                      const std::string& alias) {
+  auto source = std::make_shared<query::TableSource>(std::move(store), name, binder_->slots());
+  const TableShape& shape = source->shape();
   for (size_t position = 0; position < shape.columns().size(); ++position) {
     const bool is_generated = shape.has_generated_key() && position == shape.key().front();
     columns_.push_back({.table = alias,
@@ -31,6 +33,12 @@ std::shared_ptr<query::TableSource> Scope::AddTable(std::shared_ptr<RowStore> st
                         .position = position,
                         .is_in_star = !is_generated});
   }
+  if (shape.key().size() > 1)
+    columns_.push_back({.table = alias,
+                        .source = source,
+                        .position = SIZE_MAX,
+                        .is_in_star = false,
+                        .is_whole_key = true});
   return source;
 }
 
@@ -42,7 +50,7 @@ std::optional<size_t> Scope::Find(const std::optional<std::string>& table, std::
   for (size_t place = 0; place < columns_.size(); ++place) {
     const ScopeColumn& column = columns_[place];
     if (!IsVisible(column, table)) continue;
-    if (EqualsIgnoringCase(column.name, name)) {
+    if (!column.is_whole_key && EqualsIgnoringCase(column.name, name)) {
       places.push_back(place);
       names.push_back(column.name);
     } else if (EqualsIgnoringCase(name, "ROW") && IsWholeKey(column)) {
@@ -86,20 +94,56 @@ void Scope::FailToFind(const std::optional<std::string>& table, std::string_view
         Code::kTableNotFound, at,
         fmt::format("FROM has no table {} here{}", Quoted(*table), Suggestion(tables, *table)));
   }
+  if (!table && EqualsIgnoringCase(name, "TIMESTAMP")) {
+    binder_->Fail(
+        Code::kUnknownFamily, at,
+        "there is no column TIMESTAMP. To choose the versions that a query sees, compare it with a "
+        "constant in the outermost AND of WHERE; elsewhere use WRITETIME(column) or CELLS(table)");
+  }
   binder_->Fail(Code::kUnknownFamily, at,
                 fmt::format("there is no column {}{}", Quoted(name), Suggestion(names, name)));
 }
 
-query::ExprPtr Scope::ValueOf(const ScopeColumn& column) const {
-  if (column.value) return column.value;
-  query::TableSource& source = *column.source;
-  const size_t place = std::ranges::find(source.columns, column.position) - source.columns.begin();
-  if (place == source.columns.size()) {
-    source.columns.push_back(column.position);
-    source.slots.push_back(binder_->NewSlot());
+const ScopeColumn* Scope::Find(const Expr& column) const {
+  const std::optional<size_t> place = Find(column.table, column.name, column.source);
+  return place ? &columns_[*place] : nullptr;
+}
+
+std::optional<Expr> Scope::AsQuotedColumn(const Expr& expr) const {
+  const auto is_it = [&expr](const ScopeColumn& column) {
+    return column.is_of_families() && column.position != 0 && column.name == expr.literal.text;
+  };
+  if (expr.kind != Expr::Kind::kLiteral || !expr.source.starts_with('\'') ||
+      std::ranges::none_of(columns_, is_it))
+    return std::nullopt;
+  return Expr{.kind = Expr::Kind::kColumn, .name = expr.literal.text, .source = expr.source};
+}
+
+query::ExprPtr Scope::ValueOf(const ScopeColumn& column, const std::string& qualifier,
+                              std::string_view at) const {
+  query::TableSource* const source = column.source.get();
+  if (!qualifier.empty() && (source == nullptr || IsWholeKey(column)))
+    binder_->Fail(Code::kInvalidArgument, at, "only a column family of a table has qualifiers");
+  if (source == nullptr) return column.value;
+  if (column.is_whole_key) {
+    return query::Call("ROW", {TypeKind::kUntyped},
+                       {source->ValueOf({.kind = StoredColumn::Kind::kRowKey}, "key")},
+                       [store = source->store()](const Datum* key, Arena& arena) {
+                         return Datum::OfBytes(arena.Copy(store->shape().TextOfKey(key->bytes())));
+                       });
   }
-  return query::ColumnExpr(
-      {source.slots[place], source.store->shape().columns()[column.position].type}, column.name);
+  const Pattern exact = Pattern::Exact(qualifier);
+  return source->ValueOf(
+      {.position = column.position,
+       .qualifier = exact,
+       .cell = source->shape().TypeOf(column.position, exact)},
+      column.is_of_families() || !qualifier.empty() ? HeadingOf(column, qualifier) : column.name);
+}
+
+std::string Scope::HeadingOf(const ScopeColumn& column, const std::string& qualifier) const {
+  const bool has_others = columns_.front().table != columns_.back().table;
+  return ToText(IsWholeKey(column) ? Term::Row() : Term::Value(column.name, qualifier),
+                has_others ? column.table + "." : "");
 }
 
 }  // namespace colonnade::sql

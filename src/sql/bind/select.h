@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <optional>
 #include <span>
+#include "query/page.h"
 #include "sql/bind/queries.h"
 
 namespace colonnade::sql {
@@ -10,9 +11,16 @@ namespace colonnade::sql {
 // The end of a query: which of its rows are wanted, and in which order.
 struct Ordering {
   std::span<const OrderKey> keys = {};
-  int64_t offset = 0;
-  std::optional<int64_t> limit = {};
+  query::PageRequest page = {};          // Without its scope.
+  const Retrieval* statement = nullptr;  // If the query is one.
 };
+
+Ordering OrderingOf(const Query& query, const Scope& scope);
+Ordering OrderingOf(const Retrieval& retrieval, const Scope& scope);
+
+// Returns the number of the selected column that a key of ORDER BY or GROUP BY names by its
+// position, from 0, if it is a whole number. Fails if that is not one of so many.
+std::optional<size_t> PositionIn(size_t selected, const Expr& key, const Binder& binder);
 
 // Plans one SELECT, with the end of its query. REQUIRES: it is no list of VALUES.
 BoundQuery BindSelect(const Select& select, const Ordering& ordering, Scope scope,

@@ -1,6 +1,7 @@
 #include <absl/strings/ascii.h>
 #include <absl/strings/escaping.h>
 #include <algorithm>
+#include <utility>
 #include "model/types.h"
 #include "sql/parse/grammar.h"
 
@@ -31,6 +32,7 @@ constexpr Infix kInfixes[] = {
     {"=^", kComparison},
     {"=$", kComparison},
     {"=~", kComparison},
+    {"REGEXP", kComparison, "=~"},
     {"||", kConcatenation},
     {"+", kSum},
     {"-", kSum},
@@ -135,27 +137,44 @@ Expr ParseHexadecimal(Input& in) {
   return OfLiteral(Literal::Typed(TypeKind::kBytes, absl::HexStringToBytes(digits)));
 }
 
+// Takes a word, reserved or not, or text in either kind of quotes.
+std::string TakeAnyName(Input& in) {
+  if (in.Sees(Token::Kind::kString)) return in.TakeQuoted();
+  return in.Sees(Token::Kind::kWord) ? std::string(in.Take().text) : in.TakeName("a column").text;
+}
+
 Expr ParseColumn(Input& in) {
-  Expr column = Node(Kind::kColumn, in.TakeName("a value or a column").text);
-  if (in.Sees(":")) in.Fail("SQL reads no qualifiers: use SELECT CELLS");
-  if (!in.Accept(".")) return column;
-  column.table = std::move(column.name);
-  if (in.Accept("*")) {
-    column.kind = Kind::kStar;
-  } else {
-    column.name =
-        in.Sees(Token::Kind::kWord) ? std::string(in.Take().text) : in.TakeName("a column").text;
+  const bool is_name = in.Sees(Token::Kind::kString) || in.Sees(".", 1);
+  Expr column =
+      Node(Kind::kColumn, is_name ? TakeAnyName(in) : in.TakeName("a value or a column").text);
+  if (in.Accept(".")) {
+    column.table = std::move(column.name);
+    if (in.Accept("*")) return {.kind = Kind::kStar, .table = std::move(column.table)};
+    column.name = TakeAnyName(in);
   }
+  if (in.Accept(":")) column.qualifier = in.TakeQualifier();
   return column;
+}
+
+// Parses what follows "EXISTS (": a subquery, or a column that is tested for a value.
+Expr ParseExists(Input& in) {
+  if (SeesQuery(in) || in.Sees("(")) return ParseSubquery(in, "EXISTS");
+  const Token first = in.Peek();
+  Expr test = Node(Kind::kOperator, "EXISTS", Finish(in, first, ParseColumn(in)));
+  in.Expect(")");
+  return test;
 }
 
 // Parses what starts with a word, or with a name in quotes.
 Expr ParseWord(Input& in) {
   if (in.Accept("NULL")) return OfLiteral(Literal::Null());
+  if (in.SeesColumn()) return ParseColumn(in);
+  if (in.Sees("VALUE REGEXP"))
+    in.Fail("VALUE REGEXP belongs in a SELECT that keeps to HQL's grammar: use =~");
   if (in.Sees("TRUE") || in.Sees("FALSE"))
     return OfLiteral(Literal::Typed(TypeKind::kBoolean, std::string(in.Take().text)));
   if (in.Accept("CASE")) return ParseCase(in);
-  if (in.Accept("EXISTS (")) return ParseSubquery(in, "EXISTS");
+  if (in.Accept("EXISTS (")) return ParseExists(in);
   if (in.Accept("CURRENT_TIMESTAMP")) return Node(Kind::kCall, "NOW");
   if (in.Accept("CURRENT_DATE")) return Node(Kind::kCall, "CURRENT_DATE");
   if (in.Sees(Token::Kind::kWord) && in.SeesName() && in.Sees("(", 1)) {
@@ -177,7 +196,8 @@ Expr ParsePrimary(Input& in) {
   const Token token = in.Peek();
   if (token.kind == Token::Kind::kParameter) return OfLiteral(in.Parameter(in.Take()));
   if (token.kind == Token::Kind::kRegex) return OfLiteral(in.TakeRegex());
-  if (token.text.starts_with('\'')) return OfLiteral(in.TakeQuoted());
+  if (token.text.starts_with('\''))
+    return in.Sees(":", 1) || in.Sees(".", 1) ? ParseColumn(in) : OfLiteral(in.TakeQuoted());
   if (token.kind == Token::Kind::kNumber) {
     Expr number = OfLiteral(in.Take().text);
     number.literal.is_number = true;
@@ -186,14 +206,15 @@ Expr ParsePrimary(Input& in) {
   if (!in.Accept("(")) return ParseWord(in);
   if (SeesQuery(in)) return ParseSubquery(in, "");
   Expr inner = ParseExpr(in);
-  in.Refuse(",", "row values: compare the columns one by one");
+  if (in.Sees(",")) inner = Node(Kind::kTuple, {}, std::move(inner));
+  while (in.Accept(",")) inner.arguments.push_back(ParseExpr(in));
   in.Expect(")");
   return inner;
 }
 
 Expr ParsePrefixed(Input& in) {
   const Token first = in.Peek();
-  if (in.Accept("NOT"))
+  if (in.Sees("NOT") && !in.SeesColumn() && in.Accept("NOT"))
     return Finish(in, first, Node(Kind::kOperator, "NOT", ParseAbove(in, kAnd)));
   if (in.Sees("-") && in.Sees(Token::Kind::kNumber, 1) && !in.Sees("::", 2)) {
     in.Take();
@@ -248,14 +269,39 @@ Expr ParseIs(Input& in, Expr subject) {
   in.FailExpecting("NULL, TRUE, FALSE or DISTINCT FROM");
 }
 
+bool IsOrdering(std::string_view name) {
+  return name == "<" || name == "<=" || name == ">" || name == ">=";
+}
+
+// Whether it is the first half of HQL's 'a' < ROW <= 'b', or of the same with TIMESTAMP.
+bool IsStartOfRange(const Expr& test) {
+  return test.kind == Kind::kOperator && IsOrdering(test.name) && !test.source.ends_with(')') &&
+         (test.arguments[1].IsWord("ROW") || test.arguments[1].IsWord("TIMESTAMP"));
+}
+
+void NoteTimes(Input& in, const Expr& test) {
+  if (test.name == "IN" ||
+      std::ranges::none_of(test.arguments, [](const Expr& it) { return it.IsWord("TIMESTAMP"); }))
+    return;
+  for (const Expr& operand : test.arguments) {
+    if (operand.kind == Kind::kLiteral) in.times.push_back(operand.literal.text);
+  }
+}
+
 // Extends `left`, which started at `first`, by one operator that binds more tightly than
 // `precedence`. Returns false if none follows.
 bool Extend(Input& in, const Token& first, int precedence, Expr& left) {
   for (const Infix& infix : kInfixes) {
     if (infix.precedence <= precedence || !in.Accept(infix.phrase)) continue;
-    left = Finish(
-        in, first,
-        Node(Kind::kOperator, infix.name, std::move(left), ParseAbove(in, infix.precedence)));
+    const bool is_chained = IsOrdering(infix.name) && IsStartOfRange(left);
+    Expr test = Node(Kind::kOperator, infix.name,
+                     is_chained ? Expr(left.arguments[1]) : std::exchange(left, {}));
+    test.arguments.push_back(ParseAbove(in, infix.precedence));
+    test = Finish(in, first, std::move(test));
+    NoteTimes(in, test);
+    left = is_chained
+               ? Finish(in, first, Node(Kind::kOperator, "AND", std::move(left), std::move(test)))
+               : std::move(test);
     return true;
   }
   for (const Infix& chain : {Infix{"AND", kAnd}, Infix{"OR", kOr}}) {
@@ -269,6 +315,7 @@ bool Extend(Input& in, const Token& first, int precedence, Expr& left) {
   if (!is_test && (kComparison <= precedence || !SeesPredicate(in))) return false;
   const bool is_negated = in.Accept("NOT");
   left = Finish(in, first, (is_test ? ParseIs : ParsePredicate)(in, std::move(left)));
+  NoteTimes(in, left);
   if (is_negated) left = Finish(in, first, Node(Kind::kOperator, "NOT", std::move(left)));
   return true;
 }

@@ -31,9 +31,18 @@ bool Input::SeesName(size_t ahead) {
   return token.kind == Token::Kind::kWord ? !IsReserved(token.text) : token.text.starts_with('"');
 }
 
+bool Input::SeesColumn() {
+  constexpr std::string_view kFollowers[] = {
+      ",",  ":",  ")",  ";",  "=",    "==",   "<>",  "!=",   "<",       "<=",   ">",
+      ">=", "=^", "=$", "=~", "FROM", "IN (", "ASC", "DESC", "NUMERIC", "LIMIT"};
+  return Sees(Token::Kind::kWord) && !Sees("NULL") && IsReserved(Peek().text) &&
+         ((Sees(Token::Kind::kEnd, 1) && !Sees("FROM") && !Sees("WHERE")) ||
+          std::ranges::any_of(kFollowers, [this](std::string_view next) { return Sees(next, 1); }));
+}
+
 Name Input::TakeName(std::string_view what) {
   const Token token = Peek();
-  if (SeesName())
+  if (SeesName() || SeesColumn())
     return {token.kind == Token::Kind::kWord ? std::string(Take().text) : TakeQuoted(), token.text};
   if (token.kind != Token::Kind::kWord) FailExpecting(what);
   FailExpecting(fmt::format("{} (if {} is a name, put it in double quotes)", what, token.text));
@@ -42,12 +51,38 @@ Name Input::TakeName(std::string_view what) {
 Name Input::TakeTableName() {
   const Token token = Peek();
   if (token.kind == Token::Kind::kParameter) return {Parameter(Take()).text, token.text};
-  return token.kind == Token::Kind::kString ? Name{TakeQuoted(), token.text} : TakeName("a table");
+  if (token.kind == Token::Kind::kString) return {TakeQuoted(), token.text};
+  if (token.kind != Token::Kind::kWord || Sees("WHERE") || Sees("SELECT") || Sees("VALUES ("))
+    FailExpecting("a table");
+  return {std::string(Take().text), token.text};
 }
 
-std::vector<Name> Input::TakeNames(std::string_view what) {
+Name Input::TakeTarget() {
+  Name column = TakeName("a column");
+  if (!Accept(":")) return column;
+  const Token token = Peek();
+  Pattern qualifier = TakeQualifier();
+  if (qualifier.kind != Pattern::Kind::kExact) Fail(token, "expected one qualifier");
+  column.qualifier = std::move(qualifier.text);
+  return column;
+}
+
+Pattern Input::TakeQualifier() {
+  if (Accept("*")) return Pattern::Prefix("");
+  if (Sees(Token::Kind::kRegex)) return Pattern::Regex(TakeRegex());
+  const bool is_prefix = Accept("^");
+  const Token token = Peek();
+  if (token.kind == Token::Kind::kEnd || token.kind == Token::Kind::kSymbol)
+    FailExpecting("a qualifier");
+  std::string text = token.kind == Token::Kind::kString      ? TakeQuoted()
+                     : token.kind == Token::Kind::kParameter ? Parameter(Take()).text
+                                                             : std::string(Take().text);
+  return is_prefix ? Pattern::Prefix(std::move(text)) : Pattern::Exact(std::move(text));
+}
+
+std::vector<Name> Input::TakeColumns() {
   Expect("(");
-  std::vector<Name> names = ParseList(*this, [&] { return TakeName(what); });
+  std::vector<Name> names = ParseList(*this, [this] { return TakeTarget(); });
   Expect(")");
   return names;
 }

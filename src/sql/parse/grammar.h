@@ -28,16 +28,26 @@ class Input : public Tokens {
 
   // Whether a word that is not reserved comes next, or text in double quotes.
   bool SeesName(size_t ahead = 0);
+  // Whether a word comes next that can only be a column, reserved or not, because of what follows
+  // it.
+  bool SeesColumn();
   // `what` names the thing in an error: "a column".
   Name TakeName(std::string_view what);
   // Takes a name, which may also be in single quotes.
   Name TakeTableName();
-  // Takes names in parentheses.
-  std::vector<Name> TakeNames(std::string_view what);
+  // Takes a column that is written to, with its qualifier if it has one.
+  Name TakeTarget();
+  // Takes what follows the colon of a column.
+  Pattern TakeQualifier();
+  // Takes columns in parentheses, as TakeTarget() does.
+  std::vector<Name> TakeColumns();
 
   // Fails with kNotImplemented if the phrase comes next. `feature` is its name, such as "windows".
   void Refuse(std::string_view phrase, std::string_view feature);
   [[noreturn]] void FailTooDeep(const Token& at);
+
+  // As Retrieval::times.
+  std::vector<std::string> times;
 
  private:
   int depth_ = 0;
@@ -47,6 +57,12 @@ Expr ParseExpr(Input& in);
 // Whether a query starts with the token so far ahead.
 bool SeesQuery(Input& in, size_t ahead = 0);
 Query ParseQuery(Input& in);
+// Parses a query up to its LIMIT.
+Query ParseUnlimitedQuery(Input& in);
+// Parses "[EXPLAIN [ANALYZE]] query [option ...]".
+Retrieval ParseRetrieval(Input& in);
+// Whether an option of a Retrieval comes next.
+bool SeesOption(Input& in);
 // Parses "table [[AS] alias]".
 TableExpr ParseNamedTable(Input& in);
 

@@ -67,7 +67,8 @@ Token Lexer::Next() {
     return Take(Token::Kind::kNumber, size);
   }
   if (first == '\'' || first == '"') return TakeDelimited(Token::Kind::kString);
-  if (first == '/' && (!is_sql || previous_ == "=~")) return TakeDelimited(Token::Kind::kRegex);
+  if (first == '/' && (!is_sql || previous_ == "=~" || previous_ == ":"))
+    return TakeDelimited(Token::Kind::kRegex);
   if (first == '?')
     return {Token::Kind::kParameter, Take(Token::Kind::kSymbol, 1).text, parameters_++};
   for (const std::string_view pair : {"<=", ">=", "=^", "=~", "=$", "!="}) {

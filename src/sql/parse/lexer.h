@@ -21,7 +21,7 @@ struct Token {
 
 // Whose rules cut a statement into tokens. All skip comments, which start with "--", "#" or "/*".
 enum class Lexicon : uint8_t {
-  // A quote within a string is doubled, and only a "/" after "=~" starts a regexp.
+  // A quote within a string is doubled, and only a "/" after "=~" or ":" starts a regexp.
   kSql,
   // Strings are SQL's, but a number may start with "-", and every "/" starts a regexp.
   kHql,

@@ -1,15 +1,19 @@
 #include "sql/parse/parser.h"
 
+#include <absl/strings/ascii.h>
 #include "colonnade/error.h"
+#include "model/packed_fields.h"
 #include "sql/parse/grammar.h"
 
 namespace colonnade::sql {
 namespace {
 
+constexpr std::string_view kShowSizes = "SHOW TABLES WITH SIZES";
+
 std::vector<SetClause> ParseSetClauses(Input& in) {
   in.Expect("SET");
   return ParseList(in, [&in] {
-    Name column = in.TakeName("a column");
+    Name column = in.TakeTarget();
     in.Expect("=");
     return SetClause{std::move(column), ParseExpr(in)};
   });
@@ -23,7 +27,7 @@ bool ParseEndOfChange(Input& in) {
 
 OnConflict ParseOnConflict(Input& in) {
   OnConflict clause;
-  if (in.Sees("(")) clause.columns = in.TakeNames("a column");
+  if (in.Sees("(")) clause.columns = in.TakeColumns();
   if (in.Accept("DO NOTHING")) return clause;
   if (!in.Accept("DO UPDATE")) in.FailExpecting("DO NOTHING or DO UPDATE");
   clause.update = ParseSetClauses(in);
@@ -35,7 +39,7 @@ Insert ParseInsert(Input& in) {
   in.Refuse("OR", "INSERT OR ...: use ON CONFLICT");
   in.Expect("INTO");
   Insert insert{in.TakeTableName()};
-  if (in.Sees("(") && !SeesQuery(in, 1)) insert.columns = in.TakeNames("a column");
+  if (in.Sees("(") && !SeesQuery(in, 1)) insert.columns = in.TakeColumns();
   if (!SeesQuery(in) && !in.Sees("(")) in.FailExpecting("VALUES or SELECT");
   insert.rows = ParseQuery(in);
   if (in.Accept("ON CONFLICT")) insert.on_conflict = ParseOnConflict(in);
@@ -66,24 +70,8 @@ Statement ParseStatement(Input& in) {
   if (in.Accept("DELETE FROM")) return ParseChange(in, /*is_update=*/false);
   if (in.Accept("TRUNCATE TABLE") || in.Accept("TRUNCATE")) return Truncate{in.TakeTableName()};
   if (in.Accept("CREATE TABLE")) return ParseCreateTableAs(in);
-  if (!in.Accept("EXPLAIN")) return ParseQuery(in);
-  const bool analyzes = in.Accept("ANALYZE");
-  return Explain{ParseQuery(in), analyzes};
-}
-
-// Moves past the first FROM that leads to a table, if there is one.
-bool SkipToTable(Input& in) {
-  while (!in.Sees(Token::Kind::kEnd)) {
-    if (in.Accept("DISTINCT FROM")) continue;
-    if (in.Accept("EXTRACT (")) {
-      in.Take();
-    } else if (in.Accept("FROM")) {
-      while (in.Accept("(")) continue;
-      if (!SeesQuery(in)) return true;
-    }
-    in.Take();
-  }
-  return false;
+  if (in.Accept(kShowSizes)) return ShowSizes();
+  return ParseRetrieval(in);
 }
 
 }  // namespace
@@ -96,32 +84,52 @@ Statement Parse(std::string_view text, std::span<const Literal> parameters) {
   return statement;
 }
 
-std::optional<std::string> FirstTableOf(std::string_view text,
-                                        std::span<const Literal> parameters) try {
+Expr ParseExpression(std::string_view text, std::span<const Literal> parameters) {
   Input in(text, parameters);
-  const bool is_change =
-      in.Accept("INSERT INTO") || in.Accept("DELETE FROM") || in.Accept("UPDATE");
-  const bool says_cells = in.Sees("SELECT CELLS") && !in.Sees("FROM", 2) && !in.Sees(",", 2);
-  const bool is_query = (in.Sees("SELECT") && !says_cells) || in.Sees("EXPLAIN");
-  if (!is_change && !(is_query && SkipToTable(in))) return std::nullopt;
-  std::string table = in.TakeTableName().text;
-  return table.empty() ? std::nullopt : std::optional(std::move(table));
+  Expr expr = ParseExpr(in);
+  in.ExpectEnd();
+  return expr;
+}
+
+StatementKind KindOf(std::string_view text) try {
+  Input in(text, {});
+  if (SeesQuery(in) || in.Sees("(") || in.Sees("EXPLAIN")) return StatementKind::kRetrieval;
+  for (const std::string_view phrase :
+       {"INSERT INTO", "INSERT OR", "UPDATE", "DELETE FROM", "TRUNCATE"}) {
+    if (in.Sees(phrase)) return StatementKind::kOtherSql;
+  }
+  const bool creates_as =
+      in.Accept("CREATE TABLE") && in.Sees("AS", in.Sees("IF NOT EXISTS") ? 4 : 1);
+  return creates_as || in.Sees(kShowSizes) ? StatementKind::kOtherSql : StatementKind::kNoSql;
+} catch (const Error&) {
+  return StatementKind::kNoSql;
+}
+
+std::optional<std::string> TableOfBareInsert(std::string_view text,
+                                             std::span<const Literal> parameters) try {
+  Input in(text, parameters);
+  if (!in.Accept("INSERT INTO") || !in.Sees("VALUES", 1)) return std::nullopt;
+  return in.TakeTableName().text;
 } catch (const Error&) {
   return std::nullopt;
 }
 
-SplitStatement SplitOffFile(std::string_view text) try {
-  Input in(text, {});
-  if (!in.Sees("SELECT") && !in.Sees("WITH")) return {text};
-  while (!in.Sees(Token::Kind::kEnd) && !in.Sees("INTO FILE")) in.Take();
-  if (!in.Sees(Token::Kind::kString, 2)) return {text};
-  const std::string_view query(text.data(), in.Peek().text.data());
-  in.Expect("INTO FILE");
-  std::string file = in.TakeQuoted();
-  in.Accept(";");
-  return in.Sees(Token::Kind::kEnd) ? SplitStatement{query, std::move(file)} : SplitStatement{text};
-} catch (const Error&) {
-  return {text};  // Parse() will say what is wrong.
+std::string Normalized(std::string_view statement, std::string_view part,
+                       std::span<const Literal> parameters) {
+  std::string text;
+  Lexer lexer(statement, Lexicon::kSql);
+  for (Token token = lexer.Next();
+       token.kind != Token::Kind::kEnd && token.text.begin() < part.end(); token = lexer.Next()) {
+    if (token.text.begin() < part.begin()) continue;
+    if (token.kind == Token::Kind::kParameter) {
+      PackField(parameters[token.parameter].text, text);
+    } else if (token.kind == Token::Kind::kWord) {
+      PackField(absl::AsciiStrToUpper(std::string(token.text)), text);
+    } else {
+      PackField(token.kind == Token::Kind::kString ? token.inside() : token.text, text);
+    }
+  }
+  return text;
 }
 
 }  // namespace colonnade::sql

@@ -4,22 +4,28 @@
 #include <span>
 #include <string>
 #include <string_view>
+
 #include "sql/syntax.h"
 
 namespace colonnade::sql {
 
 // Parses a query or a change, which may end in ";". Throws an hql::SyntaxError.
 Statement Parse(std::string_view text, std::span<const Literal> parameters);
+// Parses one expression by itself. Throws an hql::SyntaxError.
+Expr ParseExpression(std::string_view text, std::span<const Literal> parameters);
 
-// Returns the first table that a query or a change names, as far as its words tell without parsing
-// it, or nullopt for any other statement. It never throws.
-std::optional<std::string> FirstTableOf(std::string_view text, std::span<const Literal> parameters);
+// These two read only the first words of a statement, and never throw.
 
-// A statement without the INTO FILE at its end, which is for whoever holds the result.
-struct SplitStatement {
-  std::string_view text;
-  std::optional<std::string> file = {};
-};
-SplitStatement SplitOffFile(std::string_view text);
+enum class StatementKind : uint8_t { kRetrieval, kOtherSql, kNoSql };
+StatementKind KindOf(std::string_view text);
+
+// Returns the table of "INSERT INTO table VALUES", whose values are cells if it is one of families.
+std::optional<std::string> TableOfBareInsert(std::string_view text,
+                                             std::span<const Literal> parameters);
+
+// Returns a text that is the same for two parts of statements just when they have the same tokens
+// and parameters. `part` views `statement`.
+std::string Normalized(std::string_view statement, std::string_view part,
+                       std::span<const Literal> parameters);
 
 }  // namespace colonnade::sql

@@ -1,4 +1,5 @@
 #include <fmt/core.h>
+#include <algorithm>
 #include "query/planner.h"
 #include "sql/parse/grammar.h"
 
@@ -6,12 +7,6 @@ namespace colonnade::sql {
 namespace {
 
 using Join = TableExpr::Join;
-
-// The words of HQL's options, which come where an alias could.
-bool SeesOption(Input& in) {
-  return (in.Sees("AFTER") || in.Sees("BEFORE")) &&
-         (in.Sees(Token::Kind::kString, 1) || in.Sees(Token::Kind::kParameter, 1));
-}
 
 std::optional<Name> ParseAlias(Input& in) {
   if (in.Accept("AS"))
@@ -66,7 +61,7 @@ class FromParser {
       left.is_natural = is_natural;
       if (is_cross || is_natural) continue;
       if (in_.Accept("USING")) {
-        left.using_columns = in_.TakeNames("a column");
+        left.using_columns = in_.TakeColumns();
       } else if (in_.Accept("ON")) {
         left.on = ParseExpr(in_);
       } else {
@@ -88,12 +83,20 @@ class FromParser {
                Code::kLimitExceeded);
     }
     in_.Refuse("LATERAL", "LATERAL");
-    in_.Refuse("CELLS (", "CELLS(...): use SELECT CELLS");
+    if (in_.Accept("CELLS (")) return ParseVersions();
     if (!in_.Accept("(")) return ParseNamedTable(in_);
     TableExpr subquery{.query = std::make_shared<const Query>(ParseQuery(in_))};
     in_.Expect(")");
     subquery.alias = ParseAlias(in_);
     return subquery;
+  }
+
+  TableExpr ParseVersions() {
+    TableExpr versions{.table = in_.TakeTableName(), .is_of_versions = true};
+    if (in_.Accept(",")) versions.family = in_.TakeTableName();
+    in_.Expect(")");
+    versions.alias = ParseAlias(in_);
+    return versions;
   }
 
   Input& in_;
@@ -114,6 +117,21 @@ std::vector<Expr> ParseRow(Input& in) {
   return row;
 }
 
+// Takes CELLS or ROWS, unless what follows shows it to be the name of a column.
+bool AcceptKindOfResult(Input& in, std::string_view word) {
+  if (!in.Sees(word)) return false;
+  const auto goes_on_with = [&in](std::string_view next) {
+    return in.Sees(next, 1) && !in.Sees(",", 2) && !in.Sees("FROM", 2);
+  };
+  constexpr std::string_view kOperators[] = {"AS", "IS",      "IN",   "NOT",  "AND",
+                                             "OR", "BETWEEN", "LIKE", "ILIKE"};
+  const bool has_item = (in.Sees("*", 1) && in.Sees("FROM", 2)) ||
+                        in.Sees(Token::Kind::kString, 1) ||
+                        (in.Sees(Token::Kind::kWord, 1) && !in.Sees("FROM", 1) &&
+                         std::ranges::none_of(kOperators, goes_on_with));
+  return has_item && in.Accept(word);
+}
+
 Select ParseSelect(Input& in) {
   Select select{.source = in.Peek().text};
   if (in.Accept("VALUES")) {
@@ -128,11 +146,17 @@ Select ParseSelect(Input& in) {
   }
   in.Expect("SELECT");
   in.Refuse("DISTINCT ON", "DISTINCT ON");
-  if (in.Sees("ROWS *") && in.Sees("FROM", 2)) in.Take();  // HQL's word for a query of rows.
-  select.is_distinct = !in.Accept("ALL") && in.Accept("DISTINCT");
+  select.says_cells = AcceptKindOfResult(in, "CELLS");
+  if (!select.says_cells) AcceptKindOfResult(in, "ROWS");
+  select.is_distinct = !in.SeesColumn() && !in.Accept("ALL") && in.Accept("DISTINCT");
   select.items = ParseList(in, [&in] { return ParseItem(in); });
+  if (select.items.back().expr.kind == Expr::Kind::kStar && !in.Sees("FROM")) in.Expect("FROM");
   if (in.Accept("FROM")) select.from = FromParser(in).ParseList();
   if (in.Accept("WHERE")) select.where = ParseExpr(in);
+  if (select.where && in.Sees(","))
+    in.Fail(
+        "a condition has no comma, and CELL belongs in a SELECT that keeps to HQL's "
+        "grammar");
   if (in.Accept("GROUP BY")) select.group_by = ParseList(in, [&in] { return ParseExpr(in); });
   if (in.Accept("HAVING")) select.having = ParseExpr(in);
   in.Refuse("WINDOW", "window functions");
@@ -141,7 +165,7 @@ Select ParseSelect(Input& in) {
 
 CommonTable ParseCommonTable(Input& in) {
   CommonTable table{in.TakeName("a name for the query")};
-  if (in.Sees("(")) table.columns = in.TakeNames("a column");
+  if (in.Sees("(")) table.columns = in.TakeColumns();
   in.Expect("AS (");
   table.query = std::make_shared<const Query>(ParseQuery(in));
   in.Expect(")");
@@ -151,6 +175,7 @@ CommonTable ParseCommonTable(Input& in) {
 OrderKey ParseOrderKey(Input& in) {
   OrderKey key{ParseExpr(in)};
   in.Refuse("COLLATE", "collations: order by LOWER(...) instead");
+  key.is_numeric = in.Accept("NUMERIC");
   key.descending = !in.Accept("ASC") && in.Accept("DESC");
   key.nulls_first = in.Accept("NULLS FIRST") || (!in.Accept("NULLS LAST") && !key.descending);
   return key;
@@ -166,7 +191,7 @@ TableExpr ParseNamedTable(Input& in) {
   return {.table = in.TakeTableName(), .alias = ParseAlias(in)};
 }
 
-Query ParseQuery(Input& in) {
+Query ParseUnlimitedQuery(Input& in) {
   const Input::Nesting nesting(in, kLevelsPerQuery);
   Query query;
   in.Refuse("WITH RECURSIVE", "recursive queries");
@@ -180,11 +205,14 @@ Query ParseQuery(Input& in) {
   in.Refuse("INTERSECT", "INTERSECT: use IN or a join");
   in.Refuse("EXCEPT", "EXCEPT: use NOT IN or a LEFT JOIN");
   if (in.Accept("ORDER BY")) query.order_by = ParseList(in, [&in] { return ParseOrderKey(in); });
+  return query;
+}
+
+Query ParseQuery(Input& in) {
+  Query query = ParseUnlimitedQuery(in);
   if (in.Accept("LIMIT")) query.limit = ParseExpr(in);
   if (in.Accept("OFFSET")) query.offset = ParseExpr(in);
-  for (const std::string_view word : {"AFTER", "BEFORE"})
-    in.Refuse(word, "page tokens for a typed table: test the sorted columns in WHERE");
-  in.Refuse("INTO", "this INTO: end the query with INTO FILE 'name', or use CREATE TABLE ... AS");
+  if (SeesOption(in)) in.Fail("only a query that is a statement by itself takes this option");
   return query;
 }
 

@@ -76,9 +76,9 @@ std::optional<DataType> Tokens::AcceptType() {
   const Token name = Take();
   DataType type{*kind};
   if ((*kind != TypeKind::kText && *kind != TypeKind::kDecimal) || !Accept("(")) return type;
-  const int size = TakeSize();  // That of a VARCHAR says nothing here.
+  const int64_t size = TakeCount(INT32_MAX);  // That of a VARCHAR says nothing here.
   if (*kind == TypeKind::kDecimal) {
-    const int scale = Accept(",") ? TakeSize() : 0;
+    const int64_t scale = Accept(",") ? TakeCount(INT32_MAX) : 0;
     if (size < 1 || size > kMaxDecimalDigits || scale > size) {
       Fail(name,
            fmt::format("a DECIMAL has from 1 to {} digits, some of which may be after the point",
@@ -90,11 +90,19 @@ std::optional<DataType> Tokens::AcceptType() {
   return type;
 }
 
-int Tokens::TakeSize() {
-  const int64_t size = ParseInteger(Peek().text).value_or(-1);
-  if (size < 0 || size > INT32_MAX) FailExpecting("a size");
+int64_t Tokens::TakeCount(int64_t most) {
+  const int64_t count =
+      ParseInteger(Sees(Token::Kind::kParameter) ? Parameter(Peek()).text : Peek().text)
+          .value_or(-1);
+  if (count < 0 || count > most) FailExpecting(fmt::format("a whole number from 0 to {}", most));
   Take();
-  return static_cast<int>(size);
+  return count;
+}
+
+char Tokens::TakeSeparator() {
+  const std::string_view text = Peek().text;
+  if (text.size() != 3 || text.front() != '\'') FailExpecting("one character in single quotes");
+  return Take().text[1];
 }
 
 void Tokens::FailExpecting(std::string_view what) { Fail(fmt::format("expected {}", what)); }

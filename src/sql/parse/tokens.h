@@ -39,6 +39,10 @@ class Tokens {
   std::string TakeQuoted();
   // Takes a regexp between slashes, and returns it.
   std::string TakeRegex();
+  // Takes a whole number from 0 to `most`, or a parameter that is one.
+  int64_t TakeCount(int64_t most);
+  // Takes one character in single quotes.
+  char TakeSeparator();
   // Takes the name of a column's type, with any sizes, if one comes next.
   std::optional<DataType> AcceptType();
 
@@ -52,8 +56,6 @@ class Tokens {
   [[noreturn]] void FailExpecting(std::string_view what);
 
  private:
-  int TakeSize();
-
   Lexer lexer_;
   const std::span<const Literal> parameters_;
   std::deque<Token> ahead_;

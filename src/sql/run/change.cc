@@ -14,24 +14,22 @@ class ChangeRun {
         run_(run),
         scope_(run.binder, nullptr),
         source_(BindFrom(change.target, scope_, nullptr)),
-        store_(*source_.table->store),
+        store_(*source_.table->store()),
         shape_(store_.shape()),
         where_(ExprBinder{scope_, "WHERE"}.BindCondition(change.where)),
-        keys_(BindKeys()),
+        key_(source_.table->ValueOf({.kind = StoredColumn::Kind::kRowKey}, "ROW")),
+        keys_(query::PlanSource(source_, where_, {&key_, 1})),
         update_(change.set, where_, {scope_, "SET"}, shape_),
         context_(run.binder.NewContext()) {}
 
   int64_t Run() {
     update_.Prepare(context_);
     BatchMeter meter(store_, change_.in_batches);
-    std::vector<Datum> row(shape_.columns().size());
-    const query::OperatorPtr input = keys_.plan->Open(context_);
+    const query::OperatorPtr input = keys_->Open(context_);
     for (RowBatch batch; input->Next(batch);) {
-      for (size_t at = 0; at < batch.size; ++at) {
-        for (size_t part = 0; part < keys_.outputs.size(); ++part)
-          row[shape_.key()[part]] = batch.columns[keys_.outputs[part].column.slot][at];
-        pending_.push_back(shape_.EncodeKey(row));
-        if (meter.Add(pending_.back().size() + row.size() * sizeof(Datum))) Commit();
+      for (const Datum& key : batch.columns[key_->slot]) {
+        pending_.emplace_back(key.bytes());
+        if (meter.Add(pending_.back().size() + shape_.columns().size() * sizeof(Datum))) Commit();
       }
     }
     Commit();
@@ -39,17 +37,6 @@ class ChangeRun {
   }
 
  private:
-  // Plans the keys of the rows that meet the condition, before SET adds the columns that it reads.
-  BoundQuery BindKeys() {
-    BoundQuery keys;
-    for (const size_t position : shape_.key()) {
-      const query::ExprPtr value = scope_.ValueOf(scope_.columns()[position]);
-      keys.outputs.push_back({value->name, {value->slot, value->type}});
-    }
-    keys.plan = query::PlanSource(source_, where_).plan;
-    return keys;
-  }
-
   void Commit() {
     // Even a statement that finds no row is refused where it may not write.
     if (pending_.empty() && changed_ != 0) return;
@@ -70,12 +57,12 @@ class ChangeRun {
       ThrowIfStopped(context_.read.stop);
       const std::span<const Datum> row = txn.Get(key);
       if (row.empty()) continue;
-      update_.Load(*source_.table, row, context_);
+      update_.Load(*source_.table, key, row, &txn, context_);
       std::optional<std::vector<Datum>> updated = update_.Apply(row, context_, arena);
       if (!updated) continue;
       ++count;
       if (!change_.set.empty() && shape_.EncodeKey(*updated) == key) {
-        txn.Put(key, *updated, update_.columns());
+        update_.Put(txn, key, *updated);
         continue;
       }
       txn.Delete(key);
@@ -84,7 +71,7 @@ class ChangeRun {
     for (const std::vector<Datum>& row : moved) {
       const std::string key = shape_.EncodeKey(row);
       if (!txn.Get(key).empty()) throw RepeatedKey(shape_, key);
-      txn.Put(key, row, {});
+      update_.Put(txn, key, row);
     }
     return count;
   }
@@ -96,7 +83,8 @@ class ChangeRun {
   RowStore& store_;
   const TableShape& shape_;
   const query::ExprPtr where_;
-  const BoundQuery keys_;
+  const query::ExprPtr key_;
+  const query::PlanPtr keys_;  // Of the rows that meet the condition.
   RowUpdate update_;
   query::Context context_;
   std::vector<std::string> pending_;

@@ -11,23 +11,13 @@ namespace {
 
 using query::ExprPtr;
 
-// Returns the columns that an INSERT without a list fills: all but a generated key.
-std::vector<size_t> DeclaredColumns(const TableShape& shape) {
-  std::vector<size_t> positions;
-  for (size_t position = 0; position < shape.columns().size(); ++position) {
-    if (!shape.has_generated_key() || position != shape.key().front())
-      positions.push_back(position);
-  }
-  return positions;
-}
-
 // What ON CONFLICT does about a row that has the key, or the unique values, of one that exists.
 class ConflictClause {
  public:
   ConflictClause(const OnConflict& clause, const std::shared_ptr<RowStore>& store,
                  const Name& table, Binder& binder)
       : shape_(store->shape()), scope_(binder, nullptr) {
-    std::vector<size_t> target = PositionsOf(clause.columns, shape_, binder);
+    const std::vector<size_t> target = Targets(clause.columns, shape_, binder).places();
     const auto is_meant = [&target](const std::vector<size_t>& columns) {
       return target.empty() || std::ranges::is_permutation(columns, target);
     };
@@ -49,6 +39,13 @@ class ConflictClause {
     for (ScopeColumn& column : scope_.columns()) column.needs_table = column.source == excluded_;
     update_.emplace(clause.update, ExprBinder{scope_, "WHERE"}.BindCondition(clause.where),
                     ExprBinder{scope_, "SET"}, shape_);
+    const auto is_plain = [](const auto& used) {
+      return used.second.kind != StoredColumn::Kind::kWriteTime &&
+             used.second.qualifier == Pattern::Exact("");
+    };
+    if (!std::ranges::all_of(excluded_->columns(), is_plain))
+      binder.Fail(Code::kNotImplemented, clause.update.front().value.source,
+                  "the row \"excluded\" has only unqualified columns, and no times");
   }
 
   void Prepare(query::Context& context) const {
@@ -66,18 +63,18 @@ class ConflictClause {
   }
 
   // Returns whether it has changed the row with that key.
-  bool Resolve(const std::string& key, std::span<const Datum> proposed, RowTransaction& txn,
-               query::Context& context) {
+  bool Resolve(const std::string& key, std::string_view proposed_key,
+               std::span<const Datum> proposed, RowTransaction& txn, query::Context& context) {
     const std::span<const Datum> row = update_ ? txn.Get(key) : std::span<const Datum>();
     if (row.empty()) return false;
-    update_->Load(*existing_, row, context);
-    update_->Load(*excluded_, proposed, context);
+    update_->Load(*existing_, key, row, &txn, context);
+    update_->Load(*excluded_, proposed_key, proposed, nullptr, context);
     Arena arena;
     const std::optional<std::vector<Datum>> updated = update_->Apply(row, context, arena);
     if (!updated) return false;
     if (shape_.EncodeKey(*updated) != key)
       throw Error(Code::kNotImplemented, "DO UPDATE cannot change the primary key");
-    txn.Put(key, *updated, update_->columns());
+    update_->Put(txn, key, *updated);
     return true;
   }
 
@@ -94,17 +91,17 @@ class ConflictClause {
 // Adds the rows of a query to a table.
 class Inserter {
  public:
-  // `columns` are the positions that the query's outputs go to. `conflicts` may be null.
-  Inserter(RowStore& store, std::vector<size_t> columns, ConflictClause* conflicts,
+  // The query's outputs go to `targets`. `conflicts` may be null.
+  Inserter(RowStore& store, const Targets& targets, ConflictClause* conflicts,
            query::Context context, const RunningQuery& query)
       : store_(store),
         shape_(store.shape()),
-        columns_(std::move(columns)),
+        targets_(targets),
         conflicts_(conflicts),
         context_(std::move(context)),
         query_(query),
         generates_keys_(shape_.has_generated_key() &&
-                        std::ranges::count(columns_, shape_.key().front()) == 0) {}
+                        std::ranges::count(targets.places(), shape_.key().front()) == 0) {}
 
   int64_t Run(const BoundQuery& rows, bool in_batches) {
     if (conflicts_ != nullptr) conflicts_->Prepare(context_);
@@ -113,10 +110,10 @@ class Inserter {
     for (RowBatch batch; input->Next(batch);) {
       for (size_t at = 0; at < batch.size; ++at) {
         const size_t bytes_before = arena_.bytes();
-        std::vector<Datum>& row = pending_.emplace_back(shape_.columns().size());
-        for (size_t place = 0; place < columns_.size(); ++place) {
+        std::vector<Datum>& row = pending_.emplace_back(targets_.width());
+        for (size_t place = 0; place < rows.outputs.size(); ++place) {
           const auto& [slot, type] = rows.outputs[place].column;
-          row[columns_[place]] = CopyTo(arena_, type.kind, batch.columns[slot][at]);
+          row[targets_.places()[place]] = CopyTo(arena_, type.kind, batch.columns[slot][at]);
         }
         if (meter.Add(arena_.bytes() - bytes_before + row.size() * sizeof(Datum))) Commit();
       }
@@ -157,16 +154,22 @@ class Inserter {
     }
     if (const std::optional<std::string> other =
             conflicts_ != nullptr ? conflicts_->Find(key, row, txn) : std::nullopt) {
-      return conflicts_->Resolve(*other, row, txn, context_);
+      return conflicts_->Resolve(*other, key, row, txn, context_);
     }
     if (!txn.Get(key).empty()) throw RepeatedKey(shape_, key);
-    txn.Put(key, row, {});
+    if (!shape_.is_typed() &&
+        std::all_of(row.begin() + 1, row.end(), std::mem_fn(&Datum::is_null))) {
+      throw Error(Code::kConstraintViolation,
+                  fmt::format("the row {} has no value, and a table of families keeps no such row",
+                              Quoted(key)));
+    }
+    targets_.Put(txn, key, row, {});
     return true;
   }
 
   RowStore& store_;
   const TableShape& shape_;
-  const std::vector<size_t> columns_;
+  const Targets& targets_;
   ConflictClause* const conflicts_;
   query::Context context_;
   const RunningQuery& query_;
@@ -196,12 +199,13 @@ void CheckWidth(size_t values, size_t columns, const Binder& binder, std::string
 }
 
 // Each value takes the type of its column by itself, so the rows need not agree with each other.
-BoundQuery BindTuples(const Insert& insert, const TableShape& shape,
-                      std::span<const size_t> positions, Binder& binder) {
+BoundQuery BindTuples(const Insert& insert, const TableShape& shape, const Targets& targets,
+                      Binder& binder) {
+  const std::vector<size_t>& places = targets.places();
   BoundQuery bound;
   std::vector<query::Column> columns;
-  for (const size_t position : positions) {
-    columns.push_back({binder.NewSlot(), shape.columns()[position].type});
+  for (const size_t place : places) {
+    columns.push_back({binder.NewSlot(), targets.TypeAt(place)});
     bound.outputs.push_back({.column = columns.back()});
   }
   const Scope scope(binder, nullptr);
@@ -214,30 +218,31 @@ BoundQuery BindTuples(const Insert& insert, const TableShape& shape,
           Code::kInvalidArgument, tuple.front().source,
           "this may be meant as a cell: list the columns of a row, or say INSERT CELLS INTO");
     }
-    CheckWidth(tuple.size(), positions.size(), binder, tuple.front().source);
+    CheckWidth(tuple.size(), places.size(), binder, tuple.front().source);
     std::vector<ExprPtr>& row = rows.emplace_back();
     for (size_t at = 0; at < tuple.size(); ++at)
       row.push_back(
-          ForColumn(in.BindValue(tuple[at]), shape, positions[at], binder, tuple[at].source));
+          targets.ValueFor(places[at], in.BindValue(tuple[at]), binder, tuple[at].source));
   }
   bound.plan = query::Values(std::move(columns), std::move(rows));
   return bound;
 }
 
-BoundQuery BindRows(const Insert& insert, const TableShape& shape,
-                    std::span<const size_t> positions, Binder& binder) {
+BoundQuery BindRows(const Insert& insert, const TableShape& shape, const Targets& targets,
+                    Binder& binder) {
+  const std::vector<size_t>& places = targets.places();
   const Query& rows = insert.rows;
   const Select& first = rows.selects.front();
   if (rows.selects.size() == 1 && !first.values.empty() && rows.order_by.empty() && !rows.limit &&
       !rows.offset) {
-    return BindTuples(insert, shape, positions, binder);
+    return BindTuples(insert, shape, targets, binder);
   }
   BoundQuery bound = BindQuery(rows, binder);
-  CheckWidth(bound.outputs.size(), positions.size(), binder, first.source);
+  CheckWidth(bound.outputs.size(), places.size(), binder, first.source);
   std::vector<query::Assignment> assignments;
-  for (size_t at = 0; at < positions.size(); ++at) {
-    assignments.push_back({binder.NewSlot(), ForColumn(bound.outputs[at].Value(), shape,
-                                                       positions[at], binder, first.source)});
+  for (size_t at = 0; at < places.size(); ++at) {
+    assignments.push_back({binder.NewSlot(), targets.ValueFor(places[at], bound.outputs[at].Value(),
+                                                              binder, first.source)});
     bound.outputs[at].column = assignments.back().column();
   }
   bound.plan = query::Project(bound.plan, std::move(assignments));
@@ -247,11 +252,10 @@ BoundQuery BindRows(const Insert& insert, const TableShape& shape,
 }  // namespace
 
 int64_t Run(const Insert& insert, const Execution& run) {
-  const std::shared_ptr<RowStore> store = run.binder.OpenTable(insert.table);
+  const std::shared_ptr<RowStore> store = run.binder.OpenTable(insert.table).store;
   const TableShape& shape = store->shape();
-  const std::vector<size_t> columns = insert.columns.empty()
-                                          ? DeclaredColumns(shape)
-                                          : PositionsOf(insert.columns, shape, run.binder);
+  const Targets columns = insert.columns.empty() ? Targets(shape, run.binder, insert.table.source)
+                                                 : Targets(insert.columns, shape, run.binder);
   const BoundQuery rows = BindRows(insert, shape, columns, run.binder);
   std::optional<ConflictClause> conflicts;
   if (insert.on_conflict) conflicts.emplace(*insert.on_conflict, store, insert.table, run.binder);
@@ -274,8 +278,8 @@ int64_t Run(const CreateTableAs& create, const Execution& run) {
   if (!table) return 0;
   try {
     const std::shared_ptr<RowStore> store = table->OpenRowStore();
-    return Inserter(*store, DeclaredColumns(store->shape()), nullptr, std::move(context),
-                    *run.query)
+    const Targets columns(store->shape(), run.binder, create.table.source);
+    return Inserter(*store, columns, nullptr, std::move(context), *run.query)
         .Run(rows, /*in_batches=*/true);
   } catch (...) {
     run.database.DropTable(table->Path());

@@ -2,139 +2,141 @@
 
 #include <fmt/core.h>
 
+#include <cmath>
 #include <map>
 #include <set>
 
-#include "colonnade/batch_source.h"
+#include "api/listing.h"
+#include "exec/task.h"
+#include "model/path.h"
+#include "query/results.h"
+#include "sql/bind/cells.h"
 #include "sql/parse/parser.h"
 #include "sql/run/statements.h"
 
 namespace colonnade::sql {
 namespace {
 
-// What one load of a result yields: at most one batch.
-struct Loaded : std::vector<RowBatch> {
-  size_t bytes() const {
-    return empty() ? 0
-                   : front().arena.bytes() + front().size * front().columns.size() * sizeof(Datum);
-  }
-};
+using Explain = Retrieval::Explain;
 
-// Runs a plan as a batch iterator. It gathers the plan's batches, which a filter may have left
-// small, into ones that own their bytes.
-class ResultProducer final : public Producer<Loaded> {
- public:
-  ResultProducer(BoundQuery bound, query::Context context, std::shared_ptr<RunningQuery> query)
-      : bound_(std::move(bound)),
-        query_(std::move(query)),
-        context_(std::move(context)),
-        input_(bound_.plan->Open(context_)) {}
-
-  bool Produce(Loaded& load, std::stop_token /*stop*/) override {
-    RowBatch rows{.columns = std::vector<std::vector<Datum>>(bound_.outputs.size())};
-    bool has_more = true;
-    while (!query::IsFull(rows) && (has_more = next_ < batch_.size || Advance())) Copy(rows);
-    query_->AddRows(static_cast<int64_t>(rows.size));
-    if (rows.size != 0) load.push_back(std::move(rows));
-    if (!has_more) {
-      input_.reset();
-      context_ = {};  // The snapshot holds on to disk space.
-    }
-    return has_more;
-  }
-
-  void Kill(const std::exception_ptr& /*cause*/) noexcept override { query_->Kill(); }
-
- private:
-  bool Advance() {
-    next_ = 0;
-    return input_->Next(batch_);
-  }
-
-  // Copies the next row.
-  void Copy(RowBatch& rows) {
-    for (size_t at = 0; at < rows.columns.size(); ++at) {
-      const auto& [slot, type] = bound_.outputs[at].column;
-      rows.columns[at].push_back(CopyTo(rows.arena, type.kind, batch_.columns[slot][next_]));
-    }
-    ++next_;
-    ++rows.size;
-  }
-
-  const BoundQuery bound_;
-  const std::shared_ptr<RunningQuery> query_;
-  query::Context context_;
-  query::OperatorPtr input_;
-  RowBatch batch_;
-  size_t next_ = 0;  // The first row of `batch_` that has not been copied.
-};
-
-Rows Start(const BoundQuery& bound, query::Context context, const Execution& run) {
+// A dict, a frame or a file would lose a column whose name repeats, so that gets a number.
+std::vector<ResultColumn> ResultColumnsOf(std::span<const Output> outputs) {
   std::vector<ResultColumn> columns;
-  // A dict, a frame or a file would lose a column whose name repeats, so that gets a number.
+  for (const Output& output : outputs)
+    columns.push_back({output.heading.empty() ? output.name : output.heading, output.column.type});
   std::set<std::string> taken;
-  for (const Output& output : bound.outputs) taken.insert(output.name);
-  for (std::map<std::string_view, int> repeats; const Output& output : bound.outputs) {
-    std::string name = output.name;
-    if (const auto [count, is_first] = repeats.try_emplace(output.name); !is_first) {
-      do {
-        name = fmt::format("{}_{}", output.name, ++count->second);
-      } while (!taken.insert(name).second);
-    }
-    columns.push_back({std::move(name), output.column.type});
+  for (const ResultColumn& column : columns) taken.insert(column.name);
+  if (taken.size() == columns.size()) return columns;
+  std::map<std::string, int> repeats;
+  for (ResultColumn& column : columns) {
+    const auto [count, is_first] = repeats.try_emplace(column.name);
+    if (is_first) continue;
+    do {
+      column.name = fmt::format("{}_{}", count->first, ++count->second);
+    } while (!taken.insert(column.name).second);
   }
-  return {std::move(columns),
-          Stream(MakeSource(std::make_unique<ResultProducer>(bound, std::move(context), run.query),
-                            {.load_first_batch = true, .stop = run.query->stop()}))};
+  return columns;
 }
 
-SqlResult Execute(const Query& query, const Execution& run) {
-  const BoundQuery bound = WithColumnTypes(BindQuery(query, run.binder), run.binder);
-  return {Start(bound, run.binder.NewContext(), run)};
+hql::Result Start(const BoundQuery& bound, query::Launch launch) {
+  std::vector<query::Column> columns;
+  for (const Output& output : bound.outputs) columns.push_back(output.column);
+  hql::Result result{.summary = launch.context.summary};
+  result.rows = {ResultColumnsOf(bound.outputs),
+                 query::ReadRows(bound.plan, std::move(columns), std::move(launch))};
+  return result;
 }
 
-SqlResult Execute(const Explain& explain, const Execution& run) {
-  const BoundQuery bound = BindQuery(explain.query, run.binder);
-  const Output line{"plan", {run.binder.NewSlot(), {TypeKind::kText}}};
-  query::Context context = run.binder.NewContext();
-  std::vector<std::string> lines = bound.plan->Explain(context);
-  if (explain.analyzes) {
+hql::Result Start(const BoundCells& bound, query::Launch launch) {
+  hql::Result result{
+      .headings = bound.headings, .table = bound.table, .summary = launch.context.summary};
+  result.cells = bound.query.Start(std::move(launch));
+  return result;
+}
+
+std::vector<std::string> PlanOf(const BoundQuery& bound, const query::Context& context) {
+  return bound.plan->Explain(context);
+}
+std::vector<std::string> PlanOf(const BoundCells& bound, const query::Context& context) {
+  return bound.query.Explain(context);
+}
+
+// Reads a result to its end, and returns lines that tell of the work.
+std::vector<std::string> Analyze(hql::Result result) {
+  std::vector<std::string> lines;
+  if (result.rows) {
     size_t rows = 0;
-    const query::OperatorPtr input = bound.plan->Open(context);
-    for (RowBatch batch; input->Next(batch);) rows += batch.size;
+    for (const RowBatch& batch : result.rows->batches) rows += batch.size;
     lines.push_back(fmt::format("rows={}", rows));
   }
-  std::vector<std::vector<query::ExprPtr>> rows;
-  for (const std::string& text : lines)
-    rows.push_back({query::Constant(line.column.type, Datum::OfBytes(text))});
-  return {Start({query::Values({line.column}, std::move(rows)), {line}}, std::move(context), run)};
+  while (result.cells && result.cells->Next() != nullptr) continue;
+  const auto [seeks, entries, rows_fetched] = result.summary->counters;
+  lines.push_back(fmt::format("seeks={} entries={} rows_fetched={}", seeks, entries, rows_fetched));
+  return lines;
 }
 
-SqlResult Execute(const Truncate& truncate, const Execution& run) {
-  run.binder.OpenTable(truncate.table)->Truncate(run.query->stop());
+hql::Result Retrieve(const auto& bound, const Retrieval& retrieval, const Execution& run) {
+  query::Launch launch{run.binder.NewContext(), run.query, /*loads_first_batch=*/true};
+  launch.context.read.fill_cache = !retrieval.do_not_cache;
+  if (retrieval.explain == Explain::kNo) return Start(bound, std::move(launch));
+  std::vector<std::string> lines = PlanOf(bound, launch.context);
+  if (retrieval.explain == Explain::kAnalyze)
+    std::ranges::move(Analyze(Start(bound, std::move(launch))), std::back_inserter(lines));
+  Listing plan({{"plan", {TypeKind::kText}}});
+  for (const std::string& line : lines) plan.Add({Datum::OfBytes(line)});
+  return {.rows = std::move(plan).Finish()};
+}
+
+hql::Result Execute(const Retrieval& retrieval, const Execution& run) {
+  if (const std::optional<BoundCells> cells = BindCells(retrieval, run.binder))
+    return Retrieve(*cells, retrieval, run);
+  const BoundQuery rows = BindRetrieval(retrieval, run.binder);
+  return Retrieve(WithColumnTypes(rows, run.binder, /*keeps_untyped=*/true), retrieval, run);
+}
+
+hql::Result Execute(const ShowSizes& /*statement*/, const Execution& run) {
+  Listing tables(
+      {{"name", {}}, {"estimated_rows", {TypeKind::kInteger}}, {"bytes", {TypeKind::kInteger}}});
+  for (const NamespaceEntry& entry : run.database.List(run.current_namespace)) {
+    ThrowIfStopped(run.query->stop());
+    if (entry.is_namespace) continue;
+    const std::shared_ptr<RowStore> store =
+        run.database.OpenTable(JoinPath(run.current_namespace, entry.name))->OpenRowStore();
+    tables.Add({Datum::OfBytes(entry.name), Datum::OfInteger(std::llround(store->EstimateRows())),
+                Datum::OfInteger(store->EstimateBytes())});
+  }
+  return {.rows = std::move(tables).Finish()};
+}
+
+hql::Result Execute(const Truncate& truncate, const Execution& run) {
+  run.binder.OpenTable(truncate.table).store->Truncate(run.query->stop());
   return {};
 }
 
-SqlResult Execute(const auto& change, const Execution& run) {
+hql::Result Execute(const auto& change, const Execution& run) {
   return {.changed_rows = Run(change, run)};
 }
 
-bool IsTypedTable(Database& database, const SqlCall& call) {
+bool InsertsCells(Database& database, const SqlCall& call) {
+  const std::optional<std::string> name = TableOfBareInsert(call.statement, call.parameters);
   const std::optional<std::string> path =
-      FindTable(database, call.current_namespace, *call.only_for_table);
-  return path && database.OpenTable(*path)->OpenRowStore() != nullptr;
+      name ? FindTable(database, call.current_namespace, *name) : std::nullopt;
+  return path && !database.OpenTable(*path)->OpenRowStore()->shape().is_typed();
 }
 
 }  // namespace
 
-std::optional<SqlResult> Run(Database& database, const SqlCall& call) {
+std::optional<hql::Result> Run(Database& database, const SqlCall& call, const Statement* parsed) {
   if (SqlServer* const server = database.sql_server()) return server->Run(call);
-  if (call.only_for_table && !IsTypedTable(database, call)) return std::nullopt;
-  const Statement statement = Parse(call.statement, call.parameters);
+  if (parsed == nullptr) {
+    if (InsertsCells(database, call)) return std::nullopt;
+    const Statement statement = Parse(call.statement, call.parameters);
+    return Run(database, call, &statement);
+  }
   const auto query = std::make_shared<RunningQuery>(database, call.statement, call.stop);
-  Binder binder(database, call.current_namespace, call.statement, query->stop());
+  Binder binder(database, call, query->stop());
   const Execution run{database, call.current_namespace, binder, query};
-  return std::visit([&run](const auto& parsed) { return Execute(parsed, run); }, statement);
+  return std::visit([&run](const auto& statement) { return Execute(statement, run); }, *parsed);
 }
 
 }  // namespace colonnade::sql

@@ -75,8 +75,8 @@ std::shared_ptr<TableState> Catalog::CreateTable(std::string_view path, const Sc
   const std::string name = CanonicalPath(path);
   const ChangeLock change_lock(*this);
   CheckFree(name, Code::kNameInUse, Code::kTableExists);
-  if (schema.is_typed()) engine_.RaiseFormat();
   TableRecord record = PlanNewTable(database_.next_id++, schema, *this);
+  if (record.NeedsSecondFormat()) engine_.RaiseFormat();
   CatalogChange change;
   change.PutName(name, {record.id, /*is_namespace=*/false});
   change.PutTable(record);
@@ -184,6 +184,7 @@ void Catalog::Install(TableState& table, TableRecord record) {
   assert(table.maintenance_mutex.IsHeldExclusively() && table.fence.IsHeldExclusively());
   const ChangeLock change_lock(*this);
   CheckNotTakenOver(table);
+  if (record.NeedsSecondFormat()) engine_.RaiseFormat();
   const std::shared_ptr<const Layout> before = table.layout();
   const std::vector<Space> given_up = SpacesOnlyIn(before->record(), record);
   CatalogChange change;

@@ -3,11 +3,14 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <atomic>
 
 #include "model/text.h"
 
 namespace colonnade {
 namespace {
+
+std::atomic<uint64_t> last_number = 0;
 
 FamilyLayout LayOut(const Family& family, const TableRecord& record) {
   const FamilyOptions& options = family.options;
@@ -29,7 +32,9 @@ FamilyLayout LayOut(const Family& family, const TableRecord& record) {
 }
 
 IndexLayout LayOut(const DeclaredIndex& index, const Layout& table) {
-  IndexLayout layout{.record = &index, .key = KeyOf(index.definition)};
+  IndexLayout layout{.record = &index,
+                     .key = KeyOf(index.definition),
+                     .is_readable = index.ready && !index.IsOutdated(table.record().schema)};
   for (const ColumnName* name : ColumnsOf(index.definition)) {
     if (layout.Find(*name) < layout.columns.size()) continue;
     layout.columns.push_back({table.FindFamily(name->family), name->qualifier});
@@ -54,7 +59,12 @@ size_t IndexLayout::Find(const ColumnName& name) const {
   return std::ranges::find_if(columns, is_it) - columns.begin();
 }
 
-Layout::Layout(TableRecord record) : record_(std::move(record)) {
+uint64_t Layout::LastNumber() { return last_number; }
+
+Layout::Layout(TableRecord record)
+    : number_(++last_number),
+      record_(std::move(record)),
+      row_shape_(std::make_shared<const TableShape>(record_.schema)) {
   for (const Family& family : record_.schema.families) {
     if (!family.dropped) families_.push_back(LayOut(family, record_));
   }
@@ -67,7 +77,7 @@ Layout::Layout(TableRecord record) : record_(std::move(record)) {
     if (family.definition->not_null && family.definition->key_position == 0)
       required_families_.push_back(&family);
   }
-  if (record_.schema.is_typed()) shape_ = std::make_shared<const TableShape>(record_.schema);
+  if (row_shape_->is_typed()) shape_ = row_shape_;
   for (const DeclaredIndex& index : record_.declared_indexes) {
     indexes_.push_back(LayOut(index, *this));
   }

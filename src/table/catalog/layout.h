@@ -51,6 +51,8 @@ struct IndexLayout {
   // The family of the first indexed column. Null if the index only sorts, so that every row has an
   // entry.
   const FamilyLayout* first_family = nullptr;
+  // Whether reads may use it, which takes that it is neither unfinished nor outdated.
+  bool is_readable = false;
 
   const IndexDefinition& definition() const { return record->definition; }
   bool has_copies() const { return !definition().include.empty(); }
@@ -64,6 +66,10 @@ class Layout {
   explicit Layout(TableRecord record);
   Layout(const Layout&) = delete;
   Layout& operator=(const Layout&) = delete;
+
+  // Layouts are numbered as they are made, in all databases of the process.
+  uint64_t number() const { return number_; }
+  static uint64_t LastNumber();
 
   const TableRecord& record() const { return record_; }
   const Space& tombstones() const { return record_.tombstones; }
@@ -82,18 +88,23 @@ class Layout {
   const std::vector<IndexLayout>& indexes() const { return indexes_; }
   bool has_ttl() const { return has_ttl_; }
 
-  // The columns and the key of a typed table. It is null for a table of families.
+  // The columns and the key, as SQL sees them.
+  const TableShape& row_shape() const { return *row_shape_; }
+  const std::shared_ptr<const TableShape>& shared_row_shape() const { return row_shape_; }
+  // The same, of a typed table. It is null for a table of families.
   const std::shared_ptr<const TableShape>& shape() const { return shape_; }
   // The columns of a typed table that are NOT NULL, apart from those of its key.
   const std::vector<const FamilyLayout*>& required_families() const { return required_families_; }
 
  private:
+  const uint64_t number_;
   const TableRecord record_;
   std::vector<FamilyLayout> families_;
   std::vector<const FamilyLayout*> by_id_;
   std::unordered_map<std::string_view, const FamilyLayout*> by_name_;
   std::vector<IndexLayout> indexes_;
   bool has_ttl_ = false;
+  const std::shared_ptr<const TableShape> row_shape_;
   std::shared_ptr<const TableShape> shape_;
   std::vector<const FamilyLayout*> required_families_;
 };

@@ -220,6 +220,7 @@ Schema AlterSchema(const Schema& current, Schema requested, Timestamp now) {
                 fmt::format("the schema has generation {}, and the table {}: edit a fresh copy",
                             requested.generation, current.generation));
   }
+  KeepKindAndTypes(current, requested);
   return Resolve(current, std::move(requested), now);
 }
 

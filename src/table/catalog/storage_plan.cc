@@ -29,7 +29,8 @@ std::set<std::string> GroupsToRewrite(const Schema& current, const Schema& schem
   for (const Family& family : schema.families) {
     const auto before = std::ranges::find(current.families, family.id, &Family::id);
     if (family.dropped || before == current.families.end()) continue;
-    if (before->group != family.group || NeedsRewrite(before->options, family.options)) {
+    if (before->group != family.group || before->type != family.type ||
+        NeedsRewrite(before->options, family.options)) {
       groups.insert({before->group, family.group});
     }
   }
@@ -56,6 +57,16 @@ bool HasTtl(const Schema& schema) {
   });
 }
 
+// A column's type says whether an index reads it as numbers, whatever the index said before.
+IndexDefinition WithoutNumericOfTypes(IndexDefinition index, const Schema& schema) {
+  const auto is_untyped = [&schema](const ColumnName& column) {
+    return schema.FindFamily(column.family)->type == DataType();
+  };
+  for (IndexedColumn& indexed : index.columns) indexed.numeric &= is_untyped(indexed.column);
+  for (SortKey& key : index.order_by) key.numeric = key.numeric && is_untyped(key.term.column);
+  return index;
+}
+
 // An index is kept under its families' new names, unless one of them is dropped.
 void PlanDeclaredIndex(DeclaredIndex index, const Schema& current, TableRecord& planned,
                        Catalog& catalog) {
@@ -71,13 +82,18 @@ void PlanDeclaredIndex(DeclaredIndex index, const Schema& current, TableRecord& 
       (indexed.empty() ? std::ranges::any_of(current.families, changes_ttl)
                        : changes_ttl(*current.FindFamily(indexed[0].column.family))) ||
       (current.is_typed() && HasTtl(current) != HasTtl(planned.schema));
+  bool has_new_type = false;
   for (ColumnName* name : ColumnsOf(index.definition)) {
     const Family& family = now(*current.FindFamily(name->family));
     if (family.dropped) return;
+    has_new_type |= family.type != current.FindFamily(name->family)->type;
     name->family = family.name;
   }
+  if (has_new_type)
+    index.definition =
+        DefineIndex(WithoutNumericOfTypes(index.definition, planned.schema), planned.schema);
   CheckExpiry(index.definition, planned.schema);
-  if (is_stale) index = {index.definition, catalog.NewSpace()};
+  if (is_stale || has_new_type) index = DeclaredIndex::Empty(index.definition, catalog.NewSpace());
   planned.declared_indexes.push_back(std::move(index));
 }
 
@@ -120,7 +136,17 @@ TableRecord PlanRebuiltIndexes(const TableRecord& current, IndexKinds kinds, Cat
     index.ready = false;
   }
   for (DeclaredIndex& index : planned.declared_indexes) {
-    if (kinds == IndexKinds::kAll) index = {index.definition, catalog.NewSpace()};
+    if (kinds == IndexKinds::kAll)
+      index = DeclaredIndex::Empty(index.definition, catalog.NewSpace());
+  }
+  return planned;
+}
+
+TableRecord PlanMigratedIndexes(const TableRecord& current, Catalog& catalog) {
+  TableRecord planned = current;
+  for (DeclaredIndex& index : planned.declared_indexes) {
+    if (index.IsOutdated(planned.schema))
+      index = DeclaredIndex::Empty(index.definition, catalog.NewSpace());
   }
   return planned;
 }
@@ -131,7 +157,7 @@ TableRecord PlanEmptiedTable(const TableRecord& current, Catalog& catalog) {
   for (FamilyIndex& index : planned.family_indexes)
     index = {index.family, index.kind, catalog.NewSpace(), /*ready=*/true};
   for (DeclaredIndex& index : planned.declared_indexes)
-    index = {index.definition, catalog.NewSpace(), /*ready=*/true};
+    index = DeclaredIndex::Empty(index.definition, catalog.NewSpace(), /*ready=*/true);
   return planned;
 }
 

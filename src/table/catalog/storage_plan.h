@@ -21,6 +21,8 @@ TableRecord PlanAlteredTable(const TableRecord& current, const Schema& schema, C
 
 // Gives the indexes of those kinds new spaces, in which they must be built.
 TableRecord PlanRebuiltIndexes(const TableRecord& current, IndexKinds kinds, Catalog& catalog);
+// Returns the record with an empty index in the place of each that is outdated.
+TableRecord PlanMigratedIndexes(const TableRecord& current, Catalog& catalog);
 // Returns the record with a new, empty space for each group and each index.
 TableRecord PlanEmptiedTable(const TableRecord& current, Catalog& catalog);
 

@@ -26,11 +26,12 @@ namespace colonnade {
 STORED(FamilyOptions, max_versions, ttl_seconds, oldest_first, counter)
 STORED(GroupOptions, replication, block_size, compressor, bloom_filter, in_memory)
 STORED(DataType, kind, precision, scale)
+STORED(CellType, type, encoding)
 STORED(Family, name, options, group, value_index, qualifier_index, dropped, id, generation, type,
-       not_null, key_position)
+       not_null, key_position, field)
 STORED(AccessGroup, name, options, defaults, generation)
 STORED(Schema, families, groups, family_defaults, group_defaults, version, group_commit_interval_ms,
-       generation)
+       generation, is_of_families)
 STORED(SpaceOptions, compression, block_bits, bloom_filter, in_memory)
 STORED(Space, id, options)
 STORED(FamilyIndex, family, kind, space, ready)
@@ -39,7 +40,7 @@ STORED(Term, kind, column)
 STORED(SortKey, term, numeric, descending)
 STORED(IndexedColumn, column, numeric)
 STORED(IndexDefinition, name, columns, order_by, include, suffix, unique)
-STORED(DeclaredIndex, definition, space, ready)
+STORED(DeclaredIndex, definition, space, ready, reads_all_numbers)
 STORED(NameRecord, id, is_namespace)
 STORED(DatabaseRecord, next_id, next_space_id, read_only, revision, frozen_tables, erasing_tables)
 #undef STORED
@@ -77,6 +78,18 @@ std::vector<Space> TableRecord::Spaces() const {
 bool TableRecord::IndexesAreReady() const {
   return std::ranges::all_of(family_indexes, &FamilyIndex::ready) &&
          std::ranges::all_of(declared_indexes, &DeclaredIndex::ready);
+}
+
+bool TableRecord::HasOutdatedIndex() const {
+  return std::ranges::any_of(
+      declared_indexes, [this](const DeclaredIndex& index) { return index.IsOutdated(schema); });
+}
+
+bool TableRecord::NeedsSecondFormat() const {
+  return schema.is_typed() || schema.is_of_families ||
+         std::ranges::any_of(declared_indexes, [this](const DeclaredIndex& index) {
+           return index.reads_all_numbers && index.ReadsUntypedNumbers(schema);
+         });
 }
 
 template <class Record>

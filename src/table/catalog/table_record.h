@@ -25,6 +25,9 @@ struct TableRecord {
   // Returns every space of the table: those of its tombstones, its groups and its indexes.
   std::vector<Space> Spaces() const;
   bool IndexesAreReady() const;
+  bool HasOutdatedIndex() const;
+  // Whether the first release would misread the table, or write to it what it must not hold.
+  bool NeedsSecondFormat() const;
 };
 
 // What a path names.

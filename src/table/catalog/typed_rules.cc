@@ -19,20 +19,48 @@ int64_t LifeOf(const Family& column) {
   return ttl == 0 ? INT64_MAX : ttl;
 }
 
-void CheckColumn(const Family& column, const Family& key) {
+bool IsCounter(const Family& column) { return column.options.counter.value_or(false); }
+
+void CheckType(const Family& column) {
   if (const std::string_view problem = ColumnTypeProblem(column.type); !problem.empty())
     Refuse(Code::kBadSchema, column, problem);
+  if (IsCounter(column) && column.type.kind != TypeKind::kInteger)
+    Refuse(Code::kIncompatibleOptions, column, "is a COUNTER, so its type is INTEGER");
+}
+
+// A family may have a type, or be a field of an object store, and nothing else of a typed column.
+void CheckFamily(const Family& family) {
+  if (family.not_null || family.key_position != 0)
+    Refuse(Code::kNotImplemented, family,
+           "is in a table of families, which has no NOT NULL or primary key");
+  if (family.type != DataType()) CheckType(family);
+  const auto& [type, encoding] = family.field;
+  if (family.field == CellType()) return;
+  if (family.type != DataType())
+    Refuse(Code::kIncompatibleOptions, family,
+           "is a field of an object store, whose schema gives it its type");
+  const bool fits =
+      encoding == Encoding::kDays       ? type.kind == TypeKind::kDate
+      : encoding == Encoding::kUnscaled ? type.precision != 0
+      : encoding == Encoding::kText
+          ? true
+          : encoding < Encoding::kUnscaled && IsTemporal(type.kind) && type.kind != TypeKind::kDate;
+  if (!fits || !ColumnTypeProblem(type).empty())
+    Refuse(Code::kBadSchema, family, "has no such type of field");
+}
+
+void CheckColumn(const Family& column, const Family& key) {
+  CheckType(column);
   if (column.name.find(':') != std::string::npos)
     Refuse(Code::kBadSchema, column, "cannot have ':' in its name");
   if (column.name == kGeneratedKey &&
       (column.key_position == 0 || column.type.kind != TypeKind::kInteger)) {
     Refuse(Code::kBadSchema, column, "has the name of a generated key");
   }
-  if (column.options.counter.value_or(false) || column.options.oldest_first.value_or(false)) {
-    Refuse(Code::kNotImplemented, column,
-           "is in a typed table, which takes neither COUNTER nor TIME_ORDER DESC: SET n = n + 1 "
-           "loses no update");
-  }
+  if (column.options.oldest_first.value_or(false))
+    Refuse(Code::kNotImplemented, column, "is in a typed table, which takes no TIME_ORDER DESC");
+  if (IsCounter(column) && column.key_position != 0)
+    Refuse(Code::kBadSchema, column, "is a COUNTER, so it cannot be in the primary key");
   // The key's cells are what makes a row exist.
   const bool is_required = column.not_null || column.key_position != 0;
   if (is_required ? LifeOf(column) != LifeOf(key) : LifeOf(column) > LifeOf(key)) {
@@ -66,11 +94,21 @@ void CheckUnchanged(const Schema& current, const Family& column) {
   if (before == current.families.end()) {
     if (column.not_null || column.key_position != 0)
       Refuse(Code::kNotImplemented, column, "is new, so the rows that exist need it to take NULL");
-  } else if (before->type != column.type || before->not_null != column.not_null ||
-             before->key_position != column.key_position) {
-    Refuse(Code::kNotImplemented, column,
-           "cannot change its type, its NOT NULL or its place in the key: use CREATE TABLE and "
-           "INSERT ... SELECT");
+  } else if (before->not_null != column.not_null || before->key_position != column.key_position ||
+             (before->type != column.type && column.key_position != 0)) {
+    Refuse(
+        Code::kNotImplemented, column,
+        "cannot change its NOT NULL, its place in the key, or its type within the key: use CREATE "
+        "TABLE and INSERT ... SELECT");
+  }
+}
+
+// A counter is an INTEGER, and does not take the table's limit on versions.
+void DefineCounters(Schema& schema) {
+  for (Family& column : schema.families) {
+    if (!IsCounter(column)) continue;
+    if (column.type == DataType()) column.type = {TypeKind::kInteger};
+    if (!column.options.max_versions) column.options.max_versions = 0;
   }
 }
 
@@ -87,17 +125,25 @@ void AddTypedDefaults(Schema& schema) {
   for (Family& column : schema.families) {
     if (column.key_position != 0) column.options.max_versions = 1;
   }
+  DefineCounters(schema);
+}
+
+void KeepKindAndTypes(const Schema& current, Schema& schema) {
+  for (Family& family : schema.families) {
+    const auto before = std::ranges::find(current.families, family.id, &Family::id);
+    if (family.type == DataType() && before != current.families.end()) family.type = before->type;
+  }
+  schema.is_of_families = false;
+  if (current.is_typed()) return DefineCounters(schema);
+  schema.is_of_families = schema.is_typed();
 }
 
 void CheckTypedRules(const Schema& current, const Schema& schema) {
   const bool is_new = current.generation == 0;
   if (!(is_new ? schema : current).is_typed()) {
-    const auto typed = std::ranges::find_if(schema.families, [](const Family& family) {
-      return family.type != DataType() || family.not_null || family.key_position != 0;
-    });
-    if (typed != schema.families.end())
-      Refuse(Code::kNotImplemented, *typed,
-             "is in a table of families, which has no types, NOT NULL or primary key");
+    for (const Family& family : schema.families) {
+      if (!family.dropped) CheckFamily(family);
+    }
     return;
   }
   for (const Family& column : schema.families) {

@@ -111,7 +111,8 @@ void CreateIndex(const std::shared_ptr<Core>& core, TableState& table, const Ind
     throw Error(Code::kLimitExceeded,
                 fmt::format("a table has at most {} declared indexes", kMaxIndexesPerTable));
   }
-  record.declared_indexes.push_back({DefineIndex(index, record.schema), core->catalog.NewSpace()});
+  record.declared_indexes.push_back(
+      DeclaredIndex::Empty(DefineIndex(index, record.schema), core->catalog.NewSpace()));
   Install(core, table, std::move(record), stop);
   try {
     BuildIndexes(core, table, stop);
@@ -134,6 +135,12 @@ void TruncateTable(const std::shared_ptr<Core>& core, TableState& table,
   const Catalog::MaintenanceLock alone(core->catalog, table, stop);
   Replace(*core, table, PlanEmptiedTable(table.layout()->record(), core->catalog), stop,
           [](TableRecord& /*planned*/) {});
+}
+
+void MigrateIndexes(const std::shared_ptr<Core>& core, TableState& table) {
+  if (!table.layout()->record().HasOutdatedIndex()) return;
+  const Catalog::MaintenanceLock lock(core->catalog, table, {});
+  Install(core, table, PlanMigratedIndexes(table.layout()->record(), core->catalog), {});
 }
 
 void FinishIndexes(const std::shared_ptr<Core>& core, TableState& table,

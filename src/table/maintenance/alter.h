@@ -33,4 +33,7 @@ void FinishIndexes(const std::shared_ptr<Core>& core, TableState& table,
 void TruncateTable(const std::shared_ptr<Core>& core, TableState& table,
                    const std::stop_token& stop);
 
+// Replaces each outdated index with an empty one, for FinishIndexes() to fill.
+void MigrateIndexes(const std::shared_ptr<Core>& core, TableState& table);
+
 }  // namespace colonnade

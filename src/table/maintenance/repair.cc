@@ -32,6 +32,14 @@ void RepairTables(const std::shared_ptr<Core>& core) {
     engine.ForgetLostCommits();
   }
   for (const std::shared_ptr<TableState>& table : core->catalog.Tables()) {
+    try {
+      MigrateIndexes(core, *table);
+    } catch (const Error& error) {
+      // No read uses an outdated index, so a full disk need not keep the database shut.
+      LogWarning(fmt::format("an index of {} stays outdated: {}", table->path(), error.what()));
+    }
+  }
+  for (const std::shared_ptr<TableState>& table : core->catalog.Tables()) {
     if (table->layout()->record().IndexesAreReady()) continue;
     // A peer may be at work on it. If none is, a maintenance thread finishes it.
     if (engine.peers() != nullptr && engine.peers()->List().size() > 1) return;

@@ -1,9 +1,12 @@
 #include "table/maintenance/rewrite.h"
 
+#include <fmt/core.h>
 #include <algorithm>
 
 #include "colonnade/internal/arena.h"
 #include "exec/task.h"
+#include "model/mutation_rules.h"
+#include "model/text.h"
 
 namespace colonnade {
 namespace {
@@ -40,11 +43,27 @@ class Copier {
   std::vector<Copy> copies_;
 };
 
+// Returns a stored value as one of its family's new type. Throws kBadValue if any of it would be
+// lost.
+std::string Converted(const Layout& layout, const FamilyLayout& from, const FamilyLayout& to,
+                      std::string_view key, std::string_view value) {
+  std::string scratch;
+  const std::string row = layout.row_shape().TextOfKey(ConsumePart(key, scratch));
+  std::optional<std::string> stored =
+      StoredTextOf(*to.definition, CanonicalText(from.definition->type.kind, value), row);
+  if (stored) return *std::move(stored);
+  throw Error(
+      Code::kBadValue,
+      fmt::format("{} would become NULL in the column {} of the row {}: set it to NULL first",
+                  Quoted(value), Quoted(to.name), Quoted(row)));
+}
+
 void CopyGroup(const TableView& view, const Space& space, const Layout& target, Copier& copier,
                const std::stop_token& stop) {
   Retention before = view.NewRetention();
   Retention after = view.NewRetention();
   std::string key;
+  std::string value;
   for (auto cell = view.reader.NewCursor(space, {}, {.fill_cache = false}); cell->valid();
        cell->Next()) {
     ThrowIfStopped(stop);
@@ -52,7 +71,7 @@ void CopyGroup(const TableView& view, const Space& space, const Layout& target, 
     const FamilyLayout* const to = target.FindFamily(FamilyIdOf(cell->key()));
     if (to == nullptr) continue;
     const std::string_view column_key = ColumnKeyOf(*from, cell->key());
-    const StoredVersion version = DecodeVersion(*from, cell->key(), cell->value());
+    StoredVersion version = DecodeVersion(*from, cell->key(), cell->value());
     if (before.Judge(*from, column_key, version) != Fate::kLive ||
         after.Judge(*to, column_key, version) != Fate::kLive ||
         (to->timestamp_in_value && key == column_key)) {
@@ -60,6 +79,8 @@ void CopyGroup(const TableView& view, const Space& space, const Layout& target, 
     }
     key = column_key;
     AppendVersion(key, *to, version.timestamp);
+    if (from->definition->type != to->definition->type && !to->is_counter)
+      version.value = value = Converted(view.layout, *from, *to, key, version.value);
     copier.Add(*to, key, version);
   }
 }

@@ -3,10 +3,10 @@
 #include <stop_token>
 #include <vector>
 
-#include "index/row_candidates.h"
 #include "table/cells/table_view.h"
 #include "table/read/cell_filter.h"
 #include "table/read/cell_source.h"
+#include "table/read/row_candidates.h"
 
 namespace colonnade {
 

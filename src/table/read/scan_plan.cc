@@ -215,15 +215,22 @@ RowCandidatesPtr ScanPlan::Candidates(const Segment& segment, const std::stop_to
   if (!served_by_ || std::ranges::all_of(segment, &KeyRange::IsWithinOneRow)) return nullptr;
   // Candidates move one way, and only a union of ranges is sure to be in order.
   if (!selects_rows_ && segment.size() > 1) return nullptr;
-  const CandidateOptions options{reverse(), workspace_bytes_ / tests_.size(), stop};
-  std::vector<RowCandidatesPtr> inputs;
+  std::vector<IndexReaderPtr> inputs;
   for (const CellTest& test : tests_) {
     const FamilyIndex& index = *FindIndex(test, *served_by_);
-    inputs.push_back(index.ready ? RowsMatching(view_->reader, index,
-                                                IndexedPatternOf(test, *served_by_), options)
-                                 : nullptr);
+    IndexReaderPtr rows =
+        index.ready ? RowsMatching({view_, {}, stop}, index, IndexedPatternOf(test, *served_by_),
+                                   reverse(), workspace_bytes_ / tests_.size())
+                    : nullptr;
+    if (rows) {
+      inputs.push_back(std::move(rows));
+    } else if (!row_filter_.needs_all) {
+      return nullptr;
+    }
   }
-  return (row_filter_.needs_all ? RowsInAll : RowsInAny)(std::move(inputs), options);
+  if (inputs.empty()) return nullptr;
+  return std::make_unique<RowCandidates>(row_filter_.needs_all ? Intersect(std::move(inputs))
+                                                               : Merge(std::move(inputs)));
 }
 
 }  // namespace colonnade

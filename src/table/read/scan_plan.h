@@ -6,12 +6,12 @@
 #include <stop_token>
 #include <vector>
 
+#include "api/pattern_compiler.h"
 #include "colonnade/scan_spec.h"
 #include "table/local_snapshot.h"
 #include "table/read/cell_filter.h"
 #include "table/read/cell_source.h"
 #include "table/read/intervals.h"
-#include "table/read/pattern_compiler.h"
 #include "table/read/row_filter.h"
 
 namespace colonnade {

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 #include <algorithm>
 #include "colonnade/error.h"
+#include "model/mutation_rules.h"
 #include "model/text.h"
 
 namespace colonnade {
@@ -16,28 +17,30 @@ Timestamp Later(std::optional<Timestamp> a, Timestamp b) {
 
 }  // namespace
 
-std::string StoredTextOf(DataType type, const Datum& value) {
-  std::string text = value.Text(type);
-  const std::string_view stored = StoredText(type.kind, text);
-  return stored.data() == text.data() ? text : std::string(stored);
+CellPresenter::CellPresenter(std::shared_ptr<const TableShape> shape, bool decodes_fields)
+    : shape_(std::move(shape)) {
+  for (size_t position = 0; position < shape_->columns().size(); ++position) {
+    const Family& column = shape_->columns()[position];
+    if ((shape_->is_typed() && column.type.kind == TypeKind::kDouble) ||
+        (decodes_fields && column.field.encoding != Encoding::kText))
+      respelled_.push_back(position);
+  }
 }
 
-Datum ValueOfStored(const Family& column, std::string_view stored) {
-  if (IsString(column.type.kind)) return Datum::OfBytes(stored);
-  if (const std::optional<Datum> value = ParseDatum(column.type, stored)) return *value;
-  throw Error(Code::kCorruption,
-              fmt::format("the column {} holds {}, which is no {}", Quoted(column.name),
-                          Quoted(stored), column.type.Name()));
-}
-
-std::optional<std::string> StoredTextOf(const Family& column, std::string_view text,
-                                        std::string_view row) {
-  const std::optional<Datum> value = ParseDatum(column.type, text);
-  if (value)
-    return value->is_null() ? std::nullopt : std::optional(StoredTextOf(column.type, *value));
-  throw Error(Code::kBadValue,
-              fmt::format("{} does not fit the column {}, which is {}, in the row {}", Quoted(text),
-                          Quoted(column.name), column.type.Name(), Quoted(row)));
+CellView CellPresenter::operator()(CellView cell) {
+  for (const size_t position : respelled_) {
+    const Family& column = shape_->columns()[position];
+    if (column.name != cell.family) continue;
+    cell.value = CanonicalText(column.type.kind, cell.value);
+    if (column.field.encoding == Encoding::kText || !cell.qualifier.empty()) continue;
+    if (const std::optional<Datum> value = ValueOfStored(column.field, cell.value))
+      cell.value = value_text_ = value->Text(column.field.type);
+  }
+  if (!shape_->is_keyed_by_string()) {
+    if (cell.row != key_) key_text_ = shape_->TextOfKey(key_ = cell.row);
+    cell.row = key_text_;
+  }
+  return cell;
 }
 
 void TypedMutations::Add(CellView cell) {
@@ -97,7 +100,7 @@ void TypedMutations::AddKeyCells() {
     cells_.push_back({key_,
                       column.name,
                       {},
-                      arena_.Copy(StoredTextOf(column.type, key_values_[position])),
+                      arena_.Copy(StoredTextOf({column.type}, key_values_[position])),
                       given ? Later(latest_, *given) : *time});
   }
   latest_.reset();

@@ -12,14 +12,25 @@
 
 namespace colonnade {
 
-// Returns what the cell of a column holds for a value. REQUIRES: the value is not NULL.
-std::string StoredTextOf(DataType type, const Datum& value);
-// Returns the value of a cell's text, which a string views. Throws kCorruption.
-Datum ValueOfStored(const Family& column, std::string_view stored);
-// Returns what the cell of a column holds for any spelling of a value, or nullopt for one of NULL.
-// Throws kBadValue, naming the row, the column and its type.
-std::optional<std::string> StoredTextOf(const Family& column, std::string_view text,
-                                        std::string_view row);
+// Shows stored cells as the cell API has them, with keys and values in their canonical texts.
+class CellPresenter {
+ public:
+  // With `decodes_fields`, that goes for the fields of an object store too.
+  explicit CellPresenter(std::shared_ptr<const TableShape> shape, bool decodes_fields = false);
+
+  // Whether every cell is shown as it is stored.
+  bool changes_nothing() const { return shape_->is_keyed_by_string() && respelled_.empty(); }
+  // What it returns lasts until its next call.
+  CellView operator()(CellView cell);
+
+ private:
+  std::shared_ptr<const TableShape> shape_;
+  // The positions of the columns whose stored text may not be the canonical one.
+  std::vector<size_t> respelled_;
+  std::string key_;
+  std::string key_text_;
+  std::string value_text_;
+};
 
 // Turns mutations as the cell API takes them into those that a typed table stores. Keys are encoded
 // and values made canonical. Whatever writes to a row also writes the cells of its key, last and no

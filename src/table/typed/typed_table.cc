@@ -2,10 +2,10 @@
 
 #include <fmt/core.h>
 #include "colonnade/stages/transforming.h"
+#include "model/mutation_rules.h"
 #include "model/number.h"
 #include "model/query_rules.h"
 #include "model/text.h"
-#include "table/typed/local_row_store.h"
 #include "table/typed/typed_cells.h"
 
 namespace colonnade {
@@ -16,30 +16,6 @@ using ShapePtr = std::shared_ptr<const TableShape>;
 [[noreturn]] void RefuseFor(std::string_view what) {
   throw Error(Code::kNotImplemented, fmt::format("this typed table takes no {}: use SQL", what));
 }
-
-// Shows stored cells. What it returns lasts until its next call.
-class CellPresenter {
- public:
-  explicit CellPresenter(ShapePtr shape) : shape_(std::move(shape)) {}
-
-  CellView operator()(CellView cell) {
-    if (!shape_->is_keyed_by_string()) {
-      if (cell.row != key_) text_ = shape_->TextOfKey(key_ = cell.row);
-      cell.row = text_;
-    }
-    const std::string_view as_double = CanonicalText(TypeKind::kDouble, cell.value);
-    const std::optional<size_t> position =
-        as_double == cell.value ? std::nullopt : shape_->Find(cell.family);
-    if (position && shape_->columns()[*position].type.kind == TypeKind::kDouble)
-      cell.value = as_double;
-    return cell;
-  }
-
- private:
-  ShapePtr shape_;
-  std::string key_;
-  std::string text_;
-};
 
 // In an interval, an empty row is no bound.
 void EncodeBound(const TableShape& shape, std::string& row) {
@@ -84,7 +60,7 @@ void Encode(Condition& condition, const TableShape& shape) {
         throw Error(Code::kBadValue,
                     fmt::format("{} does not fit the column {}, which is {}", Quoted(literal.text),
                                 Quoted(column.name), column.type.Name()));
-      literal = StoredTextOf(column.type, value);
+      literal = StoredTextOf({column.type}, value);
     }
     literal.is_number = is_numeric;
   }
@@ -106,9 +82,6 @@ class CurrentShape {
  public:
   CurrentShape(std::shared_ptr<Core> core, std::shared_ptr<TableState> state)
       : core_(std::move(core)), state_(std::move(state)) {}
-
-  const std::shared_ptr<Core>& core() const { return core_; }
-  const std::shared_ptr<TableState>& state() const { return state_; }
 
   // Returns the shape as this process knows it. No change of schema changes the key.
   ShapePtr Known() const {
@@ -161,10 +134,6 @@ class TypedTable final : public Table {
  public:
   TypedTable(CurrentShape shape, std::shared_ptr<Table> stored)
       : shape_(std::move(shape)), stored_(std::move(stored)) {}
-
-  std::shared_ptr<RowStore> OpenRowStore() override {
-    return NewLocalRowStore(shape_.core(), shape_.state(), stored_);
-  }
 
   void Write(std::span<const CellView> cells) override {
     const ShapePtr shape = shape_.For(cells);
@@ -225,10 +194,7 @@ class TypedTable final : public Table {
   }
 
   Selection<CellView> Select(const RowQuery& query, const ReadOptions& options) override {
-    const ShapePtr shape = shape_.Known();
-    Selection<CellView> cells = stored_->Select(Encoded(query, *shape), options);
-    const std::shared_ptr<const QuerySummary> summary = cells.summary();
-    return {stages::Transform(std::move(cells).Release(), CellPresenter(shape)), summary};
+    return stored_->Select(Encoded(query, *shape_.Known()), options);
   }
 
   Selection<ResultLine> SelectLines(const RowQuery& /*query*/,
@@ -268,6 +234,7 @@ class TypedTable final : public Table {
   }
 
   // The rest know nothing of keys or values.
+  std::shared_ptr<RowStore> OpenRowStore() override { return stored_->OpenRowStore(); }
   std::string Id() const override { return stored_->Id(); }
   std::string Path() const override { return stored_->Path(); }
   Schema GetSchema() const override { return stored_->GetSchema(); }

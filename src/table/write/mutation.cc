@@ -52,18 +52,25 @@ void SortRuns(std::vector<Run>& runs, std::span<const Mutation> mutations) {
 
 }  // namespace
 
-Mutation ToMutation(const CellView& cell, const FamilyLayout* family, const EngineLimits& limits) {
+Mutation ToMutation(const CellView& cell, const FamilyLayout* family, const EngineLimits& limits,
+                    bool is_canonical) {
   CheckMutation(cell, family != nullptr ? family->definition : nullptr);
   if (cell.bytes() > limits.cell_bytes) {
     throw Error(Code::kLimitExceeded, fmt::format("here a cell has at most {} bytes (row {})",
                                                   limits.cell_bytes, Quoted(cell.row)));
   }
+  DataType type =
+      family != nullptr && cell.kind == CellKind::kInsert ? family->definition->type : DataType();
+  if (type != DataType() && !is_canonical &&
+      StoredTextOf(*family->definition, cell.value, cell.row) != cell.value)
+    type = {};
   return {.row = cell.row,
           .qualifier = cell.qualifier,
           .value = cell.kind == CellKind::kInsert ? cell.value : std::string_view(),
           .timestamp = cell.timestamp,
           .family = cell.kind == CellKind::kDeleteRow ? uint8_t{0} : family->id,
-          .kind = cell.kind};
+          .kind = cell.kind,
+          .type = type};
 }
 
 std::vector<Mutation> ToMutations(std::span<const CellView> cells, const Layout& layout,

@@ -19,12 +19,17 @@ struct Mutation {
   Timestamp timestamp = kAutoTimestamp;
   uint8_t family = 0;  // 0 in the delete of a row.
   CellKind kind = CellKind::kInsert;
+  // The type whose stored text the value is known to be. If the family has another by the time of
+  // the commit, the value is converted then.
+  DataType type = {};
 };
 
 // Checks a cell, and returns a mutation that views its bytes. `family` is the one that the cell
-// names, or null if the table lacks it. Throws as CheckMutation() does, and kLimitExceeded for a
-// cell that the engine would not take.
-Mutation ToMutation(const CellView& cell, const FamilyLayout* family, const EngineLimits& limits);
+// names, or null if the table lacks it. Throws as CheckMutation() does, kLimitExceeded for a
+// cell that the engine would not take, and kBadValue for a value that does not fit the family's
+// type, unless the caller vouches that it `is_canonical`.
+Mutation ToMutation(const CellView& cell, const FamilyLayout* family, const EngineLimits& limits,
+                    bool is_canonical = false);
 // Returns ToMutation() of each cell, in the families of `layout`.
 std::vector<Mutation> ToMutations(std::span<const CellView> cells, const Layout& layout,
                                   const EngineLimits& limits);

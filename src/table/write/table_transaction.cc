@@ -6,6 +6,7 @@
 #include <cassert>
 
 #include "exec/log.h"
+#include "model/mutation_rules.h"
 #include "model/text.h"
 #include "table/maintenance/finish_erase.h"
 #include "table/write/drafted_row.h"
@@ -39,9 +40,10 @@ void CheckTookEffect(std::string_view row, const Edit& edit, RowEditor::Outcome 
 void TableTransaction::Run(Core& core, TableState& table, std::span<const std::string_view> rows,
                            Durability durability, std::span<const Mutation> mutations,
                            absl::FunctionRef<void(TableTransaction&)> body) {
+  Arena values;
   Transact(core, table, rows, durability,
            [&](Transaction& txn, const Layout& layout, Claims& claims) {
-             TableTransaction transaction(txn, table, layout, core.expiry.Now(), mutations);
+             TableTransaction transaction(txn, table, layout, core.expiry.Now(), mutations, values);
              body(transaction);
              transaction.unique_.Finish(transaction.view_, claims);
              return std::move(transaction.postponed_);
@@ -50,13 +52,14 @@ void TableTransaction::Run(Core& core, TableState& table, std::span<const std::s
 
 void TableTransaction::ReadAndWrite(Core& core, TableState& table,
                                     std::span<const std::string_view> rows, Reader read) {
+  Arena values;
   Transact(core, table, rows, Durability::kDurable,
            [&](Transaction& txn, const Layout& layout, Claims& claims) {
              const Timestamp now = core.expiry.Now();
              const std::span<const Mutation> mutations =
                  read(TableView(txn, table, layout, now), claims);
              claims.Check();
-             TableTransaction transaction(txn, table, layout, now, mutations);
+             TableTransaction transaction(txn, table, layout, now, mutations, values);
              const RowOrder order(mutations);
              for (size_t at = 0; at < order.rows().size(); ++at)
                transaction.ApplyRow(order.rows()[at], order.PositionsOf(at));
@@ -93,10 +96,12 @@ void TableTransaction::Transact(
 }
 
 TableTransaction::TableTransaction(Transaction& txn, const TableState& table, const Layout& layout,
-                                   Timestamp now, std::span<const Mutation> mutations)
+                                   Timestamp now, std::span<const Mutation> mutations,
+                                   Arena& values)
     : txn_(txn),
       view_(txn, table, layout, now),
       mutations_(mutations),
+      values_(values),
       first_revision_(txn.DrawTimestamps(mutations.size())),
       clock_is_behind_(txn.clock_is_behind()) {}
 
@@ -179,11 +184,17 @@ std::optional<Edit> TableTransaction::EditAt(uint32_t position) const {
   const FamilyLayout* const family = view_.layout.FindFamily(mutation.family);
   if (family == nullptr && mutation.kind != CellKind::kDeleteRow) return std::nullopt;
   const Timestamp revision = row_first_revision_ + position;
-  return Edit{mutation.kind,
-              family,
-              mutation.qualifier,
-              {NamesTime(mutation) ? mutation.timestamp : revision, revision, mutation.value},
-              /*is_automatic=*/mutation.timestamp == kAutoTimestamp};
+  Edit edit{mutation.kind,
+            family,
+            mutation.qualifier,
+            {NamesTime(mutation) ? mutation.timestamp : revision, revision, mutation.value},
+            /*is_automatic=*/mutation.timestamp == kAutoTimestamp};
+  if (mutation.kind != CellKind::kInsert || family->definition->type == mutation.type) return edit;
+  const std::optional<std::string> stored = StoredTextOf(
+      *family->definition, mutation.value, view_.layout.row_shape().TextOfKey(mutation.row));
+  edit.version.value = values_.Copy(stored.value_or(""));
+  if (!stored) edit.kind = CellKind::kDeleteColumn;
+  return edit;
 }
 
 // An insert into a plain family can simply be stored if nothing in the row is newer. Where each

@@ -57,7 +57,7 @@ class TableTransaction {
       absl::FunctionRef<std::vector<PendingErase>(Transaction&, const Layout&, Claims&)> attempt);
 
   TableTransaction(Transaction& txn, const TableState& table, const Layout& layout, Timestamp now,
-                   std::span<const Mutation> mutations);
+                   std::span<const Mutation> mutations, Arena& values);
 
   // Chooses the row's revisions, and tells the engine of the timestamps that it did not draw.
   void BeginRow(std::string_view row, std::span<const uint32_t> positions);
@@ -74,6 +74,7 @@ class TableTransaction {
   Transaction& txn_;
   TableView view_;
   const std::span<const Mutation> mutations_;
+  Arena& values_;  // Holds those that are converted to a family's type, until the commit has ended.
   // A mutation's revision is its position added to `row_first_revision_`, which BeginRow() sets to
   // `first_revision_`. For a row that was written before the clock was set back, it takes
   // `first_highest_revision_` instead, which is above every revision in the table.

@@ -41,6 +41,8 @@ struct TypedColumn {
   1: DataType type
   2: bool not_null
   3: i32 key_position
+  4: DataType field_type
+  5: byte field_encoding
 }
 
 struct OrderedSchema {
@@ -48,6 +50,7 @@ struct OrderedSchema {
   2: list<Client.ColumnFamilySpec> families
   3: list<Client.AccessGroupSpec> groups
   4: list<TypedColumn> typed_columns  // One for each family, or none.
+  5: bool is_of_families
 }
 
 enum PatternKind {
@@ -239,12 +242,20 @@ struct ResultColumn {
   2: DataType type
 }
 
+struct Heading {
+  1: ColumnMatch columns
+  2: DataType type
+}
+
 struct SqlReply {
   1: bool is_declined
   2: optional i64 changed_rows
+  // Of a query: its first cells. If it has `columns`, the value of each cell is a batch of rows, as
+  // Serialize() in model/types.h writes them.
   3: list<ResultColumn> columns
-  // Of a query. The value of each cell is a batch of rows, as Serialize() in model/types.h writes them.
-  4: optional ScanPage rows
+  4: optional ScanPage page
+  5: optional list<Heading> headings
+  6: binary table
 }
 
 struct HqlPage {
@@ -396,10 +407,10 @@ service ColonnadeService extends Hql.HqlService {
   HqlPage hql_query_page(1: i64 ns, 2: string command, 3: list<Literal> parameters)
       throws (1: Client.ClientException e)
 
-  // Runs a query or a change on typed tables. If `only_for_table` is given and names no typed table,
-  // the statement is declined.
+  // Runs a query or a change of rows. It declines an INSERT whose values are cells. `local_times`
+  // says what the strings that TIMESTAMP is compared with mean in the client's time zone.
   SqlReply sql_execute(1: binary current_namespace, 2: binary statement, 3: list<Literal> parameters,
-                       4: binary only_for_table) throws (1: Client.ClientException e)
+                       4: map<binary, i64> local_times) throws (1: Client.ClientException e)
 
   // Namespaces are created, tested and dropped with the methods of ClientService.
   list<Client.NamespaceListing> db_list(1: binary path) throws (1: Client.ClientException e)
