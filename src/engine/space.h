@@ -28,8 +28,10 @@ struct SpaceOptions {
 struct Space {
   uint32_t id = 0;
   SpaceOptions options = {};
+  // Whether the table layer may keep packs in it (table/packs/pack.h). An engine ignores this.
+  bool has_packs = false;
 
-  bool operator==(const Space&) const = default;
+  bool operator==(const Space& other) const { return id == other.id && options == other.options; }
 };
 
 // The engine's own space, which exists from the start.

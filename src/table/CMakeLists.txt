@@ -17,20 +17,26 @@ colonnade_layer(table
     cells/index_entries.cc
     cells/pending_erases.cc
     cells/row_contents.cc
+    cells/scanned_rows.cc
     cells/tombstone.cc
     local_database.cc
     local_snapshot.cc
     local_table.cc
     maintenance/alter.cc
     maintenance/clock_setback.cc
+    maintenance/declared_build.cc
     maintenance/finish_erase.cc
     maintenance/index_build.cc
     maintenance/maintenance_thread.cc
     maintenance/online_updater.cc
+    maintenance/pack_rows.cc
     maintenance/repair.cc
     maintenance/rewrite.cc
     maintenance/sweep.cc
     maintenance/verify.cc
+    packs/pack.cc
+    packs/unpacking.cc
+    packs/unpacking_cursor.cc
     peer_messages.cc
     query_registry.cc
     read/backward_cursor.cc
@@ -51,6 +57,7 @@ colonnade_layer(table
     rows/access.cc
     rows/cell_fetcher.cc
     rows/cell_reader.cc
+    rows/decoded_rows.cc
     rows/entry_reader.cc
     rows/estimate.cc
     rows/index_match.cc
@@ -58,6 +65,7 @@ colonnade_layer(table
     rows/local_access.cc
     rows/local_row_store.cc
     rows/row_changes.cc
+    rows/row_decoder.cc
     rows/row_lister.cc
     rows/row_order.cc
     rows/row_walk.cc
@@ -70,6 +78,7 @@ colonnade_layer(table
     write/later_revisions.cc
     write/local_writer.cc
     write/mutation.cc
+    write/new_rows.cc
     write/row_draft.cc
     write/row_editor.cc
     write/row_tombstones.cc

@@ -9,6 +9,7 @@
 #include "colonnade/table.h"
 #include "table/cells/table_view.h"
 #include "table/core.h"
+#include "table/packs/unpacking.h"
 
 namespace colonnade {
 
@@ -22,7 +23,7 @@ class LocalSnapshot final : public Snapshot {
   explicit LocalSnapshot(std::shared_ptr<Core> core, std::optional<Timestamp> time = {})
       : core_(std::move(core)),
         last_layout_(Layout::LastNumber()),
-        reader_(core_->engine->TakeSnapshot().release()),
+        reader_(new UnpackingReader(core_->engine->TakeSnapshot())),
         now_(time ? *time : core_->expiry.Now()) {}
 
   // Returns the table as of `snapshot` or, given none, as it is now. Throws kTableNotFound, or

@@ -80,7 +80,7 @@ class LocalTable final : public Table {
       AppendPart(key, row);
       key += static_cast<char>(family->id);
       AppendPart(key, qualifier);
-      std::optional<std::string> stored = latest->Get(family->space, key);
+      std::optional<std::string> stored = UnpackingReader(*latest).Get(family->space, key);
       if (!state_->may_have_pending_erases && state_->StillHas(*layout)) {
         return stored ? LiveValue(*family, key, *std::move(stored)) : std::nullopt;
       }

@@ -9,6 +9,7 @@
 #include "model/text.h"
 #include "table/catalog/catalog.h"
 #include "table/cells/pending_erases.h"
+#include "table/packs/unpacking.h"
 
 namespace colonnade {
 namespace {
@@ -184,7 +185,9 @@ void Catalog::Transact(TableState& table, std::span<const std::string_view> rows
           if (writes == Writes::kOfUsers && database->read_only) {
             throw Error(Code::kReadOnly, "the database is read-only");
           }
-          body(txn, *layout);
+          UnpackingTransaction cells(txn);
+          body(cells, *layout);
+          cells.Finish();
         });
       }
     } catch (const FirstPendingErase&) {

@@ -112,6 +112,7 @@ TableRecord PlanAlteredTable(const TableRecord& current, const Schema& schema, C
     const bool stays = before != current.groups.end() && before->second.options == options &&
                        !rewritten.contains(group.name);
     planned.groups[group.name] = stays ? before->second : catalog.NewSpace(options);
+    planned.groups[group.name].has_packs = schema.is_typed();
   }
   for (const Family& family : schema.families) {
     for (const FamilyIndexKind kind : {FamilyIndexKind::kValue, FamilyIndexKind::kQualifier}) {
@@ -153,7 +154,7 @@ TableRecord PlanMigratedIndexes(const TableRecord& current, Catalog& catalog) {
 
 TableRecord PlanEmptiedTable(const TableRecord& current, Catalog& catalog) {
   TableRecord planned = current;
-  for (auto& [name, space] : planned.groups) space = catalog.NewSpace(space.options);
+  for (auto& [name, space] : planned.groups) space.id = catalog.NewSpace(space.options).id;
   for (FamilyIndex& index : planned.family_indexes)
     index = {index.family, index.kind, catalog.NewSpace(), /*ready=*/true};
   for (DeclaredIndex& index : planned.declared_indexes)

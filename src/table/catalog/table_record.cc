@@ -33,7 +33,7 @@ STORED(AccessGroup, name, options, defaults, generation)
 STORED(Schema, families, groups, family_defaults, group_defaults, version, group_commit_interval_ms,
        generation, is_of_families)
 STORED(SpaceOptions, compression, block_bits, bloom_filter, in_memory)
-STORED(Space, id, options)
+STORED(Space, id, options, has_packs)
 STORED(FamilyIndex, family, kind, space, ready)
 STORED(ColumnName, family, qualifier)
 STORED(Term, kind, column)

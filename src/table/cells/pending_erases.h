@@ -38,6 +38,7 @@ class PendingErases {
 
   void Add(const PendingErase& erase) { by_prefix_.emplace(erase.prefix, erase); }
   std::vector<PendingErase> All() const;
+  bool empty() const { return by_prefix_.empty(); }
 
   // Returns whether any of them erases this version of the column.
   bool Cover(std::string_view column_key, const StoredVersion& version) const {

@@ -8,6 +8,7 @@
 #include "table/local_snapshot.h"
 #include "table/maintenance/finish_erase.h"
 #include "table/maintenance/online_updater.h"
+#include "table/maintenance/pack_rows.h"
 
 namespace colonnade {
 namespace {
@@ -121,6 +122,7 @@ void CompactTable(const std::shared_ptr<Core>& core, TableState& table, Compacti
   core->catalog.Refresh();
   if (kind != Compaction::kFlush) {
     SweepWhole(core, table, {.every_tombstone = kind == Compaction::kMajor}, stop);
+    PackRows(core, table, stop);
   }
   for (const Space& space : table.layout()->record().Spaces()) {
     if (kind == Compaction::kFlush) {

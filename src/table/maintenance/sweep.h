@@ -17,7 +17,7 @@ void SweepExpired(const std::shared_ptr<Core>& core, TableState& table, Timestam
 // Durably erases what Sweep() would, and reads even the groups whose schema leaves nothing dead.
 void SweepEveryGroup(const std::shared_ptr<Core>& core, TableState& table);
 
-// Implements Table::Compact(): flushes the table's spaces, or sweeps and then compacts them.
+// Implements Table::Compact(): flushes the table's spaces, or sweeps, packs and then compacts them.
 void CompactTable(const std::shared_ptr<Core>& core, TableState& table, Compaction kind,
                   const std::stop_token& stop);
 

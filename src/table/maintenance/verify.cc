@@ -3,7 +3,7 @@
 #include "exec/task.h"
 #include "table/cells/declared_entries.h"
 #include "table/cells/index_entries.h"
-#include "table/read/group_source.h"
+#include "table/cells/scanned_rows.h"
 
 namespace colonnade {
 namespace {
@@ -62,13 +62,13 @@ class Verifier {
   void Check(const IndexLayout& index) {
     const std::string& name = index.definition().name;
     const Space& space = index.record->space;
-    ForEachRow(view_, stop_, [&](const std::string& row_part) {
-      StoredRow row(view_, row_part);
-      const std::optional<DeclaredEntry> entry = EntryOf(index, row);
+    for (ScannedRows rows(view_); RowContents* const row = rows.Next();) {
+      ThrowIfStopped(stop_);
+      const std::optional<DeclaredEntry> entry = EntryOf(index, *row);
       if (entry && view_.reader.Get(space, entry->key) != entry->value) {
-        Add(name, row_part, /*missing=*/true);
+        Add(name, EncodePart(row->row()), /*missing=*/true);
       }
-    });
+    }
     const bool may_be_dead = MayHoldDeadEntries(index, view_.layout);
     ForEachEntry(space, [&](std::string_view key, std::string_view value) {
       if (may_be_dead && !IsLive(index, view_, key, value)) return;

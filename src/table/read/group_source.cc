@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <cassert>
 
-#include "exec/task.h"
 #include "table/read/backward_cursor.h"
 
 namespace colonnade {
@@ -171,22 +170,6 @@ CellSourcePtr ReadGroups(const TableView& view, const CellFilter& filter, const 
     sources.push_back(std::make_unique<GroupSource>(view, filter, group, keys, options));
   }
   return Merge(std::move(sources), options.reverse);
-}
-
-void ForEachRow(const TableView& view, const std::stop_token& stop,
-                absl::FunctionRef<void(const std::string& row_part)> visit) {
-  const CellFilter everything(view.layout, CellFilter::AllColumns(view.layout), {});
-  for (const auto cells = ReadGroups(view, everything, {}, {.fill_cache = false});
-       cells->entry() != nullptr;) {
-    ThrowIfStopped(stop);
-    if (!cells->entry()->visible) {
-      cells->Next();
-      continue;
-    }
-    const std::string row_part(RowPartOf(cells->entry()->column_key));
-    visit(row_part);
-    cells->SkipTo(BoundaryOutOf(row_part, /*reverse=*/false));
-  }
 }
 
 }  // namespace colonnade

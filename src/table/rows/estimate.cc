@@ -1,4 +1,5 @@
 #include "table/rows/estimate.h"
+#include "table/packs/pack.h"
 
 #include <algorithm>
 
@@ -51,7 +52,7 @@ double EstimateRows(const TableView& view, const std::vector<KeyRange>& ranges) 
   }
   double most = 0;
   for (const auto& [name, space] : view.layout.record().groups) {
-    most = std::max(most, Estimate(view.reader, space, ranges, /*of_rows=*/true));
+    most = std::max(most, Estimate(view.reader, AsStored(space), ranges, /*of_rows=*/true));
   }
   return most;
 }

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "table/read/row_count.h"
+#include "table/rows/decoded_rows.h"
 #include "table/rows/key_conditions.h"
 #include "table/rows/row_order.h"
 
@@ -80,11 +81,13 @@ class LocalAccess final : public RowAccess {
     PlanText text = texts.size() == 1 ? texts.front() : Above("Union", texts);
     if (source_.is_sorted)
       return Above(source_.sorts_in_reverse ? "Sort the keys backwards" : "Sort the keys", {text});
+    if (CanDecode(source_, columns)) return text;
     if (OnlyCounts(columns)) return Above("Count the splits in parallel", {text});
     return IsCovered(source_, columns) ? Above("Copies in the index", {text}) : text;
   }
 
   std::unique_ptr<RowReader> Open(std::vector<StoredColumn> columns) const override {
+    if (CanDecode(source_, columns)) return DecodeRows(source_, std::move(columns));
     if (!OnlyCounts(columns)) return WalkRows(source_, std::move(columns));
     const ScanPlan plan(source_.context.view, {.do_not_cache = !source_.fill_cache}, 0);
     const int64_t count =

@@ -236,6 +236,10 @@ bool IsCovered(const RowSource& source, std::span<const StoredColumn> columns) {
 
 Datum ValueOfCell(CellType type, const CellView& cell, const TableShape& shape) {
   if (const std::optional<Datum> value = ValueOfStored(type, cell.value)) return *value;
+  ThrowBadCell(type, cell, shape);
+}
+
+void ThrowBadCell(CellType type, const CellView& cell, const TableShape& shape) {
   throw Error(Code::kBadValue,
               fmt::format("the column {} of the row {} holds {}, which is no {}",
                           ToText(ColumnName{std::string(cell.family), std::string(cell.qualifier)}),

@@ -59,5 +59,7 @@ bool IsCovered(const RowSource& source, std::span<const StoredColumn> columns);
 
 // Returns the value of a column's cell, whose text a string views. Throws kBadValue.
 Datum ValueOfCell(CellType type, const CellView& cell, const TableShape& shape);
+// Throws the kBadValue of a cell that is not of its column's type.
+[[noreturn]] void ThrowBadCell(CellType type, const CellView& cell, const TableShape& shape);
 
 }  // namespace colonnade

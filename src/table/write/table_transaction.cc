@@ -112,7 +112,12 @@ void TableTransaction::ApplyRow(std::string_view row, std::span<const uint32_t> 
   BeginRow(row, positions);
   const std::vector<const IndexLayout*> indexes = TouchedIndexes(positions);
   const bool checks_not_null = MayBreakNotNull(view_.layout, mutations_, positions);
-  if (!is_conditional && !checks_not_null && indexes.empty() && NeedsNoRead(row, positions)) {
+  const bool may_be_blind = !is_conditional && !checks_not_null && indexes.empty();
+  // An update of a few columns is not worth a look at its row.
+  const bool is_small_update =
+      may_be_blind && 2 * mutations_.size() <= view_.layout.families().size();
+  if (!is_small_update && WriteIfNew(row, positions)) return;
+  if (may_be_blind && NeedsNoRead(row, positions)) {
     WriteBlind(row, positions);
     return;
   }
@@ -154,6 +159,24 @@ std::vector<const IndexLayout*> TableTransaction::TouchedIndexes(
     }
   }
   return indexes;
+}
+
+bool TableTransaction::WriteIfNew(std::string_view row, std::span<const uint32_t> positions) {
+  if (!view_.layout.shape()) return false;
+  const Timestamp bound = txn_.TimestampBound(row);
+  edits_.clear();
+  for (const uint32_t position : positions) {
+    const std::optional<Edit> edit = EditAt(position);
+    if (!edit || !NewRows::Takes(*edit) ||
+        (edit->version.timestamp <= bound && TableHasTombstones()) ||
+        edit->family->HasExpired(edit->version.timestamp, view_.now))
+      return false;
+    edits_.push_back(*edit);
+  }
+  if (!new_rows_)
+    new_rows_.emplace(txn_, view_, unique_, row,
+                      std::ranges::max(mutations_, {}, &Mutation::row).row);
+  return new_rows_->Write(row, edits_);
 }
 
 void TableTransaction::WriteBlind(std::string_view row, std::span<const uint32_t> positions) {

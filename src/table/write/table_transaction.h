@@ -14,6 +14,7 @@
 #include "table/core.h"
 #include "table/write/constraints.h"
 #include "table/write/mutation.h"
+#include "table/write/new_rows.h"
 #include "table/write/row_editor.h"
 
 namespace colonnade {
@@ -35,7 +36,8 @@ class TableTransaction {
   static void ReadAndWrite(Core& core, TableState& table, std::span<const std::string_view> rows,
                            Reader read);
 
-  // Applies the mutations at the given positions. REQUIRES: they are all the mutations of `row`.
+  // Applies the mutations at the given positions. REQUIRES: they are all the mutations of `row`,
+  // and it is above the rows of earlier calls.
   //
   // A conditional write passes the expectations that it has tested. Its caller is told that it has
   // won, so each insert takes effect or throws kFailedExpectation, where a plain insert could lose
@@ -63,6 +65,8 @@ class TableTransaction {
   void BeginRow(std::string_view row, std::span<const uint32_t> positions);
   // Returns the declared indexes in which the mutations may change their row's entry.
   std::vector<const IndexLayout*> TouchedIndexes(std::span<const uint32_t> positions) const;
+  // Writes the row as a pack, if it is new and the mutations allow that. Returns whether it has.
+  bool WriteIfNew(std::string_view row, std::span<const uint32_t> positions);
   // Stores inserts without reading their row. REQUIRES: NeedsNoRead().
   void WriteBlind(std::string_view row, std::span<const uint32_t> positions);
   // Returns a mutation with its family and its times, or nullopt if the family has been dropped.
@@ -85,7 +89,10 @@ class TableTransaction {
   std::optional<bool> has_tombstones_;
   std::vector<PendingErase> postponed_;
   UniqueCheck unique_;
-  std::string key_;  // Kept for its capacity.
+  std::optional<NewRows> new_rows_;
+  // Kept for their capacity.
+  std::string key_;
+  std::vector<Edit> edits_;
 };
 
 }  // namespace colonnade

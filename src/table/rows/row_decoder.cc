@@ -1,0 +1,125 @@
+#include "table/rows/row_decoder.h"
+
+#include <algorithm>
+
+#include "table/packs/pack.h"
+
+namespace colonnade {
+namespace {
+
+using Kind = StoredColumn::Kind;
+
+const FamilyLayout& FamilyAt(const Layout& layout, size_t position) {
+  return *layout.FindFamily(static_cast<uint8_t>(layout.row_shape().columns()[position].id));
+}
+
+}  // namespace
+
+std::optional<RowDecoder> RowDecoder::For(const RowSource& source,
+                                          std::span<const StoredColumn> columns) {
+  const TableView& view = *source.context.view;
+  const Layout& layout = view.layout;
+  if (!layout.shape() || layout.has_ttl() || !view.pending.empty() || source.times.is_bounded() ||
+      source.cells)
+    return std::nullopt;
+  const TableShape& shape = layout.row_shape();
+  RowDecoder decoder(layout, columns);
+  if (!FamilyAt(layout, shape.key().front()).timestamp_in_value) return std::nullopt;
+  for (size_t place = 0; place < columns.size(); ++place) {
+    const StoredColumn& column = columns[place];
+    const bool is_plain = column.kind == Kind::kValue && column.qualifier.text.empty() &&
+                          column.cell == shape.TypeOf(column.position);
+    if (column.kind == Kind::kRowKey ||
+        (is_plain && shape.columns()[column.position].key_position != 0)) {
+      decoder.keyed_places_.push_back(place);
+      continue;
+    }
+    if (!is_plain) return std::nullopt;
+    const FamilyLayout& family = FamilyAt(layout, column.position);
+    if (!family.timestamp_in_value || family.is_counter || family.space != decoder.space_ ||
+        std::exchange(decoder.places_[family.id], static_cast<int16_t>(place)) != kUnwanted)
+      return std::nullopt;
+    decoder.last_family_ = std::max(decoder.last_family_, family.id);
+  }
+  return decoder;
+}
+
+RowDecoder::RowDecoder(const Layout& layout, std::span<const StoredColumn> columns)
+    : layout_(&layout),
+      columns_(columns),
+      space_(AsStored(FamilyAt(layout, layout.row_shape().key().front()).space)),
+      key_family_(FamilyAt(layout, layout.row_shape().key().front()).id),
+      last_family_(key_family_),
+      places_(),
+      key_values_(layout.row_shape().columns().size()) {
+  places_.fill(kUnwanted);
+}
+
+void RowDecoder::Reset(RowBatch& batch, size_t rows) const {
+  batch.size = 0;
+  batch.arena.Clear();
+  batch.columns.resize(columns_.size());
+  for (std::vector<Datum>& column : batch.columns) {
+    column.clear();
+    column.reserve(rows);
+  }
+}
+
+void RowDecoder::ReadRow(Cursor& stored, RowBatch& batch) {
+  row_part_ = RowPartOf(stored.key());
+  exists_ = false;
+  for (std::vector<Datum>& column : batch.columns) column.emplace_back();
+  do {
+    const std::string_view key = stored.key();
+    const auto id = static_cast<uint8_t>(key[row_part_.size()]);
+    if (id == 0) {
+      for (PackReader cells(stored.value()); !cells.done();) {
+        const PackedCell cell = cells.Next();
+        Take(cell.family, cell.value, batch);
+        if (cell.family >= last_family_) break;
+      }
+    } else if (!IsUnqualifiedKey(key)) {
+      SkipTo(stored, KeyRange::Prefix(FamilyKey(row_part_, id)).end, /*reverse=*/false);
+      continue;
+    } else if (const FamilyLayout* const family = layout_->FindFamily(id)) {
+      Take(id, DecodeVersion(*family, key, stored.value()).value, batch);
+    }
+    stored.Next();
+  } while (stored.valid() && stored.key().starts_with(row_part_));
+
+  if (!exists_) {
+    for (std::vector<Datum>& column : batch.columns) column.pop_back();
+    return;
+  }
+  if (!keyed_places_.empty()) TakeKey(batch);
+  ++batch.size;
+}
+
+void RowDecoder::Take(uint8_t family, std::string_view text, RowBatch& batch) {
+  exists_ |= family == key_family_;
+  const int16_t place = places_[family];
+  if (place == kUnwanted) return;
+  const CellType type = columns_[place].cell;
+  if (IsString(type.type.kind)) {
+    batch.columns[place].back() = Datum::OfBytes(batch.arena.Copy(text));
+  } else if (const std::optional<Datum> value = ValueOfStored(type, text)) {
+    batch.columns[place].back() = *value;
+  } else {
+    std::string_view row = row_part_;
+    ThrowBadCell(type, {ConsumePart(row, scratch_), layout_->FindFamily(family)->name, {}, text},
+                 layout_->row_shape());
+  }
+}
+
+void RowDecoder::TakeKey(RowBatch& batch) {
+  std::string_view row = row_part_;
+  const std::string_view key = batch.arena.Copy(ConsumePart(row, scratch_));
+  layout_->row_shape().DecodeKey(key, key_values_, batch.arena);
+  for (const size_t place : keyed_places_) {
+    const StoredColumn& column = columns_[place];
+    batch.columns[place].back() =
+        column.kind == Kind::kRowKey ? Datum::OfBytes(key) : key_values_[column.position];
+  }
+}
+
+}  // namespace colonnade
