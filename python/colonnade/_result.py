@@ -65,7 +65,7 @@ class Result:
 
     @property
     def rows_changed(self) -> int | None:
-        """How many rows of a typed table the statement inserted, updated or deleted, or None."""
+        """How many rows the statement inserted, updated or deleted, or None."""
         return self._outcome.rows_changed
 
     @property

@@ -2,12 +2,13 @@
 
 #include <nanobind/nanobind.h>
 
-#include <chrono>
-#include <future>
+#include <functional>
 #include <memory>
 #include <mutex>
+#include <optional>
 #include <stop_token>
 #include <string_view>
+#include <type_traits>
 
 #include "colonnade/database.h"
 #include "colonnade/fork.h"
@@ -30,20 +31,21 @@ auto Unlocked(Work&& work) {
   return work();
 }
 
-// Returns `work()`, which may take long, and runs without the interpreter's lock. Python runs its
-// signal handlers only when its main thread asks, so the work has another thread. If a handler
-// raises, as that of Ctrl-C does, `stop` is requested.
+// Runs `work`, which may take long, without the interpreter's lock. If one of Python's signal
+// handlers raises meanwhile, as that of Ctrl-C does, `stop` is requested, and that exception is
+// thrown once the work has ended.
+void RunInterruptibly(const std::stop_source& stop, const std::function<void()>& work);
+
+// The same for work that returns something.
 template <class Work>
 auto Interruptibly(const std::stop_source& stop, Work work) {
-  auto outcome = std::async(std::launch::async, std::move(work));
-  while (Unlocked([&] { return outcome.wait_for(std::chrono::milliseconds(50)); }) !=
-         std::future_status::ready) {
-    if (PyErr_CheckSignals() == 0) continue;
-    std::stop_source(stop).request_stop();
-    Unlocked([&] { outcome.wait(); });
-    throw nb::python_error();
+  if constexpr (std::is_void_v<decltype(work())>) {
+    RunInterruptibly(stop, std::ref(work));
+  } else {
+    std::optional<decltype(work())> result;
+    RunInterruptibly(stop, [&] { result.emplace(work()); });
+    return *std::move(result);
   }
-  return outcome.get();
 }
 
 // Something of the library's that Python can close while it still refers to it. A call that is
