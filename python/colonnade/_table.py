@@ -164,9 +164,7 @@ class Table:
         )
         return RowCursor(self._handles.add(cursor))
 
-    def put(
-        self, row: Key, data: Columns, timestamp: Time | None = None, wal: bool = True
-    ) -> None:
+    def put(self, row: Key, data: Columns, timestamp: Time | None = None, wal: bool = True) -> None:
         """Write columns of a row, atomically and durably. `batch` is far faster for many rows.
 
         A counter is set to the value, and `counter_inc` adds to it.

@@ -37,7 +37,9 @@ def test_errors_are_plain_and_go_to_standard_error(shell, command):
     for flags in ([], ["--format", "csv"]):
         done = run(*command, *flags, "-e", "SELECT * FROM nope")
         assert (done.returncode, done.stdout) == (2, "")
-        first_line = 'ERROR: table not found: "/nope" is not a table, at column 15: "nope" (code 22)'
+        first_line = (
+            'ERROR: table not found: "/nope" is not a table, at column 15: "nope" (code 22)'
+        )
         assert done.stderr.splitlines()[0] == first_line
 
 

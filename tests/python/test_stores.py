@@ -215,10 +215,13 @@ def test_sql_reads_fields_in_their_types(db):
         assert list(db.execute("SELECT day, at, price FROM sales WHERE day < '2000-01-01'")) == [
             {"row": "a", **first, "price": Decimal("-2.00")}
         ]
-        assert [row["row"] for row in db.execute("SELECT n FROM sales ORDER BY n DESC")] == ["b", "a"]
-        assert list(db.execute("SELECT SUM(price) AS total, MAX(day) AS last FROM sales WHERE n > '8'")) == [
-            {"total": Decimal("10.50"), "last": date(2026, 1, 1)}
+        assert [row["row"] for row in db.execute("SELECT n FROM sales ORDER BY n DESC")] == [
+            "b",
+            "a",
         ]
+        assert list(
+            db.execute("SELECT SUM(price) AS total, MAX(day) AS last FROM sales WHERE n > '8'")
+        ) == [{"total": Decimal("10.50"), "last": date(2026, 1, 1)}]
         for name in ("n", "day"):
             db.execute(f"CREATE INDEX IF NOT EXISTS by_{name} ON sales ({name})")
     with pytest.raises(colonnade.Error, match="object store"):
