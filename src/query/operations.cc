@@ -166,7 +166,7 @@ ExprPtr Compare(Comparison comparison, ExprPtr left, ExprPtr right) {
                .comparison = comparison});
 }
 
-ExprPtr In(ExprPtr probe, std::vector<ExprPtr> list) {
+ExprPtr In(const ExprPtr& probe, std::vector<ExprPtr> list) {
   EqualitySets sets;
   std::vector<ExprPtr> others;
   for (ExprPtr& item : list) {

@@ -19,7 +19,7 @@ ExprPtr Not(ExprPtr operand);
 ExprPtr IsNull(ExprPtr operand);
 // Comparison::kIn is equality. REQUIRES: it is that, an inequality, or one of the four orderings.
 ExprPtr Compare(Comparison comparison, ExprPtr left, ExprPtr right);
-ExprPtr In(ExprPtr probe, std::vector<ExprPtr> list);
+ExprPtr In(const ExprPtr& probe, std::vector<ExprPtr> list);
 // Casts two operands so that they have a comparator. Numbers keep their kinds, since no one kind
 // holds them all exactly. An untyped value that is not of the other's type becomes NULL.
 void MakeComparable(ExprPtr& left, ExprPtr& right);

@@ -217,7 +217,7 @@ Twin QueryMaker::Totals() {
     keys.push_back(name == "*"       ? Twin{"COUNT(*)", "COUNT(*)"}
                    : name == "COUNT" ? Twin{"COUNT(" + text.hql + ")", "COUNT(" + text.sql + ")"}
                                      : Twin{name + "(TRY_CAST(" + text.hql + " AS DOUBLE))",
-                                            name + "(" + number + ")"});
+                                            fmt::format("{}({})", name, number)});
     Append(fields, keys.back());
   }
   const Twin from = From();

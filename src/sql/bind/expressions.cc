@@ -27,7 +27,7 @@ constexpr std::pair<std::string_view, Comparison> kComparisons[] = {
 ExprPtr BindLiteral(const Literal& literal) {
   if (literal.type == TypeKind::kNull) return query::Constant({TypeKind::kNull}, {});
   if (literal.type == TypeKind::kUntyped && literal.is_number) {
-    const ExprPtr number = query::NumberConstant(literal.text);
+    ExprPtr number = query::NumberConstant(literal.text);
     if (!number && !Number::Parse(literal.text))
       throw Error(Code::kBadValue,
                   fmt::format("{} is beyond what a number can be", Quoted(literal.text)));
@@ -68,7 +68,7 @@ ExprPtr BindColumn(const ExprBinder& in, const Expr& expr) {
 }
 
 // The first operand is the subject, unless that is given, and the rest are values.
-Arguments BindOperands(const ExprBinder& in, const Expr& expr, ExprPtr subject = nullptr) {
+Arguments BindOperands(const ExprBinder& in, const Expr& expr, const ExprPtr& subject = nullptr) {
   Arguments operands;
   for (const Expr& operand : expr.arguments)
     operands.push_back(!operands.empty() ? in.BindValue(operand)
@@ -189,7 +189,7 @@ ExprPtr BindKeyTest(const ExprBinder& in, const Expr& test) {
 // The subject of a test may be many columns, any of which may pass it.
 ExprPtr BindOperator(const ExprBinder& in, const Expr& expr) {
   const auto apply = [&](ExprPtr subject) {
-    return ApplyOperator(expr.name, BindOperands(in, expr, std::move(subject)), in.scope.binder());
+    return ApplyOperator(expr.name, BindOperands(in, expr, subject), in.scope.binder());
   };
   if (!IsTest(expr)) return apply(nullptr);
   if (ExprPtr test = BindKeyTest(in, expr)) return test;

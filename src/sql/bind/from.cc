@@ -74,8 +74,8 @@ query::Source BindTable(const TableExpr& from, Scope& scope, const CommonTables*
 std::vector<Name> CommonNames(const Scope& left, const Scope& right) {
   std::vector<Name> names;
   for (const ScopeColumn& column : left.columns()) {
-    if (column.is_in_star && !column.needs_table &&
-        !(column.is_of_families() && column.position == 0) && right.Find({}, column.name, {}))
+    const bool is_row_key = column.is_of_families() && column.position == 0;
+    if (column.is_in_star && !column.needs_table && !is_row_key && right.Find({}, column.name, {}))
       names.push_back({column.name});
   }
   return names;
