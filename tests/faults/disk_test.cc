@@ -7,7 +7,9 @@
 #include <thread>
 
 #include "colonnade/database.h"
+#include "engine/rocksdb/rocksdb_engine.h"
 #include "faults/damage.h"
+#include "model/ordered_bytes.h"
 #include "support/cells.h"
 #include "support/errors.h"
 #include "support/eventually.h"
@@ -279,22 +281,39 @@ TEST_F(Disk, AProcessThatIsOutOfDescriptorsGetsAnErrorAndNotFewerRows) {
 }
 
 TEST_F(Disk, AnIndexWhoseBuildingWasInterruptedIsFinishedAtTheNextStart) {
-  // The clock is read for each commit of the build, so the copy has some of them.
-  std::atomic<int> countdown = -1;
-  std::string copy;
+  // The database is copied at each reading of the clock, some of which are within the build.
+  std::vector<std::string> copies;
+  std::atomic<bool> is_copying = false;
+  const std::thread::id builder = std::this_thread::get_id();
   Close();
   const auto clock = [&]() -> Timestamp {
-    if (countdown-- == 0) copy = CopyAsIfKilled();
+    if (is_copying && std::this_thread::get_id() == builder)
+      test::CopyAsIfKilled(directory_.path(),
+                           copies.emplace_back(spare_ / std::to_string(copies.size())));
     return std::numeric_limits<Timestamp>::max() / 4;
   };
-  table_ = Database::Open(directory_.path(), {.clock = clock})->OpenTable("t");
-  countdown = 8;
+  table_ =
+      Database::Open(directory_.path(), {.sweep_interval = {}, .clock = clock})->OpenTable("t");
+  is_copying = true;
   table_->CreateIndex({.name = "by_f", .columns = {{{"f"}}}});
-  ASSERT_NE(copy, "");
-  testing::internal::CaptureStderr();
-  Open(copy);
-  EXPECT_THAT(testing::internal::GetCapturedStderr(), HasSubstr("finishing the indexes of /t"));
-  EXPECT_EQ(table_->OpenIndex("by_f")->Count(), kRows);
+  is_copying = false;
+  int finished = 0;
+  for (const std::string& copy : copies) {
+    // A build may leave the entry of a value that has been overwritten since its snapshot.
+    OpenRocksDbEngine(copy, {.memory_bytes = kMinMemoryBytes, .clock = clock})
+        ->Transact({}, Durability::kDurable, [](Transaction& txn) {
+          txn.Put({kFirstFreeSpaceId + 2}, EncodePart("=stale") + EncodePart("7"), {});
+        });
+    testing::internal::CaptureStderr();
+    Open(copy);
+    if (testing::internal::GetCapturedStderr().find("finishing the indexes of /t") ==
+        std::string::npos)
+      continue;
+    ++finished;
+    EXPECT_EQ(table_->OpenIndex("by_f")->Count(), kRows);
+    EXPECT_EQ(table_->VerifyIndexes().fault_count, 0);
+  }
+  EXPECT_GT(finished, 0);
 }
 
 }  // namespace

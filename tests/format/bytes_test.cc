@@ -61,9 +61,13 @@ TEST(Format, Version2EncodesKeysAsItsManualGives) {
     EXPECT_EQ(Escaped(ConsumePart(key, scratch)),
               R"(a\x00\x7f\xff\xff\xff\xff\xff\xff\xfe\xbf\xf0\x00\x00\x00\x00\x00\x00)"
               R"(\x80\x00\x00\x00\x00\x00\x00\x03)");
-    values += std::string(entry->value().substr(1 + sizeof(Timestamp))) + " ";
+    EXPECT_EQ(Escaped(key), R"(\x00)");
+    values += Escaped(entry->value().substr(sizeof(Timestamp)));
   }
-  EXPECT_EQ(values, "a -2 1.0 1970-01-04 -1e999 ");
+  // The key's cells are written last.
+  EXPECT_EQ(
+      values,
+      R"(\x01\x01\x01a\x02\x02\x02-2\x03\x03\x031.0\x04\x04\x0a1970-01-04\x05\x00\x06-1e999)");
 }
 
 TEST(Format, IsRaisedByTheFirstTypedTableAndFollowsItIntoBackups) {

@@ -84,9 +84,10 @@ def test_a_large_result_is_read_lazily_and_streams(db):
     rows = 20_000
     with db.create_table("t", {"f": {"max_versions": 1}}).batch() as batch:
         for row in range(rows):
-            batch.put(f"{row:06}", {"f:early": row} | ({"f:late": "z"} if row == rows - 1 else {}))
+            late = {"f:late": "z"} if row == rows - 1 else {}
+            batch.put(f"{row:06}", {"f:early": f"{row:0500}"} | late)
     lazy = db.execute("SELECT * FROM t")
-    assert next(lazy) == {"row": "000000", "f:early": "0"}
+    assert next(lazy) == {"row": "000000", "f:early": "0" * 500}
     assert next(db.execute("SHOW QUERIES"))["rows"] < rows
     with pytest.raises(ValueError, match="iterated"):
         lazy.to_arrow()

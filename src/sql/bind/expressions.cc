@@ -188,7 +188,7 @@ ExprPtr BindKeyTest(const ExprBinder& in, const Expr& test) {
 
 // The subject of a test may be many columns, any of which may pass it.
 ExprPtr BindOperator(const ExprBinder& in, const Expr& expr) {
-  const auto apply = [&](ExprPtr subject) {
+  const auto apply = [&](const ExprPtr& subject) {
     return ApplyOperator(expr.name, BindOperands(in, expr, subject), in.scope.binder());
   };
   if (!IsTest(expr)) return apply(nullptr);

@@ -192,6 +192,10 @@ Expr ParseWord(Input& in) {
   return ParseColumn(in);
 }
 
+bool NamesCell(const Expr& expr) {
+  return expr.IsWord("CELL") || std::ranges::any_of(expr.arguments, NamesCell);
+}
+
 Expr ParsePrimary(Input& in) {
   const Token token = in.Peek();
   if (token.kind == Token::Kind::kParameter) return OfLiteral(in.Parameter(in.Take()));
@@ -208,6 +212,8 @@ Expr ParsePrimary(Input& in) {
   Expr inner = ParseExpr(in);
   if (in.Sees(",")) inner = Node(Kind::kTuple, {}, std::move(inner));
   while (in.Accept(",")) inner.arguments.push_back(ParseExpr(in));
+  if (inner.kind == Kind::kTuple && NamesCell(inner))
+    in.Fail(token, "CELL belongs in a SELECT that keeps to HQL's grammar");
   in.Expect(")");
   return inner;
 }
