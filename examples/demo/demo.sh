@@ -33,7 +33,7 @@ step "A column keeps its versions, newest first" \
 step "Counters add up" \
   "INSERT INTO stations VALUES ('st-03', 'visits', '+2'), ('st-03', 'visits', '+3')" \
   "SELECT visits FROM stations"
-step "Row queries combine one index for each attribute" \
+step "Queries combine one index for each attribute" \
   "CREATE INDEX by_level ON stations (reading:level NUMERIC)" \
   "SELECT name, reading FROM stations WHERE river = 'Lyde' OR reading:level < 1 ORDER BY name" \
   "EXPLAIN ANALYZE SELECT name FROM stations WHERE river = 'Lyde' OR reading:level < 1" \
