@@ -13,7 +13,7 @@
 namespace colonnade {
 namespace {
 
-// Builds declared indexes from a snapshot, without claiming its rows: their entries are sorted, and
+// Builds declared indexes from a snapshot, without reading a row twice: the entries are sorted, and
 // stored in large commits. Where a writer has changed a row meanwhile, that has left the snapshot's
 // entry behind, so those rows are done again at the end, each while no writer has it.
 class DeclaredBuild {
@@ -30,8 +30,7 @@ class DeclaredBuild {
     if (indexes_.empty()) return;
     for (const IndexLayout* index : indexes_) CheckStoredEntries(*index);
     const std::vector<std::unique_ptr<Sorter>> sorters = SortEntries();
-    for (size_t at = 0; at < indexes_.size(); ++at)
-      Store(*sorters[at], indexes_[at]->record->space);
+    for (size_t at = 0; at < indexes_.size(); ++at) Store(*sorters[at], *indexes_[at]);
 
     const UnpackingReader later(core_.engine->TakeSnapshot());
     for (const auto& [name, space] : snapshot_.layout.record().groups)
@@ -75,17 +74,33 @@ class DeclaredBuild {
     return sorters;
   }
 
-  void Store(Sorter& entries, const Space& space) const {
+  void Store(Sorter& entries, const IndexLayout& index) const {
     RecordBatch batch;
+    const auto has_room = [&] {
+      return batch.size() < core_.limits.commit_rows && batch.bytes() < core_.flush_bytes();
+    };
     entries.Start();
     for (const Record* entry = entries.Next(); entry != nullptr; batch.clear()) {
-      for (; entry != nullptr && batch.bytes() < core_.flush_bytes(); entry = entries.Next())
-        batch.push_back(*entry);
+      for (; entry != nullptr && has_room(); entry = entries.Next()) batch.push_back(*entry);
       ThrowIfStopped(stop_);
-      core_.engine->Transact(table_.ClaimOf({}), Durability::kDeferred, [&](Transaction& txn) {
-        for (const auto& [key, value] : batch.records()) txn.Put(space, key, {}, value);
+      // Where writes of one key conflict, a commit that claimed nothing could lose to writers for
+      // ever.
+      std::vector<std::string> rows;
+      if (core_.engine->peers() != nullptr) {
+        for (const Record& stored : batch.records()) rows.push_back(RowOfEntry(index, stored.key));
+      }
+      Transact({rows.begin(), rows.end()}, [&](Transaction& txn) {
+        for (const auto& [key, value] : batch.records())
+          txn.Put(index.record->space, key, {}, value);
       });
     }
+  }
+
+  void Transact(std::vector<std::string_view> rows,
+                absl::FunctionRef<void(Transaction&)> body) const {
+    std::ranges::sort(rows);
+    rows.erase(std::ranges::unique(rows).begin(), rows.end());
+    core_.engine->Transact(table_.ClaimOf(rows), Durability::kDeferred, body);
   }
 
   // Finds the rows in which the two snapshots differ. Every write changes a key or a header.
@@ -125,9 +140,7 @@ class DeclaredBuild {
     if (suspects_.empty()) return;
     std::vector<std::string_view> rows;
     for (const Suspect& suspect : suspects_) rows.push_back(suspect.row);
-    std::ranges::sort(rows);
-    rows.erase(std::ranges::unique(rows).begin(), rows.end());
-    core_.engine->Transact(table_.ClaimOf(rows), Durability::kDeferred, [&](Transaction& txn) {
+    Transact(std::move(rows), [&](Transaction& txn) {
       const UnpackingReader cells(txn);
       const TableView current(cells, table_, snapshot_.layout, core_.expiry.Now());
       for (const auto& [name, index, key] : suspects_) {
