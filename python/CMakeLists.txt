@@ -5,8 +5,11 @@ find_package(nanobind CONFIG REQUIRED)
 
 nanobind_add_module(_native NOMINSIZE NB_SUPPRESS_WARNINGS
   native/avro_values.cc
-  native/calls.cc native/column_values.cc
+  native/calls.cc
+  native/column_values.cc
+  native/lookup.cc
   native/module.cc
+  native/parameters.cc
   native/result.cc
   native/store.cc
   native/table.cc)

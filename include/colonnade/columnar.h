@@ -167,6 +167,8 @@ class Reader {
   // the columns of those before it, and a row query may add more as qualifiers turn up. After a
   // failure, each call throws the same error. REQUIRES: max_rows > 0.
   BatchPtr Next(size_t max_rows = kBatchRows);
+  // Whether it is known that no row is left, so that Next() returns at once.
+  bool has_ended() const;
 
   // Fills the batches of one kind of result. It is private to the library.
   class Builder;

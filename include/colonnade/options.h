@@ -45,6 +45,11 @@ struct Options {
 
   // Opens a directory whose log is damaged or missing, and gives up the commits from the damage on.
   bool salvage = false;
+  // Opens a directory without changing it, beside any others who do so. Writes throw kReadOnly.
+  bool read_only = false;
+  // For tests: it is asked at each commit whether that packs its rows, as COMPACT would, or makes
+  // no pack at all. No answer depends on it. Without it, the new rows of typed tables are packed.
+  std::function<bool()> packing = {};
 
   TlsFiles tls = {};
 };

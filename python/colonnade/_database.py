@@ -11,8 +11,9 @@ from typing import Any, Self
 from . import _families, _family_frames, _native, _typed_frames
 from ._cells import Text
 from ._handles import Handles
+from ._lookups import Lookups
 from ._objects import Store
-from ._parameters import Parameter, literals
+from ._parameters import Parameter
 from ._result import Result
 from ._table import Table
 from ._timestamps import Timestamps, Unit
@@ -21,18 +22,26 @@ Path = str | os.PathLike[str]
 
 
 def open(
-    location: Path, *, memory: int = 0, tls_cert: Path = "", tls_key: Path = "", tls_ca: Path = ""
+    location: Path,
+    *,
+    memory: int = 0,
+    read_only: bool = False,
+    tls_cert: Path = "",
+    tls_key: Path = "",
+    tls_ca: Path = "",
 ) -> "Database":
     """Open a directory, which is made if need be, "thrift://HOST:PORT" or "mongodb://HOST:PORT/DB".
 
-    `memory` bounds caches and buffers, in bytes; by default it is a quarter of the machine's. The
-    other three are the PEM files for a server that needs TLS.
+    `memory` bounds caches and buffers, in bytes; by default it is a quarter of the machine's. With
+    `read_only`, a directory is not changed, and other readers may have it open too. The other three
+    are the PEM files for a server that needs TLS.
     """
-    return Database(open_native(location, memory, tls_cert, tls_key, tls_ca))
+    return Database(open_native(location, memory, read_only, tls_cert, tls_key, tls_ca))
 
 
-def open_native(location: Path, memory: int, *tls_files: Path) -> _native.Database:
-    return _native.open(os.fsencode(location), memory, *(os.fspath(it) for it in tls_files))
+def open_native(location: Path, memory: int, read_only: bool, *tls_files: Path) -> _native.Database:
+    files = (os.fspath(it) for it in tls_files)
+    return _native.open(os.fsencode(location), memory, read_only, *files)
 
 
 class Database:
@@ -45,6 +54,7 @@ class Database:
         self._handles = Handles()
         self._database = database
         self._namespace = "/"
+        self._lookups = Lookups(self._handles)
         self._stores: weakref.WeakSet[Store] = weakref.WeakSet()
 
     def __enter__(self) -> Self:
@@ -67,6 +77,7 @@ class Database:
             while self._stores and not self._database.is_inherited():
                 self._stores.pop().flush()
         finally:
+            self._lookups.clear()
             self._handles.close()
             self._database.close()
 
@@ -168,9 +179,13 @@ class Database:
         self._stores.add(store)
         return store
 
-    def _run(self, hql: str, parameters: Sequence[Parameter], binary: bool) -> _native.Outcome:
-        outcome = self._database.execute(self._namespace, hql, literals(parameters), binary)
-        self._namespace = outcome.namespace
+    def _run(
+        self, hql: str, parameters: Sequence[Parameter], binary: bool, peeked_rows: int = 0
+    ) -> _native.Outcome:
+        outcome = self._database.execute(self._namespace, hql, parameters, binary, peeked_rows)
+        if outcome.namespace != self._namespace:
+            self._namespace = outcome.namespace
+            self._lookups.clear()
         if outcome.warning:
             warnings.warn(outcome.warning.decode(errors="replace"), stacklevel=3)
         return outcome

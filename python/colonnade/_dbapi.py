@@ -4,20 +4,19 @@ import itertools
 import os
 import threading
 import weakref
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence, Sized
 from types import TracebackType
 from typing import Any, Self
 
 from . import _errors, _native
 from ._database import Database, Path, open_native
+from ._lookups import Description, describe
 from ._parameters import Parameter
 
 Row = tuple[Any, ...]
-# A column's name and type, and five items that PEP 249 lets a database leave out.
-Description = tuple[str, str, None, None, None, None, None]
 
-# A directory can be opened only once, so connections share it. The keys are real paths.
-_open_directories: dict[str, weakref.WeakSet[_native.Database]] = {}
+# A directory can be opened only once, so connections share it. A key is a real path, and `read_only`.
+_open_directories: dict[tuple[str, bool], weakref.WeakSet[_native.Database]] = {}
 _opening = threading.Lock()
 
 
@@ -26,6 +25,7 @@ def connect(
     *,
     autocommit: bool = False,
     memory: int = 0,
+    read_only: bool = False,
     tls_cert: Path = "",
     tls_key: Path = "",
     tls_ca: Path = "",
@@ -34,11 +34,12 @@ def connect(
 
     The connections of a process to one directory share it, with the `memory` of the first.
     """
-    options = (memory, tls_cert, tls_key, tls_ca)
+    options = (memory, read_only, tls_cert, tls_key, tls_ca)
     if "://" in os.fspath(location):
         return Connection(Database(open_native(location, *options)), autocommit)
     with _opening:
-        sharers = _open_directories.setdefault(os.path.realpath(location), weakref.WeakSet())
+        key = (os.path.realpath(location), read_only)
+        sharers = _open_directories.setdefault(key, weakref.WeakSet())
         shared = next((other.share() for other in sharers if other.is_open()), None)
         database = shared or open_native(location, *options)
         sharers.add(database)
@@ -78,7 +79,7 @@ class Connection:
 
     def execute(self, sql: str, parameters: Sequence[Parameter] = ()) -> "Cursor":
         """Run a statement on a new cursor, and return that."""
-        return self.cursor().execute(sql, parameters)
+        return Cursor(self).execute(sql, parameters)
 
     def executemany(self, sql: str, parameter_rows: Iterable[Sequence[Parameter]]) -> "Cursor":
         """Run a statement once for each row of parameters on a new cursor, and return that."""
@@ -110,14 +111,15 @@ class Cursor:
     # So many rows are fetched from the library at a time.
     _HANDFUL = 1024
 
+    arraysize = 1
+    description: tuple[Description, ...] | None = None
+    rowcount = -1
+    _batches: _native.Batches | None = None
+    _rows: Iterator[Row] = iter(())
+    _is_closed = False
+
     def __init__(self, connection: Connection) -> None:
         self.connection = connection
-        self.arraysize = 1
-        self.description: tuple[Description, ...] | None = None
-        self.rowcount = -1
-        self._batches: _native.Batches | None = None
-        self._rows: Iterator[Row] = iter(())
-        self._is_closed = False
 
     def __iter__(self) -> Self:
         return self
@@ -128,17 +130,31 @@ class Cursor:
 
     def execute(self, sql: str, parameters: Sequence[Parameter] = ()) -> Self:
         """Run one statement, with a parameter for each "?"."""
-        self._check_open()
+        database = self.connection.database
+        if self._batches is not None or self.rowcount != -1 or self._is_closed:
+            self._check_open()
+            self._end_result()
+        if prepared := database._lookups.get(sql):
+            rows = prepared.lookup.run(parameters)
+            if isinstance(rows, list):
+                self.description, self._rows = prepared.description, iter(rows)
+                return self
+            if rows is False:
+                database._lookups.pop(sql, None)
+
         self._end_result()
-        outcome = self.connection.database._run(sql, parameters, binary=False)
+        outcome = database._run(sql, parameters, False, self._HANDFUL)
         if outcome.rows_changed is not None:
             self.rowcount = outcome.rows_changed
         self.connection._has_written |= bool(outcome.rows_changed or outcome.cells_written)
         if outcome.has_rows:
-            self._batches = self.connection.database._handles.add(outcome.batches)
-            columns = self._batches.peek(self._HANDFUL).types()
-            self.description = tuple((*column, None, None, None, None, None) for column in columns)
-            self._rows = self._read(self._batches, len(columns))
+            self._batches = database._handles.add(outcome.batches)
+            self.description = describe(self._batches.peek(self._HANDFUL).types())
+            self._rows = self._read(self._batches, len(self.description))
+            if sql not in database._lookups and isinstance(parameters, Sized) and len(parameters):
+                database._lookups.prepare(
+                    database._database, database._namespace, sql, len(parameters)
+                )
         return self
 
     def executemany(self, sql: str, parameter_rows: Iterable[Sequence[Parameter]]) -> Self:
@@ -158,7 +174,8 @@ class Cursor:
 
     def fetchall(self) -> list[Row]:
         """Return the remaining rows."""
-        self._check_open()
+        if self._is_closed:
+            self._check_open()
         return list(self._rows)
 
     def setinputsizes(self, sizes: object) -> None:

@@ -6,7 +6,7 @@ from typing import Any
 
 from . import _native
 from ._handles import Handles
-from ._parameters import Parameter, literals
+from ._parameters import Parameter
 
 Key = str | int
 
@@ -109,7 +109,7 @@ class Store:
         """
         names = _names(fields)
         found = self._handles.add(
-            self._store.query(start, end, where, literals(parameters), names, limit or 0)
+            self._store.query(start, end, where, parameters, names, limit or 0)
         )
         handfuls = iter(lambda: found.next(self._HANDFUL), [])
         return (Record(key, stored, names) for some in handfuls for key, stored in some)

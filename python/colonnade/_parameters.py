@@ -10,26 +10,21 @@ from ._native import Literal, TypeKind
 Parameter = str | bytes | bytearray | memoryview | SupportsFloat | date | None
 
 
-def literals(parameters: Sequence[Parameter]) -> list[Literal]:
+def list_of(parameters: Sequence[Parameter]) -> list[Parameter]:
     if isinstance(parameters, str | bytes | Mapping):
         raise TypeError(f"parameters is a list of values, such as [{parameters!r}]")
-    return [_literal(value) for value in parameters]
+    return list(parameters)
 
 
-def _literal(value: Parameter) -> Literal:
+def literal_of(value: Parameter) -> Literal:
+    """Convert what the native module does not, which takes None, str, float and a small int."""
     match value:
-        case None:
-            return Literal(TypeKind.NULL, b"")
-        case str():  # Like a string in quotes, it takes the type of what it meets.
-            return Literal(TypeKind.UNTYPED, value.encode())
         case bytes() | bytearray() | memoryview():
             return Literal(TypeKind.BYTES, bytes(value))
         case bool():
             return Literal(TypeKind.BOOLEAN, b"true" if value else b"false")
-        case float() | datetime() if value != value:  # NaN, or pandas's NaT.
+        case datetime() if value != value:  # pandas's NaT.
             return Literal(TypeKind.NULL, b"")
-        case float():
-            return Literal(TypeKind.DOUBLE, str(value).encode())
         case Decimal() if value.is_finite():
             return Literal(TypeKind.DECIMAL, str(value).encode())
         case datetime():
@@ -38,7 +33,7 @@ def _literal(value: Parameter) -> Literal:
         case date():
             return Literal(TypeKind.DATE, value.isoformat().encode())
         case SupportsFloat() if str(value) in ("True", "False"):  # NumPy's bool.
-            return _literal(bool(value))
+            return literal_of(bool(value))
         case SupportsFloat():
             return Literal.number(str(value))
     raise TypeError(

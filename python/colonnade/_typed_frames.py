@@ -6,7 +6,6 @@ from typing import TYPE_CHECKING, Any
 
 from . import _native
 from ._native import TypeKind
-from ._parameters import literals
 from ._result import optional_module
 
 if TYPE_CHECKING:
@@ -54,7 +53,7 @@ def write(
             values = ", ".join([row] * len(part))
             statement = f"INSERT INTO ? ({', '.join(names)}) VALUES {values} {ending}"
             parameters = [table, *(value for fields in rows for value in fields)]
-            database.execute("/", statement, literals(parameters), False)
+            database.execute("/", statement, parameters, False)
 
 
 def is_pandas(frame: object) -> bool:

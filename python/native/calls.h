@@ -122,6 +122,9 @@ HeldAlone<Object> HoldAlone(Object object, std::stop_source stop = {}) {
 using DatabaseClass = nb::class_<Held<Database>>;
 // Defines the classes of results and batches, and Database.execute.
 void DefineResults(nb::module_& module, DatabaseClass& database);
+// Defines the class of lookups, and Database.prepare.
+void DefineLookups(nb::module_& module, DatabaseClass& database);
+
 // Defines the classes of tables, scans and writers, and the methods of Database that lead to them.
 void DefineTables(nb::module_& module, DatabaseClass& database);
 // Defines the classes of object stores and records, and Database.store.

@@ -5,6 +5,7 @@
 #include <nanobind/stl/string_view.h>
 
 #include "calls.h"
+#include "parameters.h"
 
 namespace colonnade::python {
 namespace {
@@ -21,32 +22,13 @@ void RaiseInPython(const std::exception_ptr& thrown, void* /*payload*/) {
   }
 }
 
-Held<Database> Open(const nb::bytes& location, size_t memory_bytes, const std::string& certificate,
-                    const std::string& key, const std::string& authority) {
+Held<Database> Open(const nb::bytes& location, size_t memory_bytes, bool read_only,
+                    const std::string& certificate, const std::string& key,
+                    const std::string& authority) {
   const std::string where(ViewOf(location));
-  const Options options{.memory_bytes = memory_bytes, .tls = {certificate, key, authority}};
+  const Options options{
+      .memory_bytes = memory_bytes, .read_only = read_only, .tls = {certificate, key, authority}};
   return Held(Unlocked([&] { return Database::Open(where, options); }));
-}
-
-void DefineParameters(nb::module_& module) {
-  nb::enum_<TypeKind>(module, "TypeKind")
-      .value("UNTYPED", TypeKind::kUntyped)
-      .value("TEXT", TypeKind::kText)
-      .value("INTEGER", TypeKind::kInteger)
-      .value("BYTES", TypeKind::kBytes)
-      .value("DOUBLE", TypeKind::kDouble)
-      .value("DECIMAL", TypeKind::kDecimal)
-      .value("BOOLEAN", TypeKind::kBoolean)
-      .value("DATE", TypeKind::kDate)
-      .value("TIMESTAMP", TypeKind::kTimestamp)
-      .value("TIMESTAMPTZ", TypeKind::kTimestampTz)
-      .value("NULL", TypeKind::kNull);
-  nb::class_<Literal>(module, "Literal")
-      .def("__init__",
-           [](Literal* self, TypeKind kind, const nb::bytes& text) {
-             new (self) Literal(Literal::Typed(kind, std::string(ViewOf(text))));
-           })
-      .def_static("number", Literal::Number);
 }
 
 }  // namespace
@@ -61,6 +43,7 @@ NB_MODULE(_native, module) {
   python::DefineParameters(module);
   python::DatabaseClass database = python::Held<Database>::Define(module, "Database");
   python::DefineResults(module, database);
+  python::DefineLookups(module, database);
   python::DefineTables(module, database);
   python::DefineStores(module, database);
 }

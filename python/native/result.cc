@@ -9,6 +9,7 @@
 #include "calls.h"
 #include "colonnade/columnar.h"
 #include "column_values.h"
+#include "parameters.h"
 
 namespace colonnade::python {
 namespace {
@@ -28,6 +29,9 @@ class Batches {
     if (!next_) next_ = reader_.Next(max_rows);
     return next_;
   }
+
+  // Whether the next Peek() or Take() returns at once.
+  bool is_at_hand() const { return next_ || reader_.has_ended(); }
 
   // Returns a number for a new consumer. Python's iteration has the number 0.
   int NewConsumer() {
@@ -71,10 +75,13 @@ struct Outcome {
   std::shared_ptr<const QuerySummary> summary;
 };
 
+// Unless `peeked_rows` is 0, it reads so many rows ahead, which spares a short result a second
+// change of threads.
 Outcome Execute(const Held<Database>& held, const std::string& current_namespace,
-                const std::string& statement, std::vector<Literal> parameters, bool binary) {
+                const std::string& statement, nb::handle parameters, bool binary,
+                size_t peeked_rows) {
   const std::stop_source stop;
-  const hql::ExecuteOptions options{.parameters = std::move(parameters), .stop = stop.get_token()};
+  const hql::ExecuteOptions options{.parameters = LiteralsOf(parameters), .stop = stop.get_token()};
   return Interruptibly(stop, [&, database = held.get()] {
     hql::Session session(database, {.current_namespace = current_namespace, .select_rows = true});
     hql::Result result = session.Execute(statement, options);
@@ -85,8 +92,9 @@ Outcome Execute(const Held<Database>& held, const std::string& current_namespace
                     result.changed_rows,
                     result.rows || result.lines || result.cells,
                     result.summary ? result.summary : std::make_shared<QuerySummary>()};
-    outcome.batches =
-        HoldAlone(Batches(columnar::Reader(database, std::move(result), {.binary = binary})), stop);
+    Batches batches(columnar::Reader(database, std::move(result), {.binary = binary}));
+    if (peeked_rows != 0 && outcome.has_rows) batches.Peek(peeked_rows);
+    outcome.batches = HoldAlone(std::move(batches), stop);
     return outcome;
   });
 }
@@ -119,12 +127,11 @@ nb::list RowsOf(const SharedBatch& shared) {
 }
 
 nb::list TuplesOf(const SharedBatch& shared) {
+  const std::vector<Column>& columns = shared.batch->columns;
   const ValueConverter values;
   nb::list rows;
   for (size_t row = 0; row < shared.batch->rows; ++row) {
-    nb::list fields;
-    for (const Column& column : shared.batch->columns) fields.append(values.At(column, row));
-    rows.append(nb::tuple(fields));
+    rows.append(TupleOf(columns.size(), [&](size_t at) { return values.At(columns[at], row); }));
   }
   return rows;
 }
@@ -132,6 +139,10 @@ nb::list TuplesOf(const SharedBatch& shared) {
 template <class Work>
 SharedBatch Read(const HeldAlone<Batches>& held, Work work) {
   const auto batches = held.get();
+  BatchPtr at_hand = Unlocked([&] {
+    return batches->With([&](Batches& it) { return it.is_at_hand() ? work(it) : nullptr; });
+  });
+  if (at_hand) return {std::move(at_hand)};
   return {Interruptibly(batches->stop, [&] { return batches->With(work); })};
 }
 
@@ -203,7 +214,8 @@ void DefineResults(nb::module_& module, DatabaseClass& database) {
       .def_prop_ro("next_page", [](const Outcome& self) { return self.summary->next_page; })
       .def_prop_ro("previous_page",
                    [](const Outcome& self) { return self.summary->previous_page; });
-  database.def("execute", Execute);
+  database.def("execute", Execute, nb::arg(), nb::arg(), nb::arg().none(), nb::arg(),
+               nb::arg("peeked_rows") = 0);
 }
 
 }  // namespace colonnade::python

@@ -6,6 +6,7 @@
 #include "avro_values.h"
 #include "calls.h"
 #include "colonnade/objects.h"
+#include "parameters.h"
 
 namespace colonnade::python {
 namespace {
@@ -82,12 +83,12 @@ bool HasSchemaOf(const Held<Store>& held, const Record& record) {
 
 HeldAlone<objects::Result> Query(const Held<Store>& held, const std::optional<PythonKey>& start,
                                  const std::optional<PythonKey>& end, const std::string& where,
-                                 const std::vector<Literal>& parameters,
-                                 const std::vector<std::string>& fields, int64_t limit) {
+                                 nb::handle parameters, const std::vector<std::string>& fields,
+                                 int64_t limit) {
   objects::Query query{.fields = fields, .limit = limit};
   if (start) query.start = KeyOf(*start);
   if (end) query.end = KeyOf(*end);
-  if (!where.empty()) query.filter = objects::Filter::Parse(where, parameters);
+  if (!where.empty()) query.filter = objects::Filter::Parse(where, LiteralsOf(parameters));
   const std::stop_source stop;
   return HoldAlone(
       WithStore(held, [&](Store& store) { return store.Execute(query, stop.get_token()); }), stop);

@@ -14,6 +14,7 @@
 #include <vector>
 
 #include "colonnade/error.h"
+#include "colonnade/lookup.h"
 #include "colonnade/table.h"
 #include "model/table_shape.h"
 #include "spill/scratch_file.h"
@@ -184,6 +185,48 @@ class RowTransaction {
   virtual void Delete(std::string_view key) = 0;
 };
 
+// Fills a table that is empty with many rows, which all appear at one moment. If it is destroyed
+// before that, or the process dies, nothing has been written. Not thread-safe.
+class RowLoader {
+ public:
+  virtual ~RowLoader() = default;
+
+  // Takes a value for each column. The rows may come in any order. This call or a later one throws
+  // if the table cannot hold the row, as Commit() does.
+  virtual void Add(std::span<const Datum> row) = 0;
+  // Makes the rows the table's, durably. Returns false, having written nothing, if the table is no
+  // longer empty. Throws kConstraintViolation for a repeated key, or against NOT NULL or UNIQUE.
+  virtual bool Commit() = 0;
+};
+
+// A read of a few rows, whose way does not depend on the values that it will be given.
+struct LookupRead {
+  // Compares a column with a value: kIn, for equality, or one of the four of order.
+  struct Test {
+    size_t position = 0;
+    Comparison comparison = Comparison::kIn;
+  };
+  struct SortColumn {
+    size_t position = 0;
+    bool descending = false;
+  };
+
+  std::vector<Test> tests = {};
+  std::vector<SortColumn> order = {};
+  std::vector<size_t> columns = {};  // Each at most once.
+};
+
+// Does a LookupRead for any values. Thread-safe.
+class RowLookup {
+ public:
+  virtual ~RowLookup() = default;
+
+  // Reads the first `limit` rows that pass the tests, as Lookup::Run() describes.
+  // REQUIRES: there is a value for each test, of its column's type and not NULL, and `limit` > 0.
+  virtual Lookup::Outcome Read(std::span<const Datum> values, size_t limit,
+                               RowBatch& rows) const = 0;
+};
+
 // Its calls throw kSchemaGenerationMismatch once the table's schema is no longer that of shape().
 // Thread-safe.
 class RowStore {
@@ -228,6 +271,12 @@ class RowStore {
   virtual int64_t GenerateKeys(size_t count) = 0;
   // Deletes every row at once.
   virtual void Truncate(const std::stop_token& stop) = 0;
+
+  // Returns a loader, or null unless the table is typed and empty, and each of its columns keeps
+  // one version for ever. Changes of its schema wait until the loader is gone.
+  virtual std::unique_ptr<RowLoader> NewLoader() { return nullptr; }
+  // Returns a lookup, or null if this store never has any.
+  virtual std::unique_ptr<RowLookup> Prepare(const LookupRead& /*read*/) { return nullptr; }
 };
 
 // Returns the error for a change that is past RowStore::limits().

@@ -44,6 +44,8 @@ CLI::App& AddLocation(CLI::App& command, Location& location) {
   AddData(where, location);
   where.add_option("--connect", location.connect, "A server")->type_name("HOST:PORT");
   AddOptions(command, location.options);
+  command.add_flag("--read-only", location.options.read_only,
+                   "Change nothing in the directory, and share it with other readers");
   return where;
 }
 

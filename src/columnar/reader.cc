@@ -20,6 +20,7 @@ class Reader::Builder {
 
   // Does the work of Reader::Next().
   Batch Next(size_t max_rows);
+  bool has_ended() const { return has_ended_; }
 
  protected:
   // Adds rows until IsFull(). Returns false at the end, having let go of the result.
@@ -312,6 +313,8 @@ BatchPtr Reader::Next(size_t max_rows) {
   assert(max_rows > 0);
   return std::make_shared<const Batch>(builder_->Next(max_rows));
 }
+
+bool Reader::has_ended() const { return builder_->has_ended(); }
 
 ArrowArrayStream ToArrowStream(Reader reader) {
   const BatchPtr first = reader.Next();

@@ -26,14 +26,21 @@ inline constexpr int kFirstFormatVersion = 1;
 // The key in kCatalogSpace that every change of the catalog writes.
 inline constexpr std::string_view kCatalogHead("database\0", 9);
 
-// What the body of Engine::Transact() works with. Its reads see every earlier commit of its rows,
-// and none of its own writes. Of several writes of one key the last counts.
-class Transaction : public SpaceReader {
+// Takes entries for the spaces.
+class SpaceWriter {
  public:
+  virtual ~SpaceWriter() = default;
+
   // Stages a put, whose value is `head` followed by `tail`. The key and `head` are copied; `tail`
-  // is not, and must last until Transact() returns.
+  // need not be, and in a transaction must last until Transact() returns.
   virtual void Put(const Space& space, std::string_view key, std::string_view head,
                    std::string_view tail = {}) = 0;
+};
+
+// What the body of Engine::Transact() works with. Its reads see every earlier commit of its rows,
+// and none of its own writes. Of several writes of one key the last counts.
+class Transaction : public SpaceReader, public SpaceWriter {
+ public:
   // Stages the removal of a key, which need not exist.
   virtual void Erase(const Space& space, std::string_view key) = 0;
   // Erases the stored keys of a range. REQUIRES: the transaction has not yet put a key in it.

@@ -49,6 +49,8 @@ class RecordReader {
   // The names of the columns so far, to which a later record may add. A name is empty where a
   // header has none, and no field has such a column.
   const std::vector<std::string>& columns() const { return columns_; }
+  // Whether no record can add a column.
+  virtual bool knows_all_columns() const { return false; }
   // Whether a number may have a comma for its point, as in a file with semicolons.
   virtual bool allows_decimal_commas() const { return false; }
   // The file, which tells how far the reading has come.

@@ -28,7 +28,11 @@ hql::Progress Import(Database& database, const ImportOptions& options) {
         fmt::format("--family is for tables of families, and {} is typed", Quoted(options.table)));
   }
 
-  const Survey survey = SurveyColumns(source);
+  // A table that exists has its types, so the values need not be looked at for them.
+  const std::optional<std::vector<std::string>> header =
+      table ? source.PlainHeader() : std::nullopt;
+  const Survey survey =
+      header ? Survey{*header, std::vector<TypeInference>(header->size())} : SurveyColumns(source);
   if (!table && std::ranges::any_of(survey.names, [](const std::string& name) {
         return name.find(':') != std::string::npos;
       })) {

@@ -4,6 +4,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <utility>
 
 #include "formats/pivot.h"
 #include "io/failure.h"
@@ -19,10 +20,7 @@ Source::Source(const ImportOptions& options, int passes)
 std::vector<std::string> Source::ForEach(
     absl::FunctionRef<void(const formats::RecordReader&)> use) {
   constexpr int64_t kRecordsPerReport = 1024;
-  formats::RecordOptions file = options_.file;
-  file.normalizes_all_names = !options_.family.empty();
-  const auto records = formats::NewRecordReader(
-      format_, file, passes_done_ == 0 ? options_.on_note : formats::NoteHandler());
+  const std::unique_ptr<formats::RecordReader> records = Open();
   const int64_t size = records->file().size();
   for (int64_t number = 1; records->Next(); ++number) {
     use(*records);
@@ -32,6 +30,19 @@ std::vector<std::string> Source::ForEach(
   }
   ++passes_done_;
   return records->columns();
+}
+
+std::optional<std::vector<std::string>> Source::PlainHeader() {
+  const std::unique_ptr<formats::RecordReader> records = Open();
+  if (!records->knows_all_columns() || records->allows_decimal_commas()) return std::nullopt;
+  return records->columns();
+}
+
+std::unique_ptr<formats::RecordReader> Source::Open() {
+  formats::RecordOptions file = options_.file;
+  file.normalizes_all_names = !options_.family.empty();
+  return formats::NewRecordReader(
+      format_, file, std::exchange(has_opened_, true) ? formats::NoteHandler() : options_.on_note);
 }
 
 void Source::Note(const std::string& text) const {

@@ -26,14 +26,22 @@ class Source {
   const ImportOptions& options() const { return options_; }
   // Calls `use` with each record. Returns the names of all the file's columns.
   std::vector<std::string> ForEach(absl::FunctionRef<void(const formats::RecordReader&)> use);
+  // Returns those names without a pass, unless records may add to them or have decimal commas.
+  std::optional<std::vector<std::string>> PlainHeader();
+  // Changes how many passes are still to come, for the reports of progress.
+  void ExpectPasses(int passes) { passes_ = passes_done_ + passes; }
+
   // Tells the user of something that was decided for them.
   void Note(const std::string& text) const;
 
  private:
+  std::unique_ptr<formats::RecordReader> Open();
+
   const ImportOptions& options_;
   const formats::RecordFormat format_;
-  const int passes_;
+  int passes_;
   int passes_done_ = 0;
+  bool has_opened_ = false;
 };
 
 // Returns the position of the column with that name, or else with another spelling of it.
@@ -60,6 +68,8 @@ class KeptRecords {
 
   // Whether Add() has had the key.
   bool Has(std::string_view key) const { return lines_.contains(HashOf(key)); }
+  // Whether any record is left out.
+  bool has_repeats() const { return repeats_ != 0; }
   // Notes the key of a record. Throws kBadLoadFile if it repeats, and that is not allowed.
   void Add(std::string_view key, int64_t line);
   // Whether the record is the one that its key keeps. REQUIRES: Has(key).

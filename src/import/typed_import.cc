@@ -7,6 +7,7 @@
 #include <map>
 #include <utility>
 
+#include "api/row_store.h"
 #include "import/unique_values.h"
 #include "io/failure.h"
 #include "model/table_shape.h"
@@ -90,28 +91,57 @@ class TypedImporter {
     unique_.emplace(database_, *table_, *shape_);
   }
 
+  // A load is all or nothing, so it need not wait for a pass that checks the records. That pass is
+  // left to name the line of a fault.
   hql::Progress Run() && {
+    if (!is_new_ && options_.duplicates == Duplicates::kRefuse) {
+      try {
+        if (const std::optional<hql::Progress> loaded = Load()) return *loaded;
+      } catch (const Error& error) {
+        if (error.code() != Code::kConstraintViolation && error.code() != Code::kBadKey) throw;
+      }
+    }
+    source_.ExpectPasses(2);
     source_.ForEach([this](const RecordReader& records) { Check(records); });
     kept_.Report(source_);
     if (is_new_) CreateTable();
-    int64_t number = shape_->has_generated_key() ? FirstFreeKey(*table_) : 0;
+    if (const std::optional<hql::Progress> loaded = Load()) return *loaded;
+
     const std::unique_ptr<Writer> writer = table_->NewWriter({.sync_automatic_flushes = false});
-    hql::Progress written;
-    source_.ForEach([&](const RecordReader& records) {
-      Read(records);
-      if (shape_->has_generated_key()) values_[shape_->key().front()] = Datum::OfInteger(number++);
-      const std::string row = KeyText();
-      if (!shape_->has_generated_key() && !kept_.Keeps(row, records.line())) return;
-      const std::vector<CellView> cells = CellsOf(row);
-      writer->Write(cells);
-      ++written.cells;
-      for (const CellView& cell : cells) written.cell_bytes += static_cast<int64_t>(cell.bytes());
-    });
+    const hql::Progress written = ForEachKept([&] { writer->Write(CellsOf(KeyText())); });
     writer->Flush();
     return written;
   }
 
  private:
+  // Returns nullopt, having written nothing, unless the table is here and can be loaded.
+  std::optional<hql::Progress> Load() {
+    const std::shared_ptr<RowStore> store = table_->OpenRowStore();
+    const bool is_as_known = store && store->shape().generation() == table_generation_;
+    const std::unique_ptr<RowLoader> loader = is_as_known ? store->NewLoader() : nullptr;
+    if (!loader) return std::nullopt;
+    const hql::Progress loaded = ForEachKept([&] { loader->Add(values_); });
+    return loader->Commit() ? std::optional(loaded) : std::nullopt;
+  }
+
+  // Makes the last pass, and calls `write` with `values_` set to each row that is to be written.
+  hql::Progress ForEachKept(absl::FunctionRef<void()> write) {
+    const bool generates_keys = shape_->has_generated_key();
+    int64_t number = generates_keys ? FirstFreeKey(*table_) : 0;
+    hql::Progress written;
+    source_.ExpectPasses(1);
+    source_.ForEach([&](const RecordReader& records) {
+      Read(records);
+      if (generates_keys) values_[shape_->key().front()] = Datum::OfInteger(number++);
+      if (kept_.has_repeats() && !kept_.Keeps(KeyText(), records.line())) return;
+      write();
+      ++written.cells;
+      for (const RecordReader::Field& field : records.fields())
+        written.cell_bytes += std::ssize(field.value);
+    });
+    return written;
+  }
+
   void ChooseKey() {
     if (options_.number_rows) return GenerateKey();
     std::vector<std::string> names;
@@ -296,6 +326,7 @@ class TypedImporter {
 
   void CreateTable() {
     table_ = database_.CreateTable(options_.table, schema_);
+    table_generation_ = table_->GetSchema().generation;
     std::vector<std::string> columns;
     for (const Family& column : schema_.families) {
       if (column.name != kGeneratedKey) columns.push_back(column.name + " " + column.type.Name());
@@ -315,6 +346,7 @@ class TypedImporter {
   const bool is_new_;
   std::shared_ptr<Table> table_;  // Null until a new one is created.
   Schema schema_;
+  int64_t table_generation_ = schema_.generation;  // Of the table's schema, which is `schema_`.
   std::optional<TableShape> shape_;
   // Neither a flag nor its name says that the key is one.
   bool key_is_guessed_ = false;

@@ -12,14 +12,30 @@
 #include "model/utf8.h"
 
 namespace colonnade::io {
+namespace {
+
+// Returns the place of the first LF or CR from `start` on, or the size of the text. The search for
+// either goes only a short way at a time, since a file may have none of it.
+size_t FindLineEnd(std::string_view text, size_t start) {
+  constexpr size_t kStep = 256;
+  for (; start < text.size(); start += kStep) {
+    const std::string_view piece = text.substr(start, kStep);
+    const size_t feed = piece.find('\n');
+    const size_t end = std::min(feed, piece.substr(0, feed).find('\r'));
+    if (end != std::string_view::npos) return start + end;
+  }
+  return text.size();
+}
+
+}  // namespace
 
 TextReader::TextReader(const std::string& path, const std::string& encoding)
     : file_(path),
       encoding_(encoding),
       is_binary_(EqualsIgnoringCase(encoding, "binary")),
-      // Every byte is a character of Latin-1, so that conversion changes none.
-      converter_(is_binary_ ? iconv_open("LATIN1", "LATIN1")
-                            : iconv_open("UTF-8", encoding.c_str())) {
+      converter_(is_binary_ || EqualsIgnoringCase(encoding, "UTF-8")
+                     ? nullptr
+                     : iconv_open("UTF-8", encoding.c_str())) {
   if (reinterpret_cast<intptr_t>(converter_) == -1) {
     throw Error(Code::kInvalidArgument,
                 fmt::format("--encoding {} is none of those of `iconv -l`", Quoted(encoding)));
@@ -30,9 +46,7 @@ std::string_view TextReader::NextLine() {
   size_t size = 0;
   for (bool has_more = true;; has_more = Fill()) {
     const std::string_view rest = std::string_view(text_).substr(taken_);
-    size = std::find_if(rest.begin() + size, rest.end(),
-                        [](char byte) { return byte == '\n' || byte == '\r'; }) -
-           rest.begin();
+    size = FindLineEnd(rest, size);
     if (size > kMaxLineBytes) {
       throw Error(Code::kLimitExceeded,
                   fmt::format("line {} has over {} MiB", line_ + 1, kMaxLineBytes >> 20));
@@ -67,6 +81,11 @@ bool TextReader::Fill() {
   raw_.resize(kept + kBlockBytes);
   const size_t count = file_.Read(std::span(raw_).subspan(kept));
   raw_.resize(kept + count);
+  if (converter_ == nullptr) {
+    text_ += raw_;
+    raw_.clear();
+    return count != 0;
+  }
 
   char* in = raw_.data();
   size_t in_left = raw_.size();

@@ -24,7 +24,9 @@ class TextReader {
   TextReader(const std::string& path, const std::string& encoding);
   TextReader(const TextReader&) = delete;
   TextReader& operator=(const TextReader&) = delete;
-  ~TextReader() { iconv_close(converter_); }
+  ~TextReader() {
+    if (converter_ != nullptr) iconv_close(converter_);
+  }
 
   // Returns the next line with its end, or an empty view at the end of the file. The view lasts
   // until the next call. Throws kBadLoadFile if the line is not text in the encoding, and
@@ -45,10 +47,10 @@ class TextReader {
   InputFile file_;
   const std::string encoding_;
   const bool is_binary_;
-  iconv_t converter_;
-  std::string raw_;   // Bytes that have been read, and are not a whole character yet.
-  std::string text_;  // Text that has been converted.
-  size_t taken_ = 0;  // How many bytes of `text_` have been returned as lines.
+  iconv_t converter_;  // Null if the bytes stay as they are.
+  std::string raw_;    // Bytes that have been read, and are not a whole character yet.
+  std::string text_;   // Text that has been converted.
+  size_t taken_ = 0;   // How many bytes of `text_` have been returned as lines.
   int64_t line_ = 0;
   bool is_stuck_ = false;  // The conversion has stopped at bytes that are no text.
 };

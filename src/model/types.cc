@@ -116,12 +116,15 @@ void FormatInstant(const Datum& value, std::string& out) {
 // Doubles
 
 Parsed ParseDouble(DataType /*type*/, std::string_view text) {
+  double number = 0;
+  const auto parses = [&] {
+    const auto [end, failure] = std::from_chars(text.begin(), text.end(), number);
+    return failure == std::errc() && end == text.end();
+  };
+  if (parses()) return Datum::OfDouble(number);
   text = CanonicalText(kDouble, Trimmed(text));
   if (!text.starts_with("+-")) ConsumePrefix(text, "+");
-  double number = 0;
-  const auto [end, failure] = std::from_chars(text.begin(), text.end(), number);
-  if (failure != std::errc() || end != text.end()) return std::nullopt;
-  return Datum::OfDouble(number);
+  return parses() ? Parsed(Datum::OfDouble(number)) : std::nullopt;
 }
 void FormatDouble(const Datum& value, std::string& out) {
   if (std::isinf(value.real())) {

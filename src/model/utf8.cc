@@ -16,7 +16,11 @@ bool IsUtf8(std::string_view text) {
     if ((word & kHighBits) != 0) break;  // Until here it was ASCII.
   }
   for (const char* at = text.begin(); at != text.end();) {
-    if (!utf::is_valid_codepoint(utf::utf_traits<char>::decode(at, text.end()))) return false;
+    if (static_cast<signed char>(*at) >= 0) {
+      ++at;
+    } else if (!utf::is_valid_codepoint(utf::utf_traits<char>::decode(at, text.end()))) {
+      return false;
+    }
   }
   return true;
 }

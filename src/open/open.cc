@@ -36,6 +36,11 @@ Options Completed(Options options) {
 std::shared_ptr<Database> Database::Open(const std::string& location, const Options& options) {
   constexpr std::string_view kRemote = "thrift://";
   const Options completed = Completed(options);
+  if (options.read_only && (options.salvage || location.find("://") != std::string::npos)) {
+    throw Error(Code::kInvalidArgument,
+                "only a directory can be opened read-only, and not for a salvage. A server or a "
+                "cluster limits its clients by their grants");
+  }
   if (location.starts_with(kRemote)) {
     return thrift::OpenRemoteDatabase(location.substr(kRemote.size()), options.tls);
   }

@@ -77,14 +77,26 @@ class RowProducer final : public PlanProducer<Loaded> {
   }
 
  private:
-  // Copies the next row.
+  // Copies the next rows, as many as the batch has room for.
   void Copy(RowBatch& rows) {
+    size_t count = 0;
+    for (size_t bytes = rows.arena.bytes();
+         next_ + count < batch_.size && rows.size + count < kBatchRows && bytes < kBatchBytes;
+         ++count) {
+      for (const auto& [slot, type] : columns_) {
+        if (IsString(type.kind)) bytes += batch_.columns[slot][next_ + count].bytes().size();
+      }
+    }
     for (size_t at = 0; at < columns_.size(); ++at) {
       const auto& [slot, type] = columns_[at];
-      rows.columns[at].push_back(CopyTo(rows.arena, type.kind, batch_.columns[slot][next_]));
+      const auto values = std::span(batch_.columns[slot]).subspan(next_, count);
+      std::vector<Datum>& copies = rows.columns[at];
+      copies.insert(copies.end(), values.begin(), values.end());
+      if (!IsString(type.kind)) continue;
+      for (Datum& copy : std::span(copies).last(count)) copy = CopyTo(rows.arena, type.kind, copy);
     }
-    ++next_;
-    ++rows.size;
+    next_ += count;
+    rows.size += count;
   }
 
   const std::vector<Column> columns_;

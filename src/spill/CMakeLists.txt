@@ -1,3 +1,3 @@
 colonnade_layer(spill
-  SOURCES scratch_file.cc sorter.cc
+  SOURCES record_sort.cc scratch_file.cc sorter.cc
   PUBLIC colonnade_exec)

@@ -5,6 +5,7 @@
 #include <span>
 
 #include "exec/task.h"
+#include "spill/record_sort.h"
 
 namespace colonnade {
 namespace {
@@ -136,11 +137,7 @@ const Record* Sorter::Next() {
 
 void Sorter::SortBuffer() {
   std::vector<Record>& records = buffer_.records();
-  std::ranges::sort(records,
-                    [this, compared = uint16_t{0}](const Record& a, const Record& b) mutable {
-                      if (++compared == 0) ThrowIfStopped(stop_);
-                      return a.key < b.key;
-                    });
+  SortRecords(records, stop_);
   if (options_.distinct) {
     records.erase(std::ranges::unique(records, {}, &Record::key).begin(), records.end());
   }

@@ -19,7 +19,8 @@ colonnade_layer(sql
     parse/tokens.cc
     run/change.cc
     run/insert.cc
+    run/lookup.cc
     run/run.cc
     run/statements.cc
   PUBLIC colonnade_query
-  PRIVATE absl::strings colonnade_formats)
+  PRIVATE absl::inlined_vector absl::strings colonnade_formats)

@@ -32,7 +32,9 @@ colonnade_layer(table
     maintenance/pack_rows.cc
     maintenance/repair.cc
     maintenance/rewrite.cc
+    maintenance/run_writer.cc
     maintenance/sweep.cc
+    maintenance/table_loader.cc
     maintenance/verify.cc
     packs/pack.cc
     packs/unpacking.cc
@@ -67,6 +69,7 @@ colonnade_layer(table
     rows/row_changes.cc
     rows/row_decoder.cc
     rows/row_lister.cc
+    rows/row_lookup.cc
     rows/row_order.cc
     rows/row_walk.cc
     typed/typed_cells.cc
@@ -84,4 +87,4 @@ colonnade_layer(table
     write/row_tombstones.cc
     write/table_transaction.cc
   PUBLIC colonnade_api colonnade_index colonnade_spill
-  PRIVATE absl::flat_hash_map colonnade_query nlohmann_json::nlohmann_json)
+  PRIVATE absl::cleanup absl::flat_hash_map colonnade_query nlohmann_json::nlohmann_json)

@@ -22,6 +22,7 @@ struct Core {
       : expiry(options.clock),
         budget{options.memory_bytes},
         slow_query_time(options.slow_query_time),
+        packing(options.packing),
         engine(std::move(opened)),
         catalog(*engine) {
     assert(options.memory_bytes != 0 && options.clock);
@@ -35,6 +36,7 @@ struct Core {
   std::mutex setback_mutex;  // Held while `expiry` is brought back to the clock.
   const MemoryBudget budget;
   const std::chrono::milliseconds slow_query_time;
+  const std::function<bool()> packing;  // As in Options.
   const std::unique_ptr<Engine> engine;
   const EngineLimits limits = engine->limits();
   Catalog catalog;

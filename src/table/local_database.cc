@@ -4,6 +4,7 @@
 #include "table/catalog/schema_rules.h"
 #include "table/local_snapshot.h"
 #include "table/local_table.h"
+#include "table/maintenance/alter.h"
 #include "table/maintenance/clock_setback.h"
 #include "table/maintenance/maintenance_thread.h"
 #include "table/maintenance/repair.h"
@@ -18,8 +19,10 @@ class RunningCore {
       : core_(std::make_shared<Core>(std::move(engine), options)) {
     LoadReadTimes(*core_);
     FollowClock(core_);
-    RepairTables(core_);
-    maintenance_.emplace(core_, options.sweep_interval);
+    // No read uses an index that is unfinished or outdated, so only a salvage has to be repaired.
+    if (!options.read_only || core_->engine->HasLostCommits()) RepairTables(core_);
+    maintenance_.emplace(core_,
+                         options.read_only ? std::chrono::milliseconds() : options.sweep_interval);
   }
   RunningCore(const RunningCore&) = delete;
   RunningCore& operator=(const RunningCore&) = delete;
@@ -56,8 +59,10 @@ class LocalDatabase final : public Database {
   std::vector<NamespaceEntry> List(std::string_view path) override { return catalog().List(path); }
 
   std::shared_ptr<Table> CreateTable(std::string_view path, const Schema& schema) override {
-    return NewLocalTable(core_,
-                         catalog().CreateTable(path, DefineSchema(schema, core_->expiry.Now())));
+    const std::shared_ptr<TableState> table =
+        catalog().CreateTable(path, DefineSchema(schema, core_->expiry.Now()));
+    if (core_->packing) AllowPacks(*core_, *table, {});
+    return NewLocalTable(core_, table);
   }
   std::shared_ptr<Table> OpenTable(std::string_view path) override {
     return NewLocalTable(core_, catalog().GetTable(path));

@@ -42,7 +42,7 @@ DiskReserve::DiskReserve(std::string path)
 
 DiskReserve::~DiskReserve() {
   try {
-    if (held_bytes_ != kBaseBytes) Resize(kBaseBytes);
+    if (held_bytes_ != kBaseBytes && !path_.empty()) Resize(kBaseBytes);
   } catch (const Error&) {  // NOLINT(bugprone-empty-catch): the next start does without.
   }
 }

@@ -22,7 +22,7 @@ DiskSpace MeasureDisk(const std::string& path);
 class DiskReserve {
  public:
   // Takes over the file at `path`, and releases what the last process has left in it if the disk is
-  // full.
+  // full. With an empty path it holds nothing.
   explicit DiskReserve(std::string path);
   DiskReserve(const DiskReserve&) = delete;
   DiskReserve& operator=(const DiskReserve&) = delete;

@@ -100,4 +100,12 @@ std::shared_ptr<rocksdb::Logger> NewInfoLog(const std::string& store) {
   return std::make_shared<InfoLog>(store);
 }
 
+std::shared_ptr<rocksdb::Logger> NewSilentLog() {
+  struct SilentLog final : rocksdb::Logger {
+    using rocksdb::Logger::Logv;
+    void Logv(const char* /*format*/, va_list /*arguments*/) override {}
+  };
+  return std::make_shared<SilentLog>();
+}
+
 }  // namespace colonnade::rocks

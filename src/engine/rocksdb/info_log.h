@@ -15,4 +15,7 @@ namespace colonnade::rocks {
 // drops the messages that fail or find the disk nearly full, and later says how many they were.
 std::shared_ptr<rocksdb::Logger> NewInfoLog(const std::string& store);
 
+// Returns a logger that drops every message.
+std::shared_ptr<rocksdb::Logger> NewSilentLog();
+
 }  // namespace colonnade::rocks

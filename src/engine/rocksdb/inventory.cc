@@ -62,7 +62,8 @@ std::optional<Inventory::Contents> Decode(std::string_view text) {
 
 }  // namespace
 
-Inventory::Inventory(std::string path) : path_(std::move(path)) {
+Inventory::Inventory(std::string path, bool is_shared)
+    : path_(std::move(path)), is_shared_(is_shared) {
   if (std::error_code missing; !std::filesystem::exists(path_, missing)) return;
   const io::File file(path_, O_RDONLY);
   const std::string text = file.Read(0, file.Size());
@@ -82,6 +83,7 @@ void Inventory::Update(absl::FunctionRef<void(Contents&)> change) {
   const std::lock_guard lock(mutex_);
   Contents changed = contents_;
   change(changed);
+  if (is_shared_) contents_ = changed;
   if (changed == contents_ && !is_in_doubt_) return;
   is_in_doubt_ = true;
   const io::File file(path_, O_WRONLY | O_CREAT);

@@ -28,8 +28,8 @@ class Inventory {
     bool operator==(const Contents&) const = default;
   };
 
-  // Reads the file at `path`, if there is one.
-  explicit Inventory(std::string path);
+  // Reads the file at `path`, if there is one. If that `is_shared`, updates stay in memory.
+  explicit Inventory(std::string path, bool is_shared = false);
 
   // Returns what was last read or stored.
   Contents contents() const;
@@ -38,6 +38,7 @@ class Inventory {
 
  private:
   const std::string path_;
+  const bool is_shared_;
   mutable std::mutex mutex_;
   Contents contents_;
   bool is_in_doubt_ = false;  // An update has failed, so the file may differ from `contents_`.

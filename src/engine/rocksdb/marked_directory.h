@@ -55,6 +55,8 @@ class MarkedDirectory {
 
   // Whether the directory has yet to be marked.
   bool is_new() const { return is_new_; }
+  // Whether others may be reading it, so that nothing in it may be changed.
+  bool is_shared() const { return use_ == Use::kRead; }
   // Records, durably, that a new directory is whole. It does nothing to any other.
   void Mark();
   // Returns the version of the format that the directory has, or will have once it is marked.

@@ -8,6 +8,7 @@
 #include <algorithm>
 #include <atomic>
 #include <cassert>
+#include <filesystem>
 #include <map>
 #include <mutex>
 
@@ -108,8 +109,10 @@ class RocksDbEngine final : public Engine {
         bulk_commit_bytes_(options.bulk_commit_bytes != 0
                                ? options.bulk_commit_bytes
                                : std::clamp<size_t>(budget_.writer_run() / 4, 1 << 20, 8 << 20)),
-        directory_(directory, kDatabase, MarkedDirectory::Use::kWrite),
-        scratch_(directory_.NewEmptyFolder(kScratchFolder)),
+        directory_(directory, kDatabase,
+                   options.read_only ? MarkedDirectory::Use::kRead : MarkedDirectory::Use::kWrite),
+        scratch_(options.read_only ? std::filesystem::temp_directory_path().string()
+                                   : directory_.NewEmptyFolder(kScratchFolder)),
         store_(directory_, budget_, options.salvage),
         timestamps_(store_, options.clock) {
     directory_.Mark();
@@ -153,7 +156,10 @@ class RocksDbEngine final : public Engine {
     }
   }
 
-  void RaiseFormat() override { directory_.RaiseFormat(kFormatVersion); }
+  void RaiseFormat() override {
+    store_.CheckWritable();
+    directory_.RaiseFormat(kFormatVersion);
+  }
 
   uint32_t FirstUnusedSpaceId() const override {
     std::vector<rocksdb::LiveFileMetaData> files;

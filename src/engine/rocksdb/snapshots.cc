@@ -13,7 +13,8 @@ const rocksdb::Snapshot* Snapshots::Take(rocksdb::DB& db) {
 }
 
 bool Snapshots::HideUntilDone(rocksdb::DB& db, absl::FunctionRef<bool()> ingest) {
-  if (has_readers_.exchange(false, std::memory_order_relaxed)) {
+  const bool is_first = !has_ingested_.exchange(true, std::memory_order_relaxed);
+  if (has_readers_.exchange(false, std::memory_order_relaxed) && !is_first) {
     const rocksdb::ManagedSnapshot dates_every_file(&db);
     return ingest();
   }

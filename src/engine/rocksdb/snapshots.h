@@ -13,7 +13,7 @@ namespace colonnade::rocks {
 //
 // Holding a snapshot prevents that, but has RocksDB write the last level twice: a file that reaches
 // it under a snapshot is rewritten when the snapshot is released. So one is held only if readers
-// have come since the last ingestion. Otherwise the first of them waits. Thread-safe.
+// have come since an earlier ingestion. Otherwise the first of them waits. Thread-safe.
 class Snapshots {
  public:
   // Returns a snapshot that sees each ingestion whole or not at all. The caller releases it.
@@ -24,6 +24,7 @@ class Snapshots {
 
  private:
   std::atomic<bool> has_readers_ = false;
+  std::atomic<bool> has_ingested_ = false;
   std::shared_mutex undated_ingestion_;
 };
 

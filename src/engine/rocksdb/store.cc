@@ -119,19 +119,20 @@ rocksdb::DBOptions DatabaseOptions(MemoryBudget budget) {
 }  // namespace
 
 Store::Store(const MarkedDirectory& database, MemoryBudget budget, bool salvage)
-    : budget_(budget),
+    : is_shared_(database.is_shared()),
+      budget_(budget),
       cache_(rocksdb::NewLRUCache(budget.cache(), /*num_shard_bits=*/4)),
       write_buffers_(
           std::make_shared<rocksdb::WriteBufferManager>(budget.engine_write_buffers(), cache_)),
       row_cache_(cache_, budget.cache()),
       pinning_(std::make_shared<Pinning>(cache_, write_buffers_)),
-      reserve_(database / kReserveFile),
+      reserve_(is_shared_ ? "" : database / kReserveFile),
       files_(std::make_shared<StoreFiles>(database, salvage)),
       env_(NewStoreEnv(files_)) {
   rocksdb::DBOptions options = DatabaseOptions(budget);
   options.create_if_missing = database.is_new();
   options.env = env_.get();
-  options.info_log = NewInfoLog(files_->path());
+  options.info_log = is_shared_ ? NewSilentLog() : NewInfoLog(files_->path());
   options.write_buffer_manager = write_buffers_;
   options.listeners = {recovery_};
   Open(options);
@@ -159,10 +160,13 @@ void Store::Open(const rocksdb::DBOptions& options) {
   const auto open = [&](bool read_only) {
     return OpenDb(options, path, descriptors, read_only, handles, db_);
   };
-  rocksdb::Status status = open(/*read_only=*/false);
-  if (!status.ok() && pinning_->has_met_damage()) status = open(/*read_only=*/false);
-  if (status.IsIOError() && !options.create_if_missing && reserve_.ReleaseIfShort() &&
-      open(/*read_only=*/true).ok()) {
+  rocksdb::Status status = open(is_shared_);
+  if (!status.ok() && pinning_->has_met_damage()) status = open(is_shared_);
+  if (is_shared_ && status.ok()) {
+    is_read_only_ = true;
+    recovery_->StopForGood(rocksdb::Status::NotSupported("the directory is open for reading"));
+  } else if (!is_shared_ && status.IsIOError() && !options.create_if_missing &&
+             reserve_.ReleaseIfShort() && open(/*read_only=*/true).ok()) {
     is_read_only_ = true;
     recovery_->StopForGood(rocksdb::Status::IOError(
         "the database is open only for reading; make room on its disk, and open it again",
@@ -271,6 +275,11 @@ rocksdb::ColumnFamilyHandle* Store::FamilyOf(const Space& space) const {
 
 size_t Store::memory_bytes() const { return cache_->GetUsage() + row_cache_.bytes(); }
 
+void Store::CheckWritable() const {
+  if (is_shared_) throw Error(Code::kReadOnly, "the directory has been opened only for reading");
+  recovery_->Resume(*db_);
+}
+
 void Store::CheckRoom(size_t bytes) const {
   reserve_.Cover(write_buffers_->memory_usage() + bytes);
   if (!recovery_->compaction_lacks_room()) return;
@@ -284,6 +293,7 @@ void Store::CheckRoom(size_t bytes) const {
 }
 
 std::string Store::Fault() const try {
+  if (is_shared_) return {};
   CheckWritable();
   CheckRoom(0);
   return reserve_.Shortage();

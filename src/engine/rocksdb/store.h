@@ -37,7 +37,8 @@ class StoreFiles;
 class Store {
  public:
   // Opens the store of a database, or creates it if the directory is new. `salvage` is as in
-  // Options. If the disk is too full to open it for writing, it is opened for reading.
+  // Options. If the directory is shared, or the disk is too full to open it for writing, it is
+  // opened for reading.
   Store(const MarkedDirectory& database, MemoryBudget budget, bool salvage);
   Store(const Store&) = delete;
   Store& operator=(const Store&) = delete;
@@ -64,7 +65,7 @@ class Store {
   // Returns the record of which WALs and MANIFEST the store has.
   Inventory& inventory() const;
 
-  // Whether the disk was too full to open the store for writing.
+  // Whether the store is open only for reading.
   bool is_read_only() const { return is_read_only_; }
   // Whether reads may ignore range tombstones, as range_tombstones.h explains.
   bool ignores_range_tombstones() const { return ignores_range_tombstones_; }
@@ -79,7 +80,7 @@ class Store {
   size_t memory_bytes() const;
 
   // Throws the cause if writes have stopped and cannot resume. Every write starts here.
-  void CheckWritable() const { recovery_->Resume(*db_); }
+  void CheckWritable() const;
   // Throws kIoError unless the disk has room for a write that adds `bytes` to the memtables. Every
   // write that adds data asks this.
   void CheckRoom(size_t bytes) const;
@@ -126,6 +127,7 @@ class Store {
   void Close() noexcept;
 
   const ProcessOwner owner_;
+  const bool is_shared_;
   MemoryBudget budget_;
   std::shared_ptr<rocksdb::Cache> cache_;
   std::shared_ptr<rocksdb::WriteBufferManager> write_buffers_;

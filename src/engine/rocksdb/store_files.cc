@@ -136,7 +136,8 @@ StoreFiles::StoreFiles(const MarkedDirectory& database, bool salvage) try
     : FileSystemWrapper(rocksdb::FileSystem::Default()),
       path_(database / kStoreFolder),
       set_aside_(database / kSetAsideFolder),
-      inventory_(database / kInventoryFile) {
+      is_shared_(database.is_shared()),
+      inventory_(database / kInventoryFile, is_shared_) {
   if (database.is_new()) return;
   const std::string manifest = ReadCurrent();
   // A restore leaves no inventory, and a release that keeps none leaves it out of date.
@@ -176,6 +177,10 @@ void StoreFiles::CheckManifest(const std::string& name, const Contents& expected
       FailBeyondSalvage(fault->description);
     }
     // A power cut may leave anything beyond what was durable, and nothing has relied on that.
+    if (is_shared_) {
+      throw Error(Code::kReadOnly,
+                  fmt::format("a crash has torn {}: open the directory for writing once", path));
+    }
     io::File(path, O_WRONLY).Truncate(fault->valid_bytes);
   }
   // Only the inventory can tell a write that a crash has torn from a file that was cut afterwards.

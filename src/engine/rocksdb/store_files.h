@@ -73,6 +73,7 @@ class StoreFiles final : public rocksdb::FileSystemWrapper {
 
   const std::string path_;
   const std::string set_aside_;
+  const bool is_shared_;
   Inventory inventory_;
   rocksdb::FileLock no_lock_;
   // Without an inventory, a table file that the MANIFEST lacks may be a sign that the MANIFEST has

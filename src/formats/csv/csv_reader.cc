@@ -31,6 +31,7 @@ class CsvReader final : public RecordReader {
   }
 
   bool allows_decimal_commas() const override { return layout_.delimiter == ';'; }
+  bool knows_all_columns() const override { return true; }
 
   bool Next() override {
     if (!splitter_.Next()) return false;
@@ -50,7 +51,7 @@ class CsvReader final : public RecordReader {
           line_,
           fmt::format("it repeats --columns: leave that out, or give --header-line {} too", line_));
     }
-    fields_.clear();
+    size_t count = 0;
     for (size_t column = 0; column < values.size(); ++column) {
       auto& [text, is_quoted] = values[column];
       const bool is_named = column < columns_.size() && !columns_[column].empty();
@@ -63,8 +64,13 @@ class CsvReader final : public RecordReader {
             "quote a value that holds the delimiter, give --header-line if the header is on "
             "another line, or name every field with --columns");
       }
-      fields_.push_back({column, std::move(text)});
+      // The strings are exchanged, so that both sides keep their capacity.
+      Field& field = count < fields_.size() ? fields_[count] : fields_.emplace_back();
+      field.column = column;
+      field.value.swap(text);
+      ++count;
     }
+    fields_.resize(count);
     return true;
   }
 

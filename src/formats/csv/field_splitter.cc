@@ -16,14 +16,16 @@ constexpr std::string_view kQuoteAdvice = "if quotes are plain text in this file
 
 bool EndsLine(char byte) { return byte == '\n' || byte == '\r'; }
 
-constexpr std::string_view kSpace = " \t\v\f";
+bool IsSpace(char byte) { return byte == ' ' || byte == '\t' || byte == '\v' || byte == '\f'; }
 
 std::string_view WithoutLeadingSpace(std::string_view text) {
-  return text.substr(std::min(text.find_first_not_of(kSpace), text.size()));
+  while (!text.empty() && IsSpace(text.front())) text.remove_prefix(1);
+  return text;
 }
 
 std::string_view WithoutTrailingSpace(std::string_view text) {
-  return text.substr(0, text.find_last_not_of(kSpace) + 1);
+  while (!text.empty() && IsSpace(text.back())) text.remove_suffix(1);
+  return text;
 }
 
 }  // namespace
@@ -47,7 +49,28 @@ void FieldSplitter::Fail(std::string_view problem, std::string_view advice) cons
   io::FailAtLine(line_, fmt::format("{}: {}", problem, advice));
 }
 
+// The fields keep their strings, so that a line allocates nothing.
+bool FieldSplitter::SplitPlainLine() {
+  if (options_.escape || (options_.quotes && rest_.find('"') != std::string_view::npos) ||
+      rest_.size() >= kMaxFields)
+    return false;
+  while (!rest_.empty() && EndsLine(rest_.back())) rest_.remove_suffix(1);
+  size_t count = 0;
+  for (size_t start = 0, end = 0; start <= rest_.size(); start = end + 1, ++count) {
+    end = std::min(rest_.find(delimiter_, start), rest_.size());
+    std::string_view text = rest_.substr(start, end - start);
+    if (!options_.keep_spaces) text = WithoutTrailingSpace(WithoutLeadingSpace(text));
+    SplitField& field = count < fields_.size() ? fields_[count] : fields_.emplace_back();
+    field.text.clear();
+    field.text += text;
+    field.is_quoted = false;
+  }
+  fields_.resize(count);
+  return true;
+}
+
 void FieldSplitter::Split() {
+  if (SplitPlainLine()) return;
   for (fields_.clear();; rest_.remove_prefix(1)) {
     if (fields_.size() == kMaxFields) {
       throw Error(Code::kLimitExceeded,

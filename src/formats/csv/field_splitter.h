@@ -46,6 +46,8 @@ class FieldSplitter {
  private:
   // Takes the fields of the record that starts in `rest_`.
   void Split();
+  // Does so and returns true if the line has neither quotes nor escapes, as most have not.
+  bool SplitPlainLine();
   // Reads a further line of the record. Returns false if there is none, or the record is too long.
   bool ReadOn();
   // Sets `looks_escaped_` if the line has a backslash before a quote or the end of a field.

@@ -242,6 +242,7 @@ void Catalog::DropLoose(std::span<const Space> spaces) {
     Commit(change);
   } catch (const Error& error) {
     // The change that let go of them stands, and a database on a full disk must still open.
+    if (error.code() == Code::kReadOnly) return;
     if (error.code() != Code::kIoError) throw;
     LogWarning(fmt::format("the next start frees what was dropped: {}", error.detail()));
   }

@@ -56,6 +56,18 @@ class Catalog {
   // waits while the table is frozen. Throws kTableNotFound or kReadOnly.
   void Transact(TableState& table, std::span<const std::string_view> rows, Durability durability,
                 Writes writes, Body body);
+  // A logical time, which advances whenever Transact() has ended.
+  using Moment = int64_t;
+  Moment now() const { return now_; }
+  // Returns true only if all snapshots since that moment agree on the table's cells. With peers it
+  // cannot know, and returns false.
+  bool IsUnchangedSince(const TableState& table, Moment moment) const {
+    return peers_ == nullptr && table.commits_under_way_ == 0 && table.last_commit_ <= moment;
+  }
+  // Returns a number that has grown by the time that a change of the catalog returns. It takes no
+  // lock.
+  uint64_t revision() const { return revision_; }
+
   // Tells readers that the table may have pending erases. A body of Transact() calls this if it
   // stores one. With peers, the first call ends the transaction, which runs again once they have
   // been told.
@@ -150,6 +162,8 @@ class Catalog {
 
   Engine& engine_;
   Peers* const peers_;
+  std::atomic<Moment> now_ = 0;
+  std::atomic<uint64_t> revision_ = 0;  // That of `published_`.
   // Held through a whole change. It is taken after a table's fence.
   std::recursive_mutex change_mutex_;
   bool is_changing_ = false;

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <absl/cleanup/cleanup.h>
 #include <algorithm>
 #include <cassert>
 #include <thread>
@@ -9,6 +10,7 @@
 #include "model/text.h"
 #include "table/catalog/catalog.h"
 #include "table/cells/pending_erases.h"
+#include "table/expiry_clock.h"
 #include "table/packs/unpacking.h"
 
 namespace colonnade {
@@ -113,12 +115,14 @@ std::vector<Space> Catalog::Load(const SpaceReader& snapshot) {
   }
   database_ = database;
   published_ = std::make_shared<const DatabaseRecord>(database_);
+  revision_ = database_.revision;
   return std::move(stored.loose_spaces);
 }
 
 void Catalog::Publish() {
   const std::lock_guard lock(entries_mutex_);
   published_ = std::make_shared<const DatabaseRecord>(database_);
+  revision_ = database_.revision;
 }
 
 std::shared_ptr<const DatabaseRecord> Catalog::published() const {
@@ -180,6 +184,11 @@ void Catalog::Transact(TableState& table, std::span<const std::string_view> rows
       const std::shared_ptr<const DatabaseRecord> database = published();
       const std::shared_ptr<const Layout> layout = table.layout();
       if (!database->frozen_tables.contains(table.id())) {
+        ++table.commits_under_way_;
+        const absl::Cleanup note_end = [&] {
+          RaiseTo(table.last_commit_, ++now_);
+          --table.commits_under_way_;
+        };
         return engine_.Transact(table.ClaimOf(rows), durability, [&](Transaction& txn) {
           if (peers_ != nullptr && RevisionIn(txn) != database->revision) throw Outdated();
           if (writes == Writes::kOfUsers && database->read_only) {

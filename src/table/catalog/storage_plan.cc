@@ -112,7 +112,7 @@ TableRecord PlanAlteredTable(const TableRecord& current, const Schema& schema, C
     const bool stays = before != current.groups.end() && before->second.options == options &&
                        !rewritten.contains(group.name);
     planned.groups[group.name] = stays ? before->second : catalog.NewSpace(options);
-    planned.groups[group.name].has_packs = schema.is_typed();
+    planned.groups[group.name].has_packs = schema.is_typed() || current.has_packs();
   }
   for (const Family& family : schema.families) {
     for (const FamilyIndexKind kind : {FamilyIndexKind::kValue, FamilyIndexKind::kQualifier}) {

@@ -86,7 +86,7 @@ bool TableRecord::HasOutdatedIndex() const {
 }
 
 bool TableRecord::NeedsSecondFormat() const {
-  return schema.is_typed() || schema.is_of_families ||
+  return schema.is_typed() || schema.is_of_families || has_packs() ||
          std::ranges::any_of(declared_indexes, [this](const DeclaredIndex& index) {
            return index.reads_all_numbers && index.ReadsUntypedNumbers(schema);
          });

@@ -26,6 +26,8 @@ struct TableRecord {
   std::vector<Space> Spaces() const;
   bool IndexesAreReady() const;
   bool HasOutdatedIndex() const;
+  // Whether its groups may have packs. Either all may, or none.
+  bool has_packs() const { return !groups.empty() && groups.begin()->second.has_packs; }
   // Whether the first release would misread the table, or write to it what it must not hold.
   bool NeedsSecondFormat() const;
 };

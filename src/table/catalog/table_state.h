@@ -54,6 +54,10 @@ class TableState {
 
   const uint32_t id_;
   const Space home_;
+  // How many commits of this process are under way, and Catalog::now() after the last that has
+  // ended.
+  std::atomic<int> commits_under_way_ = 0;
+  std::atomic<int64_t> last_commit_ = 0;
   // A peer has changed its record, or thawed it, since this process last took it for maintenance.
   std::atomic<bool> changed_elsewhere_ = false;
   mutable std::mutex mutex_;

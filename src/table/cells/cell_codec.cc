@@ -2,16 +2,16 @@
 
 namespace colonnade {
 
-void PutVersion(Transaction& txn, const FamilyLayout& family, std::string_view key,
+void PutVersion(SpaceWriter& out, const FamilyLayout& family, std::string_view key,
                 const StoredVersion& version) {
   const bool has_revision = version.revision != version.timestamp;
   std::string head(1, static_cast<char>(has_revision ? kHasRevision : 0));
   if (family.timestamp_in_value) AppendInt64(head, version.timestamp);
   if (has_revision) AppendInt64(head, version.revision);
   if (family.is_counter) {
-    txn.Put(family.space, key, head.append(version.value));
+    out.Put(family.space, key, head.append(version.value));
   } else {
-    txn.Put(family.space, key, head, version.value);
+    out.Put(family.space, key, head, version.value);
   }
 }
 

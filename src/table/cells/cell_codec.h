@@ -83,7 +83,7 @@ inline StoredVersion DecodeVersion(const FamilyLayout& family, std::string_view 
 
 // Stores a version, without its index entries. Unless it is a counter's, the version's
 // value must last until the transaction has ended.
-void PutVersion(Transaction& txn, const FamilyLayout& family, std::string_view key,
+void PutVersion(SpaceWriter& out, const FamilyLayout& family, std::string_view key,
                 const StoredVersion& version);
 
 // The stored value of a counter.

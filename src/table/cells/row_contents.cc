@@ -4,14 +4,13 @@
 
 namespace colonnade {
 
-RowContents::RowContents(const TableView& view, std::string row_part)
-    : view_(view), row_part_(std::move(row_part)) {
+RowContents::RowContents(std::string row_part) : row_part_(std::move(row_part)) {
   std::string_view part = row_part_;
   row_ = ConsumePart(part, row_scratch_);
 }
 
-const std::optional<StoredVersion>& RowContents::Current(const FamilyLayout& family,
-                                                         std::string_view qualifier) {
+const std::optional<StoredVersion>& VersionedRow::Current(const FamilyLayout& family,
+                                                          std::string_view qualifier) {
   for (const Known& known : known_) {
     if (known.family == &family && known.qualifier == qualifier) return known.version;
   }
@@ -34,12 +33,12 @@ const std::optional<StoredVersion>& RowContents::Current(const FamilyLayout& fam
   return known.version;
 }
 
-bool RowContents::HasQualifiedColumn(const FamilyLayout& family) {
+bool VersionedRow::HasQualifiedColumn(const FamilyLayout& family) {
   return HasLiveVersion(family.space, FamilyKey(row_part_, family.id),
                         ColumnKey(row_part_, family.id, {}));
 }
 
-bool RowContents::IsLive() {
+bool VersionedRow::IsLive() {
   return std::ranges::any_of(known_,
                              [](const Known& known) { return known.version.has_value(); }) ||
          std::ranges::any_of(view_.layout.record().groups, [this](const auto& group) {
@@ -47,8 +46,8 @@ bool RowContents::IsLive() {
          });
 }
 
-bool RowContents::HasLiveVersion(const Space& space, std::string_view prefix,
-                                 std::string_view except_column) {
+bool VersionedRow::HasLiveVersion(const Space& space, std::string_view prefix,
+                                  std::string_view except_column) {
   Retention retention = view_.NewRetention();
   bool found = false;
   Visit(space, prefix,

@@ -11,25 +11,43 @@
 
 namespace colonnade {
 
-// What is live in one row, as far as an index needs to know. It remembers what it has read, so the
-// row must not change meanwhile.
+// What is live in one row, as far as an index needs to know.
 class RowContents {
  public:
-  RowContents(const TableView& view, std::string row_part);
+  explicit RowContents(std::string row_part);
   RowContents(const RowContents&) = delete;
   RowContents& operator=(const RowContents&) = delete;
   virtual ~RowContents() = default;
 
   std::string_view row() const { return row_; }
-
   // Returns a column's first live version, with its value as users see it. `qualifier` must
   // outlive this object.
-  const std::optional<StoredVersion>& Current(const FamilyLayout& family,
-                                              std::string_view qualifier);
+  virtual const std::optional<StoredVersion>& Current(const FamilyLayout& family,
+                                                      std::string_view qualifier) = 0;
   // Returns whether the family has a live version in a column whose qualifier is not empty.
-  bool HasQualifiedColumn(const FamilyLayout& family);
+  virtual bool HasQualifiedColumn(const FamilyLayout& family) = 0;
   // Returns whether the row has any live version.
-  bool IsLive();
+  virtual bool IsLive() = 0;
+
+ protected:
+  const std::string row_part_;
+
+ private:
+  std::string row_scratch_;
+  std::string_view row_;
+};
+
+// Finds what is live among the versions of a row. It remembers what it has read, so the row must
+// not change meanwhile.
+class VersionedRow : public RowContents {
+ public:
+  VersionedRow(const TableView& view, std::string row_part)
+      : RowContents(std::move(row_part)), view_(view) {}
+
+  const std::optional<StoredVersion>& Current(const FamilyLayout& family,
+                                              std::string_view qualifier) final;
+  bool HasQualifiedColumn(const FamilyLayout& family) final;
+  bool IsLive() final;
 
  protected:
   // Is shown a version, and returns true to end the visit.
@@ -53,16 +71,13 @@ class RowContents {
 
   bool HasLiveVersion(const Space& space, std::string_view prefix, std::string_view except_column);
 
-  const std::string row_part_;
-  std::string row_scratch_;
-  std::string_view row_;
   std::list<Known> known_;
 };
 
 // A row as it is stored.
-class StoredRow final : public RowContents {
+class StoredRow final : public VersionedRow {
  public:
-  using RowContents::RowContents;
+  using VersionedRow::VersionedRow;
 
  private:
   void Visit(const Space& space, std::string_view prefix, Visitor visit) override;

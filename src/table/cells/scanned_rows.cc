@@ -2,10 +2,10 @@
 
 namespace colonnade {
 
-class ScannedRows::Row final : public RowContents {
+class ScannedRows::Row final : public VersionedRow {
  public:
   Row(ScannedRows& rows, std::string row_part)
-      : RowContents(rows.view_, std::move(row_part)), rows_(rows) {}
+      : VersionedRow(rows.view_, std::move(row_part)), rows_(rows) {}
 
  private:
   void Visit(const Space& space, std::string_view prefix, Visitor visit) override {
@@ -35,9 +35,9 @@ Cursor& ScannedRows::Group::MoveTo(std::string_view key) {
   return *cells;
 }
 
-ScannedRows::ScannedRows(const TableView& view) : view_(view) {
+ScannedRows::ScannedRows(const TableView& view, const KeyRange& rows) : view_(view) {
   for (const auto& [name, space] : view.layout.record().groups)
-    groups_.emplace(space.id, Group{view.reader.NewCursor(space, {}, {.fill_cache = false})});
+    groups_.emplace(space.id, Group{view.reader.NewCursor(space, rows, {.fill_cache = false})});
 }
 
 ScannedRows::~ScannedRows() = default;

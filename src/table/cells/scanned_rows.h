@@ -8,11 +8,11 @@
 
 namespace colonnade {
 
-// Goes through all stored rows of a table in order, with one cursor for each access group.
+// Goes through the stored rows of a table in order, with one cursor for each access group.
 class ScannedRows {
  public:
-  // The view must outlive this object.
-  explicit ScannedRows(const TableView& view);
+  // The view must outlive this object. REQUIRES: `rows` starts and ends between rows.
+  explicit ScannedRows(const TableView& view, const KeyRange& rows = {});
   ~ScannedRows();
 
   // Returns the next row, which may have no live cell, or null. It lasts until the next call.

@@ -54,7 +54,7 @@ void BuildIndexes(const std::shared_ptr<Core>& core, TableState& table,
   TableRecord record = table.layout()->record();
   if (record.IndexesAreReady()) return;
   FillFamilyIndexes(*core, table, *LocalSnapshot::View(core, table), stop);
-  FillDeclaredIndexes(*core, table, *LocalSnapshot::View(core, table), stop);
+  FillDeclaredIndexes(*core, table, *table.layout(), stop);
   for (FamilyIndex& index : record.family_indexes) index.ready = true;
   for (DeclaredIndex& index : record.declared_indexes) index.ready = true;
   Install(core, table, std::move(record), stop);
@@ -135,6 +135,14 @@ void TruncateTable(const std::shared_ptr<Core>& core, TableState& table,
   const Catalog::MaintenanceLock alone(core->catalog, table, stop);
   Replace(*core, table, PlanEmptiedTable(table.layout()->record(), core->catalog), stop,
           [](TableRecord& /*planned*/) {});
+}
+
+void AllowPacks(Core& core, TableState& table, const std::stop_token& stop) {
+  if (table.layout()->record().has_packs()) return;
+  const Catalog::MaintenanceLock alone(core.catalog, table, stop);
+  TableRecord record = table.layout()->record();
+  for (auto& [name, space] : record.groups) space.has_packs = true;
+  Replace(core, table, std::move(record), stop, [](TableRecord& /*planned*/) {});
 }
 
 void MigrateIndexes(const std::shared_ptr<Core>& core, TableState& table) {

@@ -36,4 +36,8 @@ void TruncateTable(const std::shared_ptr<Core>& core, TableState& table,
 // Replaces each outdated index with an empty one, for FinishIndexes() to fill.
 void MigrateIndexes(const std::shared_ptr<Core>& core, TableState& table);
 
+// Lets a table of families have packs, as a typed table may from the start. That takes the second
+// format.
+void AllowPacks(Core& core, TableState& table, const std::stop_token& stop);
+
 }  // namespace colonnade

@@ -48,7 +48,7 @@ void FollowClock(const std::shared_ptr<Core>& core) {
     if (core->engine->peers() == nullptr) EraseWhatHadExpired(core);
   } catch (const Error& error) {
     // Writes fail for the same cause. Reads go on at the later time, until the disk works again.
-    if (error.code() == Code::kIoError) return;
+    if (error.code() == Code::kIoError || error.code() == Code::kReadOnly) return;
     throw;
   }
   core->expiry.SetBack();

@@ -1,13 +1,17 @@
 #include <algorithm>
 #include <cassert>
+#include <mutex>
+#include <thread>
 
 #include "exec/task.h"
 #include "spill/sorter.h"
 #include "table/cells/declared_entries.h"
 #include "table/cells/scanned_rows.h"
 #include "table/maintenance/index_build.h"
+#include "table/maintenance/run_writer.h"
 #include "table/packs/pack.h"
 #include "table/packs/unpacking.h"
+#include "table/read/slicer.h"
 #include "table/write/constraints.h"
 
 namespace colonnade {
@@ -18,10 +22,14 @@ namespace {
 // entry behind, so those rows are done again at the end, each while no writer has it.
 class DeclaredBuild {
  public:
-  DeclaredBuild(Core& core, TableState& table, const TableView& snapshot,
-                const std::stop_token& stop)
-      : core_(core), table_(table), snapshot_(snapshot), stop_(stop) {
-    for (const IndexLayout& index : snapshot.layout.indexes()) {
+  DeclaredBuild(Core& core, TableState& table, const Layout& layout, const std::stop_token& stop)
+      : core_(core),
+        table_(table),
+        start_(core.catalog.now()),
+        reader_(core.engine->TakeSnapshot()),
+        snapshot_(reader_, table, layout, core.expiry.Now()),
+        stop_(stop) {
+    for (const IndexLayout& index : layout.indexes()) {
       if (!index.record->ready) indexes_.push_back(&index);
     }
   }
@@ -32,6 +40,7 @@ class DeclaredBuild {
     const std::vector<std::unique_ptr<Sorter>> sorters = SortEntries();
     for (size_t at = 0; at < indexes_.size(); ++at) Store(*sorters[at], *indexes_[at]);
 
+    if (core_.catalog.IsUnchangedSince(table_, start_)) return;
     const UnpackingReader later(core_.engine->TakeSnapshot());
     for (const auto& [name, space] : snapshot_.layout.record().groups)
       CheckChangedRows(AsStored(space), later);
@@ -64,43 +73,48 @@ class DeclaredBuild {
     std::vector<std::unique_ptr<Sorter>> sorters(indexes_.size());
     for (std::unique_ptr<Sorter>& sorter : sorters)
       sorter = std::make_unique<Sorter>(share, SortOptions(), stop_);
-    for (ScannedRows rows(snapshot_); RowContents* const row = rows.Next();) {
-      ThrowIfStopped(stop_);
-      for (size_t at = 0; at < indexes_.size(); ++at) {
-        if (const auto entry = EntryOf(*indexes_[at], *row))
-          sorters[at]->Add({entry->key, entry->value});
+    // Each core takes one slice of the rows after another.
+    constexpr uint64_t kSliceBytes = 1 << 20;
+    const size_t cores =
+        reader_.estimates_are_cheap() ? std::clamp(std::thread::hardware_concurrency(), 1U, 4U) : 1;
+    Slicer slicer(reader_, AsStored(snapshot_.layout.record().groups.begin()->second), {});
+    std::mutex mutex;
+    RunInParallel(cores, [&](size_t /*core*/) {
+      for (std::unique_lock lock(mutex); !slicer.done(); lock.lock()) {
+        const KeyRange slice = slicer.Take(cores > 1 ? kSliceBytes : UINT64_MAX).keys;
+        lock.unlock();
+        AddEntries(slice, sorters, mutex);
       }
-    }
+    });
     return sorters;
   }
 
-  void Store(Sorter& entries, const IndexLayout& index) const {
-    RecordBatch batch;
-    const auto has_room = [&] {
-      return batch.size() < core_.limits.commit_rows && batch.bytes() < core_.flush_bytes();
+  // Adds the entries of some rows to each index's sorter, which `mutex` guards.
+  void AddEntries(const KeyRange& slice, const std::vector<std::unique_ptr<Sorter>>& sorters,
+                  std::mutex& mutex) const {
+    constexpr size_t kBatchBytes = 64 << 10;
+    std::vector<RecordBatch> batches(indexes_.size());
+    const auto hand_over = [&](size_t at) {
+      const std::lock_guard lock(mutex);
+      for (const Record& entry : batches[at].records()) sorters[at]->Add(entry);
+      batches[at].clear();
     };
-    entries.Start();
-    for (const Record* entry = entries.Next(); entry != nullptr; batch.clear()) {
-      for (; entry != nullptr && has_room(); entry = entries.Next()) batch.push_back(*entry);
+    for (ScannedRows rows(snapshot_, slice); RowContents* const row = rows.Next();) {
       ThrowIfStopped(stop_);
-      // Where writes of one key conflict, a commit that claimed nothing could lose to writers for
-      // ever.
-      std::vector<std::string> rows;
-      if (core_.engine->peers() != nullptr) {
-        for (const Record& stored : batch.records()) rows.push_back(RowOfEntry(index, stored.key));
+      for (size_t at = 0; at < indexes_.size(); ++at) {
+        if (const auto entry = EntryOf(*indexes_[at], *row))
+          batches[at].push_back({entry->key, entry->value});
+        if (batches[at].bytes() >= kBatchBytes) hand_over(at);
       }
-      Transact({rows.begin(), rows.end()}, [&](Transaction& txn) {
-        for (const auto& [key, value] : batch.records())
-          txn.Put(index.record->space, key, {}, value);
-      });
     }
+    for (size_t at = 0; at < indexes_.size(); ++at) hand_over(at);
   }
 
-  void Transact(std::vector<std::string_view> rows,
-                absl::FunctionRef<void(Transaction&)> body) const {
-    std::ranges::sort(rows);
-    rows.erase(std::ranges::unique(rows).begin(), rows.end());
-    core_.engine->Transact(table_.ClaimOf(rows), Durability::kDeferred, body);
+  void Store(Sorter& entries, const IndexLayout& index) const {
+    RunWriter writer(core_, table_, index.record->space, core_.flush_bytes(), stop_,
+                     [&index](std::string_view key) { return RowOfEntry(index, key); });
+    for (entries.Start(); const Record* const entry = entries.Next();) writer.Add(*entry);
+    writer.Flush();
   }
 
   // Finds the rows in which the two snapshots differ. Every write changes a key or a header.
@@ -140,7 +154,9 @@ class DeclaredBuild {
     if (suspects_.empty()) return;
     std::vector<std::string_view> rows;
     for (const Suspect& suspect : suspects_) rows.push_back(suspect.row);
-    Transact(std::move(rows), [&](Transaction& txn) {
+    std::ranges::sort(rows);
+    rows.erase(std::ranges::unique(rows).begin(), rows.end());
+    core_.engine->Transact(table_.ClaimOf(rows), Durability::kDeferred, [&](Transaction& txn) {
       const UnpackingReader cells(txn);
       const TableView current(cells, table_, snapshot_.layout, core_.expiry.Now());
       for (const auto& [name, index, key] : suspects_) {
@@ -155,7 +171,9 @@ class DeclaredBuild {
 
   Core& core_;
   TableState& table_;
-  const TableView& snapshot_;
+  const Catalog::Moment start_;
+  const UnpackingReader reader_;
+  const TableView snapshot_;
   const std::stop_token& stop_;
   std::vector<const IndexLayout*> indexes_;
   std::vector<Suspect> suspects_;
@@ -163,18 +181,15 @@ class DeclaredBuild {
 
 }  // namespace
 
-void FillDeclaredIndexes(Core& core, TableState& table, const TableView& snapshot,
+void FillDeclaredIndexes(Core& core, TableState& table, const Layout& layout,
                          const std::stop_token& stop) {
   assert(table.maintenance_mutex.IsHeldExclusively());
-  DeclaredBuild(core, table, snapshot, stop).Run();
+  DeclaredBuild(core, table, layout, stop).Run();
 }
 
 void FillUniqueIndexes(Core& core, TableState& table, const Layout& layout,
                        const std::stop_token& stop) {
-  FillDeclaredIndexes(
-      core, table,
-      TableView(UnpackingReader(core.engine->TakeSnapshot()), table, layout, core.expiry.Now()),
-      stop);
+  FillDeclaredIndexes(core, table, layout, stop);
   const std::unique_ptr<SpaceReader> filled = core.engine->TakeSnapshot();
   for (const IndexLayout& index : layout.indexes()) {
     if (!index.definition().unique || index.record->ready) continue;

@@ -14,9 +14,9 @@ namespace colonnade {
 // REQUIRES: the caller has a MaintenanceLock on the table.
 void FillFamilyIndexes(Core& core, TableState& table, const TableView& snapshot,
                        const std::stop_token& stop);
-// Fills the declared indexes that are not ready.
+// Fills the declared indexes of the layout that are not ready, from a snapshot of its own.
 // REQUIRES: the caller has a MaintenanceLock on the table.
-void FillDeclaredIndexes(Core& core, TableState& table, const TableView& snapshot,
+void FillDeclaredIndexes(Core& core, TableState& table, const Layout& layout,
                          const std::stop_token& stop);
 
 // Fills the declared indexes of `layout` that are not ready, before that becomes the table's.

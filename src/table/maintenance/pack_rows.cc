@@ -5,6 +5,7 @@
 #include "colonnade/internal/arena.h"
 #include "exec/task.h"
 #include "table/local_snapshot.h"
+#include "table/maintenance/alter.h"
 #include "table/packs/pack.h"
 
 namespace colonnade {
@@ -39,28 +40,39 @@ void PackRow(Transaction& txn, const Layout& layout, const Space& space,
     families.push_back(cell->family);
   }
   for (const uint8_t family : families) txn.Erase(AsStored(space), ColumnKey(row_part, family, {}));
-  pack.Store(txn, space, row_part);
-}
-
-void PackAll(Core& core, TableState& table, const Space& space,
-             const std::vector<std::string>& rows) {
-  const std::vector<std::string_view> claimed(rows.begin(), rows.end());
-  core.catalog.Transact(table, claimed, Durability::kDeferred, Catalog::Writes::kOfMaintenance,
-                        [&](Transaction& txn, const Layout& layout) {
-                          if (std::ranges::count(layout.record().Spaces(), space) == 0) return;
-                          for (const std::string& row : rows)
-                            PackRow(txn, layout, space, EncodePart(row));
-                        });
+  if (!pack.empty()) pack.Store(txn, space, row_part);
 }
 
 }  // namespace
 
-void PackRows(const std::shared_ptr<Core>& core, TableState& table, const std::stop_token& stop) {
+void PackRows(Core& core, TableState& table, std::span<const std::string_view> rows) {
+  core.catalog.Transact(table, rows, Durability::kDeferred, Catalog::Writes::kOfMaintenance,
+                        [&](Transaction& txn, const Layout& layout) {
+                          if (!layout.record().has_packs()) return;
+                          for (const auto& [name, space] : layout.record().groups) {
+                            for (const std::string_view row : rows)
+                              PackRow(txn, layout, space, EncodePart(row));
+                          }
+                        });
+}
+
+void PackTable(const std::shared_ptr<Core>& core, TableState& table, const std::stop_token& stop) {
   constexpr size_t kRowsPerCommit = 256;
+  std::vector<std::string> rows;
+  const auto pack = [&] {
+    if (rows.empty()) return;
+    AllowPacks(*core, table, stop);
+    PackRows(*core, table, std::vector<std::string_view>(rows.begin(), rows.end()));
+    rows.clear();
+  };
   const TableViewPtr view = LocalSnapshot::View(core, table);
   for (const auto& [name, space] : view->layout.record().groups) {
-    if (!space.has_packs) continue;
-    std::vector<std::string> rows;
+    // A pack of one cell saves nothing, and a table without packs is of the first format.
+    const auto can_be_packed = [&group = space](const FamilyLayout& family) {
+      return family.space == group && PackBuilder::Suits(family, {});
+    };
+    if (std::ranges::count_if(view->layout.families(), can_be_packed) < (space.has_packs ? 1 : 2))
+      continue;
     std::string scratch;
     for (const auto cells = view->reader.NewCursor(AsStored(space), {}, {.fill_cache = false});
          cells->valid();) {
@@ -72,9 +84,9 @@ void PackRows(const std::shared_ptr<Core>& core, TableState& table, const std::s
       std::string_view key = cells->key();
       rows.emplace_back(ConsumePart(key, scratch));
       SkipTo(*cells, KeyRange::Prefix(RowPartOf(cells->key())).end, /*reverse=*/false);
-      if (rows.size() == kRowsPerCommit) PackAll(*core, table, space, std::exchange(rows, {}));
+      if (rows.size() == kRowsPerCommit) pack();
     }
-    if (!rows.empty()) PackAll(*core, table, space, rows);
+    pack();
   }
 }
 

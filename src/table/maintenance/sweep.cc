@@ -122,7 +122,7 @@ void CompactTable(const std::shared_ptr<Core>& core, TableState& table, Compacti
   core->catalog.Refresh();
   if (kind != Compaction::kFlush) {
     SweepWhole(core, table, {.every_tombstone = kind == Compaction::kMajor}, stop);
-    PackRows(core, table, stop);
+    PackTable(core, table, stop);
   }
   for (const Space& space : table.layout()->record().Spaces()) {
     if (kind == Compaction::kFlush) {

@@ -6,9 +6,11 @@
 namespace colonnade {
 namespace {
 
-void AppendVarint(std::string& bytes, uint64_t number) {
-  for (; number >= 0x80; number >>= 7) bytes += static_cast<char>(number | 0x80);
-  bytes += static_cast<char>(number);
+// Returns the end of what it has written.
+char* WriteVarint(uint64_t number, char* out) {
+  for (; number >= 0x80; number >>= 7) *out++ = static_cast<char>(number | 0x80);
+  *out++ = static_cast<char>(number);
+  return out;
 }
 
 }  // namespace
@@ -21,18 +23,20 @@ bool PackBuilder::Add(const PackedCell& cell) {
   return true;
 }
 
-void PackBuilder::Store(Transaction& txn, const Space& space, std::string_view row_part) {
-  if (cells_.empty()) return txn.Erase(AsStored(space), PackKey(row_part));
+void PackBuilder::Store(SpaceWriter& out, const Space& space, std::string_view row_part) {
+  assert(!empty());
+  constexpr size_t kMaxCellHeadBytes = 1 + 10 + 2;
   const Timestamp base = std::ranges::min(cells_, {}, &PackedCell::timestamp).timestamp;
   encoded_.clear();
   AppendInt64(encoded_, base);
+  encoded_.resize(kTimestampBytes + cells_.size() * kMaxCellHeadBytes + value_bytes_);
+  char* end = encoded_.data() + kTimestampBytes;
   for (const auto& [family, timestamp, value] : cells_) {
-    encoded_ += static_cast<char>(family);
-    AppendVarint(encoded_, static_cast<uint64_t>(timestamp) - static_cast<uint64_t>(base));
-    AppendVarint(encoded_, value.size());
-    encoded_ += value;
+    *end++ = static_cast<char>(family);
+    end = WriteVarint(static_cast<uint64_t>(timestamp) - static_cast<uint64_t>(base), end);
+    end = std::ranges::copy(value, WriteVarint(value.size(), end)).out;
   }
-  txn.Put(AsStored(space), PackKey(row_part), encoded_);
+  out.Put(AsStored(space), PackKey(row_part), {encoded_.data(), end});
   cells_.clear();
   value_bytes_ = 0;
 }

@@ -96,8 +96,8 @@ class PackBuilder {
   // for it. REQUIRES: its family is above those of the others.
   bool Add(const PackedCell& cell);
   bool empty() const { return cells_.empty(); }
-  // Makes the cells the row's pack, or erases that if there are none, and starts afresh.
-  void Store(Transaction& txn, const Space& space, std::string_view row_part);
+  // Makes the cells the row's pack, and starts afresh. REQUIRES: !empty().
+  void Store(SpaceWriter& out, const Space& space, std::string_view row_part);
 
  private:
   std::vector<PackedCell> cells_;

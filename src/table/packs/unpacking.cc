@@ -56,7 +56,11 @@ void UnpackingTransaction::Finish() {
       has_changed |= erased.families[cell.family];
       if (!erased.families[cell.family]) kept.Add(cell);
     }
-    if (has_changed) kept.Store(stored_, erased.space, place.second);
+    if (kept.empty()) {
+      stored_.Erase(AsStored(erased.space), PackKey(place.second));
+    } else if (has_changed) {
+      kept.Store(stored_, erased.space, place.second);
+    }
   }
 }
 

@@ -33,6 +33,10 @@ Slicer::Slicer(const SpaceReader& reader, const Space& space, const KeyRange& ra
 
 Slicer::Slice Slicer::Take(uint64_t stored_bytes) {
   assert(!done_);
+  if (stored_bytes == UINT64_MAX) {
+    done_ = true;
+    return {rest_};
+  }
   // Borders thin out with distance, so a slice that is too small goes on from the next row.
   constexpr int kMostRounds = 3;
   Slice slice{rest_};

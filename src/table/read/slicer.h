@@ -22,7 +22,8 @@ class Slicer {
 
   bool done() const { return done_; }
   // Returns the next slice, which has about `stored_bytes`. It is larger only if it ends with a row
-  // that takes it past that size. REQUIRES: !done().
+  // that takes it past that size. UINT64_MAX takes the rest, and asks for no estimate. REQUIRES:
+  // !done().
   Slice Take(uint64_t stored_bytes);
 
  private:

@@ -128,7 +128,7 @@ class ScanReader final : public RowReader {
   ScanReader(const RowSource& source, std::vector<StoredColumn> columns)
       : source_(source),
         columns_(std::move(columns)),
-        decoder_(RowDecoder::For(source, columns_).value()),
+        decoder_(RowDecoder::For(source.context.view->layout, columns_).value()),
         sizes_(source.rows_needed, columns_.size()),
         unread_(source.paths.front().rows),
         needed_(RowsFrom(source.from, /*reverse=*/false)) {}
@@ -193,7 +193,7 @@ class LookupReader final : public RowReader {
   LookupReader(const RowSource& source, std::vector<StoredColumn> columns)
       : source_(source),
         columns_(std::move(columns)),
-        decoder_(RowDecoder::For(source, columns_).value()),
+        decoder_(RowDecoder::For(source.context.view->layout, columns_).value()),
         sizes_(source.rows_needed, columns_.size()),
         rows_(source.List({})) {}
 
@@ -245,7 +245,9 @@ bool CanDecode(const RowSource& source, std::span<const StoredColumn> columns) {
   const bool suits = source.is_scan()
                          ? !source.paths.front().reverse
                          : source.copies() == nullptr && !std::ranges::all_of(columns, is_in_key);
-  return suits && RowDecoder::For(source, columns);
+  const TableView& view = *source.context.view;
+  return suits && view.pending.empty() && !source.times.is_bounded() && !source.cells &&
+         RowDecoder::For(view.layout, columns);
 }
 
 std::unique_ptr<RowReader> DecodeRows(const RowSource& source, std::vector<StoredColumn> columns) {

@@ -6,11 +6,13 @@
 #include "model/text.h"
 #include "table/maintenance/alter.h"
 #include "table/maintenance/clock_setback.h"
+#include "table/maintenance/table_loader.h"
 #include "table/read/scan.h"
 #include "table/rows/cell_fetcher.h"
 #include "table/rows/estimate.h"
 #include "table/rows/local_access.h"
 #include "table/rows/row_changes.h"
+#include "table/rows/row_lookup.h"
 #include "table/write/table_transaction.h"
 
 namespace colonnade {
@@ -96,6 +98,15 @@ class LocalRowStore final : public RowStore {
   void Truncate(const std::stop_token& stop) override {
     FollowClock(core_);
     TruncateTable(core_, *state_, stop);
+  }
+
+  std::unique_ptr<RowLoader> NewLoader() override {
+    FollowClock(core_);
+    return NewTableLoader(core_, state_, layout_);
+  }
+
+  std::unique_ptr<RowLookup> Prepare(const LookupRead& read) override {
+    return NewRowLookup(core_, state_, layout_, read);
   }
 
  private:

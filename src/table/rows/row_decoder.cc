@@ -15,13 +15,9 @@ const FamilyLayout& FamilyAt(const Layout& layout, size_t position) {
 
 }  // namespace
 
-std::optional<RowDecoder> RowDecoder::For(const RowSource& source,
+std::optional<RowDecoder> RowDecoder::For(const Layout& layout,
                                           std::span<const StoredColumn> columns) {
-  const TableView& view = *source.context.view;
-  const Layout& layout = view.layout;
-  if (!layout.shape() || layout.has_ttl() || !view.pending.empty() || source.times.is_bounded() ||
-      source.cells)
-    return std::nullopt;
+  if (!layout.shape() || layout.has_ttl()) return std::nullopt;
   const TableShape& shape = layout.row_shape();
   RowDecoder decoder(layout, columns);
   if (!FamilyAt(layout, shape.key().front()).timestamp_in_value) return std::nullopt;
@@ -75,14 +71,17 @@ void RowDecoder::ReadRow(Cursor& stored, RowBatch& batch) {
     if (id == 0) {
       for (PackReader cells(stored.value()); !cells.done();) {
         const PackedCell cell = cells.Next();
-        Take(cell.family, cell.value, batch);
+        exists_ |= cell.family == key_family_;
+        if (places_[cell.family] != kUnwanted) Take(cell.family, cell.value, batch);
         if (cell.family >= last_family_) break;
       }
     } else if (!IsUnqualifiedKey(key)) {
       SkipTo(stored, KeyRange::Prefix(FamilyKey(row_part_, id)).end, /*reverse=*/false);
       continue;
     } else if (const FamilyLayout* const family = layout_->FindFamily(id)) {
-      Take(id, DecodeVersion(*family, key, stored.value()).value, batch);
+      exists_ |= id == key_family_;
+      if (places_[id] != kUnwanted)
+        Take(id, DecodeVersion(*family, key, stored.value()).value, batch);
     }
     stored.Next();
   } while (stored.valid() && stored.key().starts_with(row_part_));
@@ -96,9 +95,7 @@ void RowDecoder::ReadRow(Cursor& stored, RowBatch& batch) {
 }
 
 void RowDecoder::Take(uint8_t family, std::string_view text, RowBatch& batch) {
-  exists_ |= family == key_family_;
   const int16_t place = places_[family];
-  if (place == kUnwanted) return;
   const CellType type = columns_[place].cell;
   if (IsString(type.type.kind)) {
     batch.columns[place].back() = Datum::OfBytes(batch.arena.Copy(text));

@@ -14,11 +14,9 @@ namespace colonnade {
 // cells first. That is right wherever each stored value is current and live. Not thread-safe.
 class RowDecoder {
  public:
-  // Returns nullopt unless the columns are plain ones of one version, in the key's access group,
-  // and neither a TTL, a pending erase nor a range of time can hide a cell. The view must outlive
-  // it.
-  static std::optional<RowDecoder> For(const RowSource& source,
-                                       std::span<const StoredColumn> columns);
+  // Returns nullopt unless the table has no TTL, and the columns are plain ones of one version, in
+  // the key's access group. The arguments must outlive it. It heeds no pending erase.
+  static std::optional<RowDecoder> For(const Layout& layout, std::span<const StoredColumn> columns);
 
   // Where its rows are, as they are stored.
   const Space& space() const { return space_; }

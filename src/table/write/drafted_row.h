@@ -10,10 +10,10 @@
 namespace colonnade {
 
 // A row as a transaction has changed it so far.
-class DraftedRow final : public RowContents {
+class DraftedRow final : public VersionedRow {
  public:
   DraftedRow(const TableView& view, std::string row_part, RowDraft& draft)
-      : RowContents(view, std::move(row_part)), draft_(draft) {}
+      : VersionedRow(view, std::move(row_part)), draft_(draft) {}
 
  private:
   void Visit(const Space& space, std::string_view prefix, Visitor visit) override {

@@ -4,6 +4,7 @@
 #include <optional>
 #include <span>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "table/cells/table_view.h"
@@ -13,35 +14,49 @@
 
 namespace colonnade {
 
-// Writes the rows of a typed table that turn out to be new, each as a pack. Nothing else of such a
-// row has to be read, and one cursor tells for a whole run of rows that they are new.
+// Writes rows of a typed table that are known to be new, each as a pack. Nothing of such a row has
+// to be read.
 class NewRows {
  public:
-  // All rows that it is given are within `first` and `last`. The other arguments must outlive it.
-  NewRows(Transaction& txn, const TableView& view, UniqueCheck& unique, std::string_view first,
-          std::string_view last);
+  // The arguments must outlive this object. Without `unique`, the caller checks the unique indexes.
+  NewRows(SpaceWriter& out, const Layout& layout, UniqueCheck* unique)
+      : out_(out), layout_(layout), unique_(unique) {}
 
-  // Whether Write() can take the edit: an insert into an unqualified column of one version, or a
-  // delete of that, which names no time.
+  // Whether it can write the unqualified column of the family.
+  static bool Takes(const FamilyLayout& family) {
+    return family.timestamp_in_value && family.is_plain() && family.space.has_packs;
+  }
+  // Whether Write() can take the edit: an insert into such a column, or a delete of it, which names
+  // no time.
   static bool Takes(const Edit& edit);
 
-  // Applies all edits of a row, with its index entries, or returns false if the row has a stored
-  // key. Throws kConstraintViolation. REQUIRES: it Takes() each edit, no insert can be hidden by a
-  // tombstone, and the rows come in ascending order.
-  bool Write(std::string_view row, std::span<const Edit> edits);
+  // Applies all edits of a row, with its index entries. Throws kConstraintViolation.
+  // REQUIRES: it Takes() each edit, and no insert can be hidden by a tombstone.
+  void Write(const std::string& row_part, std::span<const Edit> edits);
 
  private:
   class Contents;
 
-  bool IsStored(const std::string& row_part);
   void StoreCells(const Space& space, const std::string& row_part);
 
-  Transaction& txn_;
-  const TableView& view_;
-  UniqueCheck& unique_;
-  std::vector<std::unique_ptr<Cursor>> stored_;  // One for each access group.
-  std::vector<const StoredVersion*> cells_;      // Of the current row, by family id.
+  SpaceWriter& out_;
+  const Layout& layout_;
+  UniqueCheck* const unique_;
+  std::vector<std::optional<StoredVersion>> cells_;  // Of the current row, by family id.
   PackBuilder pack_;
+};
+
+// Tells which of some rows have a stored key, with one cursor for each access group.
+class StoredRowFinder {
+ public:
+  // All rows that it is asked about are within `first` and `last`.
+  StoredRowFinder(const TableView& view, std::string_view first, std::string_view last);
+
+  // REQUIRES: the rows come in ascending order.
+  bool IsStored(const std::string& row_part);
+
+ private:
+  std::vector<std::unique_ptr<Cursor>> groups_;
 };
 
 }  // namespace colonnade

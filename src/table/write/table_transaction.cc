@@ -9,6 +9,7 @@
 #include "model/mutation_rules.h"
 #include "model/text.h"
 #include "table/maintenance/finish_erase.h"
+#include "table/maintenance/pack_rows.h"
 #include "table/write/drafted_row.h"
 #include "table/write/index_update.h"
 #include "table/write/later_revisions.h"
@@ -42,8 +43,9 @@ void TableTransaction::Run(Core& core, TableState& table, std::span<const std::s
                            absl::FunctionRef<void(TableTransaction&)> body) {
   Arena values;
   Transact(core, table, rows, durability,
-           [&](Transaction& txn, const Layout& layout, Claims& claims) {
-             TableTransaction transaction(txn, table, layout, core.expiry.Now(), mutations, values);
+           [&](Transaction& txn, const Layout& layout, Claims& claims, bool may_pack) {
+             TableTransaction transaction(txn, table, layout, core.expiry.Now(), mutations, values,
+                                          may_pack);
              body(transaction);
              transaction.unique_.Finish(transaction.view_, claims);
              return std::move(transaction.postponed_);
@@ -54,12 +56,12 @@ void TableTransaction::ReadAndWrite(Core& core, TableState& table,
                                     std::span<const std::string_view> rows, Reader read) {
   Arena values;
   Transact(core, table, rows, Durability::kDurable,
-           [&](Transaction& txn, const Layout& layout, Claims& claims) {
+           [&](Transaction& txn, const Layout& layout, Claims& claims, bool may_pack) {
              const Timestamp now = core.expiry.Now();
              const std::span<const Mutation> mutations =
                  read(TableView(txn, table, layout, now), claims);
              claims.Check();
-             TableTransaction transaction(txn, table, layout, now, mutations, values);
+             TableTransaction transaction(txn, table, layout, now, mutations, values, may_pack);
              const RowOrder order(mutations);
              for (size_t at = 0; at < order.rows().size(); ++at)
                transaction.ApplyRow(order.rows()[at], order.PositionsOf(at));
@@ -68,13 +70,16 @@ void TableTransaction::ReadAndWrite(Core& core, TableState& table,
            });
 }
 
-void TableTransaction::Transact(
-    Core& core, TableState& table, std::span<const std::string_view> rows, Durability durability,
-    absl::FunctionRef<std::vector<PendingErase>(Transaction&, const Layout&, Claims&)> attempt) {
+void TableTransaction::Transact(Core& core, TableState& table,
+                                std::span<const std::string_view> rows, Durability durability,
+                                absl::FunctionRef<std::vector<PendingErase>(
+                                    Transaction&, const Layout&, Claims&, bool may_pack)>
+                                    attempt) {
   std::vector<PendingErase> postponed;
   Claims claims(rows);
+  const bool may_pack = !core.packing || core.packing();
   const auto body = [&](Transaction& txn, const Layout& layout) {
-    postponed = attempt(txn, layout, claims);
+    postponed = attempt(txn, layout, claims, may_pack);
     claims.Check();
     if (!postponed.empty()) core.catalog.NotePendingErase(table);
   };
@@ -87,6 +92,7 @@ void TableTransaction::Transact(
     }
   }
   table.changed_since_sweep = true;
+  if (core.packing && may_pack) PackRows(core, table, rows);
   try {
     for (const PendingErase& erase : postponed) FinishErase(core, table, erase, {});
   } catch (const Error& error) {
@@ -97,11 +103,12 @@ void TableTransaction::Transact(
 
 TableTransaction::TableTransaction(Transaction& txn, const TableState& table, const Layout& layout,
                                    Timestamp now, std::span<const Mutation> mutations,
-                                   Arena& values)
+                                   Arena& values, bool may_pack)
     : txn_(txn),
       view_(txn, table, layout, now),
       mutations_(mutations),
       values_(values),
+      may_pack_(may_pack && layout.shape()),
       first_revision_(txn.DrawTimestamps(mutations.size())),
       clock_is_behind_(txn.clock_is_behind()) {}
 
@@ -162,7 +169,7 @@ std::vector<const IndexLayout*> TableTransaction::TouchedIndexes(
 }
 
 bool TableTransaction::WriteIfNew(std::string_view row, std::span<const uint32_t> positions) {
-  if (!view_.layout.shape()) return false;
+  if (!may_pack_) return false;
   const Timestamp bound = txn_.TimestampBound(row);
   edits_.clear();
   for (const uint32_t position : positions) {
@@ -173,10 +180,12 @@ bool TableTransaction::WriteIfNew(std::string_view row, std::span<const uint32_t
       return false;
     edits_.push_back(*edit);
   }
-  if (!new_rows_)
-    new_rows_.emplace(txn_, view_, unique_, row,
-                      std::ranges::max(mutations_, {}, &Mutation::row).row);
-  return new_rows_->Write(row, edits_);
+  if (!stored_rows_)
+    stored_rows_.emplace(view_, row, std::ranges::max(mutations_, {}, &Mutation::row).row);
+  const std::string row_part = EncodePart(row);
+  if (stored_rows_->IsStored(row_part)) return false;
+  new_rows_.Write(row_part, edits_);
+  return true;
 }
 
 void TableTransaction::WriteBlind(std::string_view row, std::span<const uint32_t> positions) {

@@ -54,12 +54,14 @@ class TableTransaction {
  private:
   // Runs `attempt`, which returns the erases that it has postponed, until it has had all the rows
   // that it needs. Commits what that attempt has written, and then finishes those erases.
-  static void Transact(
-      Core& core, TableState& table, std::span<const std::string_view> rows, Durability durability,
-      absl::FunctionRef<std::vector<PendingErase>(Transaction&, const Layout&, Claims&)> attempt);
+  static void Transact(Core& core, TableState& table, std::span<const std::string_view> rows,
+                       Durability durability,
+                       absl::FunctionRef<std::vector<PendingErase>(Transaction&, const Layout&,
+                                                                   Claims&, bool may_pack)>
+                           attempt);
 
   TableTransaction(Transaction& txn, const TableState& table, const Layout& layout, Timestamp now,
-                   std::span<const Mutation> mutations, Arena& values);
+                   std::span<const Mutation> mutations, Arena& values, bool may_pack);
 
   // Chooses the row's revisions, and tells the engine of the timestamps that it did not draw.
   void BeginRow(std::string_view row, std::span<const uint32_t> positions);
@@ -79,6 +81,7 @@ class TableTransaction {
   TableView view_;
   const std::span<const Mutation> mutations_;
   Arena& values_;  // Holds those that are converted to a family's type, until the commit has ended.
+  const bool may_pack_;
   // A mutation's revision is its position added to `row_first_revision_`, which BeginRow() sets to
   // `first_revision_`. For a row that was written before the clock was set back, it takes
   // `first_highest_revision_` instead, which is above every revision in the table.
@@ -89,7 +92,8 @@ class TableTransaction {
   std::optional<bool> has_tombstones_;
   std::vector<PendingErase> postponed_;
   UniqueCheck unique_;
-  std::optional<NewRows> new_rows_;
+  NewRows new_rows_{txn_, view_.layout, &unique_};
+  std::optional<StoredRowFinder> stored_rows_;
   // Kept for their capacity.
   std::string key_;
   std::vector<Edit> edits_;

@@ -1,0 +1,91 @@
+// Comparing two keys misses the processor's cache twice. So the records are sorted by eight bytes
+// of their keys at a time, which are copied out as numbers. Only those that tie are looked at
+// again, for their next eight.
+
+#include "spill/record_sort.h"
+
+#include <algorithm>
+#include <cstdint>
+#include <cstring>
+#include <utility>
+#include <vector>
+
+#include "exec/task.h"
+
+namespace colonnade {
+namespace {
+
+// Stands for a record while that is sorted.
+struct Proxy {
+  uint64_t digit = 0;  // Eight bytes of its key, with zeros beyond the end.
+  size_t record = 0;
+};
+
+// Proxies whose keys agree in their first `depth` bytes.
+struct Group {
+  std::span<Proxy> proxies;
+  size_t depth;
+};
+
+uint64_t DigitAt(std::string_view key, size_t depth) {
+  uint64_t digit = 0;
+  if (depth + sizeof digit <= key.size()) {
+    std::memcpy(&digit, key.data() + depth, sizeof digit);
+  } else if (depth < key.size()) {
+    std::memcpy(&digit, key.data() + depth, key.size() - depth);
+  }
+  return __builtin_bswap64(digit);
+}
+
+// Sorts a group by its next digit, and adds the groups that are left unsorted by that.
+void Refine(Group group, std::span<const Record> records, const std::stop_token& stop,
+            std::vector<Group>& unsorted) {
+  const auto [proxies, depth] = group;
+  bool has_bytes_left = false;
+  for (Proxy& proxy : proxies) {
+    const std::string_view key = records[proxy.record].key;
+    proxy.digit = DigitAt(key, depth);
+    has_bytes_left |= depth < key.size();
+  }
+  // Keys that have ended differ at most in how many zeros they end with.
+  if (!has_bytes_left) {
+    for (Proxy& proxy : proxies) proxy.digit = records[proxy.record].key.size();
+  }
+  // Ties keep their order, so that what came sorted by the rest of its key stays so.
+  uint16_t compared = 0;
+  const auto is_before = [&](const Proxy& a, const Proxy& b) {
+    if (++compared == 0) ThrowIfStopped(stop);
+    return a.digit != b.digit ? a.digit < b.digit : a.record < b.record;
+  };
+  if (!std::ranges::is_sorted(proxies, is_before)) std::ranges::sort(proxies, is_before);
+  for (auto first = proxies.begin(); has_bytes_left && first != proxies.end();) {
+    const auto end = std::find_if(first + 1, proxies.end(),
+                                  [first](const Proxy& it) { return it.digit != first->digit; });
+    if (end - first > 1) unsorted.push_back({{first, end}, depth + sizeof(uint64_t)});
+    first = end;
+  }
+}
+
+}  // namespace
+
+void SortRecords(std::span<Record> records, const std::stop_token& stop) {
+  std::vector<Proxy> proxies(records.size());
+  for (size_t at = 0; at < proxies.size(); ++at) proxies[at].record = at;
+  for (std::vector<Group> unsorted = {{proxies, 0}}; !unsorted.empty();) {
+    ThrowIfStopped(stop);
+    const Group group = unsorted.back();
+    unsorted.pop_back();
+    Refine(group, records, stop, unsorted);
+  }
+  // Each cycle of the permutation is followed once. A proxy that names its own place is done.
+  for (size_t start = 0; start < proxies.size(); ++start) {
+    const Record first = records[start];
+    size_t to = start;
+    for (size_t from = 0; (from = std::exchange(proxies[to].record, to)) != start && from != to;
+         to = from)
+      records[to] = records[from];
+    records[to] = first;
+  }
+}
+
+}  // namespace colonnade
