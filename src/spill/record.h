@@ -27,8 +27,8 @@ class RecordBatch {
     arena_.Clear();
   }
 
-  // The vector may have twice the room that it uses, and sorting takes half of that again.
-  size_t bytes() const { return arena_.bytes() + records_.size() * sizeof(Record) * 5 / 2; }
+  // The vector may have twice the room that it uses, and sorting takes a copy and a half.
+  size_t bytes() const { return arena_.bytes() + records_.size() * sizeof(Record) * 7 / 2; }
   std::vector<Record>& records() { return records_; }
 
  private:

@@ -9,6 +9,7 @@
 #include <cstring>
 #include <utility>
 #include <vector>
+#include <atomic>
 
 #include "exec/task.h"
 
@@ -37,19 +38,30 @@ uint64_t DigitAt(std::string_view key, size_t depth) {
   return __builtin_bswap64(digit);
 }
 
+size_t SharedPrefixSize(std::span<const Record> records) {
+  std::string_view shared = records.empty() ? std::string_view() : records.front().key;
+  for (const Record& record : records) {
+    if (!record.key.starts_with(shared))
+      shared = {shared.begin(), std::ranges::mismatch(shared, record.key).in1};
+  }
+  return shared.size();
+}
+
 // Sorts a group by its next digit, and adds the groups that are left unsorted by that.
 void Refine(Group group, std::span<const Record> records, const std::stop_token& stop,
             std::vector<Group>& unsorted) {
   const auto [proxies, depth] = group;
+  const auto key_of = [records](const Proxy& proxy) { return records[proxy.record].key; };
+  if (std::ranges::is_sorted(proxies, {}, key_of)) return;
   bool has_bytes_left = false;
   for (Proxy& proxy : proxies) {
-    const std::string_view key = records[proxy.record].key;
+    const std::string_view key = key_of(proxy);
     proxy.digit = DigitAt(key, depth);
     has_bytes_left |= depth < key.size();
   }
   // Keys that have ended differ at most in how many zeros they end with.
   if (!has_bytes_left) {
-    for (Proxy& proxy : proxies) proxy.digit = records[proxy.record].key.size();
+    for (Proxy& proxy : proxies) proxy.digit = key_of(proxy).size();
   }
   // Ties keep their order, so that what came sorted by the rest of its key stays so.
   uint16_t compared = 0;
@@ -71,21 +83,26 @@ void Refine(Group group, std::span<const Record> records, const std::stop_token&
 void SortRecords(std::span<Record> records, const std::stop_token& stop) {
   std::vector<Proxy> proxies(records.size());
   for (size_t at = 0; at < proxies.size(); ++at) proxies[at].record = at;
-  for (std::vector<Group> unsorted = {{proxies, 0}}; !unsorted.empty();) {
-    ThrowIfStopped(stop);
-    const Group group = unsorted.back();
-    unsorted.pop_back();
-    Refine(group, records, stop, unsorted);
-  }
-  // Each cycle of the permutation is followed once. A proxy that names its own place is done.
-  for (size_t start = 0; start < proxies.size(); ++start) {
-    const Record first = records[start];
-    size_t to = start;
-    for (size_t from = 0; (from = std::exchange(proxies[to].record, to)) != start && from != to;
-         to = from)
-      records[to] = records[from];
-    records[to] = first;
-  }
+  std::vector<Group> groups;
+  Refine({proxies, SharedPrefixSize(records)}, records, stop, groups);
+
+  constexpr size_t kRecordsPerThread = 100'000;
+  std::atomic<size_t> taken = 0;
+  RunInParallel(std::clamp<size_t>(records.size() / kRecordsPerThread, 1, 4), [&](size_t /*thread*/) {
+    std::vector<Group> unsorted;
+    for (size_t next = 0; (next = taken++) < groups.size();) {
+      for (unsorted.push_back(groups[next]); !unsorted.empty();) {
+        ThrowIfStopped(stop);
+        const Group group = unsorted.back();
+        unsorted.pop_back();
+        Refine(group, records, stop, unsorted);
+      }
+    }
+  });
+  std::vector<Record> sorted;
+  sorted.reserve(records.size());
+  for (const Proxy& proxy : proxies) sorted.push_back(records[proxy.record]);
+  std::ranges::copy(sorted, records.begin());
 }
 
 }  // namespace colonnade

@@ -30,14 +30,19 @@ class ScannedRows::Row final : public VersionedRow {
 };
 
 Cursor& ScannedRows::Group::MoveTo(std::string_view key) {
-  key < boundary ? cells->Seek(key) : SkipTo(*cells, key, /*reverse=*/false);
+  // Within a pack a seek is cheaper than steps.
+  if (key < boundary || (has_packs && cells->valid() && cells->key() < key)) {
+    cells->Seek(key);
+  } else {
+    SkipTo(*cells, key, /*reverse=*/false);
+  }
   boundary = key;
   return *cells;
 }
 
 ScannedRows::ScannedRows(const TableView& view, const KeyRange& rows) : view_(view) {
   for (const auto& [name, space] : view.layout.record().groups)
-    groups_.emplace(space.id, Group{view.reader.NewCursor(space, rows, {.fill_cache = false})});
+    groups_.emplace(space.id, Group{view.reader.NewCursor(space, rows, {.fill_cache = false}), space.has_packs});
 }
 
 ScannedRows::~ScannedRows() = default;

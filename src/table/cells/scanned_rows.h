@@ -22,6 +22,7 @@ class ScannedRows {
   class Row;
   struct Group {
     std::unique_ptr<Cursor> cells;
+    bool has_packs = false;
     std::string boundary = {};  // No key lies from here up to the cursor's.
 
     Cursor& MoveTo(std::string_view key);

@@ -130,7 +130,7 @@ class ForwardCursor final : public UnpackingCursor {
       LeaveRow();
       if (!goes_on) stored_->Seek(boundary);
     }
-    if (stored_->valid() && stored_->key() < boundary) stored_->Seek(boundary);
+    SkipTo(*stored_, boundary, /*reverse=*/false);
     Settle();
   }
 

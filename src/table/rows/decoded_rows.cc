@@ -37,8 +37,8 @@ class RangeReader {
   // Adds rows to the batch until it is full, or the range has ended.
   void Fill(RowBatch& batch, size_t most_rows) {
     const size_t before = batch.size;
-    while (!done() && HasRoom(batch, most_rows)) {
-      ThrowIfStopped(context_.stop);
+    for (uint8_t seen = 0; !done() && HasRoom(batch, most_rows); ++seen) {
+      if (seen == 0) ThrowIfStopped(context_.stop);
       decoder_.ReadRow(*stored_, batch);
     }
     context_.meter->rows_for_values += static_cast<int64_t>(batch.size - before);

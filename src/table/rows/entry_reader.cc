@@ -63,7 +63,7 @@ class EntryCursor final : public IndexCursor {
   bool IsBeforeTarget() const { return (stored_->key() < target_) != reverse_; }
 
   void Approach() {
-    constexpr int kStepsWorthASeek = 2;
+    constexpr int kStepsWorthASeek = 6;
     for (int steps = 0; stored_->valid() && IsBeforeTarget(); ++steps) {
       if (steps == kStepsWorthASeek) {
         ++meter_.seeks;

@@ -25,8 +25,11 @@ std::optional<RowDecoder> RowDecoder::For(const Layout& layout,
     const StoredColumn& column = columns[place];
     const bool is_plain = column.kind == Kind::kValue && column.qualifier.text.empty() &&
                           column.cell == shape.TypeOf(column.position);
-    if (column.kind == Kind::kRowKey ||
-        (is_plain && shape.columns()[column.position].key_position != 0)) {
+    // The cell of an integer is quicker to read than its escaped key.
+    const bool is_read_from_key =
+        is_plain && shape.columns()[column.position].key_position != 0 &&
+        (column.position != shape.key().front() || column.cell.type.kind != TypeKind::kInteger);
+    if (column.kind == Kind::kRowKey || is_read_from_key) {
       decoder.keyed_places_.push_back(place);
       continue;
     }
