@@ -1,4 +1,4 @@
-set(benchmarks bigtable objects overwrites queries scale wide_row)
+set(benchmarks bigtable objects overwrites queries scale transactions wide_row)
 if(COLONNADE_MONGODB)
   list(APPEND benchmarks cluster)
 endif()

@@ -12,7 +12,8 @@ nanobind_add_module(_native NOMINSIZE NB_SUPPRESS_WARNINGS
   native/parameters.cc
   native/result.cc
   native/store.cc
-  native/table.cc)
+  native/table.cc
+  native/transaction.cc)
 # It is a user of the library like any other, and sees only the public headers.
 target_link_libraries(_native PRIVATE colonnade::colonnade fmt::fmt)
 # As for the object store.

@@ -1,9 +1,12 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <memory>
+#include <optional>
 #include <string>
 #include <string_view>
+#include <type_traits>
 #include <vector>
 
 #include "colonnade/activity.h"
@@ -29,6 +32,7 @@ struct NamespaceEntry {
 };
 
 class SqlServer;
+class Transaction;
 
 // A tree of namespaces that hold tables. Paths start at the root, with or without a leading "/".
 // A new database has the empty namespaces /sys and /tmp, which cannot be dropped.
@@ -75,6 +79,22 @@ class Database {
   // Returns the whole database as it is now, for reads that must agree with each other.
   virtual std::shared_ptr<const Snapshot> TakeSnapshot() = 0;
 
+  // Starts a transaction, on a snapshot of this moment. Within one it is kInvalidOperation.
+  virtual std::shared_ptr<Transaction> Begin() = 0;
+  // Calls `body` with a new transaction, commits that, and returns what `body` has returned. After
+  // a conflict it does all that again, for up to a minute, so `body` should have no other effect.
+  template <class Body>
+  auto Transact(Body body) {
+    using Result = std::invoke_result_t<Body&, const std::shared_ptr<Transaction>&>;
+    if constexpr (std::is_void_v<Result>) {
+      RetryConflicts(std::ref(body));
+    } else {
+      std::optional<Result> result;
+      RetryConflicts([&](const std::shared_ptr<Transaction>& it) { result.emplace(body(it)); });
+      return *std::move(result);
+    }
+  }
+
   // While set, writes of cells throw kReadOnly. It outlasts a restart.
   virtual void SetReadOnly(bool read_only) = 0;
 
@@ -102,6 +122,35 @@ class Database {
 
   // For the library's own SQL: the server that runs statements, or null if this process does.
   virtual SqlServer* sql_server() { return nullptr; }
+
+ private:
+  void RetryConflicts(const std::function<void(const std::shared_ptr<Transaction>&)>& body);
+};
+
+// The database as one serializable transaction sees it (docs/transactions.md). The tables that it
+// opens, and any hql::Session or object store on it, read one snapshot with the transaction's own
+// writes on top. Nobody else sees those before Commit(). It locks nothing until then, and is rolled
+// back if it is destroyed. Changes of schema are no part of it, and commit by themselves.
+//
+//   db->Transact([](const std::shared_ptr<Transaction>& transaction) {
+//     const auto accounts = transaction->OpenTable("accounts");
+//     const std::string balance = accounts->Get("ada", "balance").value();
+//     accounts->Write({{"ada", "balance", "", "0"}, {"bo", "gifts", "ada", balance}});
+//   });
+//
+// A call that fails has written nothing, and the transaction goes on. Only past its limits of size
+// and age (kLimitExceeded) does it lose its writes, and then every later call fails too.
+class Transaction : public Database {
+ public:
+  // Makes all of its writes durable and visible at one moment, or throws and makes none. It is
+  // kConflict if anyone has meanwhile written what the transaction has read, unless that has only
+  // read. After kCommitUnknown either may have happened. In each case the transaction has ended.
+  virtual void Commit() = 0;
+  // Ends it and drops its writes, unless it has ended already.
+  virtual void Rollback() = 0;
+  // Whether Commit() or Rollback() has been called. Reads and writes are then kInvalidOperation,
+  // though those that are under way go on.
+  virtual bool has_ended() const = 0;
 };
 
 }  // namespace colonnade

@@ -63,9 +63,11 @@ enum class Code : int32_t {
   kQueryNotFound = 1000011,
   kNothingToDo = 1000012,
   kIndexNotFound = 1000013,
-  kCommitUnknown = 1000014,        // The cluster was lost while a write committed.
+  kCommitUnknown = 1000014,        // The cluster or the server was lost during a commit.
   kConstraintViolation = 1000015,  // A write breaks a primary key, UNIQUE or NOT NULL.
   kTypeMismatch = 1000016,         // A statement mixes types that do not go together.
+  kConflict = 1000017,      // Another commit has changed what a transaction read. Run it again.
+  kTokenExpired = 1000018,  // A change stream no longer has all that followed a token.
 };
 
 // The kind of a failure, which tells a caller what to do about it. Each has the meaning and the

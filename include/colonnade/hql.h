@@ -57,6 +57,8 @@ struct SessionOptions {
   // columns is among them too, as one cell without a family.
   bool select_rows = false;
   Dialect dialect = Dialect::kSql;
+  // If false, BEGIN fails with kInvalidOperation. It is for a session that lasts one statement.
+  bool allow_begin = true;
 };
 
 // How far a statement has come.
@@ -141,8 +143,9 @@ struct Result {
   int exit_status = 0;
 };
 
-// Runs statements one after another, and remembers the current namespace. Cheap to make. Not
-// thread-safe.
+// Runs statements one after another, and remembers the current namespace and the transaction that
+// BEGIN has started. That is rolled back if the session ends first. A session on a Transaction is
+// within it from the start. Cheap to make. Not thread-safe.
 //
 //   hql::Session session(Database::Open("data"));
 //   session.Execute("CREATE TABLE pages (title)");
@@ -161,9 +164,12 @@ class Session {
   void Use(std::string_view name);
   // An absolute path.
   const std::string& current_namespace() const { return options_.current_namespace; }
+  // The transaction that its statements are part of, or null if each commits by itself.
+  const std::shared_ptr<Transaction>& transaction() const { return transaction_; }
 
  private:
   std::shared_ptr<Database> database_;
+  std::shared_ptr<Transaction> transaction_;
   SessionOptions options_;
 };
 

@@ -101,6 +101,9 @@ struct Schema {
   // it first gives a type to a family.
   bool is_of_families = false;
 
+  // How long the table's change stream keeps its records. With 0 it has no stream.
+  int32_t change_stream_seconds = 0;
+
   // Whether it is that of a typed table, and not of a table of families. That never changes.
   bool is_typed() const;
 

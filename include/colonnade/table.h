@@ -11,6 +11,7 @@
 #include <vector>
 
 #include "colonnade/cell.h"
+#include "colonnade/changes.h"
 #include "colonnade/index.h"
 #include "colonnade/query.h"
 #include "colonnade/row_page.h"
@@ -160,6 +161,13 @@ class Table {
 
   // Returns at least one split; together they cover the table, in order.
   virtual std::vector<Split> Splits() = 0;
+
+  // Returns the next changes of the table, and none only if none has come within the wait.
+  // FollowChanges() is the handy form. Throws kInvalidOperation if the table has no change stream,
+  // kTokenExpired if that lacks any change after the token, or kBadToken.
+  virtual ChangePage ReadChanges(const ChangeOptions& options) = 0;
+  // Returns the token after which come exactly the changes that the snapshot lacks.
+  virtual std::string ChangeToken(const ReadOptions& options = {}) = 0;
 
   // For the library's own SQL: the table's rows, or null if another process has them.
   virtual std::shared_ptr<RowStore> OpenRowStore() { return nullptr; }

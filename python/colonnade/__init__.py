@@ -7,7 +7,8 @@
 """
 
 from . import _native
-from ._database import Database, open
+from ._changes import Change
+from ._database import Database, Transaction, open
 from ._dbapi import Connection, Cursor, connect
 from ._dbapi_types import (
     BINARY,
@@ -24,6 +25,7 @@ from ._dbapi_types import (
     TimestampFromTicks,
 )
 from ._errors import (
+    ConflictError,
     DatabaseError,
     DataError,
     Error,
@@ -33,6 +35,7 @@ from ._errors import (
     NotSupportedError,
     OperationalError,
     ProgrammingError,
+    TokenExpiredError,
     Warning,
 )
 from ._objects import Record, Store
@@ -43,6 +46,8 @@ __all__ = [
     "BINARY",
     "Batch",
     "Binary",
+    "Change",
+    "ConflictError",
     "Connection",
     "Cursor",
     "DATETIME",
@@ -70,6 +75,8 @@ __all__ = [
     "TimeFromTicks",
     "Timestamp",
     "TimestampFromTicks",
+    "TokenExpiredError",
+    "Transaction",
     "Warning",
     "apilevel",
     "connect",

@@ -1,24 +1,27 @@
 """Opening a database, and what it offers."""
 
+import contextlib
 import json
 import os
 import warnings
 import weakref
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from types import TracebackType
-from typing import Any, Self
+from typing import Any, Self, TypeVar
 
-from . import _families, _family_frames, _native, _typed_frames
+from . import _errors, _families, _family_frames, _native, _typed_frames
 from ._cells import Text
 from ._handles import Handles
 from ._lookups import Lookups
 from ._objects import Store
 from ._parameters import Parameter
 from ._result import Result
+from ._scope import Scope
 from ._table import Table
 from ._timestamps import Timestamps, Unit
 
 Path = str | os.PathLike[str]
+Returned = TypeVar("Returned")
 
 
 def open(
@@ -53,6 +56,7 @@ class Database:
     def __init__(self, database: _native.Database) -> None:
         self._handles = Handles()
         self._database = database
+        self._scope = Scope(database, isinstance(self, Transaction))
         self._namespace = "/"
         self._lookups = Lookups(self._handles)
         self._stores: weakref.WeakSet[Store] = weakref.WeakSet()
@@ -74,8 +78,7 @@ class Database:
         In a forked child it leaves the parent's database as it is.
         """
         try:
-            while self._stores and not self._database.is_inherited():
-                self._stores.pop().flush()
+            self._flush_stores()
         finally:
             self._lookups.clear()
             self._handles.close()
@@ -90,7 +93,38 @@ class Database:
         for each row, unless it says CELLS or asks for times or versions. There counters, totals and
         the fields of objects have their types, and all else is str or, with `binary`, bytes.
         """
-        return Result(self._run(hql, parameters, binary), self._handles)
+        scope = self._scope
+        try:
+            outcome = self._run(scope.database, hql, parameters, binary)
+        finally:
+            if scope.begun and (not scope.begun.is_open() or scope.begun.has_ended()):
+                scope.begun = None
+        if begun := outcome.take_transaction():
+            scope.begun = self._handles.add(begun)
+        return Result(outcome, self._handles)
+
+    def transaction(self) -> "Transaction":
+        """Begin a transaction, for a `with` statement. Its end may raise ConflictError."""
+        return Transaction(self._scope.database.begin(), self)
+
+    def transact(self, body: Callable[["Transaction"], Returned]) -> Returned:
+        """Call `body` with a transaction, commit that, and return what `body` has returned.
+
+        After a conflict it does all that again, for up to a minute, so `body` should have no other
+        effect.
+        """
+
+        def attempt(native: _native.Database) -> Returned:
+            transaction = Transaction(native, self)
+            try:
+                returned = body(transaction)
+            except BaseException:
+                transaction.rollback()
+                raise
+            transaction._flush_stores()
+            return returned
+
+        return self._scope.database.transact(attempt)
 
     def tables(self) -> list[str]:
         """Return the names of the tables of the current namespace."""
@@ -106,9 +140,8 @@ class Database:
         another unit is refused. A database has no table prefix for `use_prefix` to leave out.
         """
         timestamps = Timestamps(timestamp_unit)
-        return Table(
-            os.fsdecode(name), self._database.table(self._path(name)), self._handles, timestamps
-        )
+        opened = self._database.table(self._path(name))
+        return Table(os.fsdecode(name), opened, self._scope, self._handles, timestamps)
 
     def create_table(
         self,
@@ -125,12 +158,12 @@ class Database:
         definitions = [
             _families.definition(family, **options or {}) for family, options in families.items()
         ]
-        self._database.create_table(self._path(name), definitions)
+        self._scope.database.create_table(self._path(name), definitions)
         return self.table(name, timestamp_unit=timestamp_unit)
 
     def delete_table(self, name: Text, disable: bool = False) -> None:
         """Remove a table and its data. It need not be disabled first, so `disable` adds nothing."""
-        self._database.drop_table(self._path(name))
+        self._scope.database.drop_table(self._path(name))
 
     def compact_table(self, name: Text, major: bool = False) -> None:
         """Free the space of dead data. A `major` compaction also removes the delete markers."""
@@ -150,7 +183,7 @@ class Database:
         else:
             is_typed = is_new or bool(self._database.table(path).primary_key())
         if is_typed:
-            _typed_frames.write(self._database, path, is_new, frame, key)
+            _typed_frames.write(self._scope.database, path, is_new, frame, key)
             return self.table(name)
         if not _typed_frames.is_pandas(frame):
             raise TypeError(f"{name} is a table of families, which takes only pandas frames")
@@ -175,14 +208,24 @@ class Database:
         version. `mapping` is Gora's XML.
         """
         text = json.dumps(schema) if isinstance(schema, Mapping) else schema or ""
-        store = Store(name, self._database.store(self._path(name), text, mapping), self._handles)
+        opened = self._database.store(self._path(name), text, mapping)
+        store = Store(name, opened, self._scope, self._handles)
         self._stores.add(store)
         return store
 
+    def _flush_stores(self) -> None:
+        while self._stores and not self._database.is_inherited():
+            self._stores.pop().flush()
+
     def _run(
-        self, hql: str, parameters: Sequence[Parameter], binary: bool, peeked_rows: int = 0
+        self,
+        database: _native.Database,
+        hql: str,
+        parameters: Sequence[Parameter],
+        binary: bool,
+        peeked_rows: int = 0,
     ) -> _native.Outcome:
-        outcome = self._database.execute(self._namespace, hql, parameters, binary, peeked_rows)
+        outcome = database.execute(self._namespace, hql, parameters, binary, peeked_rows)
         if outcome.namespace != self._namespace:
             self._namespace = outcome.namespace
             self._lookups.clear()
@@ -192,3 +235,50 @@ class Database:
 
     def _path(self, name: Text) -> str:
         return f"{self._namespace}/{os.fsdecode(name)}"
+
+
+class Transaction(Database):
+    """The database as one transaction sees it. Get one from `Database.transaction` or `transact`.
+
+    Its statements, tables and stores read one snapshot, with its own writes on top. Nobody else
+    sees those before `commit`. A `with` statement commits it at the end, or after an exception
+    rolls it back. Changes of schema are no part of it, and commit by themselves.
+    """
+
+    def __init__(self, transaction: _native.Database, parent: Database) -> None:
+        super().__init__(transaction)
+        self._namespace = parent._namespace
+        self._handles = parent._handles  # Its results can be read until the database is closed.
+        self._handles.add(transaction)
+
+    def __exit__(
+        self,
+        kind: type[BaseException] | None,
+        error: BaseException | None,
+        trace: TracebackType | None,
+    ) -> None:
+        if kind is not None or self._database.is_inherited():
+            self.rollback()
+        elif not self._database.has_ended():
+            self.commit()
+
+    def commit(self) -> None:
+        """Store all of its writes, or raise and store none. Either way it has ended."""
+        try:
+            self._flush_stores()
+            self._database.commit()
+        finally:
+            self.rollback()
+
+    def rollback(self) -> None:
+        """End it and drop its writes, unless it has ended already."""
+        if not self._database.is_open():
+            return
+        # A store that kept its buffer would warn that it has lost it.
+        with contextlib.suppress(_errors.Error):
+            self._flush_stores()
+        self._database.rollback()
+
+    def close(self) -> None:
+        """Roll it back, unless it has ended. The database stays open."""
+        self.rollback()

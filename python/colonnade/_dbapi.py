@@ -2,9 +2,12 @@
 
 import itertools
 import os
+import re
 import threading
+import time
 import weakref
 from collections.abc import Iterable, Iterator, Sequence, Sized
+from math import inf
 from types import TracebackType
 from typing import Any, Self
 
@@ -15,9 +18,10 @@ from ._parameters import Parameter
 
 Row = tuple[Any, ...]
 
-# A directory can be opened only once, so connections share it. A key is a real path, and `read_only`.
+# A directory can be opened only once, so connections share it, by its real path and `read_only`.
 _open_directories: dict[tuple[str, bool], weakref.WeakSet[_native.Database]] = {}
 _opening = threading.Lock()
+_FIRST_WORD = re.compile(r"(?:\s|--[^\n]*+|/\*.*?\*/)*+(\w+)", re.DOTALL)
 
 
 def connect(
@@ -49,13 +53,21 @@ def connect(
 class Connection:
     """A connection as in PEP 249. Get one from `connect`.
 
-    Each statement commits by itself, whatever `autocommit` says. `database` is what `open` returns.
+    Its first statement begins a transaction, which lasts until `commit` or `rollback`. With
+    `autocommit`, only BEGIN does, and other statements commit by themselves. `database` is what
+    `open` returns, and is no part of that transaction.
     """
+
+    # A transaction that has only read gives way to a new one at this age, in seconds, so that a
+    # program which never commits does not run into the limit on a transaction's age.
+    _READING_AGE = 120
 
     def __init__(self, database: Database, autocommit: bool) -> None:
         self.database = database
-        self.autocommit = autocommit
-        self._has_written = False
+        self._autocommit = autocommit
+        self._transaction: _native.Database | None = None
+        self._renewal = inf  # When the transaction may be replaced.
+        self._beginning = threading.Lock()
 
     def __enter__(self) -> Self:
         return self
@@ -85,24 +97,71 @@ class Connection:
         """Run a statement once for each row of parameters on a new cursor, and return that."""
         return self.cursor().executemany(sql, parameter_rows)
 
+    @property
+    def autocommit(self) -> bool:
+        """Whether each statement commits by itself. To switch it on commits what is open."""
+        return self._autocommit
+
+    @autocommit.setter
+    def autocommit(self, value: bool) -> None:
+        if value and not self._autocommit:
+            self.commit()
+        self._autocommit = value
+
+    @property
+    def in_transaction(self) -> bool:
+        """Whether a transaction is open."""
+        return self._transaction is not None
+
     def commit(self) -> None:
-        """Accept what has been written, which is durable already."""
-        self.database._database.check()
-        self._has_written = False
+        """Store all that the transaction has written, or raise ConflictError and store nothing."""
+        if transaction := self._leave():
+            transaction.commit()
 
     def rollback(self) -> None:
-        """Raise NotSupportedError if rows have been written since the last `commit`."""
-        self.database._database.check()
-        has_written, self._has_written = self._has_written, False
-        if has_written and not self.autocommit:
-            raise _errors.NotSupportedError(
-                _errors.NOT_IMPLEMENTED,
-                "each statement has committed by itself, so what was written cannot be rolled back",
-            )
+        """Drop what the transaction has written."""
+        if transaction := self._leave():
+            transaction.rollback()
 
     def close(self) -> None:
-        """End its cursors, and close the database unless another connection shares it."""
+        """Roll back, end its cursors, and close the database unless other connections use it."""
+        self._transaction = None
         self.database.close()
+
+    def _leave(self) -> _native.Database | None:
+        self.database._database.check()
+        with self._beginning:
+            transaction, self._transaction = self._transaction, None
+        return transaction
+
+    def _run(self, sql: str, parameters: Sequence[Parameter], peeked_rows: int) -> _native.Outcome:
+        database = self.database
+        transaction = self._transaction if self._autocommit else self._transaction_for(sql)
+        try:
+            outcome = database._run(
+                transaction or database._database, sql, parameters, False, peeked_rows
+            )
+        finally:
+            if transaction and transaction.is_open() and transaction.has_ended():
+                self._transaction = None
+        if begun := outcome.take_transaction():
+            self._transaction, self._renewal = database._handles.add(begun), inf
+        return outcome
+
+    def _transaction_for(self, sql: str) -> _native.Database | None:
+        """Return the transaction that a statement is part of, which begins now if need be."""
+        verb = match[1].upper() if (match := _FIRST_WORD.match(sql)) else ""
+        with self._beginning:
+            has_only_read = self._renewal != inf
+            if verb in ("BEGIN", "START") and (has_only_read or not self._transaction):
+                self._transaction = None
+                return None
+            if not self._transaction or (verb == "SELECT" and time.monotonic() > self._renewal):
+                self._transaction = self.database._handles.add(self.database._database.begin())
+                self._renewal = time.monotonic() + self._READING_AGE
+            if verb != "SELECT":
+                self._renewal = inf
+            return self._transaction
 
 
 class Cursor:
@@ -130,11 +189,13 @@ class Cursor:
 
     def execute(self, sql: str, parameters: Sequence[Parameter] = ()) -> Self:
         """Run one statement, with a parameter for each "?"."""
-        database = self.connection.database
+        connection = self.connection
+        database = connection.database
         if self._batches is not None or self.rowcount != -1 or self._is_closed:
             self._check_open()
             self._end_result()
-        if prepared := database._lookups.get(sql):
+        is_alone = connection._autocommit and connection._transaction is None
+        if is_alone and (prepared := database._lookups.get(sql)):
             rows = prepared.lookup.run(parameters)
             if isinstance(rows, list):
                 self.description, self._rows = prepared.description, iter(rows)
@@ -143,15 +204,15 @@ class Cursor:
                 database._lookups.pop(sql, None)
 
         self._end_result()
-        outcome = database._run(sql, parameters, False, self._HANDFUL)
+        outcome = connection._run(sql, parameters, self._HANDFUL)
         if outcome.rows_changed is not None:
             self.rowcount = outcome.rows_changed
-        self.connection._has_written |= bool(outcome.rows_changed or outcome.cells_written)
         if outcome.has_rows:
             self._batches = database._handles.add(outcome.batches)
             self.description = describe(self._batches.peek(self._HANDFUL).types())
             self._rows = self._read(self._batches, len(self.description))
-            if sql not in database._lookups and isinstance(parameters, Sized) and len(parameters):
+            has_parameters = isinstance(parameters, Sized) and len(parameters) != 0
+            if is_alone and has_parameters and sql not in database._lookups:
                 database._lookups.prepare(
                     database._database, database._namespace, sql, len(parameters)
                 )

@@ -1,10 +1,11 @@
 from . import _native
 
 # The codes that this package raises or tells apart. colonnade/error.h has them all.
-NOT_IMPLEMENTED = 31
 INVALID_ARGUMENT = 56
 BAD_VALUE = 62
 CONSTRAINT_VIOLATION = 1_000_015
+CONFLICT = 1_000_017
+TOKEN_EXPIRED = 1_000_018
 
 
 class Error(Exception):
@@ -60,6 +61,14 @@ class OperationalError(DatabaseError):
     """The work was refused or stopped, or a server or a disk is failing."""
 
 
+class ConflictError(OperationalError):
+    """What a transaction read has been written since. It has stored nothing, and can run again."""
+
+
+class TokenExpiredError(OperationalError):
+    """A change stream no longer has all that followed the token."""
+
+
 class NotSupportedError(DatabaseError):
     """Colonnade cannot do this."""
 
@@ -68,7 +77,12 @@ class InternalError(DatabaseError):
     """The fault is in Colonnade, or in what it talks to."""
 
 
-_BY_CODE = {BAD_VALUE: DataError, CONSTRAINT_VIOLATION: IntegrityError}
+_BY_CODE = {
+    BAD_VALUE: DataError,
+    CONSTRAINT_VIOLATION: IntegrityError,
+    CONFLICT: ConflictError,
+    TOKEN_EXPIRED: TokenExpiredError,
+}
 _BY_CATEGORY = {
     "invalid_argument": ProgrammingError,
     "not_found": ProgrammingError,

@@ -19,7 +19,7 @@ class Prepared(NamedTuple):
 
 
 class Lookups(dict[str, Prepared | None]):
-    """The queries that have been run lately in one namespace, with None for one that is no lookup."""
+    """The latest queries of one namespace, with None for one that is no lookup."""
 
     _MOST = 256
 

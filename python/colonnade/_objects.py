@@ -4,9 +4,10 @@ import json
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
-from . import _native
+from . import _errors, _native
 from ._handles import Handles
 from ._parameters import Parameter
+from ._scope import Scope
 
 Key = str | int
 
@@ -50,9 +51,10 @@ class Store:
 
     _HANDFUL = 256
 
-    def __init__(self, name: str, store: _native.Store, handles: Handles) -> None:
+    def __init__(self, name: str, store: _native.Store, scope: Scope, handles: Handles) -> None:
         self.name = name
-        self._store = handles.add(store)
+        self._opened = handles.add(store)
+        self._scope = scope
         self._handles = handles
 
     def __repr__(self) -> str:
@@ -116,7 +118,16 @@ class Store:
 
     def flush(self) -> None:
         """Return once all puts and deletes are durable."""
-        self._store.flush()
+        self._opened.flush()
+
+    @property
+    def _store(self) -> _native.Store:
+        if self._scope.begun:
+            raise _errors.ProgrammingError(
+                _errors.INVALID_ARGUMENT,
+                "a store is no part of what BEGIN starts: open it from db.transaction()",
+            )
+        return self._opened
 
 
 def _names(fields: Iterable[str]) -> list[str]:

@@ -7,15 +7,16 @@ from operator import itemgetter
 from types import TracebackType
 from typing import Any, Self
 
-from . import _cells, _native
+from . import _cells, _changes, _native
 from ._cells import Columns, Mutation, Text, Value, encode
+from ._changes import Cell, Change
 from ._handles import Handles
 from ._keys import Key, key_of, text_of
+from ._scope import Scope
 from ._timestamps import Time, Timestamps
 
 # Each column's value, or its value and its timestamp.
 Row = dict[bytes, Any]
-Cell = tuple[bytes, bytes, bytes, int]
 
 
 class Table:
@@ -32,10 +33,16 @@ class Table:
     """
 
     def __init__(
-        self, name: str, table: _native.Table, handles: Handles, timestamps: Timestamps
+        self,
+        name: str,
+        table: _native.Table,
+        scope: Scope,
+        handles: Handles,
+        timestamps: Timestamps,
     ) -> None:
         self.name = name
-        self._table = handles.add(table)
+        self._opened = handles.add(table)
+        self._scope = scope
         self._timestamps = timestamps
         self._handles = handles
 
@@ -195,7 +202,7 @@ class Table:
         """Return a buffer for many puts and deletes, to use in a `with` statement.
 
         It is sent at the end, and after every `batch_size` cells. With `transaction`, nothing is
-        sent before the end, nor after an exception; still, only each row is atomic.
+        sent before the end, nor after an exception, and then all rows are written or none.
         """
         if transaction and batch_size is not None:
             raise TypeError("transaction cannot be combined with batch_size")
@@ -227,9 +234,30 @@ class Table:
         """Subtract from a counter, and return its total just then."""
         return self.counter_inc(row, column, -value)
 
+    def changes(self, after: str | None = None, wait: float | None = 0) -> Iterator[Change]:
+        """Yield the table's changes that follow a token, or else all that are kept.
+
+        It ends once it has caught up and nothing has come for `wait` seconds, and with None never.
+        """
+        return _changes.follow(
+            self._opened,
+            after or "",
+            wait,
+            lambda row: key_of(row, self._key_kinds),
+            self._timestamps,
+        )
+
+    def change_token(self) -> str:
+        """Return the token of this moment or, in a transaction, that of its snapshot."""
+        return self._table.change_token()
+
+    @property
+    def _table(self) -> _native.Table:
+        return self._scope.table(self._opened)
+
     @functools.cached_property
     def _key_kinds(self) -> list[_native.TypeKind]:
-        return [kind for _, kind in self._table.primary_key()]
+        return [kind for _, kind in self._opened.primary_key()]
 
     def _newest(self, row: Key, column: Text) -> bytes | None:
         return next(iter(self.cells(row, column, 1)), None)
@@ -352,8 +380,12 @@ class Batch:
 
     def send(self) -> None:
         """Return once all that was added is durable."""
-        self._hand_over()
-        self._writer.flush()
+        if self._transaction:
+            held, self._held = self._held, []
+            self._table._scope.write_atomically(self._table._opened, held)
+        else:
+            self._hand_over()
+            self._writer.flush()
         self._unsent = 0
 
     def __enter__(self) -> Self:

@@ -122,6 +122,8 @@ HeldAlone<Object> HoldAlone(Object object, std::stop_source stop = {}) {
 using DatabaseClass = nb::class_<Held<Database>>;
 // Defines the classes of results and batches, and Database.execute.
 void DefineResults(nb::module_& module, DatabaseClass& database);
+// Defines the methods of Database that begin and end transactions.
+void DefineTransactions(DatabaseClass& database);
 // Defines the class of lookups, and Database.prepare.
 void DefineLookups(nb::module_& module, DatabaseClass& database);
 

@@ -43,6 +43,7 @@ NB_MODULE(_native, module) {
   python::DefineParameters(module);
   python::DatabaseClass database = python::Held<Database>::Define(module, "Database");
   python::DefineResults(module, database);
+  python::DefineTransactions(database);
   python::DefineLookups(module, database);
   python::DefineTables(module, database);
   python::DefineStores(module, database);

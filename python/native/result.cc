@@ -73,6 +73,7 @@ struct Outcome {
   std::optional<int64_t> rows_changed;
   bool has_rows;
   std::shared_ptr<const QuerySummary> summary;
+  std::optional<Held<Database>> begun = {};  // The transaction, if the statement was BEGIN.
 };
 
 // Unless `peeked_rows` is 0, it reads so many rows ahead, which spares a short result a second
@@ -92,6 +93,8 @@ Outcome Execute(const Held<Database>& held, const std::string& current_namespace
                     result.changed_rows,
                     result.rows || result.lines || result.cells,
                     result.summary ? result.summary : std::make_shared<QuerySummary>()};
+    if (session.transaction() && session.transaction() != database)
+      outcome.begun.emplace(session.transaction());
     Batches batches(columnar::Reader(database, std::move(result), {.binary = binary}));
     if (peeked_rows != 0 && outcome.has_rows) batches.Peek(peeked_rows);
     outcome.batches = HoldAlone(std::move(batches), stop);
@@ -210,6 +213,8 @@ void DefineResults(nb::module_& module, DatabaseClass& database) {
       .def_prop_ro("warning", [](const Outcome& self) { return BytesOf(self.warning); })
       .def_ro("cells_written", &Outcome::cells_written)
       .def_ro("rows_changed", &Outcome::rows_changed)
+      .def("take_transaction",
+           [](Outcome& self) { return std::exchange(self.begun, std::nullopt); })
       .def_ro("has_rows", &Outcome::has_rows)
       .def_prop_ro("next_page", [](const Outcome& self) { return self.summary->next_page; })
       .def_prop_ro("previous_page",

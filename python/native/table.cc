@@ -6,6 +6,7 @@
 
 #include <algorithm>
 #include <charconv>
+#include <chrono>
 
 #include "calls.h"
 #include "colonnade/cell_batch.h"
@@ -180,6 +181,35 @@ nb::list Splits(const Held<Table>& held) {
   return splits;
 }
 
+nb::list TuplesOf(const std::vector<Cell>& cells) {
+  nb::list tuples;
+  for (const Cell& cell : cells) tuples.append(TupleOf(cell.view()));
+  return tuples;
+}
+
+// Returns the changes, each as `_Change` in _native.pyi, and the token that follows them.
+nb::tuple ReadChanges(const Held<Table>& held, const std::string& after,
+                      std::optional<int64_t> wait_ms) {
+  const std::stop_source stop;
+  ChangeOptions options{.after = after, .wait = std::nullopt, .stop = stop.get_token()};
+  if (wait_ms) options.wait = std::chrono::milliseconds(*wait_ms);
+  const ChangePage page =
+      Interruptibly(stop, [&, table = held.get()] { return table->ReadChanges(options); });
+  nb::list changes;
+  for (const Change& change : page.changes) {
+    nb::list kinds;
+    for (const Cell& mutation : change.mutations) kinds.append(static_cast<int>(mutation.kind));
+    const auto values = [&change](const std::vector<Cell>& cells) -> nb::object {
+      if (change.kind == Change::Kind::kRow && change.has_values) return TuplesOf(cells);
+      return nb::none();
+    };
+    changes.append(nb::make_tuple(BytesOf(change.row), values(change.before), values(change.after),
+                                  TuplesOf(change.mutations), kinds, change.time,
+                                  change.transaction, change.token));
+  }
+  return nb::make_tuple(changes, page.token);
+}
+
 void Compact(const Held<Table>& held, bool is_major) {
   const std::stop_source stop;
   Interruptibly(stop, [&, table = held.get()] {
@@ -273,6 +303,15 @@ void DefineTables(nb::module_& module, DatabaseClass& database) {
       .def("primary_key", PrimaryKey)
       .def("families", Families)
       .def("highest_row_numbers", HighestRowNumbers)
+      .def("path",
+           [](const Held<Table>& held) {
+             return Unlocked([table = held.get()] { return table->Path(); });
+           })
+      .def("read_changes", ReadChanges, "after"_a, "wait_ms"_a.none())
+      .def("change_token",
+           [](const Held<Table>& held) {
+             return Unlocked([table = held.get()] { return table->ChangeToken(); });
+           })
       .def("splits", Splits)
       .def("compact", Compact)
       .def("write",

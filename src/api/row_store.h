@@ -272,8 +272,8 @@ class RowStore {
   // Deletes every row at once.
   virtual void Truncate(const std::stop_token& stop) = 0;
 
-  // Returns a loader, or null unless the table is typed and empty, and each of its columns keeps
-  // one version for ever. Changes of its schema wait until the loader is gone.
+  // Returns a loader, or null unless the table is typed and empty, has no change stream, and each
+  // of its columns keeps one version for ever. Changes of its schema wait until the loader is gone.
   virtual std::unique_ptr<RowLoader> NewLoader() { return nullptr; }
   // Returns a lookup, or null if this store never has any.
   virtual std::unique_ptr<RowLookup> Prepare(const LookupRead& /*read*/) { return nullptr; }

@@ -17,7 +17,8 @@ add_executable(colonnade_program
   shell/progress_display.cc
   shell/script_reader.cc
   shell/shell.cc
-  shell_command.cc)
+  shell_command.cc
+  watch_command.cc)
 set_target_properties(colonnade_program PROPERTIES OUTPUT_NAME colonnade)
 if(COLONNADE_SANITIZE)  # Suppressions can name only a shared library.
   target_link_libraries(colonnade_program PRIVATE colonnade_internals)

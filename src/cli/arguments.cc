@@ -240,6 +240,20 @@ CLI::App& AddExport(CLI::App& program, ExportCommand& exporter) {
   return command;
 }
 
+CLI::App& AddWatch(CLI::App& program, WatchCommand& watch) {
+  CLI::App& command = *program.add_subcommand("watch", "Print a table's changes as JSON Lines");
+  AddLocation(command, watch.location);
+  command.add_option("TABLE", watch.table, "It needs a CHANGE_STREAM")->required();
+  command.add_option("--after", watch.after, "Start after this [at the oldest that is kept]")
+      ->type_name("TOKEN");
+  command.add_option("--token-file", watch.token_file, "Keep the place here, and go on from it")
+      ->type_name("FILE");
+  command.add_option("--wait", watch.wait_seconds, "End once nothing has come for so long [never]")
+      ->check(CLI::Range(0.0, 1e9).description(""))
+      ->type_name("SECONDS");
+  return command;
+}
+
 CLI::App& AddBackup(CLI::App& program, BackupCommand& backup) {
   CLI::App& command = *program.add_subcommand("backup", "Add a backup to a directory of them");
   AddLocation(command, backup.location);
@@ -371,6 +385,7 @@ struct Commands {
   ServeCommand serve;
   ImportCommand import;
   ExportCommand exporter;
+  WatchCommand watch;
   Location objects_location;
   ObjectsCommand objects;
   CopyCommand copy;
@@ -396,6 +411,7 @@ std::function<int()> ParseArguments(std::vector<std::string> arguments) {
   add(AddServe, all->serve);
   add(AddImport, all->import);
   add(AddExport, all->exporter);
+  add(AddWatch, all->watch);
   AddObjects(program, all->objects_location, all->objects).callback([&] {
     chosen = [all] { return all->objects.Run(all->objects_location.Open()); };
   });

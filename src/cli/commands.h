@@ -63,6 +63,16 @@ struct ExportCommand {
   int Run() const;
 };
 
+struct WatchCommand {
+  Location location = {};
+  std::string table = {};
+  std::string after = {};
+  std::string token_file = {};
+  std::optional<double> wait_seconds = {};
+
+  int Run() const;
+};
+
 struct CopyCommand {
   std::string from = {};
   std::string to = {};

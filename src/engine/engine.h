@@ -2,6 +2,7 @@
 
 #include <absl/functional/function_ref.h>
 
+#include <chrono>
 #include <cstddef>
 #include <cstdint>
 #include <memory>
@@ -39,7 +40,7 @@ class SpaceWriter {
 
 // What the body of Engine::Transact() works with. Its reads see every earlier commit of its rows,
 // and none of its own writes. Of several writes of one key the last counts.
-class Transaction : public SpaceReader, public SpaceWriter {
+class EngineTransaction : public SpaceReader, public SpaceWriter {
  public:
   // Stages the removal of a key, which need not exist.
   virtual void Erase(const Space& space, std::string_view key) = 0;
@@ -48,6 +49,11 @@ class Transaction : public SpaceReader, public SpaceWriter {
   // Returns the size of the writes that are staged so far.
   virtual size_t staged_bytes() const = 0;
 
+  // Makes the calls below refer to the rows of the claim at that place. At first that is 0.
+  virtual void SelectClaim(size_t place) = 0;
+
+  // Returns a number above all that committed transactions have drawn for any of the rows.
+  virtual int64_t DrawSequenceNumber() = 0;
   // Returns the first of `count` consecutive timestamps. They are not below the clock, and are
   // above all that were drawn before for any of the rows, unless clock_is_behind() then says so.
   virtual Timestamp DrawTimestamps(size_t count) = 0;
@@ -98,6 +104,8 @@ struct EngineLimits {
   size_t cell_bytes = SIZE_MAX;
   // The most rows that a change may have if it cannot be split between transactions.
   size_t atomic_rows = SIZE_MAX;
+  // How long a user's transaction may keep its snapshot.
+  std::chrono::minutes transaction_age{10};
 };
 
 // What an engine holds at one moment, and how it is doing.
@@ -142,9 +150,16 @@ class Engine {
 
   // Runs `body` while no other transaction has any of the rows, then commits its writes
   // atomically across spaces. If `body` throws, nothing is written. An engine may run it again
-  // after a conflict, so it must start afresh each time.
-  virtual void Transact(const RowClaim& claim, Durability durability,
-                        absl::FunctionRef<void(Transaction&)> body) = 0;
+  // after a conflict, so it must start afresh each time. REQUIRES: the claims' tables ascend.
+  virtual void TransactAcross(std::span<const RowClaim> claims, Durability durability,
+                              absl::FunctionRef<void(EngineTransaction&)> body) = 0;
+  // Does so for the rows of one table.
+  void Transact(const RowClaim& claim, Durability durability,
+                absl::FunctionRef<void(EngineTransaction&)> body) {
+    TransactAcross({&claim, 1}, durability, body);
+  }
+  // Returns about the timestamp that a transaction would draw now, without a round trip.
+  virtual Timestamp EstimateTimestamp() = 0;
   // Makes the deferred commits durable.
   virtual void Sync() = 0;
 
@@ -163,6 +178,8 @@ class Engine {
   virtual std::vector<Shard> Shards(const Space& space) = 0;
   // Returns where this process may keep files that need not outlast it.
   virtual std::string scratch_directory() const = 0;
+  // Returns what tells the data from the same data as it was before a restore.
+  virtual std::string incarnation() const { return {}; }
   // Returns the limits of a transaction, which never change.
   virtual EngineLimits limits() const = 0;
   // Measures what the engine holds now.

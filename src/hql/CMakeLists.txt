@@ -19,6 +19,7 @@ colonnade_layer(hql
     run/schema_text.cc
     run/select_statement.cc
     run/table_statements.cc
+    run/transaction_statements.cc
     run/write_statements.cc
     session.cc
   PUBLIC colonnade_api

@@ -85,8 +85,13 @@ struct RenameFamily {
   std::string name = {};
   std::string new_name = {};
 };
-using SchemaChange =
-    std::variant<AddDefinitions, ModifyDefinitions, DropFamily, DropTermIndex, RenameFamily>;
+struct SetChangeStream {
+  int32_t seconds = 0;  // With 0 it is off.
+};
+
+using SchemaChange = std::variant<AddDefinitions, ModifyDefinitions, DropFamily, DropTermIndex,
+                                  RenameFamily, SetChangeStream>;
+
 struct AlterTable {
   std::string table = {};
   std::variant<std::vector<SchemaChange>, SchemaFile> change = {};
@@ -178,6 +183,12 @@ struct Select {
   std::optional<std::string> file = {};
 };
 
+// Transactions
+
+struct Begin {};
+struct Commit {};
+struct Rollback {};
+
 // Operating
 
 struct Help {
@@ -202,7 +213,7 @@ using Statement =
     std::variant<CreateNamespace, DropNamespace, Use, ShowListing, ExistsTable, CreateTable,
                  AlterTable, RenameTable, DropTable, DescribeTable, ShowCreateTable, CreateIndex,
                  DropIndex, ShowIndices, VerifyIndices, RebuildIndices, Compact, Mutate, LoadData,
-                 Select, Help, Status, SetReadOnly, ShowQueries, KillQuery, ShowServers, StopServer,
-                 DoNothing>;
+                 Select, Begin, Commit, Rollback, Help, Status, SetReadOnly, ShowQueries, KillQuery,
+                 ShowServers, StopServer, DoNothing>;
 
 }  // namespace colonnade::hql

@@ -71,6 +71,8 @@ constexpr std::pair<Code, std::string_view> kTexts[] = {
     {Code::kCommitUnknown, "COLONNADE outcome of commit unknown"},
     {Code::kConstraintViolation, "COLONNADE constraint violated"},
     {Code::kTypeMismatch, "COLONNADE type mismatch"},
+    {Code::kConflict, "COLONNADE conflict"},
+    {Code::kTokenExpired, "COLONNADE token expired"},
     {Code::kQueryNotFound, "COLONNADE query does not exist"},
 };
 

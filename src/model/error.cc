@@ -68,6 +68,8 @@ constexpr CodeInfo kCodes[] = {
     {Code::kCommitUnknown, Category::kUnknown, "outcome of commit unknown"},
     {Code::kConstraintViolation, Category::kFailedPrecondition, "constraint violated"},
     {Code::kTypeMismatch, Category::kInvalidArgument, "type mismatch"},
+    {Code::kConflict, Category::kAborted, "conflict"},
+    {Code::kTokenExpired, Category::kFailedPrecondition, "token expired"},
 };
 
 constexpr std::pair<Category, std::string_view> kCategoryNames[] = {

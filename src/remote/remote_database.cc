@@ -1,6 +1,8 @@
 #include "remote/remote_database.h"
 
+#include <atomic>
 #include "ColonnadeService.h"
+#include "api/forwarding_transaction.h"
 #include "api/sql_server.h"
 #include "colonnade/stages/rows.h"
 #include "colonnade/stages/transforming.h"
@@ -19,6 +21,13 @@ auto WithNamespace(std::string_view path) {
 
 auto WithPath(std::string_view path) {
   return [path](auto& in) { in.path = path; };
+}
+
+auto WithPathAndTransaction(std::string_view path, int64_t transaction) {
+  return [path, transaction](auto& in) {
+    in.path = path;
+    in.transaction = transaction;
+  };
 }
 
 Rows RowsOf(const std::vector<rpc::ResultColumn>& wire, BatchIteratorPtr<CellView> batches) {
@@ -43,11 +52,33 @@ hql::Result ResultOfQuery(rpc::SqlReply reply, std::shared_ptr<Connections> serv
   return result;
 }
 
+// The server's database, or that as one of its transactions sees it.
 class RemoteDatabase final : public Database, public SqlServer {
  public:
-  RemoteDatabase(std::string_view address, const TlsFiles& tls)
-      : server_(std::make_shared<Connections>(std::string(address), Connections::Peer::kColonnade,
-                                              tls)) {}
+  explicit RemoteDatabase(std::shared_ptr<Connections> server)
+      : server_(std::move(server)), queries_(RemoteQueries::New(server_)) {}
+  RemoteDatabase(const RemoteDatabase& whole, int64_t transaction)
+      : server_(whole.server_), queries_(whole.queries_), transaction_(transaction) {}
+
+  std::shared_ptr<Transaction> Begin() override;
+
+  // These three implement the calls of Transaction.
+  void Commit() {
+    if (has_ended_.exchange(true)) throw TransactionHasEnded();
+    try {
+      server_->Call(COLONNADE_METHOD(db_commit),
+                    [this](auto& in) { in.transaction = transaction_; });
+    } catch (const Error& error) {
+      if (error.code() != Code::kUnavailable && error.code() != Code::kProtocolError) throw;
+      throw Error(
+          Code::kCommitUnknown,
+          fmt::format("the transaction may or may not have been stored: {}", error.detail()));
+    }
+  }
+  void Rollback() {
+    const RemoteHandle closed(server_, has_ended_.exchange(true) ? 0 : transaction_);
+  }
+  bool has_ended() const { return has_ended_; }
 
   void CreateNamespace(std::string_view path) override {
     server_->Call(CLIENT_METHOD(namespace_create), WithNamespace(path));
@@ -72,15 +103,17 @@ class RemoteDatabase final : public Database, public SqlServer {
     return NewRemoteTable(server_, server_->Call(COLONNADE_METHOD(db_create_table), [&](auto& in) {
       in.path = path;
       in.schema = ToWire(schema);
+      in.transaction = transaction();
     }));
   }
 
   std::shared_ptr<Table> OpenTable(std::string_view path) override {
-    return NewRemoteTable(server_, server_->Call(COLONNADE_METHOD(db_open_table), WithPath(path)));
+    return NewRemoteTable(server_, server_->Call(COLONNADE_METHOD(db_open_table),
+                                                 WithPathAndTransaction(path, transaction())));
   }
 
   void DropTable(std::string_view path) override {
-    server_->Call(COLONNADE_METHOD(db_drop_table), WithPath(path));
+    server_->Call(COLONNADE_METHOD(db_drop_table), WithPathAndTransaction(path, transaction()));
   }
 
   void RenameTable(std::string_view path, std::string_view new_path) override {
@@ -94,7 +127,9 @@ class RemoteDatabase final : public Database, public SqlServer {
     return server_->Call(COLONNADE_METHOD(db_table_exists), WithPath(path));
   }
 
-  std::shared_ptr<const Snapshot> TakeSnapshot() override { return TakeRemoteSnapshot(server_); }
+  std::shared_ptr<const Snapshot> TakeSnapshot() override {
+    return TakeRemoteSnapshot(server_, transaction());
+  }
 
   void SetReadOnly(bool read_only) override {
     server_->Call(COLONNADE_METHOD(db_set_read_only), [&](auto& in) { in.read_only = read_only; });
@@ -139,7 +174,8 @@ class RemoteDatabase final : public Database, public SqlServer {
   SqlServer* sql_server() override { return this; }
 
   std::optional<hql::Result> Run(const SqlCall& call) override {
-    const auto fill = [&call](auto& in) {
+    const auto fill = [&](auto& in) {
+      in.transaction = transaction();
       in.current_namespace = call.current_namespace;
       in.statement = call.statement;
       for (const Literal& parameter : call.parameters) in.parameters.push_back(ToWire(parameter));
@@ -154,14 +190,41 @@ class RemoteDatabase final : public Database, public SqlServer {
   }
 
  private:
+  int64_t transaction() const {
+    if (has_ended_) throw TransactionHasEnded();
+    return transaction_;
+  }
+
   const std::shared_ptr<Connections> server_;
-  const std::shared_ptr<RemoteQueries> queries_ = RemoteQueries::New(server_);
+  const std::shared_ptr<RemoteQueries> queries_;
+  const int64_t transaction_ = 0;
+  std::atomic<bool> has_ended_ = false;
 };
+
+class RemoteTransaction final : public ForwardingTransaction {
+ public:
+  explicit RemoteTransaction(const std::shared_ptr<RemoteDatabase>& view)
+      : ForwardingTransaction(view), view_(*view) {}
+  ~RemoteTransaction() override { view_.Rollback(); }
+
+  void Commit() override { view_.Commit(); }
+  void Rollback() override { view_.Rollback(); }
+  bool has_ended() const override { return view_.has_ended(); }
+
+ private:
+  RemoteDatabase& view_;
+};
+
+std::shared_ptr<Transaction> RemoteDatabase::Begin() {
+  const int64_t transaction = server_->Call(COLONNADE_METHOD(db_begin), kNoArguments);
+  return std::make_shared<RemoteTransaction>(std::make_shared<RemoteDatabase>(*this, transaction));
+}
 
 }  // namespace
 
 std::shared_ptr<Database> OpenRemoteDatabase(std::string_view address, const TlsFiles& tls) {
-  return std::make_shared<RemoteDatabase>(address, tls);
+  return std::make_shared<RemoteDatabase>(
+      std::make_shared<Connections>(std::string(address), Connections::Peer::kColonnade, tls));
 }
 
 }  // namespace colonnade::thrift

@@ -1,6 +1,8 @@
 #include "remote/remote_table.h"
 
 #include <fmt/core.h>
+#include <algorithm>
+#include <chrono>
 
 #include "ColonnadeService.h"
 #include "colonnade/stages/transforming.h"
@@ -8,6 +10,7 @@
 #include "model/packed_fields.h"
 #include "remote/remote_index.h"
 #include "remote/remote_scan.h"
+#include "thrift/change_structs.h"
 #include "thrift/packed_cells.h"
 #include "thrift/pending_cells.h"
 #include "thrift/structs.h"
@@ -113,7 +116,7 @@ class RemoteTable final : public Table, public std::enable_shared_from_this<Remo
   }
 
   std::shared_ptr<const Snapshot> TakeSnapshot() override {
-    return TakeRemoteSnapshot(handle_.server());
+    return TakeRemoteSnapshot(handle_.server(), ref_.transaction);
   }
 
   void Write(std::span<const CellView> cells) override {
@@ -253,6 +256,32 @@ class RemoteTable final : public Table, public std::enable_shared_from_this<Remo
     return FromWire(Call(COLONNADE_METHOD(tbl_splits), kNoArguments));
   }
 
+  // The server waits only briefly, so this asks again until its own wait is over.
+  ChangePage ReadChanges(const ChangeOptions& options) override {
+    using std::chrono::milliseconds;
+    const auto start = std::chrono::steady_clock::now();
+    const auto time_left = [&] {
+      const auto waited =
+          std::chrono::floor<milliseconds>(std::chrono::steady_clock::now() - start);
+      return options.wait ? std::max(*options.wait - waited, milliseconds(0)) : milliseconds::max();
+    };
+    ChangePage page{.token = options.after};
+    const auto fill = [&](auto& in) {
+      in.after = page.token;
+      in.wait_ms = static_cast<int32_t>(std::min<int64_t>(time_left().count(), INT32_MAX));
+      in.with_schemas = options.with_schemas;
+    };
+    do {
+      page = FromWire(Call(COLONNADE_METHOD(tbl_read_changes), fill, options.stop));
+    } while (page.changes.empty() && time_left().count() > 0);
+    return page;
+  }
+
+  std::string ChangeToken(const ReadOptions& options) override {
+    return Call(COLONNADE_METHOD(tbl_change_token),
+                [&](auto& in) { in.snapshot = SnapshotOf(options); });
+  }
+
   rpc::RowQuery WireQuery(const RowQuery& query) const {
     rpc::RowQuery wire = ToWire(query);
     if (!query.join) return wire;
@@ -279,9 +308,11 @@ class RemoteTable final : public Table, public std::enable_shared_from_this<Remo
 
 }  // namespace
 
-std::shared_ptr<const Snapshot> TakeRemoteSnapshot(const std::shared_ptr<Connections>& server) {
+std::shared_ptr<const Snapshot> TakeRemoteSnapshot(const std::shared_ptr<Connections>& server,
+                                                   int64_t transaction) {
+  const auto fill = [transaction](auto& in) { in.transaction = transaction; };
   return std::make_shared<RemoteSnapshot>(
-      RemoteHandle(server, server->Call(COLONNADE_METHOD(db_take_snapshot), kNoArguments)));
+      RemoteHandle(server, server->Call(COLONNADE_METHOD(db_take_snapshot), fill)));
 }
 
 std::shared_ptr<Table> NewRemoteTable(std::shared_ptr<Connections> server, rpc::TableRef ref) {

@@ -1,11 +1,27 @@
 #include <algorithm>
 
+#include "api/forwarding_transaction.h"
 #include "model/path.h"
 #include "objects/registry.h"
 #include "server/guards.h"
 
 namespace colonnade::server {
 namespace {
+
+class GuardedTransaction final : public ForwardingTransaction {
+ public:
+  GuardedTransaction(std::shared_ptr<Transaction> transaction, std::shared_ptr<const Rights> rights)
+      : ForwardingTransaction(Guard(transaction, std::move(rights))),
+        transaction_(std::move(transaction)) {}
+
+  // Each of its reads and writes has needed its own grant.
+  void Commit() override { transaction_->Commit(); }
+  void Rollback() override { transaction_->Rollback(); }
+  bool has_ended() const override { return transaction_->has_ended(); }
+
+ private:
+  const std::shared_ptr<Transaction> transaction_;
+};
 
 class GuardedDatabase final : public Database {
  public:
@@ -46,6 +62,10 @@ class GuardedDatabase final : public Database {
 
   // A snapshot needs no grant, since it shows nothing without a table.
   std::shared_ptr<const Snapshot> TakeSnapshot() override { return database_->TakeSnapshot(); }
+
+  std::shared_ptr<Transaction> Begin() override {
+    return std::make_shared<GuardedTransaction>(database_->Begin(), rights_);
+  }
 
   void SetReadOnly(bool read_only) override { With(Level::kAdmin, "/").SetReadOnly(read_only); }
   BackupInfo Backup(const std::string& directory, const BackupOptions& options) override {

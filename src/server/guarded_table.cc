@@ -131,6 +131,12 @@ class GuardedTable final : public Table {
                            const ReadOptions& options) override {
     return With(kRead).OpenIndex(name, where, options);
   }
+  ChangePage ReadChanges(const ChangeOptions& options) override {
+    return With(kRead).ReadChanges(options);
+  }
+  std::string ChangeToken(const ReadOptions& options) override {
+    return With(kRead).ChangeToken(options);
+  }
   IndexReport VerifyIndexes(std::stop_token stop) override {
     return With(kRead).VerifyIndexes(stop);
   }

@@ -2,6 +2,7 @@ colonnade_layer(table
   SOURCES
     activity.cc
     catalog/catalog.cc
+    catalog/catalog_commits.cc
     catalog/catalog_store.cc
     catalog/catalog_sync.cc
     catalog/fair_shared_mutex.cc
@@ -19,6 +20,9 @@ colonnade_layer(table
     cells/row_contents.cc
     cells/scanned_rows.cc
     cells/tombstone.cc
+    changes/change_codec.cc
+    changes/change_reader.cc
+    changes/change_writer.cc
     local_database.cc
     local_snapshot.cc
     local_table.cc
@@ -72,10 +76,16 @@ colonnade_layer(table
     rows/row_lookup.cc
     rows/row_order.cc
     rows/row_walk.cc
+    transactions/local_transaction.cc
+    transactions/open_transaction.cc
+    transactions/overlay.cc
+    transactions/read_set.cc
+    transactions/transaction_writer.cc
     typed/typed_cells.cc
     typed/typed_table.cc
     write/claims.cc
     write/commit.cc
+    write/commit_driver.cc
     write/constraints.cc
     write/index_update.cc
     write/later_revisions.cc

@@ -4,6 +4,7 @@
 #include <cassert>
 #include <memory>
 #include <mutex>
+#include <random>
 #include <utility>
 
 #include "colonnade/internal/process_owner.h"
@@ -42,6 +43,9 @@ struct Core {
   Catalog catalog;
   // The bytes that all Writers have gathered and not yet committed.
   std::atomic<size_t> buffered_bytes = 0;
+  // For Change::transaction. It starts at random, so that no two processes share a number.
+  std::atomic<uint64_t> next_commit_id =
+      uint64_t{std::random_device()()} << 31 ^ std::random_device()();
 };
 
 }  // namespace colonnade

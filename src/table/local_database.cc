@@ -8,6 +8,7 @@
 #include "table/maintenance/clock_setback.h"
 #include "table/maintenance/maintenance_thread.h"
 #include "table/maintenance/repair.h"
+#include "table/transactions/local_transaction.h"
 
 namespace colonnade {
 namespace {
@@ -77,6 +78,12 @@ class LocalDatabase final : public Database {
     core_->owner.Check();
     FollowClock(core_);
     return std::make_shared<LocalSnapshot>(core_);
+  }
+
+  std::shared_ptr<Transaction> Begin() override {
+    core_->owner.Check();
+    FollowClock(core_);
+    return BeginLocalTransaction(core_, std::make_shared<LocalDatabase>(*this));
   }
 
   void SetReadOnly(bool read_only) override { catalog().SetReadOnly(read_only); }

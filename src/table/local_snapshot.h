@@ -26,6 +26,14 @@ class LocalSnapshot final : public Snapshot {
         reader_(new UnpackingReader(core_->engine->TakeSnapshot())),
         now_(time ? *time : core_->expiry.Now()) {}
 
+  // Shows what `reader` does, whose snapshot was taken after the layout `last_layout` was made.
+  LocalSnapshot(std::shared_ptr<Core> core, uint64_t last_layout,
+                std::unique_ptr<SpaceReader> reader, Timestamp time)
+      : core_(std::move(core)),
+        last_layout_(last_layout),
+        reader_(new UnpackingReader(std::move(reader))),
+        now_(time) {}
+
   // Returns the table as of `snapshot` or, given none, as it is now. Throws kTableNotFound, or
   // kBadSnapshot for a snapshot of another database.
   static TableViewPtr View(const std::shared_ptr<Core>& core, const TableState& table,

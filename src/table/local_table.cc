@@ -4,6 +4,7 @@
 #include "model/query_rules.h"
 #include "model/text.h"
 #include "query/row_query.h"
+#include "table/changes/change_reader.h"
 #include "table/maintenance/alter.h"
 #include "table/maintenance/clock_setback.h"
 #include "table/maintenance/sweep.h"
@@ -13,6 +14,8 @@
 #include "table/read/scan.h"
 #include "table/rows/access.h"
 #include "table/rows/local_row_store.h"
+#include "table/transactions/open_transaction.h"
+#include "table/transactions/transaction_writer.h"
 #include "table/typed/typed_table.h"
 #include "table/write/commit.h"
 #include "table/write/local_writer.h"
@@ -22,8 +25,9 @@ namespace {
 
 class LocalTable final : public Table {
  public:
-  LocalTable(std::shared_ptr<Core> core, std::shared_ptr<TableState> state)
-      : core_(std::move(core)), state_(std::move(state)) {}
+  LocalTable(std::shared_ptr<Core> core, std::shared_ptr<TableState> state,
+             std::shared_ptr<OpenTransaction> transaction)
+      : core_(std::move(core)), state_(std::move(state)), transaction_(std::move(transaction)) {}
 
   std::string Id() const override { return core()->catalog.PathId(*state_); }
   std::string Path() const override {
@@ -33,21 +37,25 @@ class LocalTable final : public Table {
   Schema GetSchema() const override { return CurrentLayout()->record().schema; }
 
   std::shared_ptr<const Snapshot> TakeSnapshot() override {
+    if (transaction_) return transaction_->SnapshotOf(state_);
     return std::make_shared<LocalSnapshot>(CoreOnTime());
   }
 
   void Write(std::span<const CellView> cells) override {
+    if (transaction_) return transaction_->Write(state_, cells);
     const std::vector<Mutation> mutations = ToMutations(cells, *CurrentLayout(), core_->limits);
     Commit(mutations).Run(*CoreOnTime(), *state_, Durability::kDurable);
   }
 
   std::unique_ptr<Writer> NewWriter(const WriterOptions& options) override {
+    if (transaction_) return NewTransactionWriter(transaction_, state_, options);
     core()->catalog.Refresh();
     return NewLocalWriter(core_, state_, options);
   }
 
   bool CheckAndMutate(std::string_view row, const std::vector<Expectation>& expected,
                       const std::vector<CellView>& mutations) override {
+    if (transaction_) return transaction_->CheckAndMutate(state_, row, expected, mutations);
     core()->catalog.Refresh();
     FollowClock(core_);
     const Timestamp now = core_->expiry.Now();
@@ -71,8 +79,8 @@ class LocalTable final : public Table {
     thread_local std::shared_ptr<const Layout> layout;
     if (!layout || !state_->StillHas(*layout)) layout = state_->layout();
     const FamilyLayout* const family = layout->FindFamily(family_name);
-    if (latest != nullptr && !options.snapshot && !row.empty() && family != nullptr &&
-        family->timestamp_in_value) {
+    if (latest != nullptr && !options.snapshot && !transaction_ && !row.empty() &&
+        family != nullptr && family->timestamp_in_value) {
       ThrowIfStopped(options.stop);
       if (family->ttl_nanoseconds != 0) FollowClock(core_);
       thread_local std::string key;  // Kept for its capacity.
@@ -111,17 +119,24 @@ class LocalTable final : public Table {
     return query::ExplainRowQuery(InputOf(query, options), query);
   }
 
-  std::shared_ptr<RowStore> OpenRowStore() override { return NewLocalRowStore(core_, state_); }
+  std::shared_ptr<RowStore> OpenRowStore() override {
+    return NewLocalRowStore(core_, state_, SnapshotFor({}), transaction_);
+  }
 
   void Alter(const Schema& schema, std::stop_token stop) override {
     AlterTable(CoreOnTime(), *state_, schema, stop);
+    FollowOwnChange();
   }
 
   void CreateIndex(const IndexDefinition& index, std::stop_token stop) override {
     colonnade::CreateIndex(CoreOnTime(), *state_, index, stop);
+    FollowOwnChange();
   }
 
-  void DropIndex(std::string_view name) override { colonnade::DropIndex(core(), *state_, name); }
+  void DropIndex(std::string_view name) override {
+    colonnade::DropIndex(core(), *state_, name);
+    FollowOwnChange();
+  }
 
   std::vector<IndexDefinition> Indexes() const override {
     const std::shared_ptr<const Layout> layout = CurrentLayout();
@@ -133,16 +148,17 @@ class LocalTable final : public Table {
   IndexReaderPtr OpenIndex(std::string_view name, const Condition& where,
                            const ReadOptions& options) override {
     CheckCondition(where);
-    const auto snapshot = options.snapshot ? options.snapshot : TakeSnapshot();
+    const auto snapshot = options.snapshot ? SnapshotFor(options) : TakeSnapshot();
     return OpenDeclaredIndex({View({snapshot}), snapshot, options.stop}, name, where);
   }
 
   IndexReport VerifyIndexes(std::stop_token stop) override {
-    return colonnade::VerifyIndexes(*View({}), stop);
+    return colonnade::VerifyIndexes(*ViewForReading(core_, *state_, {}), stop);
   }
 
   void RebuildIndexes(IndexKinds kinds, std::stop_token stop) override {
     colonnade::RebuildIndexes(CoreOnTime(), *state_, kinds, stop);
+    FollowOwnChange();
   }
 
   void Compact(Compaction kind, std::stop_token stop) override {
@@ -159,6 +175,13 @@ class LocalTable final : public Table {
                         .host = is_local ? LocalHostName() : shard.host});
     }
     return splits;
+  }
+
+  ChangePage ReadChanges(const ChangeOptions& options) override {
+    return ReadChangePage(core(), *state_, options);
+  }
+  std::string ChangeToken(const ReadOptions& options) override {
+    return ChangeTokenOf(*core(), *View(options));
   }
 
  private:
@@ -182,7 +205,19 @@ class LocalTable final : public Table {
   }
 
   TableViewPtr View(const ReadOptions& options) const {
-    return ViewForReading(core_, *state_, options.snapshot);
+    return ViewForReading(core_, *state_, SnapshotFor(options));
+  }
+
+  // Returns the snapshot that a read has to use, or null if it takes its own. Every read within a
+  // transaction comes here, which is how that learns of the table.
+  std::shared_ptr<const Snapshot> SnapshotFor(const ReadOptions& options) const {
+    const std::shared_ptr<const Snapshot> own =
+        transaction_ ? transaction_->SnapshotOf(state_) : nullptr;
+    return options.snapshot ? options.snapshot : own;
+  }
+
+  void FollowOwnChange() const {
+    if (transaction_) transaction_->FollowCatalog();
   }
 
   // Every call comes here before it takes a lock, which a child of fork() might never get.
@@ -208,7 +243,8 @@ class LocalTable final : public Table {
       throw Error(Code::kInvalidArgument,
                   "the join of a RowQuery needs a table of families, of the same database");
     }
-    if (!options.snapshot) options.snapshot = TakeSnapshot();
+    options.snapshot = options.snapshot ? SnapshotFor(options) : TakeSnapshot();
+    if (joined != nullptr && transaction_) transaction_->SnapshotOf(joined->state_);
     return {NewLocalRowStore(core_, state_, options.snapshot),
             joined != nullptr ? NewLocalRowStore(core_, joined->state_, options.snapshot) : nullptr,
             std::move(options)};
@@ -216,13 +252,14 @@ class LocalTable final : public Table {
 
   const std::shared_ptr<Core> core_;
   const std::shared_ptr<TableState> state_;
+  const std::shared_ptr<OpenTransaction> transaction_;  // Null if each write commits by itself.
 };
 
 }  // namespace
 
-std::shared_ptr<Table> NewLocalTable(std::shared_ptr<Core> core,
-                                     std::shared_ptr<TableState> state) {
-  auto stored = std::make_shared<LocalTable>(core, state);
+std::shared_ptr<Table> NewLocalTable(std::shared_ptr<Core> core, std::shared_ptr<TableState> state,
+                                     std::shared_ptr<OpenTransaction> transaction) {
+  auto stored = std::make_shared<LocalTable>(core, state, std::move(transaction));
   if (!state->layout()->shape()) return stored;
   return NewTypedTable(std::move(core), std::move(state), std::move(stored));
 }

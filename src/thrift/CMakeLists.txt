@@ -22,6 +22,7 @@ set_source_files_properties(${generated} PROPERTIES COMPILE_OPTIONS -O0)
 
 colonnade_layer(thrift
   SOURCES
+    change_structs.cc
     channel.cc
     frames.cc
     packed_cells.cc

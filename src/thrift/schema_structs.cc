@@ -147,6 +147,7 @@ rpc::OrderedSchema ToWire(const Schema& schema) {
     column.field_encoding = static_cast<int8_t>(family.field.encoding);
   }
   wire.is_of_families = schema.is_of_families;
+  wire.change_stream_seconds = schema.change_stream_seconds;
   return wire;
 }
 
@@ -164,6 +165,7 @@ Schema FromWire(const rpc::OrderedSchema& wire) {
                                  static_cast<Encoding>(wire.typed_columns[at].field_encoding)};
   }
   schema.is_of_families = wire.is_of_families;
+  schema.change_stream_seconds = wire.change_stream_seconds;
   return schema;
 }
 

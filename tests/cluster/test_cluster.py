@@ -1,8 +1,10 @@
 """The program on the cluster that `./dev test cluster` has started."""
 
 import contextlib
+import functools
 import itertools
 import os
+import random
 import signal
 import subprocess
 import threading
@@ -17,8 +19,12 @@ from cluster import COMMON, PROGRAMS, REPLICA_SETS, Cluster, admin, free_ports, 
 from harness import COLONNADE, Server, failure, ht, run
 from thrift.transport.TTransport import TTransportException
 
+import colonnade
+
 CLUSTER = Cluster(Path(os.environ["COLONNADE_TEST_CLUSTER_DIR"]))
 ROUTERS = CLUSTER.ports["routers"]
+ACCOUNTS = "abcdwxyz"
+COMMIT_UNKNOWN = 1_000_014
 
 
 @pytest.fixture
@@ -195,7 +201,53 @@ class Writer(threading.Thread):
             outcome.append(row)
 
 
-def test_failures_lose_nothing_and_tear_no_row(database):
+class Teller(threading.Thread):
+    """Moves money between accounts, and records each transfer in the same transaction."""
+
+    def __init__(self, servers, side, name):
+        super().__init__()
+        self.servers, self.side, self.name = servers, side, name
+        self.acknowledged, self.unsure = [], []
+        self.goes_on = True
+
+    def run(self):
+        chance = random.Random(self.name)
+        for number in itertools.takewhile(lambda _: self.goes_on, itertools.count()):
+            transfer = [f"{self.name}-{number}", *chance.sample(ACCOUNTS, 2)]
+            try:
+                with colonnade.open(f"thrift://{self.servers[self.side].address}") as db:
+                    db.transact(functools.partial(self.move, transfer))
+                self.acknowledged.append(transfer[0])
+            except colonnade.Error as error:
+                if error.code == COMMIT_UNKNOWN:
+                    self.unsure.append(transfer[0])
+                threading.Event().wait(0.05)
+
+    @staticmethod
+    def move(transfer, tx):
+        tx.execute("UPDATE accounts SET balance = balance - 1 WHERE name = ?", [transfer[1]])
+        tx.execute("UPDATE accounts SET balance = balance + 1 WHERE name = ?", [transfer[2]])
+        tx.execute("INSERT INTO transfers VALUES (?, ?, ?)", transfer)
+
+
+def check_transfers(db, tellers):
+    transfers = list(db.execute("SELECT * FROM transfers"))
+    acknowledged = {name for teller in tellers for name in teller.acknowledged}
+    unsure = {name for teller in tellers for name in teller.unsure}
+    assert acknowledged <= {it["id"] for it in transfers} <= acknowledged | unsure
+    expected = {
+        name: sum((it["payee"] == name) - (it["payer"] == name) for it in transfers)
+        for name in ACCOUNTS
+    }
+    assert {it["name"]: it["balance"] for it in db.execute("SELECT * FROM accounts")} == expected
+    followed = {}
+    for change in db.table("accounts").changes():
+        assert change.before.get(b"balance") == followed.get(change.row)
+        followed[change.row] = change.after[b"balance"]
+    assert {name: int(balance) for name, balance in followed.items()} == expected
+
+
+def test_failures_lose_nothing_and_tear_no_row_or_transaction(database):
     admin(ROUTERS[0], {"enableSharding": database, "primaryShard": "a"})
     uris = [f"mongodb://127.0.0.1:{port}/{database}" for port in ROUTERS]
     servers = [Server(uri) for uri in uris]
@@ -203,14 +255,20 @@ def test_failures_lose_nothing_and_tear_no_row(database):
     client.hql("CREATE TABLE t (left, right, n COUNTER, INDEX left, ACCESS GROUP g (right))")
     client.hql("CREATE INDEX by_right ON t (right) ORDER BY n")
     writers = [Writer(servers, number % 2, f"w{number}") for number in range(4)]
+    db = colonnade.open(f"thrift://{servers[1].address}")
+    db.execute("CREATE TABLE accounts (name TEXT PRIMARY KEY, balance INTEGER) CHANGE_STREAM 1 DAY")
+    db.execute("CREATE TABLE transfers (id TEXT PRIMARY KEY, payer TEXT, payee TEXT)")
+    db.execute("INSERT INTO accounts VALUES " + ", ".join(f"('{it}', 0)" for it in ACCOUNTS))
+    tellers = [Teller(servers, number % 2, f"t{number}") for number in range(4)]
+    clients = writers + tellers
 
     def let_all_write():
-        goals = [len(writer.acknowledged) + 5 for writer in writers]
+        goals = [len(writer.acknowledged) + 5 for writer in clients]
         wait_until(
             "the writers",
             lambda: all(
                 len(writer.acknowledged) >= goal
-                for writer, goal in zip(writers, goals, strict=True)
+                for writer, goal in zip(clients, goals, strict=True)
             ),
         )
 
@@ -226,7 +284,7 @@ def test_failures_lose_nothing_and_tear_no_row(database):
         CLUSTER.up()
 
     try:
-        for writer in writers:
+        for writer in clients:
             writer.start()
         for disturb in (
             lambda: move_rows(database, "m"),
@@ -237,7 +295,7 @@ def test_failures_lose_nothing_and_tear_no_row(database):
             let_all_write()
             disturb()
         let_all_write()
-        for writer in writers:
+        for writer in clients:
             writer.goes_on = False
             writer.join()
 
@@ -252,8 +310,10 @@ def test_failures_lose_nothing_and_tear_no_row(database):
         assert all(cells == {"left": row, "right": row, "n": "1"} for row, cells in rows.items())
         assert total == len(rows)
         assert client.hql("VERIFY INDICES t") == ["ok"]
+        check_transfers(db, tellers)
     finally:
-        for writer in writers:
+        db.close()
+        for writer in clients:
             writer.goes_on = False
         for server in servers:
             server.stop()

@@ -35,7 +35,7 @@ class Engines : public testing::TestWithParam<std::string> {
                            : OpenMongoDbEngine(uri_, options);
   }
 
-  void Transact(absl::FunctionRef<void(Transaction&)> body) {
+  void Transact(absl::FunctionRef<void(EngineTransaction&)> body) {
     const std::string_view row = "r";
     engine_->Transact({1, kSecond, {&row, 1}}, Durability::kDurable, body);
   }
@@ -68,7 +68,7 @@ TEST_P(Engines, KeepAnyKeysInOrderThroughRangesAndSeeks) {
       std::tie(key, value) = std::pair(any_key(), bytes());
       value.size() == 1 ? void(model.erase(key)) : void(model[key] = value + value);
     }
-    Transact([&](Transaction& txn) {
+    Transact([&](EngineTransaction& txn) {
       txn.EraseRange(kFirst, erased);
       for (const auto& [key, value] : writes) {
         value.size() == 1 ? txn.Erase(kFirst, key) : txn.Put(kFirst, key, value, value);
@@ -112,16 +112,16 @@ TEST_P(Engines, KeepAnyKeysInOrderThroughRangesAndSeeks) {
 
 TEST_P(Engines, CommitAtomicallyAndLeaveSnapshotsAlone) {
   const std::string key = EncodePart("r");
-  const auto put = [&](Transaction& txn, const char* value) {
+  const auto put = [&](EngineTransaction& txn, const char* value) {
     for (const Space& space : {kFirst, kSecond}) txn.Put(space, key, value);
   };
-  Transact([&](Transaction& txn) { put(txn, "1"); });
+  Transact([&](EngineTransaction& txn) { put(txn, "1"); });
   const std::unique_ptr<SpaceReader> earlier = engine_->TakeSnapshot();
-  Transact([&](Transaction& txn) {
+  Transact([&](EngineTransaction& txn) {
     put(txn, "2");
     EXPECT_EQ(txn.Get(kFirst, key), "1");
   });
-  EXPECT_ERROR(Code::kBadKey, Transact([&](Transaction& txn) {
+  EXPECT_ERROR(Code::kBadKey, Transact([&](EngineTransaction& txn) {
                  put(txn, "3");
                  throw Error(Code::kBadKey, "on second thoughts");
                }));
@@ -135,7 +135,7 @@ TEST_P(Engines, ShowASnapshotNothingMoreOfALargeCommitUnderWay) {
   constexpr int kRounds = 100;
   Open({.bulk_commit_bytes = 1});
   const auto put = [&](const std::string& key) {
-    Transact([&](Transaction& txn) { txn.Put(kFirst, key, "v"); });
+    Transact([&](EngineTransaction& txn) { txn.Put(kFirst, key, "v"); });
   };
   for (int round = 0; round < kRounds; ++round) {
     const std::string key = EncodePart(std::to_string(kRounds + round));
@@ -156,7 +156,9 @@ TEST_P(Engines, ReadLargeValuesAmongSmallOnes) {
   const std::vector<std::string> values = {"a", std::string(9 << 20, 'b'),
                                            std::string(9 << 20, 'c'), "d"};
   for (const std::string& value : values) {
-    Transact([&](Transaction& txn) { txn.Put(kFirst, EncodePart(value.substr(0, 1)), "", value); });
+    Transact([&](EngineTransaction& txn) {
+      txn.Put(kFirst, EncodePart(value.substr(0, 1)), "", value);
+    });
   }
   const std::unique_ptr<SpaceReader> reader = engine_->TakeSnapshot();
   std::vector<std::string> read;
@@ -168,7 +170,7 @@ TEST_P(Engines, ReadLargeValuesAmongSmallOnes) {
 
 TEST_P(Engines, IsolateARowAndNeverDrawATimestampTwice) {
   const std::string key = EncodePart("r");
-  const auto append = [&](Transaction& txn) {
+  const auto append = [&](EngineTransaction& txn) {
     const std::string before = txn.Get(kFirst, key).value_or("");
     const Timestamp bound = txn.TimestampBound("r");
     const Timestamp drawn = txn.DrawTimestamps(2);
@@ -183,13 +185,13 @@ TEST_P(Engines, IsolateARowAndNeverDrawATimestampTwice) {
     });
   }
   threads.clear();
-  Transact([](Transaction& txn) {
+  Transact([](EngineTransaction& txn) {
     txn.NoteTimestamp("r", INT64_MAX / 2);
     txn.Put(kSecond, EncodePart("r"), "");
   });
   Open();
   Transact(append);
-  Transact([](Transaction& txn) { EXPECT_GE(txn.TimestampBound("r"), INT64_MAX / 2); });
+  Transact([](EngineTransaction& txn) { EXPECT_GE(txn.TimestampBound("r"), INT64_MAX / 2); });
   EXPECT_EQ(std::ranges::count(engine_->TakeSnapshot()->Get(kFirst, key).value(), ' '), 41);
 }
 

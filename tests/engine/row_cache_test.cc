@@ -35,7 +35,7 @@ class RowCache : public testing::Test {
  protected:
   RowCache() { engine_->CreateSpace(kSpace); }
 
-  void Transact(absl::FunctionRef<void(Transaction&)> body) {
+  void Transact(absl::FunctionRef<void(EngineTransaction&)> body) {
     const std::string_view row = "r";
     engine_->Transact({1, kSpace, {&row, 1}}, Durability::kDeferred, body);
   }
@@ -49,7 +49,7 @@ class RowCache : public testing::Test {
 
 TEST_F(RowCache, KeepsASmallRowFromItsSecondReadOn) {
   const std::string value(10'000, 'v');
-  Transact([&](Transaction& txn) {
+  Transact([&](EngineTransaction& txn) {
     txn.Put(kSpace, KeysOf(0).begin, value);
     txn.Put(kSpace, KeysOf(1).begin, value, value);
   });
@@ -73,14 +73,14 @@ TEST_F(RowCache, KeepsASmallRowFromItsSecondReadOn) {
 TEST_F(RowCache, UpdatesARowForAsLongAsItIsRead) {
   const std::string key = KeysOf(0).begin;
   const std::string value(10'000, 'v');
-  Transact([&](Transaction& txn) { txn.Put(kSpace, key + "b", value); });
+  Transact([&](EngineTransaction& txn) { txn.Put(kSpace, key + "b", value); });
   const int64_t without_row = engine_->Usage().memory_bytes;
   for (int read = 0; read < 2; ++read) Read(*engine_->TakeSnapshot(), 0);
 
   for (size_t round = 1; round <= 20; ++round) {
     const std::string tail(100 * round, 't');
     const int64_t before = engine_->Usage().memory_bytes;
-    Transact([&](Transaction& txn) {
+    Transact([&](EngineTransaction& txn) {
       txn.Put(kSpace, key + "c", "replaced");
       txn.Put(kSpace, key + "a", "erased");
       txn.Put(kSpace, key + "c", "head", tail);
@@ -91,7 +91,7 @@ TEST_F(RowCache, UpdatesARowForAsLongAsItIsRead) {
               (Entries{{key + "b", value}, {key + "c", "head" + tail}}));
   }
   for (int unread = 0; unread < 20; ++unread) {
-    Transact([&](Transaction& txn) { txn.Erase(kSpace, key + "c"); });
+    Transact([&](EngineTransaction& txn) { txn.Erase(kSpace, key + "c"); });
   }
   EXPECT_EQ(engine_->Usage().memory_bytes, without_row);
 }
@@ -116,19 +116,19 @@ TEST_F(RowCache, ShowsEachSnapshotItsOwnRowsWhateverChangesThem) {
     const std::string filler(kBulkBytes, 'f');
     switch (const uint64_t kind = random() % 12) {
       case 0:
-        Transact([&](Transaction& txn) { txn.EraseRange(kSpace, {}); });
+        Transact([&](EngineTransaction& txn) { txn.EraseRange(kSpace, {}); });
         model.clear();
         break;
       case 1:
-        Transact([&](Transaction& txn) { txn.EraseRange(kSpace, {key, ""}); });
+        Transact([&](EngineTransaction& txn) { txn.EraseRange(kSpace, {key, ""}); });
         model.erase(model.lower_bound(key), model.end());
         break;
       case 2:
-        Transact([&](Transaction& txn) { txn.Erase(kSpace, key); });
+        Transact([&](EngineTransaction& txn) { txn.Erase(kSpace, key); });
         model.erase(key);
         break;
       default:
-        Transact([&](Transaction& txn) {
+        Transact([&](EngineTransaction& txn) {
           if (kind == 3) txn.Put(kSpace, KeysOf(kRows).begin, filler);
           for (int more = 0; kind == 4 && more < 2000; ++more) txn.Erase(kSpace, key);
           for (uint64_t others = random() % 4; others > 0; --others) {
@@ -166,7 +166,7 @@ TEST(RowCacheAndBlocks, ShareTheBudgetOfTheCache) {
   const auto engine = OpenRocksDbEngine(directory.path(),
                                         {.memory_bytes = budget.total, .clock = [] { return 0; }});
   engine->CreateSpace(kSpace);
-  engine->Transact({1, kSpace, {}}, Durability::kDeferred, [&](Transaction& txn) {
+  engine->Transact({1, kSpace, {}}, Durability::kDeferred, [&](EngineTransaction& txn) {
     for (size_t row = 0; row < kRows; ++row) txn.Put(kSpace, KeysOf(row).begin, "", value);
   });
   const std::unique_ptr<SpaceReader> reader = engine->TakeSnapshot();
@@ -186,8 +186,9 @@ TEST_F(RowCache, AgreesWithTheStoreWhileOthersWrite) {
       const std::string key = KeysOf(0).begin + std::to_string(thread);
       for (int count = 0; count < 3000; ++count) {
         const std::string_view claimed = key;
-        engine_->Transact({1, kSpace, {&claimed, 1}}, Durability::kDeferred,
-                          [&](Transaction& txn) { txn.Put(kSpace, key, std::to_string(count)); });
+        engine_->Transact(
+            {1, kSpace, {&claimed, 1}}, Durability::kDeferred,
+            [&](EngineTransaction& txn) { txn.Put(kSpace, key, std::to_string(count)); });
         EXPECT_EQ(Read(*engine_->TakeSnapshot(), 0)[key], std::to_string(count));
       }
       --writers;

@@ -19,11 +19,11 @@ class ConsumedQueue : public testing::TestWithParam<std::tuple<bool, bool>> {
 
   void Fill(int first_consumed) {
     engine_->CreateSpace(kSpace);
-    engine_->Transact({1, kSpace, {}}, Durability::kDeferred, [](Transaction& txn) {
+    engine_->Transact({1, kSpace, {}}, Durability::kDeferred, [](EngineTransaction& txn) {
       for (int item = 0; item <= kItems; ++item) txn.Put(kSpace, KeyOf(item), "item");
     });
     engine_->Flush(kSpace);
-    engine_->Transact({1, kSpace, {}}, Durability::kDeferred, [=](Transaction& txn) {
+    engine_->Transact({1, kSpace, {}}, Durability::kDeferred, [=](EngineTransaction& txn) {
       for (int item = first_consumed; item < kItems; ++item) txn.Erase(kSpace, KeyOf(item));
     });
   }

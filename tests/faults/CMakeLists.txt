@@ -11,5 +11,8 @@ target_link_libraries(crash_tester PRIVATE colonnade_test_faults)
 set_target_properties(faults_test crash_tester PROPERTIES ENABLE_EXPORTS ON)
 
 add_test(NAME crashes COMMAND crash_tester 40)
+add_test(NAME crashes_with_streams COMMAND crash_tester 20 --streams --pack-at-random)
+add_test(NAME crashes_always_packed COMMAND crash_tester 10 --pack-always)
+add_test(NAME crashes_never_packed COMMAND crash_tester 10 --pack-never)
 add_test(NAME crashes_without_syncs COMMAND crash_tester 40 --skip-log-syncs)
 set_tests_properties(crashes_without_syncs PROPERTIES PASS_REGULAR_EXPRESSION "LOST: |TORN: ")

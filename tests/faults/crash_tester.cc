@@ -1,8 +1,10 @@
-// Usage: crash_tester ROUNDS [--skip-log-syncs]
+// Usage: crash_tester ROUNDS [--skip-log-syncs] [--streams]
+// [--pack-always|--pack-never|--pack-at-random]
 //
 // In each round a child opens the database, checks it against what the last one had acknowledged,
 // and runs the workload until it is killed. Half of the kills are also power cuts, and some come
-// while the database is still recovering.
+// while the database is still recovering. With --streams, each database is at last rebuilt from
+// its change streams.
 
 #include <fmt/format.h>
 #include <sys/mman.h>
@@ -11,6 +13,7 @@
 
 #include <algorithm>
 #include <csignal>
+#include <set>
 #include <thread>
 
 #include "faults/disk.h"
@@ -33,14 +36,27 @@ enum class Start : uint8_t { kFork, kCheck, kSteps };
 struct Shared {
   Acknowledged acknowledged;
   std::atomic<bool> has_checked;
+  std::atomic<bool> is_last_round;
 };
 
-[[noreturn]] void RunChild(const std::string& directory, Shared& shared) try {
-  const std::shared_ptr<Database> database = Database::Open(directory, WorkloadOptions());
+struct Flags {
+  bool skips_log_syncs = false;
+  bool has_streams = false;
+  std::function<bool()> packing = {};
+};
+
+[[noreturn]] void RunChild(const std::string& directory, const Flags& flags, Shared& shared) try {
+  Options options = WorkloadOptions();
+  options.packing = flags.packing;
+  const std::shared_ptr<Database> database = Database::Open(directory, options);
   Acknowledged& acknowledged = shared.acknowledged;
-  if (acknowledged.certain() == Steps()) CreateWorkloadTables(*database);
+  if (acknowledged.certain() == Steps()) CreateWorkloadTables(*database, flags.has_streams);
   const Steps found = CheckWorkload(*database, acknowledged.certain(), acknowledged.possible());
   std::ranges::copy(found, acknowledged.begin());  // What has been read must stay, too.
+  if (flags.has_streams && shared.is_last_round) {
+    const TempDirectory copy;
+    CheckStreams(*database, *Database::Open(copy.path()));
+  }
   shared.has_checked = true;
   RunWorkload(*database, acknowledged, {});
   _exit(1);
@@ -53,11 +69,11 @@ struct Shared {
 }
 
 // Returns whether the child lived until it was killed.
-bool RunRound(const std::string& directory, Shared& shared, Start start,
+bool RunRound(const std::string& directory, const Flags& flags, Shared& shared, Start start,
               std::chrono::microseconds life) {
   shared.has_checked = false;
   const pid_t child = fork();
-  if (child == 0) RunChild(directory, shared);
+  if (child == 0) RunChild(directory, flags, shared);
   int status = 0;
   const auto lives_until = [&](const auto& condition) {
     for (; !condition(); std::this_thread::sleep_for(std::chrono::milliseconds(1))) {
@@ -78,8 +94,8 @@ bool RunRound(const std::string& directory, Shared& shared, Start start,
   return WIFSIGNALED(status) && WTERMSIG(status) == SIGKILL;
 }
 
-int Main(int rounds, bool skip_log_syncs) {
-  RecordSyncs(skip_log_syncs);
+int Main(int rounds, const Flags& flags) {
+  RecordSyncs(flags.skips_log_syncs);
   void* const memory =
       mmap(nullptr, sizeof(Shared), PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
   std::mt19937_64 random(TestSeed());
@@ -94,12 +110,13 @@ int Main(int rounds, bool skip_log_syncs) {
       Start start = random() % 5 == 0 ? Start::kFork : Start::kCheck;
       if ((round + 1) % kRoundsPerWaitForSteps == 0) start = Start::kSteps;
       const std::chrono::microseconds life(random() % (start == Start::kFork ? 40'000 : 200'000));
-      is_sound = RunRound(directory.path(), shared, start, life);
+      is_sound = RunRound(directory.path(), flags, shared, start, life);
       if (random() % 2 == 0) continue;
       CutPower(directory.path(), random);
       ++power_cuts;
     }
-    if (!is_sound || !RunRound(directory.path(), shared, Start::kCheck, {})) {
+    shared.is_last_round = true;
+    if (!is_sound || !RunRound(directory.path(), flags, shared, Start::kCheck, {})) {
       fmt::print(stderr, "That was in round {}, with the seed {}\n", round, TestSeed());
       return 1;
     }
@@ -114,10 +131,16 @@ int Main(int rounds, bool skip_log_syncs) {
 }  // namespace colonnade::test
 
 int main(int argc, char** argv) {
-  const bool skip_log_syncs = argc == 3 && argv[2] == std::string_view("--skip-log-syncs");
-  if (argc != 2 && !skip_log_syncs) {
-    fmt::print(stderr, "Usage: crash_tester ROUNDS [--skip-log-syncs]\n");
+  std::set<std::string_view> given(argv + std::min(argc, 2), argv + argc);
+  colonnade::test::Flags flags{given.erase("--skip-log-syncs") != 0, given.erase("--streams") != 0};
+  if (given.erase("--pack-always") != 0) flags.packing = [] { return true; };
+  if (given.erase("--pack-never") != 0) flags.packing = [] { return false; };
+  if (given.erase("--pack-at-random") != 0) flags.packing = colonnade::test::RandomChoices();
+  if (argc < 2 || !given.empty()) {
+    fmt::print(stderr,
+               "Usage: crash_tester ROUNDS [--skip-log-syncs] [--streams] "
+               "[--pack-always|--pack-never|--pack-at-random]\n");
     return 2;
   }
-  return colonnade::test::Main(std::stoi(argv[1]), skip_log_syncs);
+  return colonnade::test::Main(std::stoi(argv[1]), flags);
 }

@@ -301,7 +301,7 @@ TEST_F(Disk, AnIndexWhoseBuildingWasInterruptedIsFinishedAtTheNextStart) {
   for (const std::string& copy : copies) {
     // A build may leave the entry of a value that has been overwritten since its snapshot.
     OpenRocksDbEngine(copy, {.memory_bytes = kMinMemoryBytes, .clock = clock})
-        ->Transact({}, Durability::kDurable, [](Transaction& txn) {
+        ->Transact({}, Durability::kDurable, [](EngineTransaction& txn) {
           txn.Put({kFirstFreeSpaceId + 2}, EncodePart("=stale") + EncodePart("7"), {});
         });
     testing::internal::CaptureStderr();

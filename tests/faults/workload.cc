@@ -2,10 +2,13 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <map>
 #include <thread>
 
 #include "model/ignoring.h"
+#include "support/cells.h"
+#include "support/replay.h"
 
 namespace colonnade::test {
 namespace {
@@ -202,18 +205,80 @@ class SchemaChanges final : public Job {
   static int32_t BlockSizeAt(int64_t step) { return step / kCycle % 2 == 0 ? 4096 : 8192; }
 };
 
+// Each step moves money between two typed rows, and notes its number in another table, all in one
+// transaction.
+class Transfers final : public Job {
+ public:
+  explicit Transfers(std::string name) : name_(std::move(name)) {}
+
+  void Take(Database& database, int64_t step) const override {
+    database.Transact([&](const std::shared_ptr<Transaction>& transaction) {
+      const std::shared_ptr<Table> accounts = transaction->OpenTable("accounts");
+      for (const auto& [account, amount] : ChangesAt(step)) {
+        const std::string row = std::to_string(account);
+        accounts->Write(
+            {{row, "balance", "", std::to_string(BalanceIn(*accounts, account) + amount)}});
+      }
+      transaction->OpenTable("transfers")->Write({{name_, "near", "step", std::to_string(step)}});
+    });
+  }
+
+  // Each balance must be exact, so their total is still 0.
+  int64_t Find(Database& database) const override {
+    const std::shared_ptr<Table> transfers = database.OpenTable("transfers");
+    std::array<int64_t, kAccounts> expected = {};
+    for (const CellView& last : transfers->Scan()) {
+      for (int64_t step = std::stoll(std::string(last.value)); step > 0; --step) {
+        for (const auto& [account, amount] : ChangesAt(step)) expected.at(account) += amount;
+      }
+    }
+    const std::shared_ptr<Table> accounts = database.OpenTable("accounts");
+    for (int64_t account = 0; account < kAccounts; ++account) {
+      Require(BalanceIn(*accounts, account) == expected.at(account),
+              fmt::format("TORN: the balance of account {} is not that of the transfers", account));
+    }
+    return StepIn(*transfers, name_);
+  }
+
+ private:
+  static constexpr int64_t kAccounts = 11;
+
+  static std::array<std::pair<int64_t, int64_t>, 2> ChangesAt(int64_t step) {
+    return {{{step % kAccounts, -step}, {step * step % kAccounts, step}}};
+  }
+  static int64_t BalanceIn(Table& accounts, int64_t account) {
+    return std::stoll(accounts.Get(std::to_string(account), "balance").value_or("0"));
+  }
+
+  const std::string name_;
+};
+
 const Job& JobOf(size_t writer) {
   static const SmallRows first("a");
   static const SmallRows second("b");
   static const LargeFlushes flushes;
   static const LargeDeletes deletes;
   static const SchemaChanges changes;
-  static const std::array<const Job*, kWriters> jobs = {&first, &second, &flushes, &deletes,
-                                                        &changes};
+  static const Transfers teller("teller");
+  static const Transfers clerk("clerk");
+  static const std::array<const Job*, kWriters> jobs = {&first,   &second, &flushes, &deletes,
+                                                        &changes, &teller, &clerk};
   return *jobs.at(writer);
 }
 
-constexpr std::array kTables = {"rows", "bulk", "wide"};
+constexpr std::array kTables = {"rows", "bulk", "wide", "transfers", "accounts"};
+
+Schema SchemaOf(std::string_view table) {
+  if (table == "accounts") {
+    return {.families = {{.name = "id", .type = {TypeKind::kInteger}, .key_position = 1},
+                         {.name = "balance", .type = {TypeKind::kInteger}}}};
+  }
+  return {.families = {{"near", {.max_versions = 1}},
+                       {"far", {.max_versions = 2}, "away"},
+                       {"tag", {.max_versions = 1}, "", /*value_index=*/true},
+                       {"count", {.counter = true}}},
+          .groups = {{"away"}}};
+}
 
 }  // namespace
 
@@ -235,20 +300,20 @@ Options WorkloadOptions() {
           .sweep_interval = std::chrono::milliseconds(20)};
 }
 
-void CreateWorkloadTables(Database& database) {
-  const Schema schema = {.families = {{"near", {.max_versions = 1}},
-                                      {"far", {.max_versions = 2}, "away"},
-                                      {"tag", {.max_versions = 1}, "", /*value_index=*/true},
-                                      {"count", {.counter = true}}},
-                         .groups = {{"away"}}};
-  for (const char* name : kTables) {
+void CreateWorkloadTables(Database& database, bool with_streams) {
+  for (const std::string_view name : kTables) {
+    Schema schema = SchemaOf(name);
+    schema.change_stream_seconds = with_streams ? 24 * 60 * 60 : 0;
     if (!database.TableExists(name)) database.CreateTable(name, schema);
     const std::shared_ptr<Table> table = database.OpenTable(name);
     if (!table->Indexes().empty()) continue;
-    table->CreateIndex({"by_tag", {{{"tag"}}}, {{Term::Value("near", "step")}}});
+    table->CreateIndex(
+        name == "accounts"
+            ? IndexDefinition{"by_balance", {{{"balance"}}}}
+            : IndexDefinition{"by_tag", {{{"tag"}}}, {{Term::Value("near", "step")}}});
   }
   if (!database.NamespaceExists("steps")) database.CreateNamespace("steps");
-  if (database.List("steps").empty()) database.CreateTable("steps/0", schema);
+  if (database.List("steps").empty()) database.CreateTable("steps/0", SchemaOf("steps"));
 }
 
 void RunWorkload(Database& database, Acknowledged& acknowledged, const std::stop_token& stop) {
@@ -276,6 +341,24 @@ Steps CheckWorkload(Database& database, const Steps& least, const Steps& most) {
             fmt::format("INDEX: {} wrong entries in {}", report.fault_count, name));
   }
   return found;
+}
+
+void CheckStreams(Database& database, Database& empty) {
+  for (const char* name : kTables) {
+    const std::shared_ptr<Table> table = database.OpenTable(name);
+    const std::shared_ptr<Table> copy = empty.CreateTable(name, SchemaOf(name));
+    for (const Change& change : FollowChanges(table, {.with_schemas = true})) {
+      // A record that is missing shows here, even if its row has been overwritten since.
+      const auto was_there = [&copy](const Cell& cell) {
+        return copy->Get(cell.row, cell.family, cell.qualifier) == cell.value;
+      };
+      Require(std::ranges::all_of(change.before, was_there),
+              fmt::format("STREAM: {} has a gap in the row {}", name, change.row));
+      Replay(change, *copy);
+    }
+    Require(Show(Collect(copy->Scan())) == Show(Collect(table->Scan())),
+            fmt::format("STREAM: the copy of {} differs", name));
+  }
 }
 
 }  // namespace colonnade::test

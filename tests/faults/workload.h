@@ -11,9 +11,9 @@
 // number, so a database can be checked knowing only how far each writer had come.
 namespace colonnade::test {
 
-// Two of small rows with counters and indexes, one of large flushes, one of large deletes, and one
-// that changes schemas.
-inline constexpr size_t kWriters = 5;
+// Two of small rows with counters and indexes, one of large flushes, one of large deletes, one
+// that changes schemas, and two of transactions.
+inline constexpr size_t kWriters = 7;
 
 using Steps = std::array<int64_t, kWriters>;
 
@@ -27,7 +27,7 @@ struct Acknowledged : std::array<std::atomic<int64_t>, kWriters> {
 // With them, flushes of both kinds come often.
 Options WorkloadOptions();
 // May be repeated.
-void CreateWorkloadTables(Database& database);
+void CreateWorkloadTables(Database& database, bool with_streams = false);
 
 // Returns once it is stopped. Ends the process if a step fails.
 void RunWorkload(Database& database, Acknowledged& acknowledged, const std::stop_token& stop);
@@ -35,5 +35,9 @@ void RunWorkload(Database& database, Acknowledged& acknowledged, const std::stop
 // Returns the step that each writer's data is at. Throws std::runtime_error, starting with "LOST",
 // "TORN" or "INDEX", unless that is a whole step between the two bounds.
 Steps CheckWorkload(Database& database, const Steps& least, const Steps& most);
+
+// Rebuilds each table in `empty` from its change stream. Throws std::runtime_error, starting with
+// "STREAM", unless it then equals the original. REQUIRES: the tables were made with streams.
+void CheckStreams(Database& database, Database& empty);
 
 }  // namespace colonnade::test

@@ -1,6 +1,7 @@
 // version1/ holds a database and a backup of it, as the first release wrote them. Every later one
-// must read them, so neither they nor the answers here ever change. For a new format, add a folder:
-// COLONNADE_WRITE_FIXTURE=DIR has this test write one.
+// must read them, so neither they nor the answers here ever change. version2/ has the same, and
+// what format 2 adds. For a new format, add a folder: COLONNADE_WRITE_FIXTURE=DIR has this test
+// write one.
 
 #include <fmt/core.h>
 #include <gtest/gtest.h>
@@ -14,6 +15,7 @@
 #include "model/ordered_bytes.h"
 #include "support/cells.h"
 #include "support/errors.h"
+#include "support/printed.h"
 #include "support/temp_directory.h"
 #include "table/cells/pending_erases.h"
 
@@ -35,9 +37,10 @@ void WritePendingErase(const std::string& directory) {
       ->CreateTable("erasing", {.families = {{"f", {.max_versions = 1}}}})
       ->Write({{"gone", "f", "", "1"}, {"kept", "f", "", "2"}});
   const PendingErase erase{EncodePart("gone"), 200, 200};
-  OpenRocksDbEngine(directory, At(200))->Transact({}, Durability::kDurable, [&](Transaction& txn) {
-    txn.Put({kFirstFreeSpaceId}, erase.Key(), erase.Value());
-  });
+  OpenRocksDbEngine(directory, At(200))
+      ->Transact({}, Durability::kDurable, [&](EngineTransaction& txn) {
+        txn.Put({kFirstFreeSpaceId}, erase.Key(), erase.Value());
+      });
 }
 
 void WriteCells(const std::shared_ptr<Database>& db) {
@@ -97,11 +100,43 @@ void WriteObjects(const std::shared_ptr<Database>& db) {
                              "long", R"(, {"name": "added", "type": "int", "default": 9})"))});
 }
 
+// Packs, a cell that overrides one, types on families, and a change stream.
+void WriteTypedRows(const std::shared_ptr<Database>& db) {
+  for (const char* statement :
+       {"CREATE TABLE typed (s TEXT, i INTEGER, y BYTES, d DOUBLE, m DECIMAL(10, 2), b BOOLEAN, "
+        "day DATE, "
+        "at TIMESTAMP, z TIMESTAMPTZ, PRIMARY KEY (s, i), UNIQUE (m)) CHANGE_STREAM 7 DAYS",
+        "INSERT INTO typed VALUES ('a', -1, X'6869', 0.5, 12.3, TRUE, '2026-01-31', '2026-01-31 "
+        "12:00:00', "
+        "'2026-01-31 12:00:00+01:00'), ('b', 2, NULL, 7, NULL, FALSE, NULL, NULL, NULL)",
+        "COMPACT TYPE = MINOR TABLE typed", "UPDATE typed SET d = -8 WHERE s = 'b'",
+        "CREATE TABLE families (n, note) MAX_VERSIONS 1",
+        "ALTER TABLE families ALTER COLUMN n TYPE INTEGER",
+        "INSERT INTO families VALUES ('r', 'n', '7'), ('r', 'note', 'packed')",
+        "COMPACT TABLE families"}) {
+    Printed(db, statement);
+  }
+}
+
+void ExpectTypedRows(const std::string& directory) {
+  const std::shared_ptr<Database> db = Database::Open(directory, At(2 * kSecond));
+  EXPECT_EQ(Printed(db, "SELECT s, i, y = X'6869', d, m, b, day, at, z FROM typed WHERE m = 12.3"),
+            "a\t-1\ttrue\t0.5\t12.30\ttrue\t2026-01-31\t2026-01-31 12:00:00\t2026-01-31 "
+            "11:00:00+00:00\n");
+  EXPECT_EQ(Printed(db, "SELECT d = -8, b FROM typed WHERE s = 'b' AND i = 2"), "true\tfalse\n");
+  EXPECT_EQ(Printed(db, "VERIFY INDICES typed"), "ok\n");
+  EXPECT_EQ(Printed(db, "SELECT n + 1, note FROM families"), "8\tpacked\n");
+  const std::vector<Change> changes = db->OpenTable("typed")->ReadChanges({}).changes;
+  ASSERT_EQ(changes.size(), 3);
+  EXPECT_EQ(Show(changes[2].before) + " " + Show(changes[2].after), "b|2/d=7.0 b|2/d=-8.0");
+}
+
 void WriteFixture(const fs::path& fixture) {
   WritePendingErase(fixture / "data");
   const std::shared_ptr<Database> db = Database::Open(fixture / "data", At(kSecond));
   WriteCells(db);
   WriteObjects(db);
+  WriteTypedRows(db);
   db->SetReadOnly(true);
   db->Backup(fixture / "backups");
 }
@@ -159,15 +194,20 @@ CREATE SUFFIX INDEX ending ON t (one);
   EXPECT_EQ(table->Get("r", "one"), "new");
 }
 
-void ExpectBothForms(const fs::path& fixture) {
+void ExpectBothForms(const fs::path& fixture, int version) {
   const TempDirectory directory;
   fs::copy(fixture / "data", directory / "data", fs::copy_options::recursive);
   ExpectFixture(directory / "data");
   RestoreBackup(fixture / "backups", directory / "restored");
   ExpectFixture(directory / "restored");
+  if (version < 2) return;
+  ExpectTypedRows(directory / "data");
+  ExpectTypedRows(directory / "restored");
 }
 
-TEST(Fixture, OfVersion1OpensWhole) { ExpectBothForms(FIXTURES "/version1"); }
+TEST(Fixture, OfVersion1OpensWhole) { ExpectBothForms(FIXTURES "/version1", 1); }
+
+TEST(Fixture, OfVersion2OpensWhole) { ExpectBothForms(FIXTURES "/version2", 2); }
 
 // The first release deleted a row of 5,000 columns there, and wrote one of them again. The database
 // has the range tombstones in a table file, and the backup has them in its log.
@@ -195,7 +235,7 @@ TEST(Fixture, OfVersion1HasItsNumericIndexesBuiltAgain) {
   const TempDirectory directory;
   fs::copy(FIXTURES "/version1/data", directory.path(), fs::copy_options::recursive);
   OpenRocksDbEngine(directory.path(), At(kSecond))
-      ->Transact({}, Durability::kDurable, [](Transaction& txn) {
+      ->Transact({}, Durability::kDurable, [](EngineTransaction& txn) {
         for (Space space{kFirstFreeSpaceId}; space.id < 20; ++space.id) {
           for (auto cell = txn.NewCursor(space, KeyRange::Prefix(EncodePart("r"))); cell->valid();
                cell->Next()) {
@@ -210,6 +250,35 @@ TEST(Fixture, OfVersion1HasItsNumericIndexesBuiltAgain) {
   EXPECT_EQ(table->OpenIndex("sorted", Where("one") == "text" && Where("all", "q") > 2)->Count(),
             1);
   EXPECT_EQ(ReadFile(directory / "COLONNADE"), "Colonnade format 2\n");
+}
+
+TEST(Directory, OfVersion1IsPackedByCompactAndSharedByReaders) {
+  const TempDirectory directory;
+  const auto marker = [&] { return ReadFile(directory / "COLONNADE"); };
+  std::shared_ptr<Database> db = Database::Open(directory.path());
+  Printed(db, "CREATE TABLE t (a, b) MAX_VERSIONS 1");
+  db->OpenTable("t")->Write({{"r", "a", "", "1"}, {"r", "b", "", "2"}});
+  const std::vector<Cell> cells = Collect(db->OpenTable("t")->Scan());
+  EXPECT_EQ(marker(), "Colonnade format 1\n");
+  Printed(db, "COMPACT TABLE t");
+  EXPECT_EQ(marker(), "Colonnade format 2\n");
+  db->OpenTable("t")->Write({{"s", "a", "", "in the log"}});
+  db.reset();
+
+  size_t packs = 0;
+  for (Space space{kFirstFreeSpaceId}; space.id < kFirstFreeSpaceId + 4; ++space.id)
+    packs += OpenRocksDbEngine(directory.path(), At(kSecond))
+                 ->TakeSnapshot()
+                 ->Get(space, EncodePart("r") + '\0')
+                 .has_value();
+  EXPECT_EQ(packs, 1);
+
+  const auto one = Database::Open(directory.path(), {.read_only = true})->OpenTable("t");
+  const auto two = Database::Open(directory.path(), {.read_only = true})->OpenTable("t");
+  EXPECT_EQ(Collect(one->Scan({.row_limit = 1})), cells);
+  EXPECT_EQ(two->Get("s", "a"), "in the log");
+  EXPECT_ERROR(Code::kReadOnly, one->Write({DeleteRow("r")}));
+  EXPECT_THROW(Database::Open(directory.path()), Error);
 }
 
 TEST(Fixture, OfVersion1WhoseManifestIsCutShortLosesNoTableFile) {
@@ -228,7 +297,7 @@ TEST(Fixture, ThatThisReleaseWritesReadsTheSame) {
   const char* const kept = std::getenv("COLONNADE_WRITE_FIXTURE");
   const std::string fixture = kept != nullptr ? kept : directory.path();
   WriteFixture(fixture);
-  ExpectBothForms(fixture);
+  ExpectBothForms(fixture, 2);
 }
 
 }  // namespace

@@ -160,7 +160,7 @@ def test_a_grant_elsewhere_opens_no_method(connect, root):
     # These name no namespace, table or handle of another.
     harmless = {"error_get_text", "generate_guid", "status", "future_open", "open_future"}
     harmless |= {"session_join", "handle_close", "db_take_snapshot", "db_track_query"}
-    harmless |= {"db_report_queries", "db_queries"}
+    harmless |= {"db_report_queries", "db_queries", "db_begin", "db_commit"}
     neighbour = connect("Next Door")
     arguments_of = aimed_at_the_vault(neighbour, root)
     for name in sorted(set(METHODS) - harmless):
@@ -180,7 +180,8 @@ def test_every_statement_needs_its_grant(colonnade):
     listed = colonnade("root", "shell", "-e", "HELP").stdout
     topics = re.findall(r"^  ([A-Z ]+?) +[a-z]", listed, re.MULTILINE)
     assert len(topics) > 25
-    assert [topic for topic in topics if not any(s.startswith(topic) for s in STATEMENTS)] == []
+    untried = [topic for topic in topics if not any(s.startswith(topic) for s in STATEMENTS)]
+    assert untried == ["BEGIN", "COMMIT", "ROLLBACK"]  # They have a test of their own.
     for name, level in [("reader", "read"), ("writer", "write"), ("root", "root")]:
         for statement, needed in STATEMENTS.items():
             done = colonnade(name, "shell", "--namespace", "/vault", "-e", statement)
@@ -188,6 +189,22 @@ def test_every_statement_needs_its_grant(colonnade):
             assert ("not permitted" not in done.stderr) == is_allowed, (name, done)
             assert (done.returncode == 0) == (is_allowed and "KILL" not in statement), (name, done)
     assert "has no grant" in colonnade("stranger", "shell", "-e", "STATUS").stderr
+
+
+def test_transactions_and_change_streams_need_their_grants(colonnade, connect, root):
+    script = "BEGIN; SELECT * FROM 'vault/t'; INSERT INTO 'vault/typed' VALUES (7, 7); COMMIT"
+    for name, is_allowed in [("Next Door", False), ("reader", False), ("writer", True)]:
+        done = colonnade(name, "shell", "-e", script)
+        assert ("not permitted" not in done.stderr) == is_allowed == (done.returncode == 0), done
+        assert ("secret" in done.stdout) == (name != "Next Door")
+        assert root.hql("SELECT COUNT(*) FROM 'vault/typed'") == [str(int(is_allowed))]
+    assert "connection was lost" in failure(connect("writer").db_commit, root.db_begin()).message
+
+    root.hql("ALTER TABLE 'vault/t' SET CHANGE_STREAM 1 DAY")
+    root.hql("INSERT INTO 'vault/t' VALUES ('new', 'f', 'secret')")
+    assert "secret" in colonnade("reader", "watch", "vault/t", "--wait", "0").stdout
+    refused = colonnade("Next Door", "watch", "vault/t", "--wait", "0")
+    assert refused.stdout == "" and "not permitted" in refused.stderr
 
 
 def test_statements_that_the_server_runs_need_the_same(connect, root):

@@ -1,5 +1,6 @@
 """The PEP 249 connection, and the types of SQL as Python's."""
 
+import random
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from datetime import UTC, date, datetime, timedelta, timezone
@@ -93,15 +94,79 @@ def test_errors_have_the_classes_of_pep_249(connection, statement, kind, words):
         connection.execute(statement).fetchall()
 
 
-def test_rollback_does_not_pretend(connection):
+def test_a_connection_commits_or_rolls_back(connection, location):
     connection.execute("CREATE TABLE t (n INTEGER)")
     connection.execute("INSERT INTO t VALUES (1)")
-    with pytest.raises(colonnade.NotSupportedError, match="cannot be rolled back"):
-        connection.rollback()
-    with connection:
-        connection.execute("UPDATE t SET n = 2")
-    assert connection.execute("SELECT n FROM t").fetchall() == [(2,)]
     connection.rollback()
+    with connection:
+        connection.executemany("INSERT INTO t VALUES (?)", [[2], [3]])
+    with pytest.raises(ZeroDivisionError), connection:
+        connection.execute("DELETE FROM t")
+        raise ZeroDivisionError
+    with closing(colonnade.connect(location)) as other:
+        other.execute("INSERT INTO t VALUES (4)")
+    unread = connection.execute("SELECT n FROM t ORDER BY n")
+    connection.execute("INSERT INTO t VALUES (5)")
+    assert connection.in_transaction
+    connection.autocommit = True
+    assert unread.fetchall() == [(2,), (3,)]
+    for statement in ("BEGIN", "DELETE FROM t", "ROLLBACK", "DELETE FROM t WHERE n = 2"):
+        connection.execute(statement)
+    connection.rollback()
+    assert connection.execute("SELECT n FROM t ORDER BY n").fetchall() == [(3,), (5,)]
+
+
+def test_a_connection_loses_no_update_that_follows_a_select(connection, location):
+    with connection:
+        connection.execute("CREATE TABLE t (id INTEGER PRIMARY KEY, n INTEGER)")
+        connection.execute("INSERT INTO t VALUES (1, 10)")
+    (n,) = connection.execute("SELECT n FROM t WHERE id = ?", [1]).fetchone()
+    with closing(colonnade.connect(location, autocommit=True)) as other:
+        other.execute("UPDATE t SET n = 20")
+    connection.execute("UPDATE t SET n = ?", [n + 1])
+    with pytest.raises(colonnade.ConflictError, match="run it again"):
+        connection.commit()
+    assert connection.execute("SELECT n FROM t").fetchall() == [(20,)]
+
+
+def test_repeated_small_queries_give_what_a_session_does(tmp_path):
+    """From its second run on, such a query is a lookup. `Database.execute` never makes one."""
+    chance = random.Random(1)
+    queries = [
+        "SELECT * FROM t WHERE id = ?",
+        "SELECT id, s FROM t WHERE a = ? ORDER BY id",
+        "SELECT d, id FROM t WHERE a = ? AND d > 2 ORDER BY d DESC, id LIMIT 3",
+        "SELECT id FROM t WHERE d >= ? AND s < 'x' ORDER BY d, id LIMIT 5",
+        "SELECT s FROM t WHERE id > ? ORDER BY id LIMIT 300",
+        "SELECT id FROM t WHERE id <= ? AND a <> 1 ORDER BY id DESC LIMIT 4",
+    ]
+    changes = [
+        "CREATE INDEX by_a ON t (a)",
+        "CREATE INDEX by_d ON t (d)",
+        "UPDATE t SET d = d + 1, s = NULL WHERE id % 7 = 0",
+        "DELETE FROM t WHERE a = 3",
+        "ALTER TABLE t ADD COLUMN e TEXT",
+        "COMPACT TABLE t",
+        "DROP INDEX by_a",
+    ]
+    with closing(colonnade.connect(tmp_path, autocommit=True)) as connection:
+        connection.execute("CREATE TABLE t (id INTEGER PRIMARY KEY, a INTEGER, d DOUBLE, s TEXT)")
+        with connection.database.transaction() as transaction:
+            for key in range(400):
+                row = [
+                    chance.choice([None, *range(8)]),
+                    chance.randrange(20) / 2,
+                    chance.choice("wxy"),
+                ]
+                transaction.execute("INSERT INTO t VALUES (?, ?, ?, ?)", [key, *row])
+        for change in changes:
+            connection.execute(change)
+            for query in queries * 12:
+                value = chance.choice([None, 2.5, -1, chance.randrange(400), *range(8)])
+                expected = connection.database.execute(query, [value])
+                found = connection.execute(query, [value]).fetchall()
+                assert found == [tuple(row.values()) for row in expected], (change, query, value)
+        assert sum(map(bool, connection.database._lookups.values())) >= 4
 
 
 def test_a_directory_stays_open_until_its_last_connection_closes(tmp_path):
@@ -116,7 +181,7 @@ def test_a_directory_stays_open_until_its_last_connection_closes(tmp_path):
 
 def in_parallel(location, work, clients=8):
     def run(client):
-        with closing(colonnade.connect(location)) as connection:
+        with closing(colonnade.connect(location, autocommit=True)) as connection:
             return work(connection, client)
 
     with ThreadPoolExecutor(clients) as pool:
@@ -124,6 +189,7 @@ def in_parallel(location, work, clients=8):
 
 
 def test_concurrent_updates_lose_nothing(connection, location):
+    connection.autocommit = True
     connection.execute("CREATE TABLE t (id INTEGER PRIMARY KEY, n INTEGER)")
     connection.execute("INSERT INTO t VALUES (1, 0), (2, 0)")
 
@@ -138,6 +204,7 @@ def test_concurrent_updates_lose_nothing(connection, location):
 
 
 def test_a_unique_value_has_one_winner_through_every_door(connection, location):
+    connection.autocommit = True
     connection.execute("CREATE TABLE t (id INTEGER PRIMARY KEY, mail TEXT UNIQUE)")
 
     def claim(own, client):

@@ -169,7 +169,7 @@ TEST(Verify, NamesMissingAndSurplusEntriesAndRebuildRepairsThem) {
   }
   {
     const std::unique_ptr<Engine> engine = OpenRocksDbEngine(directory.path(), options);
-    engine->Transact({}, Durability::kDurable, [](Transaction& transaction) {
+    engine->Transact({}, Durability::kDurable, [](EngineTransaction& transaction) {
       const Space index{kFirstFreeSpaceId + 2};  // After the markers and the cells.
       transaction.Erase(index, "=1\0r\0"sv);
       transaction.Put(index, "=1\0s\0"sv, "");

@@ -26,4 +26,14 @@ inline void AppendPrinted(hql::Result& result, std::string& out) {
   }
 }
 
+// Runs a statement in a session of its own, and returns its lines.
+inline std::string Printed(std::shared_ptr<Database> database, std::string_view statement,
+                           std::vector<Literal> parameters = {}) {
+  hql::Result result =
+      hql::Session(std::move(database)).Execute(statement, {.parameters = std::move(parameters)});
+  std::string printed;
+  AppendPrinted(result, printed);
+  return printed;
+}
+
 }  // namespace colonnade::test

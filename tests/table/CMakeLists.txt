@@ -4,3 +4,5 @@ colonnade_test(table
   LIBRARIES colonnade_test_database)
 colonnade_test(large SOURCES large_test.cc LIBRARIES colonnade_test_database)
 colonnade_test(histories SOURCES model_table.cc histories_test.cc LIBRARIES colonnade_test_database)
+colonnade_test(transactions SOURCES changes_test.cc serializability_test.cc transactions_test.cc
+  LIBRARIES colonnade_test_database)

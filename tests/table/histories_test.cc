@@ -43,8 +43,10 @@ std::string Lines(const std::vector<Cell>& cells) {
 
 class Histories : public DatabaseTest {
  protected:
-  void Run(const Schema& schema, size_t bulk_commit_bytes) {
-    Reopen({.bulk_commit_bytes = bulk_commit_bytes, .sweep_interval = 20ms});
+  void Run(const Schema& schema, size_t bulk_commit_bytes, std::function<bool()> packing = {}) {
+    Reopen({.bulk_commit_bytes = bulk_commit_bytes,
+            .sweep_interval = 20ms,
+            .packing = std::move(packing)});
     CreateTable(schema);
     schema_ = table().GetSchema();
     model_.SetSchema(schema_, clock().now());
@@ -233,6 +235,18 @@ TEST_P(Histories, MatchTheModelInMemoryWithoutFilters) {
 TEST_P(Histories, MatchTheModelInSmallCompressedBlocks) {
   Run(SchemaWith({.block_size = 1024, .compressor = "zlib", .bloom_filter = "rows+cols"}, false),
       kAsFiles);
+}
+
+TEST_P(Histories, MatchTheModelAlwaysPacked) {
+  Run(SchemaWith({}, false), kThroughTheLog, [] { return true; });
+}
+
+TEST_P(Histories, MatchTheModelNeverPacked) {
+  Run(SchemaWith({}, false), kThroughTheLog, [] { return false; });
+}
+
+TEST_P(Histories, MatchTheModelPackedAtRandom) {
+  Run(SchemaWith({}, false), kAsFiles, RandomChoices());
 }
 
 }  // namespace

@@ -34,7 +34,7 @@ class PackedSpace : public testing::Test {
 
   void Change() {
     const std::string row = AnyRow();
-    engine_->Transact({}, Durability::kDeferred, [&](Transaction& stored) {
+    engine_->Transact({}, Durability::kDeferred, [&](EngineTransaction& stored) {
       UnpackingTransaction txn(stored);
       if (!txn.NewCursor(kPacked, KeyRange::Prefix(row))->valid()) return PutPack(txn, row);
       if (Below(3) == 0) {
@@ -56,7 +56,7 @@ class PackedSpace : public testing::Test {
     });
   }
 
-  void PutPack(Transaction& txn, const std::string& row) {
+  void PutPack(EngineTransaction& txn, const std::string& row) {
     PackBuilder pack;
     for (uint8_t family = 1; family <= 6; family += 1 + Below(2)) {
       const PackedCell cell{family, static_cast<Timestamp>(random_()),
@@ -111,12 +111,7 @@ TEST_F(PackedSpace, SeemsToHaveAKeyForEachCell) {
 
 class PackedRows : public DatabaseTest {
  protected:
-  std::string Run(const std::string& statement) {
-    hql::Result result = hql::Session(shared_db()).Execute(statement);
-    std::string printed;
-    AppendPrinted(result, printed);
-    return printed;
-  }
+  std::string Run(const std::string& statement) { return Printed(shared_db(), statement); }
 };
 
 AT_EVERY_LOCATION(PackedRows);

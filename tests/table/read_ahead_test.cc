@@ -38,7 +38,7 @@ TEST(Slicer, CutsARangeBetweenRowsIntoSlicesOfAboutTheSize) {
   engine->CreateSpace(kSpace);
   const std::vector<std::string> rows = AwkwardRows(10'000);
   const std::string value(200, 'v');
-  engine->Transact({1, kSpace, {}}, Durability::kDeferred, [&](Transaction& txn) {
+  engine->Transact({1, kSpace, {}}, Durability::kDeferred, [&](EngineTransaction& txn) {
     for (const std::string& row : rows) {
       for (const char* column : {"a", "b", "c"}) txn.Put(kSpace, EncodePart(row) + column, value);
     }

@@ -78,7 +78,11 @@ class Shell {
     } else {
       RunInput();
     }
-    return status_;
+    if (!session_.transaction()) return status_;
+    if (!options_.silent)
+      Report(Error(Code::kInvalidOperation,
+                   "the transaction was rolled back, since it did not reach a COMMIT"));
+    return kFailureStatus;
   }
 
  private:

@@ -4,6 +4,7 @@
 
 #include <cassert>
 #include <filesystem>
+#include <list>
 #include <mutex>
 #include <set>
 
@@ -116,10 +117,15 @@ class MongoDbEngine final : public Engine {
 
   std::unique_ptr<SpaceReader> TakeSnapshot() override { return snapshots_.Take(); }
 
-  void Transact(const RowClaim& claim, Durability /*durability*/,
-                absl::FunctionRef<void(Transaction&)> body) override {
+  Timestamp EstimateTimestamp() override {
+    return std::max(timestamps_.clock(), timestamps_.last + 1);
+  }
+
+  void TransactAcross(std::span<const RowClaim> claims, Durability /*durability*/,
+                      absl::FunctionRef<void(EngineTransaction&)> body) override {
     // The threads of one process queue for a row, which is far cheaper than conflicting on it.
-    const RowLocks::Holder rows(locks_.Of(claim.table), claim.rows);
+    std::list<RowLocks::Holder> rows;
+    for (const RowClaim& claim : claims) rows.emplace_back(locks_.Of(claim.table), claim.rows);
     SessionPool::Ticket ticket(sessions_);
     std::set<uint32_t> duplicates;  // The spaces in which an insert has met its key.
     bool has_lost = false;
@@ -127,7 +133,7 @@ class MongoDbEngine final : public Engine {
       uint32_t space = 0;
       std::optional<MongoTransaction> transaction;
       try {
-        transaction.emplace(ticket.session(), claim, timestamps_, /*seizes=*/has_lost);
+        transaction.emplace(ticket.session(), claims, timestamps_, /*seizes=*/has_lost);
         body(*transaction);
         transaction->Commit(
             [&](uint32_t id) {
@@ -171,7 +177,8 @@ class MongoDbEngine final : public Engine {
             .commit_rows = 256,
             .erased_keys = 4096,
             .cell_bytes = kMaxEntryBytes - (size_t{3} << 20),
-            .atomic_rows = 10'000};
+            .atomic_rows = 10'000,
+            .transaction_age = std::chrono::minutes(4)};
   }
 
   EngineUsage Usage() override {

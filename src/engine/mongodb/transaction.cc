@@ -69,47 +69,59 @@ bool TimestampSource::NoteIfFarAhead(Timestamp drawn, Timestamp now) {
 
 std::string TimestampSource::Warning() const { return kTolerance.Warning(found_ahead, clock()); }
 
-MongoTransaction::MongoTransaction(Session& session, const RowClaim& claim,
+MongoTransaction::MongoTransaction(Session& session, std::span<const RowClaim> claims,
                                    TimestampSource& timestamps, bool seizes)
-    : session_(session), home_(claim.home), timestamps_(timestamps) {
+    : session_(session), timestamps_(timestamps) {
   session_.Begin();
-  for (const std::string_view row : claim.rows) guards_.try_emplace(GuardOf(row));
-  if (guards_.empty()) return;
+  for (const RowClaim& claim : claims) tables_.push_back(ReadGuards(claim, seizes));
+  SelectClaim(0);
+}
+
+MongoTransaction::ClaimedTable MongoTransaction::ReadGuards(const RowClaim& claim, bool seizes) {
+  ClaimedTable table{claim.home};
+  for (const std::string_view row : claim.rows) table.guards.try_emplace(GuardOf(row));
+  if (table.guards.empty()) return table;
   const auto [first, last] = std::ranges::minmax(claim.rows);
-  rows_ = {EncodePart(first), KeyRange::Prefix(EncodePart(last)).end};
+  table.rows = {EncodePart(first), KeyRange::Prefix(EncodePart(last)).end};
+
   // On a clustered collection $in reads all between its least and greatest id, and so does a sorted
   // $or.
   Document ranges = Document::Array();
-  for (const auto& [id, guard] : guards_) {
+  for (const auto& [id, guard] : table.guards) {
     ranges.Push(Document{{"_id", Document{{"$gte", id}, {"$lte", id}}}});
   }
   if (seizes) {
     const Document touch{{"q", Document{{"$or", ranges}}},
                          {"u", Document{{"$inc", Document{{"n", 1}}}}},
                          {"multi", true}};
-    session_.Run({{"update", CollectionOf(home_)}, {"updates", Document::Array(touch)}});
+    session_.Run({{"update", CollectionOf(table.home)}, {"updates", Document::Array(touch)}});
   }
-  const Document reply = session_.Run({{"find", CollectionOf(home_)},
+  const Document reply = session_.Run({{"find", CollectionOf(table.home)},
                                        {"filter", Document{{"$or", ranges}}},
-                                       {"batchSize", guards_.size()},
+                                       {"batchSize", table.guards.size()},
                                        {"singleBatch", true}});
-  reply["cursor.firstBatch"].ForEach([this](const Element& found) {
+  reply["cursor.firstBatch"].ForEach([&table](const Element& found) {
     // As in Find::Run(), a reply may go beyond the bounds.
-    const auto guard = guards_.find(found["_id"].text());
-    if (guard != guards_.end()) guard->second = {true, found["d"].integer(), found["b"].integer()};
+    const auto guard = table.guards.find(found["_id"].text());
+    if (guard != table.guards.end())
+      guard->second = {.exists = true,
+                       .drawn = found["d"].integer(),
+                       .bound = found["b"].integer(),
+                       .sequence = found["s"].exists() ? found["s"].integer() : 0};
   });
+  return table;
 }
 
 // Rows are mostly read in order, so a read of one fetches what follows it too.
 std::shared_ptr<const Batch> MongoTransaction::Fetch(const Space& space, Find find) const {
   const auto send = [this](const Document& command) { return session_.Run(command); };
-  if (find.reverse || space == kCatalogSpace || !rows_.Contains(find.range.begin)) {
+  if (find.reverse || space == kCatalogSpace || !selected_->rows.Contains(find.range.begin)) {
     return find.Run(space, send);
   }
   std::shared_ptr<const Batch>& last = read_ahead_[space.id];
   if (last && last->covered.Contains(find.range.begin)) return last;
-  if (!find.range.end.empty() && !rows_.end.empty()) {
-    find.range.end = std::max(find.range.end, rows_.end);
+  if (!find.range.end.empty() && !selected_->rows.end.empty()) {
+    find.range.end = std::max(find.range.end, selected_->rows.end);
   }
   return last = find.Run(space, send);
 }
@@ -169,36 +181,37 @@ Timestamp MongoTransaction::DrawTimestamps(size_t count) {
     first = is_far_ahead(last_before_) ? now : std::max(now, last_before_ + 1);
     last_after_ = first + span;
   } while (!timestamps_.last.compare_exchange_weak(last_before_, last_after_));
-  for (auto& [id, guard] : guards_) {
-    guard.is_ahead = is_far_ahead(guard.drawn) && guards_.size() > 1;
+  for (auto& [id, guard] : selected_->guards) {
+    guard.is_ahead = is_far_ahead(guard.drawn) && selected_->guards.size() > 1;
     if (!guard.is_ahead) first = std::max(first, guard.drawn + 1);
   }
-  drawn_ = first + span;
+  drawn_ = std::max(drawn_, first + span);
   return first;
 }
 
 bool MongoTransaction::clock_is_behind() const {
-  return std::ranges::any_of(guards_, [](const auto& entry) { return entry.second.is_ahead; });
+  return std::ranges::any_of(selected_->guards,
+                             [](const auto& entry) { return entry.second.is_ahead; });
 }
 
 Timestamp MongoTransaction::DrawHighestTimestamps(size_t count) {
   Timestamp highest = drawn_;
-  for (const auto& [id, guard] : guards_) highest = std::max(highest, guard.drawn);
-  for (auto& [id, guard] : guards_) {
+  for (const auto& [id, guard] : selected_->guards) highest = std::max(highest, guard.drawn);
+  for (auto& [id, guard] : selected_->guards) {
     if (guard.is_ahead) guard.drawn = highest + static_cast<Timestamp>(count);
   }
   return highest + 1;
 }
 
 Timestamp MongoTransaction::TimestampBound(std::string_view row) const {
-  const auto guard = guards_.find(GuardOf(row));
-  assert(guard != guards_.end());
+  const auto guard = selected_->guards.find(GuardOf(row));
+  assert(guard != selected_->guards.end());
   return guard->second.bound;
 }
 
 void MongoTransaction::NoteTimestamp(std::string_view row, Timestamp timestamp) {
-  const auto guard = guards_.find(GuardOf(row));
-  assert(guard != guards_.end());
+  const auto guard = selected_->guards.find(GuardOf(row));
+  assert(guard != selected_->guards.end());
   guard->second.noted = std::max(guard->second.noted, timestamp);
 }
 
@@ -207,15 +220,27 @@ void MongoTransaction::ReturnTimestamps() {
 }
 
 bool MongoTransaction::has_old_rows() const {
-  return std::ranges::any_of(guards_, [](const auto& entry) { return entry.second.exists; });
+  return std::ranges::any_of(tables_, [](const ClaimedTable& table) {
+    return std::ranges::any_of(table.guards, [](const auto& entry) { return entry.second.exists; });
+  });
 }
 
-void MongoTransaction::WriteGuards() {
-  Batcher inserts(session_, "insert", "documents", home_);
-  Batcher updates(session_, "update", "updates", home_);
-  for (const auto& [id, guard] : guards_) {
+// The guards make it a Lamport clock. Following the real one too only keeps the numbers of
+// unrelated rows near the order of their commits.
+int64_t MongoTransaction::DrawSequenceNumber() {
+  int64_t number = timestamps_.clock();
+  for (const auto& [id, guard] : selected_->guards) number = std::max(number, guard.sequence + 1);
+  for (auto& [id, guard] : selected_->guards) guard.sequence = number;
+  return number;
+}
+
+void MongoTransaction::WriteGuards(const ClaimedTable& table) {
+  Batcher inserts(session_, "insert", "documents", table.home);
+  Batcher updates(session_, "update", "updates", table.home);
+  for (const auto& [id, guard] : table.guards) {
     Document bounds{{"d", std::max(guard.drawn, drawn_)},
                     {"b", std::max({guard.bound, guard.noted, guard.drawn, drawn_})}};
+    if (guard.sequence != 0) bounds.Add("s", guard.sequence);
     if (guard.exists) {
       // An update that changes nothing conflicts with nothing, hence the count.
       updates.Add({{"q", Document{{"_id", id}}},
@@ -230,7 +255,7 @@ void MongoTransaction::WriteGuards() {
 }
 
 void MongoTransaction::Commit(absl::FunctionRef<bool(uint32_t space)> upserts, uint32_t& current) {
-  WriteGuards();
+  for (const ClaimedTable& table : tables_) WriteGuards(table);
   for (const auto& [id, writes] : writes_) {
     const Space space{current = id};
     const bool may_overwrite = upserts(id);

@@ -32,11 +32,11 @@ struct TimestampSource {
 // One attempt at Engine::Transact(). Snapshot isolation lets two transactions read what the other
 // writes, so each also writes a *guard* for each of its rows, on which they conflict. A guard holds
 // the row's bounds on timestamps too.
-class MongoTransaction final : public Transaction {
+class MongoTransaction final : public EngineTransaction {
  public:
   // One that `seizes` its rows writes their guards at the start too. That costs more, and keeps a
   // long transaction from losing to one short one after another.
-  MongoTransaction(Session& session, const RowClaim& claim, TimestampSource& timestamps,
+  MongoTransaction(Session& session, std::span<const RowClaim> claims, TimestampSource& timestamps,
                    bool seizes);
 
   std::unique_ptr<Cursor> NewCursor(const Space& space, const KeyRange& range,
@@ -50,6 +50,8 @@ class MongoTransaction final : public Transaction {
   void EraseRange(const Space& space, const KeyRange& range) override;
   size_t staged_bytes() const override { return bytes_; }
 
+  void SelectClaim(size_t place) override { selected_ = &tables_.at(place); }
+  int64_t DrawSequenceNumber() override;
   Timestamp DrawTimestamps(size_t count) override;
   bool clock_is_behind() const override;
   Timestamp DrawHighestTimestamps(size_t count) override;
@@ -73,6 +75,13 @@ class MongoTransaction final : public Transaction {
     Timestamp bound = std::numeric_limits<Timestamp>::min();  // As it was stored.
     Timestamp noted = std::numeric_limits<Timestamp>::min();
     bool is_ahead = false;  // DrawTimestamps() has drawn below `drawn`.
+    int64_t sequence = 0;
+  };
+  // The rows of one claim.
+  struct ClaimedTable {
+    Space home;
+    KeyRange rows = {};                                     // From the first to the last.
+    std::map<std::string, Guard, std::less<>> guards = {};  // By id.
   };
   struct Writes {
     std::vector<KeyRange> erased = {};
@@ -83,15 +92,16 @@ class MongoTransaction final : public Transaction {
   std::shared_ptr<const Batch> Fetch(const Space& space, Find find) const;
   // Stages a put, or without a value an erase. Throws kLimitExceeded if no document could hold it.
   void Stage(const Space& space, std::string_view key, std::optional<std::string> value);
+  // Reads the guards of a claim's rows, having written them first if it `seizes` those.
+  ClaimedTable ReadGuards(const RowClaim& claim, bool seizes);
   // Writes the guard of each claimed row, with its new bounds.
-  void WriteGuards();
+  void WriteGuards(const ClaimedTable& table);
 
   Session& session_;
-  const Space home_;
-  KeyRange rows_;  // From the first claimed row to the last.
+  std::vector<ClaimedTable> tables_;
+  ClaimedTable* selected_ = nullptr;
   mutable std::map<uint32_t, std::shared_ptr<const Batch>> read_ahead_;  // By space.
   TimestampSource& timestamps_;
-  std::map<std::string, Guard, std::less<>> guards_;  // By id.
   Timestamp drawn_ = std::numeric_limits<Timestamp>::min();
   // TimestampSource::last before and after this transaction drew.
   Timestamp last_before_ = drawn_;

@@ -9,6 +9,7 @@
 
 #include "colonnade/error.h"
 #include "engine/engine.h"
+#include "model/guid.h"
 #include "model/text.h"
 
 namespace colonnade::rocks {
@@ -73,6 +74,11 @@ void MarkedDirectory::Begin() {
 
 void MarkedDirectory::Mark() {
   if (!is_new_) return;
+  if (use_ == Use::kRestore) {
+    const io::File restored(*this / kRestoredFile, O_WRONLY | O_CREAT | O_TRUNC);
+    restored.Write(0, NewGuid() + "\n");
+    restored.Sync();
+  }
   std::error_code error;
   fs::rename(UnfinishedMarker(use_), *this / kind_.marker, error);
   if (error) io::FailIo("write", *this / kind_.marker, error);
@@ -89,6 +95,12 @@ void MarkedDirectory::RaiseFormat(int version) {
   format_ = version;
 }
 
+std::string MarkedDirectory::ReadIncarnation() const {
+  constexpr size_t kLongestName = 64;
+  if (std::error_code missing; !fs::exists(*this / kRestoredFile, missing)) return {};
+  return io::File(*this / kRestoredFile, O_RDONLY).Read(0, kLongestName);
+}
+
 void MarkedDirectory::Abandon() const {
   if (!is_new_) return;
   try {
@@ -99,7 +111,8 @@ void MarkedDirectory::Abandon() const {
 }
 
 void MarkedDirectory::RemoveUnfinishedStore() const {
-  for (const std::string_view name : {kStoreFolder, kScratchFolder, kInventoryFile, kReserveFile}) {
+  for (const std::string_view name :
+       {kStoreFolder, kScratchFolder, kInventoryFile, kReserveFile, kRestoredFile}) {
     fs::remove_all(*this / name);
   }
 }

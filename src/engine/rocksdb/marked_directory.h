@@ -28,6 +28,8 @@ inline constexpr std::string_view kScratchFolder = "scratch";
 inline constexpr std::string_view kSetAsideFolder = "set-aside";
 // The file of the Inventory.
 inline constexpr std::string_view kInventoryFile = "INVENTORY";
+// The file that only a restored database has. It holds a name that no other restore has got.
+inline constexpr std::string_view kRestoredFile = "RESTORED";
 // The file of the DiskReserve.
 inline constexpr std::string_view kReserveFile = "RESERVE";
 
@@ -63,6 +65,8 @@ class MarkedDirectory {
   int format() const { return format_; }
   // Records, durably, that the directory has at least that version. Calls must not overlap.
   void RaiseFormat(int version);
+  // Returns the name that Mark() has given to a restored directory, and nothing for any other.
+  std::string ReadIncarnation() const;
   // Leaves a new directory empty. Failures are ignored.
   void Abandon() const;
 

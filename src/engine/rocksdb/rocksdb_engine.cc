@@ -9,6 +9,7 @@
 #include <atomic>
 #include <cassert>
 #include <filesystem>
+#include <list>
 #include <map>
 #include <mutex>
 
@@ -30,17 +31,14 @@ namespace colonnade::rocks {
 namespace {
 
 // Holds its rows from construction to destruction.
-class StoreTransaction final : public Transaction {
+class StoreTransaction final : public EngineTransaction {
  public:
-  StoreTransaction(const Store& store, Timestamps& timestamps, RowLocks& locks,
-                   const RowClaim& claim)
-      : rows_(locks, claim.rows),
-        reader_(store),
-        timestamps_(timestamps),
-        table_(claim.table),
-        home_(claim.home),
-        bound_(timestamps.Bound(table_)),
-        highest_(bound_) {}
+  StoreTransaction(const Store& store, Timestamps& timestamps, TableLocks& locks,
+                   std::span<const RowClaim> claims)
+      : reader_(store), timestamps_(timestamps) {
+    for (const RowClaim& claim : claims) tables_.emplace_back(claim, locks, timestamps);
+    SelectClaim(0);
+  }
 
   std::unique_ptr<Cursor> NewCursor(const Space& space, const KeyRange& range,
                                     CursorOptions options) const override {
@@ -55,7 +53,7 @@ class StoreTransaction final : public Transaction {
 
   void Put(const Space& space, std::string_view key, std::string_view head,
            std::string_view tail) override {
-    adds_data_ |= space.id != home_.id;
+    adds_data_ |= space.id != selected_->claim.home.id;
     staged_.Put(space, key, head, tail);
   }
   void Erase(const Space& space, std::string_view key) override { staged_.Erase(space, key); }
@@ -68,6 +66,10 @@ class StoreTransaction final : public Transaction {
   }
   size_t staged_bytes() const override { return staged_.bytes(); }
 
+  void SelectClaim(size_t place) override {
+    selected_ = &*std::next(tables_.begin(), static_cast<ptrdiff_t>(place));
+  }
+  int64_t DrawSequenceNumber() override { return timestamps_.DrawHighest(1); }
   Timestamp DrawTimestamps(size_t count) override {
     const Timestamps::Drawn drawn = timestamps_.Draw(count);
     clock_is_behind_ = drawn.is_behind;
@@ -75,9 +77,9 @@ class StoreTransaction final : public Transaction {
   }
   bool clock_is_behind() const override { return clock_is_behind_; }
   Timestamp DrawHighestTimestamps(size_t count) override { return timestamps_.DrawHighest(count); }
-  Timestamp TimestampBound(std::string_view /*row*/) const override { return bound_; }
+  Timestamp TimestampBound(std::string_view /*row*/) const override { return selected_->bound; }
   void NoteTimestamp(std::string_view /*row*/, Timestamp timestamp) override {
-    highest_ = std::max(highest_, timestamp);
+    selected_->highest = std::max(selected_->highest, timestamp);
   }
 
   // Changes of the catalog do not, and neither do deletes, whose markers go to the claim's home.
@@ -85,18 +87,29 @@ class StoreTransaction final : public Transaction {
 
   // Returns the writes, once it is safe to commit them.
   StagedWrites& Finish() {
-    if (highest_ > bound_) timestamps_.Cover(table_, highest_);
+    for (const ClaimedTable& table : tables_) {
+      if (table.highest > table.bound) timestamps_.Cover(table.claim.table, table.highest);
+    }
     return staged_;
   }
 
  private:
-  const RowLocks::Holder rows_;
+  struct ClaimedTable {
+    ClaimedTable(const RowClaim& claimed, TableLocks& locks, Timestamps& timestamps)
+        : claim(claimed),
+          rows(locks.Of(claim.table), claim.rows),
+          bound(timestamps.Bound(claim.table)) {}
+
+    const RowClaim& claim;
+    const RowLocks::Holder rows;
+    const Timestamp bound;
+    Timestamp highest = bound;
+  };
+
   const StoreReader reader_;
   Timestamps& timestamps_;
-  const uint32_t table_;
-  const Space home_;
-  const Timestamp bound_;
-  Timestamp highest_;
+  std::list<ClaimedTable> tables_;
+  ClaimedTable* selected_ = nullptr;
   bool clock_is_behind_ = false;
   bool adds_data_ = false;
   StagedWrites staged_;
@@ -180,10 +193,12 @@ class RocksDbEngine final : public Engine {
 
   const SpaceReader* latest() const override { return &latest_; }
 
-  void Transact(const RowClaim& claim, Durability durability,
-                absl::FunctionRef<void(Transaction&)> body) override {
+  Timestamp EstimateTimestamp() override { return timestamps_.Estimate(); }
+
+  void TransactAcross(std::span<const RowClaim> claims, Durability durability,
+                      absl::FunctionRef<void(EngineTransaction&)> body) override {
     store_.CheckWritable();
-    StoreTransaction transaction(store_, timestamps_, locks_.Of(claim.table), claim);
+    StoreTransaction transaction(store_, timestamps_, locks_, claims);
     body(transaction);
     StagedWrites& staged = transaction.Finish();
     if (staged.empty()) return;
@@ -252,6 +267,7 @@ class RocksDbEngine final : public Engine {
 
   std::string scratch_directory() const override { return scratch_; }
 
+  std::string incarnation() const override { return incarnation_; }
   EngineLimits limits() const override { return {.commit_bytes = 2 * budget_.writer_run()}; }
 
   Peers* peers() override { return nullptr; }
@@ -318,6 +334,7 @@ class RocksDbEngine final : public Engine {
   const MemoryBudget budget_;
   const size_t bulk_commit_bytes_;
   MarkedDirectory directory_;
+  const std::string incarnation_ = directory_.ReadIncarnation();
   const std::string scratch_;  // For files on their way into the store, and those of sorts.
   Store store_;
   const StoreReader latest_{store_};

@@ -82,6 +82,11 @@ Timestamp Timestamps::DrawHighestFrom(Timestamp least, size_t count) {
   return first;
 }
 
+Timestamp Timestamps::Estimate() {
+  const std::lock_guard lock(mutex_);
+  return std::max(clock_(), highest_ + 1);
+}
+
 std::string Timestamps::Warning() {
   const std::lock_guard lock(mutex_);
   return kTolerance.Warning(highest_, clock_());

@@ -38,6 +38,8 @@ class Timestamps {
   // Returns the first of `count` consecutive timestamps that are above all that were drawn before.
   Timestamp DrawHighest(size_t count);
 
+  // Returns the timestamp that DrawHighest() would start at, or the clock's time if that is later.
+  Timestamp Estimate();
   // Returns a timestamp that none drawn so far, and none that the table has stored, is above.
   Timestamp Bound(uint32_t table);
   // Raises Bound() to a timestamp that was not drawn, durably. It must be called before the table

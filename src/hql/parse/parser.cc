@@ -104,6 +104,23 @@ Statement ParseShutdown(TokenStream& /*in*/) {
               "call the Thrift method shutdown");
 }
 
+template <class Step>
+Statement ParseTransactionStep(TokenStream& in) {
+  if (!in.Accept("TRANSACTION")) in.Accept("WORK");
+  if (in.Sees("TO")) in.Fail(in.Peek(), "Colonnade's SQL has no savepoints", Code::kNotImplemented);
+  return Step{};
+}
+
+Statement ParseBegin(TokenStream& in) {
+  if (in.Sees("IMMEDIATE") || in.Sees("EXCLUSIVE")) {
+    in.Fail(in.Peek(),
+            "a transaction takes no locks: use plain BEGIN, and run it again after a conflict",
+            Code::kNotImplemented);
+  }
+  in.Accept("DEFERRED");
+  return ParseTransactionStep<Begin>(in);
+}
+
 struct Opening {
   std::string_view phrase;
   Statement (*parse_rest)(TokenStream&);
@@ -142,6 +159,11 @@ constexpr Opening kOpenings[] = {
     {"SHOW QUERIES", [](auto&) -> Statement { return ShowQueries{}; }},
     {"KILL QUERY", [](auto& in) -> Statement { return KillQuery{in.Unsigned(INT64_MAX)}; }},
     {"SHOW SERVERS", [](auto&) -> Statement { return ShowServers{}; }},
+    {"BEGIN", ParseBegin},
+    {"START TRANSACTION", [](auto&) -> Statement { return Begin{}; }},
+    {"COMMIT", ParseTransactionStep<Commit>},
+    {"END", ParseTransactionStep<Commit>},
+    {"ROLLBACK", ParseTransactionStep<Rollback>},
     {"HELP", ParseHelp},
     {"STATUS", [](auto&) -> Statement { return Status{}; }},
     {"SET", ParseSet},
@@ -152,8 +174,7 @@ constexpr Opening kOpenings[] = {
 };
 
 Statement ParseStatement(TokenStream& in) {
-  for (const std::string_view phrase :
-       {"CREATE VIEW", "CREATE TRIGGER", "BEGIN", "COMMIT", "ROLLBACK"}) {
+  for (const std::string_view phrase : {"CREATE VIEW", "CREATE TRIGGER", "SAVEPOINT"}) {
     if (in.Sees(phrase))
       in.Fail(in.Peek(), fmt::format("Colonnade's SQL has no {}", phrase), Code::kNotImplemented);
   }

@@ -48,7 +48,8 @@ std::chrono::seconds ParseUnit(TokenStream& in) {
   return std::chrono::seconds(1);
 }
 
-int32_t ParseTtl(TokenStream& in) {
+// `what` names the time in an error.
+int32_t ParseSeconds(TokenStream& in, std::string_view what) {
   // Keeps "0.7 MINUTES" from falling a hair short of 42 seconds.
   constexpr double kRoundingSlack = 1e-6;
   in.Accept("=");
@@ -59,8 +60,18 @@ int32_t ParseTtl(TokenStream& in) {
     in.Fail(token, "expected a length of time");
   }
   const double seconds = count * static_cast<double>(ParseUnit(in).count()) + kRoundingSlack;
-  if (seconds >= INT32_MAX + 1.0) in.Fail(token, "a TTL is at most 2147483647 seconds");
+  if (seconds >= INT32_MAX + 1.0)
+    in.Fail(token, fmt::format("{} is at most 2147483647 seconds", what));
   return static_cast<int32_t>(seconds);
+}
+
+// Parses what follows CHANGE_STREAM, and returns 0 for OFF.
+int32_t ParseRetention(TokenStream& in) {
+  if (in.Accept("OFF") || in.Accept("= OFF")) return 0;
+  const Token token = in.Peek();
+  const int32_t seconds = ParseSeconds(in, "the time that changes are kept");
+  if (seconds == 0) in.Fail(token, "changes are kept for a second or more: say OFF for no stream");
+  return seconds;
 }
 
 bool AcceptFamilyOption(TokenStream& in, FamilyOptions& options) {
@@ -68,7 +79,7 @@ bool AcceptFamilyOption(TokenStream& in, FamilyOptions& options) {
   if (in.Accept("MAX_VERSIONS") || in.Accept("REVS")) {
     in.SetOnce(options.max_versions, name, ParseAssignedNumber(in));
   } else if (in.Accept("TTL")) {
-    in.SetOnce(options.ttl_seconds, name, ParseTtl(in));
+    in.SetOnce(options.ttl_seconds, name, ParseSeconds(in, "a TTL"));
   } else if (in.Accept("TIME_ORDER")) {
     const bool descending = in.Accept("DESC");
     if (!descending && !in.Accept("ASC")) in.FailExpecting("ASC or DESC");
@@ -198,13 +209,17 @@ std::vector<Definition> ParseDefinitions(TokenStream& in, DefinedSchema* table =
 Schema ParseTableOptions(TokenStream& in) {
   Schema schema;
   std::optional<int32_t> interval;
+  std::optional<int32_t> retention;
   for (;;) {
     const Token name = in.Peek();
     if (in.Accept("GROUP_COMMIT_INTERVAL")) {
       in.SetOnce(interval, name, ParseAssignedNumber(in));
+    } else if (in.Accept("CHANGE_STREAM")) {
+      in.SetOnce(retention, name, ParseRetention(in));
     } else if (!AcceptGroupOption(in, schema.group_defaults) &&
                !AcceptFamilyOption(in, schema.family_defaults)) {
       schema.group_commit_interval_ms = interval.value_or(0);
+      schema.change_stream_seconds = retention.value_or(0);
       return schema;
     }
   }
@@ -251,6 +266,9 @@ bool AcceptChanges(TokenStream& in, std::vector<SchemaChange>& changes) {
     for (std::string& name : ParseFamilyNames(in)) {
       changes.emplace_back(DropFamily{std::move(name)});
     }
+  } else if (in.Accept("SET")) {
+    in.Expect("CHANGE_STREAM");
+    changes.emplace_back(SetChangeStream{ParseRetention(in)});
   } else if (in.Accept("RENAME")) {
     in.Expect("COLUMN FAMILY (");
     RenameFamily rename{ParseFamilyName(in)};
@@ -289,7 +307,7 @@ Statement ParseAlterTable(TokenStream& in) {
   if (in.Accept("RENAME TO")) return RenameTable{std::move(table), ParseTableName(in)};
   std::vector<SchemaChange> changes;
   while (AcceptChanges(in, changes)) continue;
-  if (changes.empty()) in.FailExpecting("ADD, ALTER, MODIFY, DROP, RENAME or WITH");
+  if (changes.empty()) in.FailExpecting("ADD, ALTER, MODIFY, DROP, RENAME, SET or WITH");
   return AlterTable{std::move(table), std::move(changes)};
 }
 

@@ -19,6 +19,8 @@ struct Execution {
   SessionOptions& session;
   const ExecuteOptions& options;
   std::string_view text;
+  // The session's. Unless it is null, it is also `database`.
+  std::shared_ptr<Transaction>& transaction;
 
   std::string TablePath(std::string_view name) const;
   std::shared_ptr<Table> OpenTable(std::string_view name) const;
@@ -78,6 +80,10 @@ Result Run(const RebuildIndices& statement, const Execution& run);
 Result Run(const Mutate& statement, const Execution& run);
 Result Run(const LoadData& statement, const Execution& run);
 Result Run(const Select& statement, const Execution& run);
+
+Result Run(const Begin& statement, const Execution& run);
+Result Run(const Commit& statement, const Execution& run);
+Result Run(const Rollback& statement, const Execution& run);
 
 Result Run(const Help& statement, const Execution& run);
 Result Run(const Status& statement, const Execution& run);

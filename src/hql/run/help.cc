@@ -37,13 +37,14 @@ definition     family [family-option ...]
                [QUALIFIER] INDEX family
 family-option  MAX_VERSIONS n | TTL n [DAYS ...] | TIME_ORDER ASC|DESC | COUNTER
 option         family-option | IN_MEMORY | BLOCKSIZE n | COMPRESSOR "c" | BLOOMFILTER "b"
+               CHANGE_STREAM n DAYS
 
 CREATE TABLE pages (title MAX_VERSIONS 1, views COUNTER, INDEX title);)"},
     {"ALTER TABLE", "changes a schema", R"(ALTER TABLE name change ...
 ALTER TABLE name WITH "schema.xml"
 
 change  ADD COLUMN column type | DROP COLUMN column | RENAME COLUMN old TO new
-        ALTER COLUMN column TYPE type
+        ALTER COLUMN column TYPE type | SET CHANGE_STREAM (n DAYS | OFF)
         ADD (definition, ...) | MODIFY (definition, ...) | DROP (family, ...)
         DROP [VALUE | QUALIFIER] INDEX (family, ...) | RENAME COLUMN FAMILY (old, new))"},
     {"RENAME TABLE", "renames or moves a table", "RENAME TABLE name TO new_name"},
@@ -87,6 +88,12 @@ test    ["a" <=] ROW < "b" | ROW = "a" | ROW =^ "prefix" | (ROW = "a" OR ROW = "
 option  MAX_VERSIONS n | LIMIT n | OFFSET n | CELL_LIMIT n | CELL_OFFSET n
         CELL_LIMIT_PER_FAMILY n | KEYS_ONLY | RETURN_DELETES | SCAN_AND_FILTER_ROWS | NO_CACHE
         DISPLAY_TIMESTAMPS | DISPLAY_REVISIONS | NO_ESCAPE | FS = ',' | INTO FILE "name")"},
+    {"BEGIN", "starts a transaction",
+     "BEGIN [TRANSACTION]\n\nThe statements up to COMMIT read one snapshot, and write all or "
+     "nothing."},
+    {"COMMIT", "ends it, and stores its writes",
+     "COMMIT\n\nIt fails with a conflict if what the transaction read has been written since."},
+    {"ROLLBACK", "ends it, and drops them", "ROLLBACK"},
     {"EXPLAIN", "shows how a query would run",
      "EXPLAIN [ANALYZE] SELECT ...\n\nANALYZE also runs it, and counts its work."},
     {"DUMP TABLE", "writes a table in the form that LOAD DATA reads",

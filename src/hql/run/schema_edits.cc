@@ -108,6 +108,8 @@ class SchemaEditor {
     family.name = rename.new_name;
   }
 
+  void operator()(const SetChangeStream& set) { schema_.change_stream_seconds = set.seconds; }
+
  private:
   Family& GetFamily(const std::string& name) {
     Family* const family = schema_.FindFamily(name);

@@ -84,6 +84,14 @@ std::string OwnOptions(FamilyOptions options, const FamilyOptions& inherited) {
   return Spelled(options);
 }
 
+std::string ChangeStreamOption(const Schema& schema) {
+  constexpr int32_t kDay = 24 * 60 * 60;
+  const int32_t seconds = schema.change_stream_seconds;
+  if (seconds == 0) return "";
+  return seconds % kDay == 0 ? fmt::format(" CHANGE_STREAM {} DAYS", seconds / kDay)
+                             : fmt::format(" CHANGE_STREAM {} SECONDS", seconds);
+}
+
 std::string TypedSchemaToSql(std::string_view table, const Schema& schema) {
   const auto name_of = [](const Family& column) {
     return IsWord(column.name) && !EqualsIgnoringCase(column.name, "INDEX") ? column.name
@@ -113,9 +121,10 @@ std::string TypedSchemaToSql(std::string_view table, const Schema& schema) {
     lines.push_back(fmt::format("ACCESS GROUP {} ({}){}", Spelled(group.name),
                                 absl::StrJoin(members, ", "), Spelled(group.options)));
   }
-  return fmt::format("CREATE TABLE {} (\n  {}\n){}{};\n", WordOrQuoted(table),
+  return fmt::format("CREATE TABLE {} (\n  {}\n){}{}{};\n", WordOrQuoted(table),
                      absl::StrJoin(lines, ",\n  "), Spelled(schema.group_defaults),
-                     OwnOptions(schema.family_defaults, {.max_versions = 1}));
+                     OwnOptions(schema.family_defaults, {.max_versions = 1}),
+                     ChangeStreamOption(schema));
 }
 
 }  // namespace
@@ -143,10 +152,11 @@ std::string SchemaToHql(std::string_view table, const Schema& schema) {
   }
   lines.insert(lines.end(), group_lines.begin(), group_lines.end());
   const int32_t interval = schema.group_commit_interval_ms;
-  return fmt::format("CREATE TABLE {} (\n  {}\n){}{}{};\n{}", Spelled(table),
+  return fmt::format("CREATE TABLE {} (\n  {}\n){}{}{}{};\n{}", Spelled(table),
                      absl::StrJoin(lines, ",\n  "),
                      interval == 0 ? "" : fmt::format(" GROUP_COMMIT_INTERVAL {}", interval),
-                     Spelled(schema.group_defaults), Spelled(schema.family_defaults), types);
+                     Spelled(schema.group_defaults), Spelled(schema.family_defaults),
+                     ChangeStreamOption(schema), types);
 }
 
 std::string IndexToHql(std::string_view table, const IndexDefinition& index) {

@@ -58,6 +58,7 @@ std::vector<IndexDefinition> IndexesOf(const CreateTable& statement, const Execu
 // DESCRIBE prints no ids unless it is asked to, and a family must not lose its data for that.
 Schema Replacing(const Schema& current, Schema schema) {
   schema.generation = current.generation;
+  schema.change_stream_seconds = current.change_stream_seconds;  // The XML has no place for it.
   for (Family& family : schema.families) {
     const auto same = std::ranges::find(current.families, family.name, &Family::name);
     if (family.id == 0 && same != current.families.end() &&

@@ -58,10 +58,12 @@ void AlterTable(Request& request, const ht::ClientService_table_alter_args& in) 
     throw Error(Code::kInvalidArgument, fmt::format("{} is a namespace", Quoted(path)));
   }
   const std::shared_ptr<Table> table = request.database().OpenTable(path);
-  const Schema schema = FromHypertable(in.schema);
+  const Schema current = table->GetSchema();
+  Schema schema = FromHypertable(in.schema);
   // The struct has lost the order of the families, and that alone is no change.
-  if (schema != FromHypertable(ToHypertable(table->GetSchema())))
-    table->Alter(schema, request.stop());
+  if (schema == FromHypertable(ToHypertable(current))) return;
+  schema.change_stream_seconds = current.change_stream_seconds;  // The struct has no place for it.
+  table->Alter(schema, request.stop());
 }
 
 void AddTableMethods(Service& service) {

@@ -16,7 +16,8 @@ hql::Result Execute(const Request& request, int64_t ns, std::string_view stateme
                        {.current_namespace = NamespacePath(request, ns),
                         .allow_use = false,
                         .files = request.session().Files(),
-                        .dialect = dialect});
+                        .dialect = dialect,
+                        .allow_begin = false});
   return session.Execute(statement, options);
 }
 

@@ -1,7 +1,10 @@
+#include <algorithm>
+#include <chrono>
 #include "ColonnadeService.h"
 #include "io/data_file.h"
 #include "protocols/native/library_handles.h"
 #include "protocols/native/methods.h"
+#include "thrift/change_structs.h"
 #include "thrift/packed_cells.h"
 #include "thrift/structs.h"
 
@@ -30,21 +33,30 @@ void AddDatabaseMethods(Service& service) {
     return ToWire(request.database().List(in.path));
   });
   service.Add(COLONNADE_METHOD(db_create_table), [](Request& request, const auto& in) {
-    return Refer(request, request.database().CreateTable(in.path, FromWire(in.schema)), in.path);
+    return Refer(request,
+                 DatabaseOf(request, in.transaction)->CreateTable(in.path, FromWire(in.schema)),
+                 in.path, in.transaction);
   });
   service.Add(COLONNADE_METHOD(db_open_table), [](Request& request, const auto& in) {
-    return Refer(request, request.database().OpenTable(in.path), in.path);
+    return Refer(request, DatabaseOf(request, in.transaction)->OpenTable(in.path), in.path,
+                 in.transaction);
   });
-  service.Add(COLONNADE_METHOD(db_drop_table),
-              [](Request& request, const auto& in) { request.database().DropTable(in.path); });
+  service.Add(COLONNADE_METHOD(db_drop_table), [](Request& request, const auto& in) {
+    DatabaseOf(request, in.transaction)->DropTable(in.path);
+  });
   service.Add(COLONNADE_METHOD(db_rename_table), [](Request& request, const auto& in) {
     request.database().RenameTable(in.path, in.new_path);
   });
   service.Add(COLONNADE_METHOD(db_table_exists), [](Request& request, const auto& in) {
     return request.database().TableExists(in.path);
   });
-  service.Add(COLONNADE_METHOD(db_take_snapshot),
-              [](Request& request, const auto&) { return HoldSnapshot(request); });
+  service.Add(COLONNADE_METHOD(db_take_snapshot), [](Request& request, const auto& in) {
+    return HoldSnapshot(request, in.transaction);
+  });
+  service.Add(COLONNADE_METHOD(db_begin),
+              [](Request& request, const auto&) { return BeginTransaction(request); });
+  service.Add(COLONNADE_METHOD(db_commit),
+              [](Request& request, const auto& in) { CommitTransaction(request, in.transaction); });
   service.Add(COLONNADE_METHOD(db_set_read_only), [](Request& request, const auto& in) {
     request.database().SetReadOnly(in.read_only);
   });
@@ -176,6 +188,19 @@ void AddReaderMethods(Service& service) {
   });
 }
 
+// A follower comes back at least once a second, so it never outstays a deadline or a grant.
+void AddChangeMethods(Service& service) {
+  service.Add(COLONNADE_METHOD(tbl_read_changes), [](Request& request, const auto& in) {
+    constexpr int32_t kLongestWaitMs = 900;
+    const std::chrono::milliseconds wait(std::clamp(in.wait_ms, 0, kLongestWaitMs));
+    return ToWire(
+        TableOf(request, in.table)->ReadChanges({in.after, wait, in.with_schemas, request.stop()}));
+  });
+  service.Add(COLONNADE_METHOD(tbl_change_token), [](Request& request, const auto& in) {
+    return TableOf(request, in.table)->ChangeToken(ReadOptionsOf(request, in.snapshot));
+  });
+}
+
 }  // namespace
 
 void AddLibraryMethods(Service& service) {
@@ -184,6 +209,7 @@ void AddLibraryMethods(Service& service) {
   AddTableMethods(service);
   AddWriterMethods(service);
   AddReaderMethods(service);
+  AddChangeMethods(service);
 }
 
 }  // namespace colonnade::thrift

@@ -44,7 +44,7 @@ rpc::SqlReply ExecuteSql(Request& request, const rpc::ColonnadeService_sql_execu
   const MemoryAccount::Scope scope(account);
   const std::vector<Literal> parameters = FromWire(in.parameters);
   std::optional<hql::Result> result =
-      sql::Run(request.database(),
+      sql::Run(*DatabaseOf(request, in.transaction),
                {in.statement, parameters, in.current_namespace, in.local_times, stop.get_token()});
 
   rpc::SqlReply reply;

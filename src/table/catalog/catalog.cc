@@ -180,7 +180,7 @@ void Catalog::Discard(std::span<const Space> spaces) {
   DropLoose(spaces);
 }
 
-void Catalog::Install(TableState& table, TableRecord record) {
+void Catalog::Install(TableState& table, TableRecord record, Rider rider) {
   assert(table.maintenance_mutex.IsHeldExclusively() && table.fence.IsHeldExclusively());
   const ChangeLock change_lock(*this);
   CheckNotTakenOver(table);
@@ -189,6 +189,7 @@ void Catalog::Install(TableState& table, TableRecord record) {
   const std::vector<Space> given_up = SpacesOnlyIn(before->record(), record);
   CatalogChange change;
   change.PutTable(record);
+  change.Carry(std::move(rider));
   for (const Space& space : SpacesOnlyIn(record, before->record())) change.EraseLooseSpace(space);
   for (const Space& space : given_up) change.PutLooseSpace(space);
   DatabaseRecord next = database_;
@@ -196,6 +197,7 @@ void Catalog::Install(TableState& table, TableRecord record) {
   Commit(change, next);
   table.SetLayout(std::make_shared<Layout>(std::move(record)));
   table.changed_since_sweep = true;
+  table.new_changes.Notify();
   DropLoose(given_up);
 }
 

@@ -51,18 +51,31 @@ class Catalog {
 
   // Whose writes a transaction holds. A read-only database refuses only those of users.
   enum class Writes : uint8_t { kOfUsers, kOfMaintenance };
-  using Body = absl::FunctionRef<void(Transaction&, const Layout&)>;
+  using Body = absl::FunctionRef<void(EngineTransaction&, const Layout&)>;
   // Runs Engine::Transact() under the table's current layout, which stays until the commit. It
   // waits while the table is frozen. Throws kTableNotFound or kReadOnly.
   void Transact(TableState& table, std::span<const std::string_view> rows, Durability durability,
                 Writes writes, Body body);
+
+  // One table's part in a commit.
+  struct Part {
+    TableState* table = nullptr;
+    std::span<const std::string_view> rows = {};
+    // Nothing else may write any row of the table meanwhile, in any process.
+    bool excludes_writers = false;
+  };
+  using PartBody = absl::FunctionRef<void(size_t place, EngineTransaction&, const Layout&)>;
+  // Does the same for several tables at once. Each attempt calls `body` for each part in turn.
+  // REQUIRES: the ids of the tables ascend.
+  void Transact(std::span<const Part> parts, Durability durability, Writes writes, PartBody body);
   // A logical time, which advances whenever Transact() has ended.
   using Moment = int64_t;
   Moment now() const { return now_; }
   // Returns true only if all snapshots since that moment agree on the table's cells. With peers it
-  // cannot know, and returns false.
-  bool IsUnchangedSince(const TableState& table, Moment moment) const {
-    return peers_ == nullptr && table.commits_under_way_ == 0 && table.last_commit_ <= moment;
+  // cannot know, and returns false. A body of Transact() says that one commit under way is its own.
+  bool IsUnchangedSince(const TableState& table, Moment moment, int own_commits = 0) const {
+    return peers_ == nullptr && table.commits_under_way_ == own_commits &&
+           table.last_commit_ <= moment;
   }
   // Returns a number that has grown by the time that a change of the catalog returns. It takes no
   // lock.
@@ -105,7 +118,7 @@ class Catalog {
   void Freeze(TableState& table);
   // Replaces a table's record, thaws the table, and drops the spaces that only the old record had.
   // REQUIRES: the caller has a MaintenanceLock on the table, and holds its fence exclusively.
-  void Install(TableState& table, TableRecord record);
+  void Install(TableState& table, TableRecord record, Rider rider = {});
 
   void SetReadOnly(bool read_only);
 
@@ -131,6 +144,11 @@ class Catalog {
     std::shared_ptr<TableState> table = {};  // Null for a namespace.
   };
 
+  class FrozenTables;
+
+  // Makes one attempt at Transact(), and returns null, or else a table that a peer has frozen.
+  TableState* TryToTransact(std::span<const Part> parts, bool are_frozen, Durability durability,
+                            Writes writes, PartBody body);
   // Returns what a path names, if anything. REQUIRES: the path is canonical.
   std::optional<Entry> Find(std::string_view path) const;
   // Throws kNamespaceNotFound unless the canonical path names a namespace.

@@ -78,21 +78,23 @@ void CatalogChange::EraseLooseSpace(const Space& space) {
 
 bool CatalogChange::Commit(Engine& engine, const DatabaseRecord& database) const {
   bool is_next = false;
-  // The id 0 is that of the namespace /sys, so no table has it.
-  engine.Transact(
-      {.table = 0, .rows = {&kCatalogHead, 1}}, Durability::kDurable, [&](Transaction& txn) {
-        is_next =
-            ReadDatabaseRecord(txn).value_or(DatabaseRecord()).revision + 1 == database.revision;
-        if (!is_next) return;
-        txn.Put(kCatalogSpace, kCatalogHead, EncodeRecord(database));
-        for (const auto& [key, value] : writes_) {
-          if (value) {
-            txn.Put(kCatalogSpace, key, {}, *value);
-          } else {
-            txn.Erase(kCatalogSpace, key);
-          }
-        }
-      });
+  std::vector<RowClaim> claims = {kCatalogClaim};
+  if (rider_.write) claims.push_back(rider_.claim);
+  engine.TransactAcross(claims, Durability::kDurable, [&](EngineTransaction& txn) {
+    is_next = ReadDatabaseRecord(txn).value_or(DatabaseRecord()).revision + 1 == database.revision;
+    if (!is_next) return;
+    txn.Put(kCatalogSpace, kCatalogHead, EncodeRecord(database));
+    for (const auto& [key, value] : writes_) {
+      if (value) {
+        txn.Put(kCatalogSpace, key, {}, *value);
+      } else {
+        txn.Erase(kCatalogSpace, key);
+      }
+    }
+    if (!rider_.write) return;
+    txn.SelectClaim(1);
+    rider_.write(txn);
+  });
   return is_next;
 }
 

@@ -1,37 +1,15 @@
-// How a Catalog keeps in step with what is stored, and commits keep in step with it.
+// How a Catalog keeps in step with what is stored.
 
 #include <fmt/core.h>
 
-#include <absl/cleanup/cleanup.h>
 #include <algorithm>
 #include <cassert>
-#include <thread>
 
 #include "model/text.h"
 #include "table/catalog/catalog.h"
 #include "table/cells/pending_erases.h"
-#include "table/expiry_clock.h"
-#include "table/packs/unpacking.h"
 
 namespace colonnade {
-namespace {
-
-// Ends a transaction that started under an older catalog than the stored one. It is run again.
-struct Outdated : Error {
-  Outdated() : Error(Code::kUnavailable, "the catalog has changed") {}
-};
-// Ends a transaction that stores a pending erase before the peers know that its table may have any.
-struct FirstPendingErase : Outdated {};
-
-std::string MaintenanceLease(const TableState& table) {
-  return fmt::format("table/{}", table.id());
-}
-
-uint64_t RevisionIn(const SpaceReader& reader) {
-  return ReadDatabaseRecord(reader).value_or(DatabaseRecord()).revision;
-}
-
-}  // namespace
 
 Catalog::ChangeLock::ChangeLock(Catalog& catalog)
     : catalog_(catalog), lock_(catalog.change_mutex_), is_outermost_(!catalog.is_changing_) {
@@ -52,7 +30,7 @@ Catalog::MaintenanceLock::MaintenanceLock(Catalog& catalog, TableState& table,
                                           const std::stop_token& stop)
     : local_lock_(table.maintenance_mutex, stop) {
   if (catalog.peers_ == nullptr) return;
-  lease_ = AwaitLease(*catalog.peers_, MaintenanceLease(table), stop);
+  lease_ = AwaitLease(*catalog.peers_, table.lease_name(), stop);
   catalog.Thaw(table);
   table.changed_elsewhere_ = false;
 }
@@ -171,57 +149,6 @@ std::shared_ptr<const Layout> Catalog::LayoutAt(const SpaceReader& snapshot,
   return EncodeRecord(*record) == EncodeRecord(current->record())
              ? current
              : std::make_shared<Layout>(*std::move(record));
-}
-
-// Without peers the first attempt is the only one: the shared fence keeps the layout in place. With
-// peers, the transaction also reads the catalog's revision, and starts again if that is not the one
-// that its layout came from.
-void Catalog::Transact(TableState& table, std::span<const std::string_view> rows,
-                       Durability durability, Writes writes, Body body) {
-  for (;;) {
-    try {
-      const FairSharedMutex::Shared fenced(table.fence);
-      const std::shared_ptr<const DatabaseRecord> database = published();
-      const std::shared_ptr<const Layout> layout = table.layout();
-      if (!database->frozen_tables.contains(table.id())) {
-        ++table.commits_under_way_;
-        const absl::Cleanup note_end = [&] {
-          RaiseTo(table.last_commit_, ++now_);
-          --table.commits_under_way_;
-        };
-        return engine_.Transact(table.ClaimOf(rows), durability, [&](Transaction& txn) {
-          if (peers_ != nullptr && RevisionIn(txn) != database->revision) throw Outdated();
-          if (writes == Writes::kOfUsers && database->read_only) {
-            throw Error(Code::kReadOnly, "the database is read-only");
-          }
-          UnpackingTransaction cells(txn);
-          body(cells, *layout);
-          cells.Finish();
-        });
-      }
-    } catch (const FirstPendingErase&) {
-      const ChangeLock change_lock(*this);
-      DatabaseRecord next = database_;
-      next.erasing_tables.insert(table.id());
-      Commit({}, next);
-      table.may_have_pending_erases = true;
-    } catch (const Outdated&) {
-      Refresh();
-      continue;
-    }
-    // The table may be frozen. If its lease is free, whoever froze it is gone.
-    if (const std::unique_ptr<Lease> abandoned = peers_->TryLease(MaintenanceLease(table))) {
-      Thaw(table);
-    } else {
-      std::this_thread::sleep_for(std::chrono::milliseconds(20));
-    }
-    Refresh();
-  }
-}
-
-void Catalog::NotePendingErase(TableState& table) {
-  if (peers_ != nullptr && !table.may_have_pending_erases) throw FirstPendingErase();
-  table.may_have_pending_erases = true;
 }
 
 void Catalog::Freeze(TableState& table) {

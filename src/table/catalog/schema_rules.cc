@@ -199,6 +199,11 @@ Schema Resolve(const Schema& current, Schema schema, Timestamp now) {
   return schema;
 }
 
+void CheckChangeStream(const Schema& schema) {
+  if (schema.change_stream_seconds < 0)
+    throw Error(Code::kBadSchema, "a change stream cannot keep its records for a negative time");
+}
+
 }  // namespace
 
 void CheckNewName(std::string_view kind, std::string_view name) {
@@ -210,6 +215,7 @@ void CheckNewName(std::string_view kind, std::string_view name) {
 }
 
 Schema DefineSchema(Schema requested, Timestamp now) {
+  CheckChangeStream(requested);
   AddTypedDefaults(requested);
   return Resolve({}, std::move(requested), now);
 }
@@ -220,6 +226,7 @@ Schema AlterSchema(const Schema& current, Schema requested, Timestamp now) {
                 fmt::format("the schema has generation {}, and the table {}: edit a fresh copy",
                             requested.generation, current.generation));
   }
+  CheckChangeStream(requested);
   KeepKindAndTypes(current, requested);
   return Resolve(current, std::move(requested), now);
 }

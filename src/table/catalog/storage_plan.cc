@@ -124,6 +124,8 @@ TableRecord PlanAlteredTable(const TableRecord& current, const Schema& schema, C
   for (const DeclaredIndex& index : current.declared_indexes) {
     PlanDeclaredIndex(index, current.schema, planned, catalog);
   }
+  if (schema.change_stream_seconds != 0)
+    planned.changes = current.changes ? *current.changes : catalog.NewSpace();
   return planned;
 }
 

@@ -31,7 +31,7 @@ STORED(Family, name, options, group, value_index, qualifier_index, dropped, id, 
        not_null, key_position, field)
 STORED(AccessGroup, name, options, defaults, generation)
 STORED(Schema, families, groups, family_defaults, group_defaults, version, group_commit_interval_ms,
-       generation, is_of_families)
+       generation, is_of_families, change_stream_seconds)
 STORED(SpaceOptions, compression, block_bits, bloom_filter, in_memory)
 STORED(Space, id, options, has_packs)
 STORED(FamilyIndex, family, kind, space, ready)
@@ -55,6 +55,7 @@ void to_json(nlohmann::json& out, const TableRecord& record) {
   out["tombstones"] = record.tombstones;
   out[kFamilyIndexesKey] = record.family_indexes;
   out["declared_indexes"] = record.declared_indexes;
+  if (record.changes) out["changes"] = *record.changes;
 }
 
 void from_json(const nlohmann::json& in, TableRecord& record) {
@@ -65,6 +66,7 @@ void from_json(const nlohmann::json& in, TableRecord& record) {
   record.tombstones = in.value("tombstones", defaults.tombstones);
   record.family_indexes = in.value(kFamilyIndexesKey, defaults.family_indexes);
   record.declared_indexes = in.value("declared_indexes", defaults.declared_indexes);
+  record.changes = in.value("changes", defaults.changes);
 }
 
 std::vector<Space> TableRecord::Spaces() const {
@@ -72,6 +74,7 @@ std::vector<Space> TableRecord::Spaces() const {
   for (const auto& [name, space] : groups) spaces.push_back(space);
   for (const FamilyIndex& index : family_indexes) spaces.push_back(index.space);
   for (const DeclaredIndex& index : declared_indexes) spaces.push_back(index.space);
+  if (changes) spaces.push_back(*changes);
   return spaces;
 }
 
@@ -86,7 +89,7 @@ bool TableRecord::HasOutdatedIndex() const {
 }
 
 bool TableRecord::NeedsSecondFormat() const {
-  return schema.is_typed() || schema.is_of_families || has_packs() ||
+  return schema.is_typed() || schema.is_of_families || has_packs() || changes ||
          std::ranges::any_of(declared_indexes, [this](const DeclaredIndex& index) {
            return index.reads_all_numbers && index.ReadsUntypedNumbers(schema);
          });

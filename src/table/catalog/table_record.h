@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <map>
+#include <optional>
 #include <set>
 #include <string>
 #include <vector>
@@ -21,8 +22,11 @@ struct TableRecord {
   Space tombstones = {};
   std::vector<FamilyIndex> family_indexes = {};
   std::vector<DeclaredIndex> declared_indexes = {};
+  // The records of its change stream, if it has one. Each time that is turned on it is a new space.
+  std::optional<Space> changes = {};
 
-  // Returns every space of the table: those of its tombstones, its groups and its indexes.
+  // Returns every space of the table: those of its tombstones, its groups, its indexes and its
+  // change stream.
   std::vector<Space> Spaces() const;
   bool IndexesAreReady() const;
   bool HasOutdatedIndex() const;

@@ -9,6 +9,7 @@
 #include "engine/engine.h"
 #include "table/catalog/fair_shared_mutex.h"
 #include "table/catalog/layout.h"
+#include "table/catalog/signal.h"
 
 namespace colonnade {
 
@@ -28,6 +29,8 @@ class TableState {
 
   // Returns the claim with which a transaction has these rows to itself.
   RowClaim ClaimOf(std::span<const std::string_view> rows) const { return {id_, home_, rows}; }
+  // Returns the name of the lease with which a peer may change its record.
+  std::string lease_name() const { return "table/" + std::to_string(id_); }
 
   // Each commit holds it shared. The layout changes only while someone holds it exclusively, so no
   // commit lands under a layout that has been replaced.
@@ -38,6 +41,8 @@ class TableState {
 
   // Set before a pending erase is committed. Until then reads need not look for any.
   std::atomic<bool> may_have_pending_erases = false;
+  // The same for one that only a transaction of this process sees so far.
+  std::atomic<bool> may_have_staged_erases = false;
   // Whether writes or a change of schema may have left dead versions since the last sweep.
   std::atomic<bool> changed_since_sweep = true;
   // The latest time by which a reader has told its live cells from expired ones, if it has a TTL.
@@ -45,6 +50,10 @@ class TableState {
 
   // The next number for a generated key, or 0 until the table has been asked for its last.
   std::atomic<int64_t> next_generated_key = 0;
+  // A bit for each lane of the change stream that a commit of this process is using.
+  std::atomic<uint32_t> busy_lanes = 0;
+  // Is notified when this process may have added to the change stream.
+  Signal new_changes;
 
  private:
   friend class Catalog;

@@ -13,21 +13,21 @@ std::string IndexEntryKey(const FamilyIndex& index, std::string_view key,
   return index.EntryKey(cell);
 }
 
-void PutIndexEntries(Transaction& txn, const FamilyLayout& family, std::string_view key,
+void PutIndexEntries(EngineTransaction& txn, const FamilyLayout& family, std::string_view key,
                      const StoredVersion& version) {
   for (const FamilyIndex& index : family.family_indexes) {
     txn.Put(index.space, IndexEntryKey(index, key, version), {});
   }
 }
 
-void EraseIndexEntries(Transaction& txn, const FamilyLayout& family, std::string_view key,
+void EraseIndexEntries(EngineTransaction& txn, const FamilyLayout& family, std::string_view key,
                        const StoredVersion& version) {
   for (const FamilyIndex& index : family.family_indexes) {
     txn.Erase(index.space, IndexEntryKey(index, key, version));
   }
 }
 
-void EraseVersion(Transaction& txn, const FamilyLayout& family, std::string_view key,
+void EraseVersion(EngineTransaction& txn, const FamilyLayout& family, std::string_view key,
                   const StoredVersion& version) {
   txn.Erase(family.space, key);
   EraseIndexEntries(txn, family, key, version);

@@ -14,14 +14,14 @@ std::string IndexEntryKey(const FamilyIndex& index, std::string_view key,
                           const StoredVersion& version);
 
 // Stores a version's entry in each index of its family.
-void PutIndexEntries(Transaction& txn, const FamilyLayout& family, std::string_view key,
+void PutIndexEntries(EngineTransaction& txn, const FamilyLayout& family, std::string_view key,
                      const StoredVersion& version);
 // Erases a version's entry from each index of its family.
-void EraseIndexEntries(Transaction& txn, const FamilyLayout& family, std::string_view key,
+void EraseIndexEntries(EngineTransaction& txn, const FamilyLayout& family, std::string_view key,
                        const StoredVersion& version);
 
 // Erases a version together with its entries.
-void EraseVersion(Transaction& txn, const FamilyLayout& family, std::string_view key,
+void EraseVersion(EngineTransaction& txn, const FamilyLayout& family, std::string_view key,
                   const StoredVersion& version);
 
 }  // namespace colonnade

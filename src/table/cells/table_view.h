@@ -15,7 +15,9 @@ struct TableView {
       : reader(spaces),
         layout(current),
         now(time),
-        pending(table.may_have_pending_erases ? PendingErases(spaces, current) : PendingErases()) {}
+        pending(table.may_have_pending_erases || table.may_have_staged_erases
+                    ? PendingErases(spaces, current)
+                    : PendingErases()) {}
   TableView(const TableView&) = delete;
   TableView& operator=(const TableView&) = delete;
 

@@ -7,6 +7,7 @@
 #include "model/text.h"
 #include "table/catalog/schema_rules.h"
 #include "table/catalog/storage_plan.h"
+#include "table/changes/change_writer.h"
 #include "table/local_snapshot.h"
 #include "table/maintenance/index_build.h"
 #include "table/maintenance/rewrite.h"
@@ -15,9 +16,11 @@ namespace colonnade {
 namespace {
 
 // Replaces the table's record, once `fill` has put in its new spaces what they should hold. Writers
-// wait meanwhile. REQUIRES: the caller has a MaintenanceLock on the table.
+// wait meanwhile. A change stream gets a record of that `kind`. REQUIRES: the caller has a
+// MaintenanceLock on the table.
 void Replace(Core& core, TableState& table, TableRecord record, const std::stop_token& stop,
-             absl::FunctionRef<void(TableRecord&)> fill) {
+             absl::FunctionRef<void(TableRecord&)> fill,
+             Change::Kind kind = Change::Kind::kSchema) {
   const FairSharedMutex::Exclusive fenced(table.fence, stop);
   core.catalog.Freeze(table);
   const std::vector<Space> added = SpacesOnlyIn(record, table.layout()->record());
@@ -28,7 +31,12 @@ void Replace(Core& core, TableState& table, TableRecord record, const std::stop_
     core.catalog.Discard(added);
     throw;
   }
-  core.catalog.Install(table, std::move(record));
+  const std::shared_ptr<const Layout> before = table.layout();
+  const bool is_announced =
+      record.changes && before->record().changes &&
+      (kind != Change::Kind::kSchema || record.schema != before->record().schema);
+  Rider announcement = is_announced ? RiderFor(core, table, record, kind) : Rider();
+  core.catalog.Install(table, std::move(record), std::move(announcement));
 }
 
 // Replaces the table's record, after copying the groups that get new spaces. A unique index is
@@ -131,10 +139,11 @@ void TruncateTable(const std::shared_ptr<Core>& core, TableState& table,
                    const std::stop_token& stop) {
   // An empty write is refused wherever a delete would be.
   core->catalog.Transact(table, {}, Durability::kDeferred, Catalog::Writes::kOfUsers,
-                         [](Transaction& /*txn*/, const Layout& /*layout*/) {});
+                         [](EngineTransaction& /*txn*/, const Layout& /*layout*/) {});
   const Catalog::MaintenanceLock alone(core->catalog, table, stop);
-  Replace(*core, table, PlanEmptiedTable(table.layout()->record(), core->catalog), stop,
-          [](TableRecord& /*planned*/) {});
+  Replace(
+      *core, table, PlanEmptiedTable(table.layout()->record(), core->catalog), stop,
+      [](TableRecord& /*planned*/) {}, Change::Kind::kTruncate);
 }
 
 void AllowPacks(Core& core, TableState& table, const std::stop_token& stop) {

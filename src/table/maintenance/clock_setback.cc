@@ -81,7 +81,7 @@ void StoreReadTimes(Core& core) {
   const std::string key = ReadTimesKey();
   if (core.engine->latest()->Get(kCatalogSpace, key).value_or("") == times) return;
   core.engine->Transact({}, Durability::kDurable,
-                        [&](Transaction& txn) { txn.Put(kCatalogSpace, key, {}, times); });
+                        [&](EngineTransaction& txn) { txn.Put(kCatalogSpace, key, {}, times); });
 }
 
 }  // namespace colonnade

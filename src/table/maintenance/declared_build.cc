@@ -156,16 +156,17 @@ class DeclaredBuild {
     for (const Suspect& suspect : suspects_) rows.push_back(suspect.row);
     std::ranges::sort(rows);
     rows.erase(std::ranges::unique(rows).begin(), rows.end());
-    core_.engine->Transact(table_.ClaimOf(rows), Durability::kDeferred, [&](Transaction& txn) {
-      const UnpackingReader cells(txn);
-      const TableView current(cells, table_, snapshot_.layout, core_.expiry.Now());
-      for (const auto& [name, index, key] : suspects_) {
-        StoredRow row(current, EncodePart(name));
-        const std::optional<DeclaredEntry> entry = EntryOf(*index, row);
-        if (key && (!entry || entry->key != *key)) txn.Erase(index->record->space, *key);
-        if (entry) txn.Put(index->record->space, entry->key, entry->value);
-      }
-    });
+    core_.engine->Transact(
+        table_.ClaimOf(rows), Durability::kDeferred, [&](EngineTransaction& txn) {
+          const UnpackingReader cells(txn);
+          const TableView current(cells, table_, snapshot_.layout, core_.expiry.Now());
+          for (const auto& [name, index, key] : suspects_) {
+            StoredRow row(current, EncodePart(name));
+            const std::optional<DeclaredEntry> entry = EntryOf(*index, row);
+            if (key && (!entry || entry->key != *key)) txn.Erase(index->record->space, *key);
+            if (entry) txn.Put(index->record->space, entry->key, entry->value);
+          }
+        });
     suspects_.clear();
   }
 

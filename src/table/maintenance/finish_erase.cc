@@ -13,7 +13,7 @@ constexpr size_t kBytesPerStep = 1 << 20;
 // Neighbouring keys to erase. Many go as one range, which a cluster erases with one command.
 class KeyRun {
  public:
-  KeyRun(Transaction& txn, const Space& space) : txn_(txn), space_(space) {}
+  KeyRun(EngineTransaction& txn, const Space& space) : txn_(txn), space_(space) {}
 
   void Add(std::string_view key) {
     if (keys_.size() < kKeysWorthARange) keys_.emplace_back();
@@ -36,14 +36,14 @@ class KeyRun {
  private:
   static constexpr size_t kKeysWorthARange = 256;
 
-  Transaction& txn_;
+  EngineTransaction& txn_;
   const Space space_;
   std::vector<std::string> keys_;  // The first ones, and the last.
   size_t bytes_ = 0;
 };
 
 // Erases covered keys from the start of `range`, and returns the part that it did not get to.
-std::optional<KeyRange> Step(Transaction& txn, const Layout& layout, const Space& space,
+std::optional<KeyRange> Step(EngineTransaction& txn, const Layout& layout, const Space& space,
                              const PendingErase& erase, const KeyRange& range, size_t most_keys) {
   KeyRun run(txn, space);
   const std::unique_ptr<Cursor> cells = txn.NewCursor(space, range, {.fill_cache = false});
@@ -79,7 +79,7 @@ void FinishErase(Core& core, TableState& table, const PendingErase& erase,
     std::optional<KeyRange> rest;
     core.catalog.Transact(
         table, {&row, 1}, Durability::kDeferred, Catalog::Writes::kOfMaintenance,
-        [&](Transaction& txn, const Layout& layout) {
+        [&](EngineTransaction& txn, const Layout& layout) {
           finished = true;
           for (const auto& [name, space] : layout.record().groups) {
             if (!left.try_emplace(space.id, KeyRange::Prefix(erase.prefix)).first->second) continue;

@@ -19,7 +19,8 @@ void FillFamilyIndexes(Core& core, TableState& table, const TableView& snapshot,
     const FamilyLayout* const family = layout.FindFamily(FamilyIdOf(key));
     return family != nullptr && is_unfilled(*family);
   };
-  const auto put_entries = [&](Transaction& txn, std::string_view key, std::string_view value) {
+  const auto put_entries = [&](EngineTransaction& txn, std::string_view key,
+                               std::string_view value) {
     const FamilyLayout& family = *layout.FindFamily(FamilyIdOf(key));
     PutIndexEntries(txn, family, key, DecodeVersion(family, key, value));
   };

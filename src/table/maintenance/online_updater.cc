@@ -52,7 +52,7 @@ bool OnlineUpdater::Commit(const Space& space, const std::vector<Picked>& picked
   }
   bool is_current = false;
   core_.catalog.Transact(table_, rows, Durability::kDeferred, Catalog::Writes::kOfMaintenance,
-                         [&](Transaction& txn, const Layout& layout) {
+                         [&](EngineTransaction& txn, const Layout& layout) {
                            is_current = &layout == &snapshot_.layout;
                            for (size_t at = 0; is_current && at < picked.size(); ++at) {
                              const std::optional<std::string> value =

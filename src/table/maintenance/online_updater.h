@@ -16,7 +16,8 @@ namespace colonnade {
 class OnlineUpdater {
  public:
   using Pick = absl::FunctionRef<bool(std::string_view key, std::string_view value)>;
-  using Act = absl::FunctionRef<void(Transaction&, std::string_view key, std::string_view value)>;
+  using Act =
+      absl::FunctionRef<void(EngineTransaction&, std::string_view key, std::string_view value)>;
 
   OnlineUpdater(Core& core, TableState& table, const TableView& snapshot, std::stop_token stop)
       : core_(core), table_(table), snapshot_(snapshot), stop_(std::move(stop)) {}

@@ -27,7 +27,7 @@ std::string EndOfFamily(const Cursor& cell) {
 
 // A cell that is packed stays so, which a read without a snapshot relies on. So a row whose cells
 // do not all fit one pack is left as it is.
-void PackRow(Transaction& txn, const Layout& layout, const Space& space,
+void PackRow(EngineTransaction& txn, const Layout& layout, const Space& space,
              const std::string& row_part) {
   PackBuilder pack;
   Arena values;
@@ -47,7 +47,7 @@ void PackRow(Transaction& txn, const Layout& layout, const Space& space,
 
 void PackRows(Core& core, TableState& table, std::span<const std::string_view> rows) {
   core.catalog.Transact(table, rows, Durability::kDeferred, Catalog::Writes::kOfMaintenance,
-                        [&](Transaction& txn, const Layout& layout) {
+                        [&](EngineTransaction& txn, const Layout& layout) {
                           if (!layout.record().has_packs()) return;
                           for (const auto& [name, space] : layout.record().groups) {
                             for (const std::string_view row : rows)

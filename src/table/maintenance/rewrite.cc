@@ -23,7 +23,7 @@ class Copier {
   }
 
   void Commit() {
-    core_.engine->Transact({table_}, Durability::kDeferred, [this](Transaction& txn) {
+    core_.engine->Transact({table_}, Durability::kDeferred, [this](EngineTransaction& txn) {
       for (const Copy& copy : copies_) PutVersion(txn, *copy.family, copy.key, copy.version);
     });
     copies_.clear();

@@ -41,9 +41,11 @@ void RunWriter::Commit(RecordBatch& run) const {
     rows.erase(std::ranges::unique(rows).begin(), rows.end());
   }
   const std::vector<std::string_view> claimed(rows.begin(), rows.end());
-  core_.engine->Transact(table_.ClaimOf(claimed), Durability::kDeferred, [&](Transaction& txn) {
-    for (const auto& [key, value] : run.records()) txn.Put(space_, key, {}, value);
-  });
+  core_.engine->Transact(table_.ClaimOf(claimed), Durability::kDeferred,
+                         [&](EngineTransaction& txn) {
+                           for (const auto& [key, value] : run.records())
+                             txn.Put(space_, key, {}, value);
+                         });
   run.clear();
 }
 

@@ -5,6 +5,7 @@
 #include "table/cells/declared_entries.h"
 #include "table/cells/index_entries.h"
 #include "table/cells/tombstone.h"
+#include "table/changes/change_reader.h"
 #include "table/local_snapshot.h"
 #include "table/maintenance/finish_erase.h"
 #include "table/maintenance/online_updater.h"
@@ -40,7 +41,7 @@ bool SweepGroup(const OnlineUpdater& updater, const TableView& view, const Space
                retention.Judge(*family, ColumnKeyOf(*family, key),
                                DecodeVersion(*family, key, value)) != Fate::kLive;
       },
-      [&](Transaction& txn, std::string_view key, std::string_view value) {
+      [&](EngineTransaction& txn, std::string_view key, std::string_view value) {
         const FamilyLayout* const family = view.layout.FindFamily(FamilyIdOf(key));
         if (family == nullptr) return txn.Erase(space, key);
         EraseVersion(txn, *family, key, DecodeVersion(*family, key, value));
@@ -54,7 +55,7 @@ bool SweepTombstones(const OnlineUpdater& updater, const TableView& view, Scope 
       [&](std::string_view key, std::string_view value) {
         return scope.every_tombstone || !Tombstone::Decode(view.layout, key, value).Acts(view.now);
       },
-      [&](Transaction& txn, std::string_view key, auto /*value*/) { txn.Erase(space, key); });
+      [&](EngineTransaction& txn, std::string_view key, auto /*value*/) { txn.Erase(space, key); });
 }
 
 bool SweepIndex(const OnlineUpdater& updater, const TableState& table, const TableView& view,
@@ -64,7 +65,7 @@ bool SweepIndex(const OnlineUpdater& updater, const TableState& table, const Tab
       [&](std::string_view key, std::string_view value) {
         return !IsLive(index, view, key, value);
       },
-      [&](Transaction& txn, std::string_view key, std::string_view value) {
+      [&](EngineTransaction& txn, std::string_view key, std::string_view value) {
         if (!IsLive(index, TableView(txn, table, view.layout, view.now), key, value)) {
           txn.Erase(index.record->space, key);
         }
@@ -107,6 +108,7 @@ void Sweep(const std::shared_ptr<Core>& core, TableState& table, const std::stop
   // A change of schema sets the flag again, so a sweep that it cuts short is repeated.
   const bool changed = table.changed_since_sweep.exchange(false);
   TrySweep(core, table, {.changed = changed || core->engine->peers() != nullptr}, stop);
+  SweepChanges(core, table, stop);
 }
 
 void SweepExpired(const std::shared_ptr<Core>& core, TableState& table, Timestamp time) {
@@ -122,6 +124,7 @@ void CompactTable(const std::shared_ptr<Core>& core, TableState& table, Compacti
   core->catalog.Refresh();
   if (kind != Compaction::kFlush) {
     SweepWhole(core, table, {.every_tombstone = kind == Compaction::kMajor}, stop);
+    SweepChanges(core, table, stop);
     PackTable(core, table, stop);
   }
   for (const Space& space : table.layout()->record().Spaces()) {

@@ -229,9 +229,10 @@ class TableLoader final : public RowLoader {
   // Throws wherever a write would.
   Timestamp DrawTimestamp() {
     Timestamp timestamp = 0;
-    core_->catalog.Transact(
-        *table_, {}, Durability::kDeferred, Catalog::Writes::kOfUsers,
-        [&](Transaction& txn, const Layout& /*layout*/) { timestamp = txn.DrawTimestamps(1); });
+    core_->catalog.Transact(*table_, {}, Durability::kDeferred, Catalog::Writes::kOfUsers,
+                            [&](EngineTransaction& txn, const Layout& /*layout*/) {
+                              timestamp = txn.DrawTimestamps(1);
+                            });
     return timestamp;
   }
 
@@ -264,8 +265,8 @@ std::unique_ptr<RowLoader> NewTableLoader(std::shared_ptr<Core> core,
                                           std::shared_ptr<TableState> table,
                                           const std::shared_ptr<const Layout>& layout) {
   const auto takes = [](const FamilyLayout& family) { return NewRows::Takes(family); };
-  if (!layout->shape() || layout->has_ttl() || !std::ranges::all_of(layout->families(), takes) ||
-      !IsEmpty(*core->engine, layout->record()))
+  if (!layout->shape() || layout->has_ttl() || layout->record().changes ||
+      !std::ranges::all_of(layout->families(), takes) || !IsEmpty(*core->engine, layout->record()))
     return nullptr;
   auto loader = std::make_unique<TableLoader>(std::move(core), std::move(table));
   return loader->Start(*layout) ? std::move(loader) : nullptr;

@@ -36,10 +36,10 @@ class UnpackingReader final : public SpaceReader {
 
 // Reads as an UnpackingReader does, and erases cells from packs too. A transaction must not erase
 // from a pack that it has stored itself.
-class UnpackingTransaction final : public Transaction {
+class UnpackingTransaction final : public EngineTransaction {
  public:
   // `stored` must outlive this object.
-  explicit UnpackingTransaction(Transaction& stored) : stored_(stored), reader_(stored) {}
+  explicit UnpackingTransaction(EngineTransaction& stored) : stored_(stored), reader_(stored) {}
 
   // Writes the packs that have lost cells. Call it after the last write.
   void Finish();
@@ -64,6 +64,8 @@ class UnpackingTransaction final : public Transaction {
   void EraseRange(const Space& space, const KeyRange& range) override;
   size_t staged_bytes() const override { return stored_.staged_bytes(); }
 
+  void SelectClaim(size_t place) override { stored_.SelectClaim(place); }
+  int64_t DrawSequenceNumber() override { return stored_.DrawSequenceNumber(); }
   Timestamp DrawTimestamps(size_t count) override { return stored_.DrawTimestamps(count); }
   bool clock_is_behind() const override { return stored_.clock_is_behind(); }
   Timestamp DrawHighestTimestamps(size_t count) override {
@@ -84,7 +86,7 @@ class UnpackingTransaction final : public Transaction {
 
   std::bitset<256>& ErasedIn(const Space& space, std::string_view row_part);
 
-  Transaction& stored_;
+  EngineTransaction& stored_;
   const UnpackingReader reader_;
   std::map<std::pair<uint32_t, std::string>, Erased>
       erased_;  // By the id of the space and the row.

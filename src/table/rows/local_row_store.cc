@@ -4,6 +4,7 @@
 #include <algorithm>
 #include "model/ordered_bytes.h"
 #include "model/text.h"
+#include "table/cells/scanned_rows.h"
 #include "table/maintenance/alter.h"
 #include "table/maintenance/clock_setback.h"
 #include "table/maintenance/table_loader.h"
@@ -13,6 +14,7 @@
 #include "table/rows/local_access.h"
 #include "table/rows/row_changes.h"
 #include "table/rows/row_lookup.h"
+#include "table/transactions/open_transaction.h"
 #include "table/write/table_transaction.h"
 
 namespace colonnade {
@@ -21,8 +23,11 @@ namespace {
 class LocalRowStore final : public RowStore {
  public:
   LocalRowStore(std::shared_ptr<Core> core, std::shared_ptr<TableState> state,
-                std::shared_ptr<const Layout> layout)
-      : core_(std::move(core)), state_(std::move(state)), layout_(std::move(layout)) {
+                std::shared_ptr<const Layout> layout, std::shared_ptr<OpenTransaction> transaction)
+      : core_(std::move(core)),
+        state_(std::move(state)),
+        layout_(std::move(layout)),
+        transaction_(std::move(transaction)) {
     for (const IndexLayout& index : layout_->indexes()) indexes_.push_back(index.definition());
   }
 
@@ -66,18 +71,25 @@ class LocalRowStore final : public RowStore {
 
   void Edit(std::span<const std::string> likely_keys,
             absl::FunctionRef<void(RowTransaction&)> body) override {
+    FollowClock(core_);
+    std::optional<RowChanges> changes;  // The engine reads its values until the commit has ended.
+    const auto compute = [&](const TableView& view, Claims& claims) {
+      CheckSchema(view.layout);
+      if (view.layout.has_ttl()) RaiseTo(state_->read_at, view.now);
+      body(changes.emplace(view, claims, core_->limits, limits()));
+      return changes->Finish();
+    };
+    if (transaction_) return transaction_->ReadAndWrite(state_, compute);
+
     std::vector<std::string_view> rows(likely_keys.begin(), likely_keys.end());
     std::ranges::sort(rows);
     rows.erase(std::ranges::unique(rows).begin(), rows.end());
-    FollowClock(core_);
-    std::optional<RowChanges> changes;  // The engine reads its values until the commit has ended.
-    TableTransaction::ReadAndWrite(*core_, *state_, rows,
-                                   [&](const TableView& view, Claims& claims) {
-                                     CheckSchema(view.layout);
-                                     if (view.layout.has_ttl()) RaiseTo(state_->read_at, view.now);
-                                     body(changes.emplace(view, claims, core_->limits, limits()));
-                                     return changes->Finish();
-                                   });
+    DriveCommit(*core_, *state_, rows, Durability::kDurable, [&](Attempt& attempt) {
+      const std::span<const Mutation> mutations =
+          compute({attempt.txn, *state_, attempt.layout, attempt.now}, attempt.claims);
+      attempt.claims.Check();
+      ApplyMutations(attempt, mutations);
+    });
   }
 
   // The numbers follow the clock in nanoseconds, so that processes seldom pick the same.
@@ -97,16 +109,31 @@ class LocalRowStore final : public RowStore {
 
   void Truncate(const std::stop_token& stop) override {
     FollowClock(core_);
-    TruncateTable(core_, *state_, stop);
+    if (!transaction_) return TruncateTable(core_, *state_, stop);
+    // What could not be rolled back has no place in a transaction, so there it deletes each row.
+    const TableViewPtr view = View({transaction_->SnapshotOf(state_)});
+    Arena rows;
+    std::vector<Mutation> deletes;
+    for (ScannedRows stored(*view); const RowContents* const row = stored.Next();) {
+      ThrowIfStopped(stop);
+      deletes.push_back({.row = rows.Copy(row->row()),
+                         .qualifier = {},
+                         .value = {},
+                         .kind = CellKind::kDeleteRow});
+      if (rows.bytes() + deletes.size() * sizeof(Mutation) > limits().bytes)
+        throw TooLargeForOneTransaction(limits());
+    }
+    transaction_->ReadAndWrite(
+        state_, [&](const TableView& /*view*/, Claims& /*claims*/) { return std::span(deletes); });
   }
 
   std::unique_ptr<RowLoader> NewLoader() override {
     FollowClock(core_);
-    return NewTableLoader(core_, state_, layout_);
+    return transaction_ ? nullptr : NewTableLoader(core_, state_, layout_);
   }
 
   std::unique_ptr<RowLookup> Prepare(const LookupRead& read) override {
-    return NewRowLookup(core_, state_, layout_, read);
+    return transaction_ ? nullptr : NewRowLookup(core_, state_, layout_, read);
   }
 
  private:
@@ -126,6 +153,7 @@ class LocalRowStore final : public RowStore {
   const std::shared_ptr<Core> core_;
   const std::shared_ptr<TableState> state_;
   const std::shared_ptr<const Layout> layout_;
+  const std::shared_ptr<OpenTransaction> transaction_;  // It may be null.
   std::vector<IndexDefinition> indexes_;
 };
 
@@ -133,7 +161,8 @@ class LocalRowStore final : public RowStore {
 
 std::shared_ptr<RowStore> NewLocalRowStore(std::shared_ptr<Core> core,
                                            std::shared_ptr<TableState> state,
-                                           const std::shared_ptr<const Snapshot>& snapshot) {
+                                           const std::shared_ptr<const Snapshot>& snapshot,
+                                           std::shared_ptr<OpenTransaction> transaction) {
   core->owner.Check();
   std::shared_ptr<const Layout> layout;
   if (snapshot) {
@@ -143,7 +172,8 @@ std::shared_ptr<RowStore> NewLocalRowStore(std::shared_ptr<Core> core,
     core->catalog.Refresh();
     layout = state->layout();
   }
-  return std::make_shared<LocalRowStore>(std::move(core), std::move(state), std::move(layout));
+  return std::make_shared<LocalRowStore>(std::move(core), std::move(state), std::move(layout),
+                                         std::move(transaction));
 }
 
 TableViewPtr ViewForReading(const std::shared_ptr<Core>& core, TableState& table,

@@ -235,6 +235,12 @@ class TypedTable final : public Table {
 
   // The rest know nothing of keys or values.
   std::shared_ptr<RowStore> OpenRowStore() override { return stored_->OpenRowStore(); }
+  ChangePage ReadChanges(const ChangeOptions& options) override {
+    return stored_->ReadChanges(options);
+  }
+  std::string ChangeToken(const ReadOptions& options) override {
+    return stored_->ChangeToken(options);
+  }
   std::string Id() const override { return stored_->Id(); }
   std::string Path() const override { return stored_->Path(); }
   Schema GetSchema() const override { return stored_->GetSchema(); }

@@ -13,6 +13,7 @@ void Claims::Check() const {
 }
 
 void Claims::Grow() {
+  if (needed_.empty()) return;
   grown_.clear();
   std::ranges::merge(first_, needed_, std::back_inserter(grown_), std::less<std::string_view>());
 }

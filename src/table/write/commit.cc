@@ -17,16 +17,18 @@ void Commit::Run(Core& core, TableState& table, Durability durability) {
   for (size_t most_rows = core.limits.commit_rows; committed_rows_ < rows.size();) {
     const size_t end = committed_rows_ + std::min(most_rows, rows.size() - committed_rows_);
     size_t next = 0;
-    const auto apply = [&](TableTransaction& txn) {
+    const auto apply = [&](Attempt& attempt) {
+      TableTransaction txn(attempt, mutations_);
       for (next = committed_rows_; next < end && txn.staged_bytes() < core.limits.commit_bytes;
            ++next) {
         order_->Prefetch(next, mutations_);
         txn.ApplyRow(rows[next], order_->PositionsOf(next));
       }
+      txn.Finish();
     };
     try {
-      TableTransaction::Run(core, table, rows.subspan(committed_rows_, end - committed_rows_),
-                            durability, mutations_, apply);
+      DriveCommit(core, table, rows.subspan(committed_rows_, end - committed_rows_), durability,
+                  apply);
     } catch (const Error& error) {
       if (error.code() == Code::kCommitUnknown) unknown_outcome_ = std::current_exception();
       throw;
@@ -37,24 +39,32 @@ void Commit::Run(Core& core, TableState& table, Durability durability) {
   }
 }
 
-bool CommitIfExpected(Core& core, TableState& table, std::string_view row,
-                      const std::vector<Expectation>& expected, std::span<const CellView> cells) {
+void CheckConditionalWrite(std::string_view row, std::span<const CellView> cells) {
   CheckMutation(DeleteRow(row), nullptr);
   for (const CellView& cell : cells) {
     if (cell.row == row) continue;
     throw Error(Code::kBadKey, fmt::format("a conditional write of the row {} cannot change {}",
                                            Quoted(row), Quoted(cell.row)));
   }
+}
+
+void ApplyConditionally(Attempt& attempt, std::span<const Mutation> mutations,
+                        const std::vector<Expectation>& expected) {
+  if (mutations.empty()) return;
+  TableTransaction txn(attempt, mutations);
+  txn.ApplyRow(mutations.front().row, RowOrder(mutations).PositionsOf(0), &expected);
+  txn.Finish();
+}
+
+bool CommitIfExpected(Core& core, TableState& table, std::string_view row,
+                      const std::vector<Expectation>& expected, std::span<const CellView> cells) {
+  CheckConditionalWrite(row, cells);
   const std::vector<Mutation> mutations = ToMutations(cells, *table.layout(), core.limits);
-  const RowOrder order(mutations);
   bool holds = false;
-  TableTransaction::Run(
-      core, table, {&row, 1}, Durability::kDurable, mutations, [&](TableTransaction& txn) {
-        holds = std::ranges::all_of(expected, [&](const Expectation& column) {
-          return txn.CurrentValue(row, column.family, column.qualifier) == column.value;
-        });
-        if (holds && !mutations.empty()) txn.ApplyRow(row, order.PositionsOf(0), &expected);
-      });
+  DriveCommit(core, table, {&row, 1}, Durability::kDurable, [&](Attempt& attempt) {
+    holds = HoldsAll({attempt.txn, table, attempt.layout, attempt.now}, row, expected);
+    if (holds) ApplyConditionally(attempt, mutations, expected);
+  });
   return holds;
 }
 

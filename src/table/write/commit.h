@@ -8,6 +8,7 @@
 
 #include "colonnade/table.h"
 #include "table/core.h"
+#include "table/write/commit_driver.h"
 #include "table/write/mutation.h"
 
 namespace colonnade {
@@ -35,6 +36,13 @@ class Commit {
   size_t committed_rows_ = 0;
   std::exception_ptr unknown_outcome_;
 };
+
+// Throws kBadKey unless the cells of a conditional write are all of its row.
+void CheckConditionalWrite(std::string_view row, std::span<const CellView> cells);
+
+// Applies the mutations of such a write, whose expectations have been found to hold.
+void ApplyConditionally(Attempt& attempt, std::span<const Mutation> mutations,
+                        const std::vector<Expectation>& expected);
 
 // Implements Table::CheckAndMutate(). Returns whether every expectation held, and so the cells were
 // written.

@@ -15,7 +15,7 @@ bool Touches(const Mutation& mutation, const IndexLayout& index) {
   });
 }
 
-IndexUpdate::IndexUpdate(Transaction& txn, const TableView& view, RowDraft& draft,
+IndexUpdate::IndexUpdate(EngineTransaction& txn, const TableView& view, RowDraft& draft,
                          std::string row_part, std::span<const IndexLayout* const> indexes)
     : txn_(txn), view_(view), draft_(draft), row_part_(std::move(row_part)) {
   DraftedRow row(view_, row_part_, draft_);

@@ -19,7 +19,7 @@ bool Touches(const Mutation& mutation, const IndexLayout& index);
 class IndexUpdate {
  public:
   // Notes the entries before the edit.
-  IndexUpdate(Transaction& txn, const TableView& view, RowDraft& draft, std::string row_part,
+  IndexUpdate(EngineTransaction& txn, const TableView& view, RowDraft& draft, std::string row_part,
               std::span<const IndexLayout* const> indexes);
 
   // Writes what the edit has changed, and tells `unique` of the changes to unique indexes.
@@ -31,7 +31,7 @@ class IndexUpdate {
     std::optional<std::string> key;
   };
 
-  Transaction& txn_;
+  EngineTransaction& txn_;
   const TableView& view_;
   RowDraft& draft_;
   const std::string row_part_;

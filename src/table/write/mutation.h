@@ -22,6 +22,8 @@ struct Mutation {
   // The type whose stored text the value is known to be. If the family has another by the time of
   // the commit, the value is converted then.
   DataType type = {};
+  // It is of a conditional write within a transaction, which has tested the condition already.
+  bool is_conditional = false;
 };
 
 // Checks a cell, and returns a mutation that views its bytes. `family` is the one that the cell

@@ -26,7 +26,7 @@ class RowDraft {
   using Visitor = absl::FunctionRef<Verdict(const FamilyLayout& family, std::string_view column_key,
                                             const StoredVersion& version)>;
 
-  RowDraft(Transaction& txn, const TableView& view) : txn_(txn), view_(view) {}
+  RowDraft(EngineTransaction& txn, const TableView& view) : txn_(txn), view_(view) {}
 
   // Returns what a key holds, live or dead. Its value lasts as long as the draft.
   std::optional<StoredVersion> Get(const FamilyLayout& family, std::string_view key);
@@ -47,7 +47,7 @@ class RowDraft {
     std::optional<StoredVersion> version = {};  // Absent if erased.
   };
 
-  Transaction& txn_;
+  EngineTransaction& txn_;
   const TableView& view_;
   Arena arena_;
   std::map<std::string, Change, std::less<>> changes_;

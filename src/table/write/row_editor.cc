@@ -23,7 +23,7 @@ bool Outranks(const FamilyLayout& family, Timestamp stored, Timestamp inserted) 
 
 }  // namespace
 
-RowEditor::RowEditor(Transaction& txn, TableView& view, std::string_view row,
+RowEditor::RowEditor(EngineTransaction& txn, TableView& view, std::string_view row,
                      std::vector<PendingErase>& postponed)
     : txn_(txn),
       view_(view),
@@ -34,7 +34,7 @@ RowEditor::RowEditor(Transaction& txn, TableView& view, std::string_view row,
       tombstones_(txn, view, row_part_),
       highest_(txn.TimestampBound(row)) {}
 
-Outcome RowEditor::Apply(const Edit& edit) {
+Outcome RowEditor::Apply(Edit& edit) {
   const Timestamp timestamp = edit.version.timestamp;
   const bool is_newest = timestamp > highest_;
   highest_ = std::max(highest_, timestamp);
@@ -51,7 +51,7 @@ Outcome RowEditor::Apply(const Edit& edit) {
   return edit.family->is_counter ? Count(edit) : Insert(edit, is_newest);
 }
 
-Outcome RowEditor::Insert(Edit edit, bool is_newest) {
+Outcome RowEditor::Insert(Edit& edit, bool is_newest) {
   const FamilyLayout& family = *edit.family;
   Timestamp& timestamp = edit.version.timestamp;
   if (family.HasExpired(timestamp, view_.now)) return Outcome::kLost;

@@ -42,16 +42,17 @@ class RowEditor {
 
   // A delete that is too large for this transaction is added to the view's pending erases, and to
   // `postponed`. `row` must outlive this object.
-  RowEditor(Transaction& txn, TableView& view, std::string_view row,
+  RowEditor(EngineTransaction& txn, TableView& view, std::string_view row,
             std::vector<PendingErase>& postponed);
 
-  Outcome Apply(const Edit& edit);
+  // Where an insert has to come first, it raises the edit's timestamp.
+  Outcome Apply(Edit& edit);
   RowDraft& draft() { return draft_; }
 
  private:
   // Stores a version. `is_newest` says that its timestamp is above all in the row, tombstones
   // included.
-  Outcome Insert(Edit edit, bool is_newest);
+  Outcome Insert(Edit& edit, bool is_newest);
   // Adds to a counter, or sets it.
   Outcome Count(const Edit& edit);
   void Delete(const Edit& edit);
@@ -66,7 +67,7 @@ class RowEditor {
   // Erases the target's versions whose timestamps are at most `up_to`, or postpones that.
   void EraseUpTo(const DeleteTarget& target, Timestamp up_to, Timestamp revision);
 
-  Transaction& txn_;
+  EngineTransaction& txn_;
   TableView& view_;
   std::vector<PendingErase>& postponed_;
   const std::string_view row_;

@@ -15,7 +15,7 @@ namespace colonnade {
 class RowTombstones {
  public:
   // `row_part` must outlive this object.
-  RowTombstones(Transaction& txn, const TableView& view, std::string_view row_part)
+  RowTombstones(EngineTransaction& txn, const TableView& view, std::string_view row_part)
       : txn_(txn), view_(view), row_part_(row_part) {}
 
   // Stores the tombstone of a delete.
@@ -26,7 +26,7 @@ class RowTombstones {
  private:
   bool AnyActs(const KeyRange& keys);
 
-  Transaction& txn_;
+  EngineTransaction& txn_;
   const TableView& view_;
   const std::string_view row_part_;
   std::set<std::string> added_;

@@ -5,11 +5,8 @@
 #include <algorithm>
 #include <cassert>
 
-#include "exec/log.h"
 #include "model/mutation_rules.h"
 #include "model/text.h"
-#include "table/maintenance/finish_erase.h"
-#include "table/maintenance/pack_rows.h"
 #include "table/write/drafted_row.h"
 #include "table/write/index_update.h"
 #include "table/write/later_revisions.h"
@@ -24,11 +21,12 @@ bool NamesTime(const Mutation& mutation) {
 // Throws kFailedExpectation if an edit of a conditional write is lost, or leaves a value that was
 // tested in front, which would let the next client win too.
 void CheckTookEffect(std::string_view row, const Edit& edit, RowEditor::Outcome outcome,
-                     const std::vector<Expectation>& expected) {
+                     const std::vector<Expectation>* expected) {
   if (outcome == RowEditor::Outcome::kApplied) return;
-  const bool was_tested = std::ranges::any_of(expected, [&edit](const Expectation& column) {
-    return column.family == edit.family->name && column.qualifier == edit.qualifier;
-  });
+  const bool was_tested =
+      expected != nullptr && std::ranges::any_of(*expected, [&edit](const Expectation& column) {
+        return column.family == edit.family->name && column.qualifier == edit.qualifier;
+      });
   if (outcome == RowEditor::Outcome::kStoredBehind && !was_tested) return;
   throw Error(Code::kFailedExpectation,
               fmt::format("the conditional write of {} in the row {} would not take effect: "
@@ -38,84 +36,22 @@ void CheckTookEffect(std::string_view row, const Edit& edit, RowEditor::Outcome 
 
 }  // namespace
 
-void TableTransaction::Run(Core& core, TableState& table, std::span<const std::string_view> rows,
-                           Durability durability, std::span<const Mutation> mutations,
-                           absl::FunctionRef<void(TableTransaction&)> body) {
-  Arena values;
-  Transact(core, table, rows, durability,
-           [&](Transaction& txn, const Layout& layout, Claims& claims, bool may_pack) {
-             TableTransaction transaction(txn, table, layout, core.expiry.Now(), mutations, values,
-                                          may_pack);
-             body(transaction);
-             transaction.unique_.Finish(transaction.view_, claims);
-             return std::move(transaction.postponed_);
-           });
-}
-
-void TableTransaction::ReadAndWrite(Core& core, TableState& table,
-                                    std::span<const std::string_view> rows, Reader read) {
-  Arena values;
-  Transact(core, table, rows, Durability::kDurable,
-           [&](Transaction& txn, const Layout& layout, Claims& claims, bool may_pack) {
-             const Timestamp now = core.expiry.Now();
-             const std::span<const Mutation> mutations =
-                 read(TableView(txn, table, layout, now), claims);
-             claims.Check();
-             TableTransaction transaction(txn, table, layout, now, mutations, values, may_pack);
-             const RowOrder order(mutations);
-             for (size_t at = 0; at < order.rows().size(); ++at)
-               transaction.ApplyRow(order.rows()[at], order.PositionsOf(at));
-             transaction.unique_.Finish(transaction.view_, claims);
-             return std::move(transaction.postponed_);
-           });
-}
-
-void TableTransaction::Transact(Core& core, TableState& table,
-                                std::span<const std::string_view> rows, Durability durability,
-                                absl::FunctionRef<std::vector<PendingErase>(
-                                    Transaction&, const Layout&, Claims&, bool may_pack)>
-                                    attempt) {
-  std::vector<PendingErase> postponed;
-  Claims claims(rows);
-  const bool may_pack = !core.packing || core.packing();
-  const auto body = [&](Transaction& txn, const Layout& layout) {
-    postponed = attempt(txn, layout, claims, may_pack);
-    claims.Check();
-    if (!postponed.empty()) core.catalog.NotePendingErase(table);
-  };
-  while (true) {
-    try {
-      core.catalog.Transact(table, claims.rows(), durability, Catalog::Writes::kOfUsers, body);
-      break;
-    } catch (const Claims::TooFew&) {
-      claims.Grow();
-    }
-  }
-  table.changed_since_sweep = true;
-  if (core.packing && may_pack) PackRows(core, table, rows);
-  try {
-    for (const PendingErase& erase : postponed) FinishErase(core, table, erase, {});
-  } catch (const Error& error) {
-    // The commit stands, and the delete acts. A sweep frees the space.
-    LogWarning(fmt::format("a large delete in {} is unfinished: {}", table.path(), error.what()));
-  }
-}
-
-TableTransaction::TableTransaction(Transaction& txn, const TableState& table, const Layout& layout,
-                                   Timestamp now, std::span<const Mutation> mutations,
-                                   Arena& values, bool may_pack)
-    : txn_(txn),
-      view_(txn, table, layout, now),
+TableTransaction::TableTransaction(Attempt& attempt, std::span<const Mutation> mutations)
+    : attempt_(attempt),
+      txn_(attempt.txn),
+      view_(txn_, attempt.table, attempt.layout, attempt.now),
       mutations_(mutations),
-      values_(values),
-      may_pack_(may_pack && layout.shape()),
-      first_revision_(txn.DrawTimestamps(mutations.size())),
-      clock_is_behind_(txn.clock_is_behind()) {}
+      first_revision_(txn_.DrawTimestamps(mutations.size())),
+      clock_is_behind_(txn_.clock_is_behind()) {
+  if (attempt.lane != nullptr) changes_.emplace(txn_, view_, *attempt.lane, attempt.commit_id);
+}
 
 void TableTransaction::ApplyRow(std::string_view row, std::span<const uint32_t> positions,
                                 const std::vector<Expectation>* expected) {
   assert(!positions.empty() && mutations_[positions.front()].row == row);
-  const bool is_conditional = expected != nullptr;
+  const bool is_conditional =
+      expected != nullptr ||
+      std::ranges::any_of(positions, [this](uint32_t at) { return mutations_[at].is_conditional; });
   BeginRow(row, positions);
   const std::vector<const IndexLayout*> indexes = TouchedIndexes(positions);
   const bool checks_not_null = MayBreakNotNull(view_.layout, mutations_, positions);
@@ -124,22 +60,37 @@ void TableTransaction::ApplyRow(std::string_view row, std::span<const uint32_t> 
   const bool is_small_update =
       may_be_blind && 2 * mutations_.size() <= view_.layout.families().size();
   if (!is_small_update && WriteIfNew(row, positions)) return;
-  if (may_be_blind && NeedsNoRead(row, positions)) {
-    WriteBlind(row, positions);
-    return;
-  }
-  RowEditor editor(txn_, view_, row, postponed_);
-  IndexUpdate entries(txn_, view_, editor.draft(), EncodePart(row), indexes);
+  if (may_be_blind && !changes_ && NeedsNoRead(row, positions)) return WriteBlind(row, positions);
+  EditRow(row, positions, indexes, checks_not_null, expected);
+}
+
+void TableTransaction::EditRow(std::string_view row, std::span<const uint32_t> positions,
+                               const std::vector<const IndexLayout*>& indexes, bool checks_not_null,
+                               const std::vector<Expectation>* expected) {
+  const std::string row_part = EncodePart(row);
+  RowEditor editor(txn_, view_, row, attempt_.postponed);
+  IndexUpdate entries(txn_, view_, editor.draft(), row_part, indexes);
+  edits_.clear();
   for (const uint32_t position : positions) {
-    std::optional<Edit> edit = EditAt(position);
-    if (!edit) continue;
-    edit->is_conditional = is_conditional;
-    const RowEditor::Outcome outcome = editor.Apply(*edit);
-    if (is_conditional) CheckTookEffect(row, *edit, outcome, *expected);
+    if (const std::optional<Edit> edit = EditAt(position)) edits_.push_back(*edit);
+  }
+  ChangeWriter::Values before;
+  if (changes_) before = changes_->ReadValues(editor.draft(), row_part, edits_);
+  std::vector<Edit> effective;
+  for (Edit edit : edits_) {
+    edit.is_conditional |= expected != nullptr;
+    const RowEditor::Outcome outcome = editor.Apply(edit);
+    if (edit.is_conditional) CheckTookEffect(row, edit, outcome, expected);
+    if (changes_ && outcome != RowEditor::Outcome::kLost) effective.push_back(edit);
+  }
+  if (changes_) {
+    ChangeWriter::Values after =
+        before ? changes_->ReadValues(editor.draft(), row_part, edits_) : std::nullopt;
+    changes_->Add(row, effective, std::move(before), std::move(after));
   }
   entries.Finish(unique_);
   if (!checks_not_null) return;
-  DraftedRow drafted(view_, EncodePart(row), editor.draft());
+  DraftedRow drafted(view_, row_part, editor.draft());
   CheckNotNull(view_.layout, drafted);
 }
 
@@ -169,7 +120,7 @@ std::vector<const IndexLayout*> TableTransaction::TouchedIndexes(
 }
 
 bool TableTransaction::WriteIfNew(std::string_view row, std::span<const uint32_t> positions) {
-  if (!may_pack_) return false;
+  if (!attempt_.may_pack || !view_.layout.shape()) return false;
   const Timestamp bound = txn_.TimestampBound(row);
   edits_.clear();
   for (const uint32_t position : positions) {
@@ -185,6 +136,8 @@ bool TableTransaction::WriteIfNew(std::string_view row, std::span<const uint32_t
   const std::string row_part = EncodePart(row);
   if (stored_rows_->IsStored(row_part)) return false;
   new_rows_.Write(row_part, edits_);
+  if (changes_)
+    changes_->Add(row, edits_, std::vector<Cell>(), ChangeWriter::ValuesOfNewRow(edits_));
   return true;
 }
 
@@ -202,15 +155,6 @@ void TableTransaction::WriteBlind(std::string_view row, std::span<const uint32_t
   }
 }
 
-std::optional<std::string> TableTransaction::CurrentValue(std::string_view row,
-                                                          std::string_view family,
-                                                          std::string_view qualifier) {
-  const FamilyLayout& layout = view_.layout.GetFamily(family, Code::kUnknownFamily);
-  StoredRow stored(view_, EncodePart(row));
-  const std::optional<StoredVersion>& current = stored.Current(layout, qualifier);
-  return current ? std::optional<std::string>(current->value) : std::nullopt;
-}
-
 std::optional<Edit> TableTransaction::EditAt(uint32_t position) const {
   const Mutation& mutation = mutations_[position];
   const FamilyLayout* const family = view_.layout.FindFamily(mutation.family);
@@ -220,11 +164,12 @@ std::optional<Edit> TableTransaction::EditAt(uint32_t position) const {
             family,
             mutation.qualifier,
             {NamesTime(mutation) ? mutation.timestamp : revision, revision, mutation.value},
-            /*is_automatic=*/mutation.timestamp == kAutoTimestamp};
+            /*is_automatic=*/mutation.timestamp == kAutoTimestamp,
+            mutation.is_conditional};
   if (mutation.kind != CellKind::kInsert || family->definition->type == mutation.type) return edit;
   const std::optional<std::string> stored = StoredTextOf(
       *family->definition, mutation.value, view_.layout.row_shape().TextOfKey(mutation.row));
-  edit.version.value = values_.Copy(stored.value_or(""));
+  edit.version.value = attempt_.values.Copy(stored.value_or(""));
   if (!stored) edit.kind = CellKind::kDeleteColumn;
   return edit;
 }
@@ -249,6 +194,24 @@ bool TableTransaction::NeedsNoRead(std::string_view row, std::span<const uint32_
 bool TableTransaction::TableHasTombstones() {
   if (!has_tombstones_) has_tombstones_ = txn_.NewCursor(view_.layout.tombstones(), {})->valid();
   return *has_tombstones_;
+}
+
+void ApplyMutations(Attempt& attempt, std::span<const Mutation> mutations) {
+  TableTransaction transaction(attempt, mutations);
+  const RowOrder order(mutations);
+  for (size_t at = 0; at < order.rows().size(); ++at)
+    transaction.ApplyRow(order.rows()[at], order.PositionsOf(at));
+  transaction.Finish();
+}
+
+bool HoldsAll(const TableView& view, std::string_view row,
+              const std::vector<Expectation>& expected) {
+  return std::ranges::all_of(expected, [&](const Expectation& column) {
+    StoredRow stored(view, EncodePart(row));
+    const std::optional<StoredVersion>& current = stored.Current(
+        view.layout.GetFamily(column.family, Code::kUnknownFamily), column.qualifier);
+    return (current ? std::optional(current->value) : std::nullopt) == column.value;
+  });
 }
 
 }  // namespace colonnade

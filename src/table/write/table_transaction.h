@@ -11,7 +11,9 @@
 
 #include "colonnade/table.h"
 #include "table/cells/table_view.h"
+#include "table/changes/change_writer.h"
 #include "table/core.h"
+#include "table/write/commit_driver.h"
 #include "table/write/constraints.h"
 #include "table/write/mutation.h"
 #include "table/write/new_rows.h"
@@ -22,19 +24,8 @@ namespace colonnade {
 // Turns mutations of one table into the writes of an engine's transaction.
 class TableTransaction {
  public:
-  // Runs `body` under the table's current layout, with the rows to itself, and commits. Throws
-  // kReadOnly or kTableNotFound first. As in Engine::Transact(), `body` may run again.
-  static void Run(Core& core, TableState& table, std::span<const std::string_view> rows,
-                  Durability durability, std::span<const Mutation> mutations,
-                  absl::FunctionRef<void(TableTransaction&)> body);
-
-  // Reads through the view, and returns mutations, which must last until this call returns.
-  using Reader = absl::FunctionRef<std::span<const Mutation>(const TableView&, Claims&)>;
-
-  // Runs `read` with the rows to itself, and commits the mutations that it returns, durably and
-  // together. It runs again, with more rows, if it has told the claims that it needs others.
-  static void ReadAndWrite(Core& core, TableState& table, std::span<const std::string_view> rows,
-                           Reader read);
+  // The attempt and the mutations must outlive it, and their bytes the commit.
+  TableTransaction(Attempt& attempt, std::span<const Mutation> mutations);
 
   // Applies the mutations at the given positions. REQUIRES: they are all the mutations of `row`,
   // and it is above the rows of earlier calls.
@@ -45,24 +36,16 @@ class TableTransaction {
   void ApplyRow(std::string_view row, std::span<const uint32_t> positions,
                 const std::vector<Expectation>* expected = nullptr);
 
-  // Returns a column's first live value as it was committed. Throws kUnknownFamily.
-  std::optional<std::string> CurrentValue(std::string_view row, std::string_view family,
-                                          std::string_view qualifier);
+  // Checks what the rows could break only together. Call it after the last of them.
+  void Finish() { unique_.Finish(view_, attempt_.claims); }
 
   size_t staged_bytes() const { return txn_.staged_bytes(); }
 
  private:
-  // Runs `attempt`, which returns the erases that it has postponed, until it has had all the rows
-  // that it needs. Commits what that attempt has written, and then finishes those erases.
-  static void Transact(Core& core, TableState& table, std::span<const std::string_view> rows,
-                       Durability durability,
-                       absl::FunctionRef<std::vector<PendingErase>(Transaction&, const Layout&,
-                                                                   Claims&, bool may_pack)>
-                           attempt);
-
-  TableTransaction(Transaction& txn, const TableState& table, const Layout& layout, Timestamp now,
-                   std::span<const Mutation> mutations, Arena& values, bool may_pack);
-
+  // Applies the mutations of a row that has to be read.
+  void EditRow(std::string_view row, std::span<const uint32_t> positions,
+               const std::vector<const IndexLayout*>& indexes, bool checks_not_null,
+               const std::vector<Expectation>* expected);
   // Chooses the row's revisions, and tells the engine of the timestamps that it did not draw.
   void BeginRow(std::string_view row, std::span<const uint32_t> positions);
   // Returns the declared indexes in which the mutations may change their row's entry.
@@ -77,11 +60,10 @@ class TableTransaction {
   bool NeedsNoRead(std::string_view row, std::span<const uint32_t> positions);
   bool TableHasTombstones();
 
-  Transaction& txn_;
+  Attempt& attempt_;
+  EngineTransaction& txn_;
   TableView view_;
   const std::span<const Mutation> mutations_;
-  Arena& values_;  // Holds those that are converted to a family's type, until the commit has ended.
-  const bool may_pack_;
   // A mutation's revision is its position added to `row_first_revision_`, which BeginRow() sets to
   // `first_revision_`. For a row that was written before the clock was set back, it takes
   // `first_highest_revision_` instead, which is above every revision in the table.
@@ -90,13 +72,20 @@ class TableTransaction {
   Timestamp row_first_revision_ = 0;
   const bool clock_is_behind_;
   std::optional<bool> has_tombstones_;
-  std::vector<PendingErase> postponed_;
   UniqueCheck unique_;
   NewRows new_rows_{txn_, view_.layout, &unique_};
   std::optional<StoredRowFinder> stored_rows_;
+  std::optional<ChangeWriter> changes_;  // If the rows go to a change stream.
   // Kept for their capacity.
   std::string key_;
   std::vector<Edit> edits_;
 };
+
+// Applies all of the mutations, row by row.
+void ApplyMutations(Attempt& attempt, std::span<const Mutation> mutations);
+
+// Returns whether the first live value of each column is as expected. Throws kUnknownFamily.
+bool HoldsAll(const TableView& view, std::string_view row,
+              const std::vector<Expectation>& expected);
 
 }  // namespace colonnade

@@ -12,7 +12,7 @@ namespace php Colonnade_Rpc
 namespace py colonnade_rpc
 namespace rb Colonnade.Rpc
 
-// A table, snapshot, scan, writer or tracked query. 0 is none.
+// A table, snapshot, transaction, scan, writer or tracked query. 0 is none.
 typedef i64 Handle
 
 // Cells one after another, each as below, with little-endian integers. Where the row or the
@@ -27,6 +27,7 @@ struct TableRef {
   1: Handle handle
   2: binary path
   3: string id
+  4: Handle transaction  // The one through which it was opened.
 }
 
 // As in data_type.h.
@@ -51,6 +52,7 @@ struct OrderedSchema {
   3: list<Client.AccessGroupSpec> groups
   4: list<TypedColumn> typed_columns  // One for each family, or none.
   5: bool is_of_families
+  6: i32 change_stream_seconds
 }
 
 enum PatternKind {
@@ -344,6 +346,24 @@ struct Expectation {
   3: optional binary value
 }
 
+struct Change {
+  1: i8 kind  // As Change::Kind in changes.h numbers it.
+  2: i64 time
+  3: i64 transaction
+  4: binary row
+  5: PackedCells mutations
+  6: PackedCells before
+  7: PackedCells after
+  8: bool has_values
+  9: optional OrderedSchema schema
+  10: string token
+}
+
+struct ChangePage {
+  1: list<Change> changes
+  2: string token
+}
+
 enum Compaction {
   FLUSH = 0
   RECLAIM = 1
@@ -410,17 +430,22 @@ service ColonnadeService extends Hql.HqlService {
   // Runs a query or a change of rows. It declines an INSERT whose values are cells. `local_times`
   // says what the strings that TIMESTAMP is compared with mean in the client's time zone.
   SqlReply sql_execute(1: binary current_namespace, 2: binary statement, 3: list<Literal> parameters,
-                       4: map<binary, i64> local_times) throws (1: Client.ClientException e)
+                       4: map<binary, i64> local_times, 5: Handle transaction)
+      throws (1: Client.ClientException e)
 
   // Namespaces are created, tested and dropped with the methods of ClientService.
   list<Client.NamespaceListing> db_list(1: binary path) throws (1: Client.ClientException e)
-  TableRef db_create_table(1: binary path, 2: OrderedSchema schema)
+  TableRef db_create_table(1: binary path, 2: OrderedSchema schema, 3: Handle transaction)
       throws (1: Client.ClientException e)
-  TableRef db_open_table(1: binary path) throws (1: Client.ClientException e)
-  void db_drop_table(1: binary path) throws (1: Client.ClientException e)
+  TableRef db_open_table(1: binary path, 2: Handle transaction) throws (1: Client.ClientException e)
+  void db_drop_table(1: binary path, 2: Handle transaction) throws (1: Client.ClientException e)
   void db_rename_table(1: binary path, 2: binary new_path) throws (1: Client.ClientException e)
   bool db_table_exists(1: binary path) throws (1: Client.ClientException e)
-  Handle db_take_snapshot() throws (1: Client.ClientException e)
+  Handle db_take_snapshot(1: Handle transaction) throws (1: Client.ClientException e)
+  // A call that is given the handle is part of the transaction. To close the handle rolls it back.
+  Handle db_begin() throws (1: Client.ClientException e)
+  // Ends the handle, whatever comes of it.
+  void db_commit(1: Handle transaction) throws (1: Client.ClientException e)
   void db_set_read_only(1: bool read_only) throws (1: Client.ClientException e)
   // The directory is the server's, beneath its --file-root.
   BackupInfo db_backup(1: binary directory, 2: i32 keep) throws (1: Client.ClientException e)
@@ -475,6 +500,12 @@ service ColonnadeService extends Hql.HqlService {
   ScanPage tbl_select_lines(1: TableRef table, 2: RowQuery query, 3: Handle snapshot,
       4: bool listed = true) throws (1: Client.ClientException e)
   list<binary> tbl_explain(1: TableRef table, 2: RowQuery query, 3: Handle snapshot)
+      throws (1: Client.ClientException e)
+
+  // Waits for a second at most, whatever it is asked.
+  ChangePage tbl_read_changes(1: TableRef table, 2: string after, 3: i32 wait_ms,
+      4: bool with_schemas) throws (1: Client.ClientException e)
+  string tbl_change_token(1: TableRef table, 2: Handle snapshot)
       throws (1: Client.ClientException e)
 
   void tbl_create_index(1: TableRef table, 2: IndexDefinition index)
