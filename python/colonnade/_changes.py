@@ -21,7 +21,7 @@ class Mutation(NamedTuple):
     timestamp: int
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Change:
     """What one commit did to one row or, for the kind "truncate", to all.
 

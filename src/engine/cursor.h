@@ -74,6 +74,11 @@ class SpaceReader {
   virtual uint64_t EstimateBytes(const Space& space, const KeyRange& range) const = 0;
   // Whether EstimateBytes() takes microseconds, and not a round trip.
   virtual bool estimates_are_cheap() const { return false; }
+  // Whether it is a snapshot, and can tell without reading that no commit has written the row
+  // since.
+  virtual bool IsStillCurrent(const Space& /*space*/, std::string_view /*row_part*/) const {
+    return false;
+  }
 };
 
 // Has the effect of Seek() for a boundary that is not behind the cursor, and is cheaper if only a

@@ -43,6 +43,17 @@ class Connections {
     if constexpr (Method<Arguments, Result>::kReturnsValue) return std::move(result.success);
   }
 
+  // Calls the first method or, unless `transaction` is 0, the second, which takes that too.
+  template <class OfDatabase, class OfTransaction, class Fill>
+  auto CallWithin(int64_t transaction, OfDatabase of_database, OfTransaction of_transaction,
+                  Fill fill) {
+    if (transaction == 0) return Call(of_database, fill);
+    return Call(of_transaction, [&](auto& in) {
+      in.transaction = transaction;
+      fill(in);
+    });
+  }
+
  private:
   template <class Arguments, class Result>
   static void Exchange(Channel& channel, std::string_view method, const Arguments& arguments,

@@ -23,13 +23,6 @@ auto WithPath(std::string_view path) {
   return [path](auto& in) { in.path = path; };
 }
 
-auto WithPathAndTransaction(std::string_view path, int64_t transaction) {
-  return [path, transaction](auto& in) {
-    in.path = path;
-    in.transaction = transaction;
-  };
-}
-
 Rows RowsOf(const std::vector<rpc::ResultColumn>& wire, BatchIteratorPtr<CellView> batches) {
   std::vector<ResultColumn> columns;
   for (const rpc::ResultColumn& column : wire)
@@ -66,7 +59,7 @@ class RemoteDatabase final : public Database, public SqlServer {
   void Commit() {
     if (has_ended_.exchange(true)) throw TransactionHasEnded();
     try {
-      server_->Call(COLONNADE_METHOD(db_commit),
+      server_->Call(COLONNADE_METHOD(txn_commit),
                     [this](auto& in) { in.transaction = transaction_; });
     } catch (const Error& error) {
       if (error.code() != Code::kUnavailable && error.code() != Code::kProtocolError) throw;
@@ -100,20 +93,24 @@ class RemoteDatabase final : public Database, public SqlServer {
   }
 
   std::shared_ptr<Table> CreateTable(std::string_view path, const Schema& schema) override {
-    return NewRemoteTable(server_, server_->Call(COLONNADE_METHOD(db_create_table), [&](auto& in) {
+    const auto fill = [&](auto& in) {
       in.path = path;
       in.schema = ToWire(schema);
-      in.transaction = transaction();
-    }));
+    };
+    return NewRemoteTable(server_,
+                          server_->CallWithin(transaction(), COLONNADE_METHOD(db_create_table),
+                                              COLONNADE_METHOD(txn_create_table), fill));
   }
 
   std::shared_ptr<Table> OpenTable(std::string_view path) override {
-    return NewRemoteTable(server_, server_->Call(COLONNADE_METHOD(db_open_table),
-                                                 WithPathAndTransaction(path, transaction())));
+    return NewRemoteTable(server_,
+                          server_->CallWithin(transaction(), COLONNADE_METHOD(db_open_table),
+                                              COLONNADE_METHOD(txn_open_table), WithPath(path)));
   }
 
   void DropTable(std::string_view path) override {
-    server_->Call(COLONNADE_METHOD(db_drop_table), WithPathAndTransaction(path, transaction()));
+    server_->CallWithin(transaction(), COLONNADE_METHOD(db_drop_table),
+                        COLONNADE_METHOD(txn_drop_table), WithPath(path));
   }
 
   void RenameTable(std::string_view path, std::string_view new_path) override {

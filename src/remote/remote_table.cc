@@ -310,9 +310,9 @@ class RemoteTable final : public Table, public std::enable_shared_from_this<Remo
 
 std::shared_ptr<const Snapshot> TakeRemoteSnapshot(const std::shared_ptr<Connections>& server,
                                                    int64_t transaction) {
-  const auto fill = [transaction](auto& in) { in.transaction = transaction; };
   return std::make_shared<RemoteSnapshot>(
-      RemoteHandle(server, server->Call(COLONNADE_METHOD(db_take_snapshot), fill)));
+      RemoteHandle(server, server->CallWithin(transaction, COLONNADE_METHOD(db_take_snapshot),
+                                              COLONNADE_METHOD(txn_take_snapshot), kNoArguments)));
 }
 
 std::shared_ptr<Table> NewRemoteTable(std::shared_ptr<Connections> server, rpc::TableRef ref) {

@@ -80,6 +80,7 @@ colonnade_layer(table
     transactions/open_transaction.cc
     transactions/overlay.cc
     transactions/read_set.cc
+    transactions/recent_rows.cc
     transactions/transaction_writer.cc
     typed/typed_cells.cc
     typed/typed_table.cc

@@ -4,6 +4,7 @@
 #include "model/query_rules.h"
 #include "model/text.h"
 #include "query/row_query.h"
+#include "table/cells/row_contents.h"
 #include "table/changes/change_reader.h"
 #include "table/maintenance/alter.h"
 #include "table/maintenance/clock_setback.h"
@@ -71,7 +72,7 @@ class LocalTable final : public Table {
 
   // The fast path reads one key and takes no snapshot. That is enough if the family stores a column
   // under one key, no pending erase can cover it, and the layout was the same before and after the
-  // read. Anything else is a scan.
+  // read. A transaction has its snapshot already, and looks at the one column. All else is a scan.
   std::optional<std::string> Get(std::string_view row, std::string_view family_name,
                                  std::string_view qualifier, const ReadOptions& options) override {
     const SpaceReader* const latest = core()->engine->latest();
@@ -93,7 +94,12 @@ class LocalTable final : public Table {
         return stored ? LiveValue(*family, key, *std::move(stored)) : std::nullopt;
       }
     }
-    return Table::Get(row, family_name, qualifier, options);
+    const TableViewPtr view = transaction_ && !row.empty() ? View(options) : nullptr;
+    const FamilyLayout* const seen = view ? view->layout.FindFamily(family_name) : nullptr;
+    if (seen == nullptr) return Table::Get(row, family_name, qualifier, options);
+    StoredRow stored(*view, EncodePart(row));
+    const std::optional<StoredVersion>& current = stored.Current(*seen, qualifier);
+    return current ? std::optional<std::string>(current->value) : std::nullopt;
   }
 
   int64_t CountRows(const ScanSpec& spec, const ReadOptions& options) override {

@@ -134,6 +134,7 @@ def aimed_at_the_vault(client, owner):
         **dict.fromkeys(["scanner", "scan"], scanner),
         "ns": client.ns,
         "table": table,
+        "transaction": client.db_begin(),
         "command": "SELECT * FROM 'vault/t'",
         "current_namespace": b"/vault",
         "statement": b"SELECT * FROM typed",
@@ -160,7 +161,7 @@ def test_a_grant_elsewhere_opens_no_method(connect, root):
     # These name no namespace, table or handle of another.
     harmless = {"error_get_text", "generate_guid", "status", "future_open", "open_future"}
     harmless |= {"session_join", "handle_close", "db_take_snapshot", "db_track_query"}
-    harmless |= {"db_report_queries", "db_queries", "db_begin", "db_commit"}
+    harmless |= {"db_report_queries", "db_queries", "db_begin", "txn_commit", "txn_take_snapshot"}
     neighbour = connect("Next Door")
     arguments_of = aimed_at_the_vault(neighbour, root)
     for name in sorted(set(METHODS) - harmless):
@@ -198,7 +199,7 @@ def test_transactions_and_change_streams_need_their_grants(colonnade, connect, r
         assert ("not permitted" not in done.stderr) == is_allowed == (done.returncode == 0), done
         assert ("secret" in done.stdout) == (name != "Next Door")
         assert root.hql("SELECT COUNT(*) FROM 'vault/typed'") == [str(int(is_allowed))]
-    assert "connection was lost" in failure(connect("writer").db_commit, root.db_begin()).message
+    assert "connection was lost" in failure(connect("writer").txn_commit, root.db_begin()).message
 
     root.hql("ALTER TABLE 'vault/t' SET CHANGE_STREAM 1 DAY")
     root.hql("INSERT INTO 'vault/t' VALUES ('new', 'f', 'secret')")

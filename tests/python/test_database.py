@@ -92,5 +92,5 @@ def test_all_that_is_public_is_documented():
         public = getattr(colonnade, name)
         if not str(getattr(public, "__module__", None)).startswith("colonnade"):
             continue  # PEP 249's constants, and its names for Python's own types.
-        members = [it for key, it in vars(public).items() if not key.startswith("_")]
+        members = [it for key, it in vars(public).items() if key[0] != "_" and it is not None]
         assert all(inspect.getdoc(it) for it in [public, *members]), name

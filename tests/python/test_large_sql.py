@@ -17,7 +17,7 @@ PEAK = """
 import sys, colonnade
 def peak():
     return int(open("/proc/self/status").read().partition("VmHWM:")[2].split()[0]) << 10
-connection = colonnade.connect(sys.argv[1], memory=int(sys.argv[2]))
+connection = colonnade.connect(sys.argv[1], autocommit=True, memory=int(sys.argv[2]))
 connection.execute("SELECT COUNT(*) FROM t").fetchall()
 before = peak()
 print(*connection.execute(sys.argv[3]).fetchone(), peak() - before)
@@ -27,7 +27,7 @@ print(*connection.execute(sys.argv[3]).fetchone(), peak() - before)
 @pytest.fixture(scope="module")
 def directory(tmp_path_factory):
     path = tmp_path_factory.mktemp("large") / "data"
-    with closing(colonnade.connect(path)) as connection:
+    with closing(colonnade.connect(path, autocommit=True)) as connection:
         connection.execute("CREATE TABLE t (n INTEGER PRIMARY KEY, pad TEXT)")
         connection.execute("INSERT INTO t (n) VALUES " + ", ".join(f"({n})" for n in range(SIDE)))
         connection.execute("UPDATE t SET pad = ?", ["x" * PADDING])

@@ -140,8 +140,10 @@ def count_of_change(connection, statement):
         return "refused"
 
 
+@pytest.mark.parametrize("autocommit", [True, False], ids=["alone", "in transactions"])
 @pytest.mark.parametrize("indexes", [[], INDEXES], ids=["plain", "indexed"])
-def test_answers_are_those_of_sqlite(connection, indexes):
+def test_answers_are_those_of_sqlite(connection, indexes, autocommit):
+    connection.autocommit = autocommit
     sqlite = sqlite3.connect(":memory:", isolation_level=None)
     for database in (sqlite, connection):
         for table, columns in TABLES.items():
@@ -151,6 +153,8 @@ def test_answers_are_those_of_sqlite(connection, indexes):
                 database.execute(f"CREATE INDEX {table}{number} ON {table} {index}")
     writer, with_rows = Writer(SEED), 0
     for step in range(700):
+        if step % 100 == 20:
+            connection.commit()
         if step < 40 or step % 5 == 0:
             change = writer.change()
             assert count_of_change(connection, change) == count_of_change(sqlite, change), change

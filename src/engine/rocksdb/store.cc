@@ -164,7 +164,6 @@ void Store::Open(const rocksdb::DBOptions& options) {
   if (!status.ok() && pinning_->has_met_damage()) status = open(is_shared_);
   if (is_shared_ && status.ok()) {
     is_read_only_ = true;
-    recovery_->StopForGood(rocksdb::Status::NotSupported("the directory is open for reading"));
   } else if (!is_shared_ && status.IsIOError() && !options.create_if_missing &&
              reserve_.ReleaseIfShort() && open(/*read_only=*/true).ok()) {
     is_read_only_ = true;

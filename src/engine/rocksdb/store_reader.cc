@@ -180,4 +180,9 @@ uint64_t StoreReader::EstimateBytes(const Space& space, const KeyRange& range) c
   return bytes;
 }
 
+bool StoreReader::IsStillCurrent(const Space& space, std::string_view row_part) const {
+  return snapshot_ != nullptr &&
+         store_.row_cache().clock().IsUnchangedSince(StoredKey(space, row_part), snapshot_moment_);
+}
+
 }  // namespace colonnade::rocks

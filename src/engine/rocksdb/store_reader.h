@@ -27,6 +27,7 @@ class StoreReader final : public SpaceReader {
   std::optional<std::string> Get(const Space& space, std::string_view key) const override;
   uint64_t EstimateBytes(const Space& space, const KeyRange& range) const override;
   bool estimates_are_cheap() const override { return true; }
+  bool IsStillCurrent(const Space& space, std::string_view row_part) const override;
 
  private:
   const Store& store_;

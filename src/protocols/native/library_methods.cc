@@ -32,31 +32,12 @@ void AddDatabaseMethods(Service& service) {
   service.Add(COLONNADE_METHOD(db_list), [](Request& request, const auto& in) {
     return ToWire(request.database().List(in.path));
   });
-  service.Add(COLONNADE_METHOD(db_create_table), [](Request& request, const auto& in) {
-    return Refer(request,
-                 DatabaseOf(request, in.transaction)->CreateTable(in.path, FromWire(in.schema)),
-                 in.path, in.transaction);
-  });
-  service.Add(COLONNADE_METHOD(db_open_table), [](Request& request, const auto& in) {
-    return Refer(request, DatabaseOf(request, in.transaction)->OpenTable(in.path), in.path,
-                 in.transaction);
-  });
-  service.Add(COLONNADE_METHOD(db_drop_table), [](Request& request, const auto& in) {
-    DatabaseOf(request, in.transaction)->DropTable(in.path);
-  });
   service.Add(COLONNADE_METHOD(db_rename_table), [](Request& request, const auto& in) {
     request.database().RenameTable(in.path, in.new_path);
   });
   service.Add(COLONNADE_METHOD(db_table_exists), [](Request& request, const auto& in) {
     return request.database().TableExists(in.path);
   });
-  service.Add(COLONNADE_METHOD(db_take_snapshot), [](Request& request, const auto& in) {
-    return HoldSnapshot(request, in.transaction);
-  });
-  service.Add(COLONNADE_METHOD(db_begin),
-              [](Request& request, const auto&) { return BeginTransaction(request); });
-  service.Add(COLONNADE_METHOD(db_commit),
-              [](Request& request, const auto& in) { CommitTransaction(request, in.transaction); });
   service.Add(COLONNADE_METHOD(db_set_read_only), [](Request& request, const auto& in) {
     request.database().SetReadOnly(in.read_only);
   });
@@ -67,6 +48,42 @@ void AddDatabaseMethods(Service& service) {
   service.Add(COLONNADE_METHOD(db_verify_files), [](Request& request, const auto&) {
     return ToWire(request.database().VerifyFiles(request.stop()));
   });
+}
+
+// Returns the transaction that a method's arguments name, or 0 if they have no place for one.
+int64_t TransactionIn(const auto& in) {
+  if constexpr (requires { in.transaction; }) return in.transaction;
+  return 0;
+}
+
+// These are the calls that a transaction answers otherwise than its database.
+void AddTransactionMethods(Service& service) {
+  const auto add = [&service](auto of_database, auto of_transaction, auto answer) {
+    service.Add(of_database, answer);
+    service.Add(of_transaction, answer);
+  };
+  add(COLONNADE_METHOD(db_create_table), COLONNADE_METHOD(txn_create_table),
+      [](Request& request, const auto& in) {
+        return Refer(
+            request,
+            DatabaseOf(request, TransactionIn(in))->CreateTable(in.path, FromWire(in.schema)),
+            in.path, TransactionIn(in));
+      });
+  add(COLONNADE_METHOD(db_open_table), COLONNADE_METHOD(txn_open_table),
+      [](Request& request, const auto& in) {
+        return Refer(request, DatabaseOf(request, TransactionIn(in))->OpenTable(in.path), in.path,
+                     TransactionIn(in));
+      });
+  add(COLONNADE_METHOD(db_drop_table), COLONNADE_METHOD(txn_drop_table),
+      [](Request& request, const auto& in) {
+        DatabaseOf(request, TransactionIn(in))->DropTable(in.path);
+      });
+  add(COLONNADE_METHOD(db_take_snapshot), COLONNADE_METHOD(txn_take_snapshot),
+      [](Request& request, const auto& in) { return HoldSnapshot(request, TransactionIn(in)); });
+  service.Add(COLONNADE_METHOD(db_begin),
+              [](Request& request, const auto&) { return BeginTransaction(request); });
+  service.Add(COLONNADE_METHOD(txn_commit),
+              [](Request& request, const auto& in) { CommitTransaction(request, in.transaction); });
 }
 
 void AddActivityMethods(Service& service) {
@@ -205,6 +222,7 @@ void AddChangeMethods(Service& service) {
 
 void AddLibraryMethods(Service& service) {
   AddDatabaseMethods(service);
+  AddTransactionMethods(service);
   AddActivityMethods(service);
   AddTableMethods(service);
   AddWriterMethods(service);

@@ -28,6 +28,9 @@ class UnpackingReader final : public SpaceReader {
     return stored_.EstimateBytes(space, range);
   }
   bool estimates_are_cheap() const override { return stored_.estimates_are_cheap(); }
+  bool IsStillCurrent(const Space& space, std::string_view row_part) const override {
+    return stored_.IsStillCurrent(space, row_part);
+  }
 
  private:
   const std::unique_ptr<SpaceReader> owned_;

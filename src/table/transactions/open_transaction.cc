@@ -10,6 +10,7 @@
 #include "api/forwarding_transaction.h"
 #include "model/text.h"
 #include "table/maintenance/clock_setback.h"
+#include "table/transactions/recent_rows.h"
 #include "table/write/commit.h"
 #include "table/write/table_transaction.h"
 
@@ -55,7 +56,7 @@ Participant ParticipantOf(TableReads reads, std::span<const Mutation> mutations)
 OpenTransaction::Base::Base(Core& core)
     : moment(core.catalog.now()),
       last_layout(Layout::LastNumber()),
-      overlay(std::make_shared<Overlay>(core.engine->TakeSnapshot())),
+      overlay(std::make_shared<Overlay>(KeepingRecentRows(core.engine->TakeSnapshot()))),
       now(core.expiry.Now()) {}
 
 OpenTransaction::OpenTransaction(std::shared_ptr<Core> core)

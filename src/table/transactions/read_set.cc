@@ -30,7 +30,8 @@ bool TableReads::Agree(const SpaceReader& before, const Layout& layout_before,
   const std::vector<Space> spaces_after = layout_after.record().Spaces();
   const auto agree_in = [&](const Space& space, const KeyRange& keys) {
     const auto same = std::ranges::find(spaces_after, space);
-    return same != spaces_after.end() &&
+    if (same == spaces_after.end()) return false;
+    return (keys.IsWithinOneRow() && before.IsStillCurrent(space, RowPartOf(keys.begin))) ||
            HaveSameEntries(*before.NewCursor(space, keys), *after.NewCursor(*same, keys));
   };
   const auto agree_on_rows = [&](const KeyRange& keys) {

@@ -29,7 +29,7 @@ struct TableReads {
 
   // Returns whether each of these reads would find the same in both states of the table. Every
   // write changes a key or a timestamp, so that is whether any has written there. The readers must
-  // unpack.
+  // unpack, and `after` must not be older than `before`.
   bool Agree(const SpaceReader& before, const Layout& layout_before, const SpaceReader& after,
              const Layout& layout_after) const;
 };

@@ -1,6 +1,6 @@
 // What Hypertable's API lacks. ColonnadeService carries the library's interfaces one to one, and
-// include/colonnade/ states their contracts: db_* is Database, tbl_* is Table, writer_* is Writer.
-// Keys are any bytes. Fields and methods may be added, and never change.
+// include/colonnade/ states their contracts: db_* is Database, txn_* is Transaction, tbl_* is
+// Table, and writer_* is Writer. Keys are any bytes. Fields and methods may be added, and never change.
 
 include "Client.thrift"
 include "Hql.thrift"
@@ -43,7 +43,7 @@ struct TypedColumn {
   2: bool not_null
   3: i32 key_position
   4: DataType field_type
-  5: byte field_encoding
+  5: i8 field_encoding
 }
 
 struct OrderedSchema {
@@ -435,17 +435,13 @@ service ColonnadeService extends Hql.HqlService {
 
   // Namespaces are created, tested and dropped with the methods of ClientService.
   list<Client.NamespaceListing> db_list(1: binary path) throws (1: Client.ClientException e)
-  TableRef db_create_table(1: binary path, 2: OrderedSchema schema, 3: Handle transaction)
+  TableRef db_create_table(1: binary path, 2: OrderedSchema schema)
       throws (1: Client.ClientException e)
-  TableRef db_open_table(1: binary path, 2: Handle transaction) throws (1: Client.ClientException e)
-  void db_drop_table(1: binary path, 2: Handle transaction) throws (1: Client.ClientException e)
+  TableRef db_open_table(1: binary path) throws (1: Client.ClientException e)
+  void db_drop_table(1: binary path) throws (1: Client.ClientException e)
   void db_rename_table(1: binary path, 2: binary new_path) throws (1: Client.ClientException e)
   bool db_table_exists(1: binary path) throws (1: Client.ClientException e)
-  Handle db_take_snapshot(1: Handle transaction) throws (1: Client.ClientException e)
-  // A call that is given the handle is part of the transaction. To close the handle rolls it back.
-  Handle db_begin() throws (1: Client.ClientException e)
-  // Ends the handle, whatever comes of it.
-  void db_commit(1: Handle transaction) throws (1: Client.ClientException e)
+  Handle db_take_snapshot() throws (1: Client.ClientException e)
   void db_set_read_only(1: bool read_only) throws (1: Client.ClientException e)
   // The directory is the server's, beneath its --file-root.
   BackupInfo db_backup(1: binary directory, 2: i32 keep) throws (1: Client.ClientException e)
@@ -456,6 +452,16 @@ service ColonnadeService extends Hql.HqlService {
   list<QueryStatus> db_queries() throws (1: Client.ClientException e)
   void db_kill_query(1: i64 id) throws (1: Client.ClientException e)
   list<ServerStatus> db_servers() throws (1: Client.ClientException e)
+
+  // To close a transaction's handle rolls it back. A commit closes it, whatever comes of that.
+  Handle db_begin() throws (1: Client.ClientException e)
+  void txn_commit(1: Handle transaction) throws (1: Client.ClientException e)
+  TableRef txn_create_table(1: Handle transaction, 2: binary path, 3: OrderedSchema schema)
+      throws (1: Client.ClientException e)
+  TableRef txn_open_table(1: Handle transaction, 2: binary path)
+      throws (1: Client.ClientException e)
+  void txn_drop_table(1: Handle transaction, 2: binary path) throws (1: Client.ClientException e)
+  Handle txn_take_snapshot(1: Handle transaction) throws (1: Client.ClientException e)
 
   string tbl_id(1: TableRef table) throws (1: Client.ClientException e)
   binary tbl_path(1: TableRef table) throws (1: Client.ClientException e)
