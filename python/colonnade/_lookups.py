@@ -31,4 +31,6 @@ class Lookups(dict[str, Prepared | None]):
         if len(self) >= self._MOST:
             self.clear()
         lookup = database.prepare(namespace, sql, count)
-        self[sql] = lookup and Prepared(self._handles.add(lookup), describe(lookup.types()))
+        self[sql] = (
+            Prepared(self._handles.add(lookup), describe(lookup.types())) if lookup else None
+        )

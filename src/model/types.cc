@@ -397,7 +397,8 @@ std::string StoredTextOf(CellType cell, const Datum& value) {
 
 std::optional<Datum> ValueOfStored(CellType cell, std::string_view stored) {
   if (IsString(cell.type.kind)) return Datum::OfBytes(stored);
-  if (cell.encoding == Encoding::kText) return OperationsOf(cell.type.kind).parse(cell.type, stored);
+  if (cell.encoding == Encoding::kText)
+    return OperationsOf(cell.type.kind).parse(cell.type, stored);
   if (cell.encoding == Encoding::kUnscaled) return ParseUnscaled(cell.type, stored);
   const std::optional<int64_t> count = ParseInteger(stored);
   const int64_t unit = cell.encoding == Encoding::kDays           ? kMicrosPerDay

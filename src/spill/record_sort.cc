@@ -5,11 +5,11 @@
 #include "spill/record_sort.h"
 
 #include <algorithm>
+#include <atomic>
 #include <cstdint>
 #include <cstring>
 #include <utility>
 #include <vector>
-#include <atomic>
 
 #include "exec/task.h"
 
@@ -88,17 +88,18 @@ void SortRecords(std::span<Record> records, const std::stop_token& stop) {
 
   constexpr size_t kRecordsPerThread = 100'000;
   std::atomic<size_t> taken = 0;
-  RunInParallel(std::clamp<size_t>(records.size() / kRecordsPerThread, 1, 4), [&](size_t /*thread*/) {
-    std::vector<Group> unsorted;
-    for (size_t next = 0; (next = taken++) < groups.size();) {
-      for (unsorted.push_back(groups[next]); !unsorted.empty();) {
-        ThrowIfStopped(stop);
-        const Group group = unsorted.back();
-        unsorted.pop_back();
-        Refine(group, records, stop, unsorted);
-      }
-    }
-  });
+  RunInParallel(std::clamp<size_t>(records.size() / kRecordsPerThread, 1, 4),
+                [&](size_t /*thread*/) {
+                  std::vector<Group> unsorted;
+                  for (size_t next = 0; (next = taken++) < groups.size();) {
+                    for (unsorted.push_back(groups[next]); !unsorted.empty();) {
+                      ThrowIfStopped(stop);
+                      const Group group = unsorted.back();
+                      unsorted.pop_back();
+                      Refine(group, records, stop, unsorted);
+                    }
+                  }
+                });
   std::vector<Record> sorted;
   sorted.reserve(records.size());
   for (const Proxy& proxy : proxies) sorted.push_back(records[proxy.record]);

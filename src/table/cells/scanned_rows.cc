@@ -42,7 +42,8 @@ Cursor& ScannedRows::Group::MoveTo(std::string_view key) {
 
 ScannedRows::ScannedRows(const TableView& view, const KeyRange& rows) : view_(view) {
   for (const auto& [name, space] : view.layout.record().groups)
-    groups_.emplace(space.id, Group{view.reader.NewCursor(space, rows, {.fill_cache = false}), space.has_packs});
+    groups_.emplace(space.id, Group{view.reader.NewCursor(space, rows, {.fill_cache = false}),
+                                    space.has_packs});
 }
 
 ScannedRows::~ScannedRows() = default;
