@@ -36,9 +36,10 @@ class Lookup {
     kOutdated,
   };
 
-  // Returns null unless the database is a directory, and the statement selects columns of one typed
-  // table, with comparisons of columns to values under AND, and perhaps with ORDER BY and LIMIT. So
-  // it also returns null for a statement that is wrong, which a session can then explain.
+  // Returns null unless the database is a directory, or a transaction in one, and the statement
+  // selects columns of one typed table, with comparisons of columns to values under AND, and
+  // perhaps with ORDER BY and LIMIT. So it also returns null for a statement that is wrong, which a
+  // session can then explain.
   static std::unique_ptr<Lookup> Prepare(Database& database, std::string_view current_namespace,
                                          std::string_view statement, size_t parameters);
 

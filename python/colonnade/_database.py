@@ -12,7 +12,6 @@ from typing import Any, Self, TypeVar
 from . import _errors, _families, _family_frames, _native, _typed_frames
 from ._cells import Text
 from ._handles import Handles
-from ._lookups import Lookups
 from ._objects import Store
 from ._parameters import Parameter
 from ._result import Result
@@ -58,7 +57,6 @@ class Database:
         self._database = database
         self._scope = Scope(database, isinstance(self, Transaction))
         self._namespace = "/"
-        self._lookups = Lookups(self._handles)
         self._stores: weakref.WeakSet[Store] = weakref.WeakSet()
 
     def __enter__(self) -> Self:
@@ -80,7 +78,6 @@ class Database:
         try:
             self._flush_stores()
         finally:
-            self._lookups.clear()
             self._handles.close()
             self._database.close()
 
@@ -226,9 +223,7 @@ class Database:
         peeked_rows: int = 0,
     ) -> _native.Outcome:
         outcome = database.execute(self._namespace, hql, parameters, binary, peeked_rows)
-        if outcome.namespace != self._namespace:
-            self._namespace = outcome.namespace
-            self._lookups.clear()
+        self._namespace = outcome.namespace
         if outcome.warning:
             warnings.warn(outcome.warning.decode(errors="replace"), stacklevel=3)
         return outcome

@@ -4,16 +4,16 @@ import itertools
 import os
 import re
 import threading
-import time
 import weakref
 from collections.abc import Iterable, Iterator, Sequence, Sized
 from math import inf
+from time import monotonic
 from types import TracebackType
 from typing import Any, Self
 
 from . import _errors, _native
 from ._database import Database, Path, open_native
-from ._lookups import Description, describe
+from ._lookups import Description, Lookups, describe
 from ._parameters import Parameter
 
 Row = tuple[Any, ...]
@@ -65,9 +65,8 @@ class Connection:
     def __init__(self, database: Database, autocommit: bool) -> None:
         self.database = database
         self._autocommit = autocommit
-        self._transaction: _native.Database | None = None
-        self._renewal = inf  # When the transaction may be replaced.
         self._beginning = threading.Lock()
+        self._enter(None)
 
     def __enter__(self) -> Self:
         return self
@@ -107,6 +106,7 @@ class Connection:
         if value and not self._autocommit:
             self.commit()
         self._autocommit = value
+        self._enter(self._transaction, self._renewal)
 
     @property
     def in_transaction(self) -> bool:
@@ -125,13 +125,22 @@ class Connection:
 
     def close(self) -> None:
         """Roll back, end its cursors, and close the database unless other connections use it."""
-        self._transaction = None
+        self._enter(None)
         self.database.close()
+
+    def _enter(self, transaction: _native.Database | None, renewal: float = inf) -> None:
+        """Make it the connection's transaction, which may be replaced at the time `renewal`."""
+        database = self.database
+        self._transaction = transaction and database._handles.add(transaction)
+        self._renewal = renewal
+        reader = transaction or (database._database if self._autocommit else None)
+        self._lookups = Lookups(reader, database._namespace, database._handles)
 
     def _leave(self) -> _native.Database | None:
         self.database._database.check()
         with self._beginning:
-            transaction, self._transaction = self._transaction, None
+            if transaction := self._transaction:
+                self._enter(None)
         return transaction
 
     def _run(self, sql: str, parameters: Sequence[Parameter], peeked_rows: int) -> _native.Outcome:
@@ -143,9 +152,11 @@ class Connection:
             )
         finally:
             if transaction and transaction.is_open() and transaction.has_ended():
-                self._transaction = None
+                self._enter(None)
         if begun := outcome.take_transaction():
-            self._transaction, self._renewal = database._handles.add(begun), inf
+            self._enter(begun)
+        elif database._namespace != self._lookups.namespace:
+            self._enter(self._transaction, self._renewal)
         return outcome
 
     def _transaction_for(self, sql: str) -> _native.Database | None:
@@ -154,11 +165,10 @@ class Connection:
         with self._beginning:
             has_only_read = self._renewal != inf
             if verb in ("BEGIN", "START") and (has_only_read or not self._transaction):
-                self._transaction = None
+                self._enter(None)
                 return None
-            if not self._transaction or (verb == "SELECT" and time.monotonic() > self._renewal):
-                self._transaction = self.database._handles.add(self.database._database.begin())
-                self._renewal = time.monotonic() + self._READING_AGE
+            if not self._transaction or (verb == "SELECT" and monotonic() > self._renewal):
+                self._enter(self.database._database.begin(), monotonic() + self._READING_AGE)
             if verb != "SELECT":
                 self._renewal = inf
             return self._transaction
@@ -194,14 +204,20 @@ class Cursor:
         if self._batches is not None or self.rowcount != -1 or self._is_closed:
             self._check_open()
             self._end_result()
-        is_alone = connection._autocommit and connection._transaction is None
-        if is_alone and (prepared := database._lookups.get(sql)):
+        lookups = connection._lookups
+        prepared = lookups.get(sql)
+        is_current = lookups.namespace == database._namespace
+        if (
+            prepared
+            and is_current
+            and (connection._autocommit or monotonic() < connection._renewal)
+        ):
             rows = prepared.lookup.run(parameters)
             if isinstance(rows, list):
                 self.description, self._rows = prepared.description, iter(rows)
                 return self
             if rows is False:
-                database._lookups.pop(sql, None)
+                lookups.pop(sql, None)
 
         self._end_result()
         outcome = connection._run(sql, parameters, self._HANDFUL)
@@ -211,11 +227,8 @@ class Cursor:
             self._batches = database._handles.add(outcome.batches)
             self.description = describe(self._batches.peek(self._HANDFUL).types())
             self._rows = self._read(self._batches, len(self.description))
-            has_parameters = isinstance(parameters, Sized) and len(parameters) != 0
-            if is_alone and has_parameters and sql not in database._lookups:
-                database._lookups.prepare(
-                    database._database, database._namespace, sql, len(parameters)
-                )
+            if isinstance(parameters, Sized) and len(parameters) and sql not in connection._lookups:
+                connection._lookups.note(sql, len(parameters))
         return self
 
     def executemany(self, sql: str, parameter_rows: Iterable[Sequence[Parameter]]) -> Self:

@@ -19,18 +19,24 @@ class Prepared(NamedTuple):
 
 
 class Lookups(dict[str, Prepared | None]):
-    """The latest queries of one namespace, with None for one that is no lookup."""
+    """The latest queries of a database or a transaction, with None for one that is no lookup."""
 
     _MOST = 256
 
-    def __init__(self, handles: Handles) -> None:
+    def __init__(self, database: _native.Database | None, namespace: str, handles: Handles) -> None:
+        self._database = database
+        self.namespace = namespace
         self._handles = handles
+        self._run_once: set[str] = set()
 
-    def prepare(self, database: _native.Database, namespace: str, sql: str, count: int) -> None:
-        """Note a query that has just been run with `count` parameters."""
-        if len(self) >= self._MOST:
-            self.clear()
-        lookup = database.prepare(namespace, sql, count)
-        self[sql] = (
-            Prepared(self._handles.add(lookup), describe(lookup.types())) if lookup else None
-        )
+    def note(self, sql: str, count: int) -> None:
+        """Note that a query has been run with `count` parameters. The second time prepares it."""
+        for known in (self, self._run_once):
+            if len(known) >= self._MOST:
+                known.clear()
+        if sql in self._run_once and self._database:
+            lookup = self._database.prepare(self.namespace, sql, count)
+            self[sql] = (
+                Prepared(self._handles.add(lookup), describe(lookup.types())) if lookup else None
+            )
+        self._run_once.add(sql)

@@ -74,6 +74,8 @@ class SpaceReader {
   virtual uint64_t EstimateBytes(const Space& space, const KeyRange& range) const = 0;
   // Whether EstimateBytes() takes microseconds, and not a round trip.
   virtual bool estimates_are_cheap() const { return false; }
+  // Whether it notes what is read, so that a row is better read with a cursor of its own.
+  virtual bool is_watched() const { return false; }
   // Whether it is a snapshot, and can tell without reading that no commit has written the row
   // since.
   virtual bool IsStillCurrent(const Space& /*space*/, std::string_view /*row_part*/) const {

@@ -43,6 +43,8 @@ struct Core {
   Catalog catalog;
   // The bytes that all Writers have gathered and not yet committed.
   std::atomic<size_t> buffered_bytes = 0;
+  // The bytes that the writes of all open transactions take.
+  std::atomic<size_t> transaction_bytes = 0;
   // For Change::transaction. It starts at random, so that no two processes share a number.
   std::atomic<uint64_t> next_commit_id =
       uint64_t{std::random_device()()} << 31 ^ std::random_device()();

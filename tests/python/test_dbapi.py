@@ -116,21 +116,23 @@ def test_a_connection_commits_or_rolls_back(connection, location):
     assert connection.execute("SELECT n FROM t ORDER BY n").fetchall() == [(3,), (5,)]
 
 
-def test_a_connection_loses_no_update_that_follows_a_select(connection, location):
+def test_a_connection_writes_nothing_that_follows_from_a_stale_select(connection, location):
     with connection:
         connection.execute("CREATE TABLE t (id INTEGER PRIMARY KEY, n INTEGER)")
         connection.execute("INSERT INTO t VALUES (1, 10)")
-    (n,) = connection.execute("SELECT n FROM t WHERE id = ?", [1]).fetchone()
+    for key in (3, 2, 1):  # The last is a lookup.
+        found = connection.execute("SELECT n FROM t WHERE id = ?", [key]).fetchone()
     with closing(colonnade.connect(location, autocommit=True)) as other:
         other.execute("UPDATE t SET n = 20")
-    connection.execute("UPDATE t SET n = ?", [n + 1])
+    connection.execute("INSERT INTO t VALUES (4, ?)", found)
     with pytest.raises(colonnade.ConflictError, match="run it again"):
         connection.commit()
     assert connection.execute("SELECT n FROM t").fetchall() == [(20,)]
 
 
-def test_repeated_small_queries_give_what_a_session_does(tmp_path):
-    """From its second run on, such a query is a lookup. `Database.execute` never makes one."""
+@pytest.mark.parametrize("autocommit", [True, False])
+def test_repeated_small_queries_give_what_a_session_does(tmp_path, autocommit):
+    """From its third run on, such a query is a lookup. A comment makes it a new query."""
     chance = random.Random(1)
     queries = [
         "SELECT * FROM t WHERE id = ?",
@@ -149,24 +151,24 @@ def test_repeated_small_queries_give_what_a_session_does(tmp_path):
         "COMPACT TABLE t",
         "DROP INDEX by_a",
     ]
-    with closing(colonnade.connect(tmp_path, autocommit=True)) as connection:
+    with closing(colonnade.connect(tmp_path, autocommit=autocommit)) as connection:
         connection.execute("CREATE TABLE t (id INTEGER PRIMARY KEY, a INTEGER, d DOUBLE, s TEXT)")
-        with connection.database.transaction() as transaction:
+        with connection:
             for key in range(400):
                 row = [
                     chance.choice([None, *range(8)]),
                     chance.randrange(20) / 2,
                     chance.choice("wxy"),
                 ]
-                transaction.execute("INSERT INTO t VALUES (?, ?, ?, ?)", [key, *row])
+                connection.execute("INSERT INTO t VALUES (?, ?, ?, ?)", [key, *row])
         for change in changes:
             connection.execute(change)
             for query in queries * 12:
                 value = chance.choice([None, 2.5, -1, chance.randrange(400), *range(8)])
-                expected = connection.database.execute(query, [value])
+                expected = connection.execute(f"{query} -- {chance.random()}", [value]).fetchall()
                 found = connection.execute(query, [value]).fetchall()
-                assert found == [tuple(row.values()) for row in expected], (change, query, value)
-        assert sum(map(bool, connection.database._lookups.values())) >= 4
+                assert found == expected, (change, query, value)
+        assert sum(map(bool, connection._lookups.values())) >= 4
 
 
 def test_a_directory_stays_open_until_its_last_connection_closes(tmp_path):

@@ -268,6 +268,23 @@ TEST_P(Transactions, PastTheirLimitsWriteNothing) {
   EXPECT_EQ(Values(), "10\n20\n");
 }
 
+TEST(Transaction, ThatIsLargeSharesItsMemoryWithTheOthers) {
+  const TestDatabase database;  // Of its 64 MiB each may take half, and all together the whole.
+  database->CreateTable("t", {.families = {{"f"}}});
+  std::vector<std::shared_ptr<Transaction>> open;
+  const auto begin = [&](size_t bytes) {
+    open.emplace_back(database->Begin())
+        ->OpenTable("t")
+        ->Write({{"r", "f", "", std::string(bytes, 'x')}});
+  };
+  for (int count = 0; count < 3; ++count) begin(10 << 20);  // It holds each value twice.
+  EXPECT_ERROR(Code::kLimitExceeded, "all that are open", begin(10 << 20));
+  begin(10);
+  open.front()->Commit();
+  begin(10 << 20);
+  open.back()->Commit();
+}
+
 TEST(Transaction, OfAHundredThousandRowsCommitsInADirectory) {
   TestDatabase database(LocalLocation(), {.memory_bytes = 256 << 20});
   Printed(database.get(), "CREATE TABLE t (k INTEGER PRIMARY KEY, v INTEGER)");

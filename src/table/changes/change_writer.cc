@@ -139,7 +139,8 @@ ChangeWriter::Values ChangeWriter::ValuesOfNewRow(std::span<const Edit> edits) {
   size_t bytes = 0;
   for (const auto& [family, edit] : last) {
     if (edit->kind != CellKind::kInsert) continue;
-    if ((bytes += edit->version.value.size()) > kMaxBytesOfValues) return std::nullopt;
+    bytes += edit->version.value.size();
+    if (bytes > kMaxBytesOfValues) return std::nullopt;
     cells.push_back(Cell::CopyOf(MutationOf(*edit)));
   }
   return cells;

@@ -28,6 +28,7 @@ class UnpackingReader final : public SpaceReader {
     return stored_.EstimateBytes(space, range);
   }
   bool estimates_are_cheap() const override { return stored_.estimates_are_cheap(); }
+  bool is_watched() const override { return stored_.is_watched(); }
   bool IsStillCurrent(const Space& space, std::string_view row_part) const override {
     return stored_.IsStillCurrent(space, row_part);
   }

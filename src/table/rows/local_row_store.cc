@@ -133,7 +133,7 @@ class LocalRowStore final : public RowStore {
   }
 
   std::unique_ptr<RowLookup> Prepare(const LookupRead& read) override {
-    return transaction_ ? nullptr : NewRowLookup(core_, state_, layout_, read);
+    return NewRowLookup(core_, state_, layout_, transaction_, read);
   }
 
  private:

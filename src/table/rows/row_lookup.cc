@@ -17,6 +17,7 @@
 #include "table/cells/declared_entries.h"
 #include "table/packs/pack.h"
 #include "table/rows/row_decoder.h"
+#include "table/transactions/open_transaction.h"
 
 namespace colonnade {
 namespace {
@@ -118,10 +119,12 @@ std::vector<StoredColumn> ColumnsOf(const LookupRead& read, const TableShape& sh
 class LocalLookup final : public RowLookup {
  public:
   LocalLookup(std::shared_ptr<Core> core, std::shared_ptr<TableState> table,
-              std::shared_ptr<const Layout> layout, const LookupRead& read)
+              std::shared_ptr<const Layout> layout, std::shared_ptr<OpenTransaction> transaction,
+              const LookupRead& read)
       : core_(std::move(core)),
         table_(std::move(table)),
         layout_(std::move(layout)),
+        transaction_(std::move(transaction)),
         revision_(core_->catalog.revision()),
         tests_(read.tests),
         columns_(ColumnsOf(read, layout_->row_shape())),
@@ -134,12 +137,19 @@ class LocalLookup final : public RowLookup {
     core_->owner.Check();
     if (!IsCurrent()) return Outcome::kOutdated;
     if (!way_ || table_->may_have_pending_erases) return Outcome::kDeclined;
+    const TableViewPtr view =
+        transaction_ ? LocalSnapshot::View(core_, *table_, transaction_->SnapshotOf(table_))
+                     : nullptr;
+    if (view && (&view->layout != layout_.get() || !view->pending.empty()))
+      return Outcome::kDeclined;
     RowDecoder decoder = *decoder_;
     decoder.Reset(rows, /*rows=*/0);
     const KeyRange keys = KeysOf(values);
-    const bool is_whole = way_->index == nullptr && !way_->reverse
-                              ? ReadRange(keys, limit, decoder, rows)
-                              : ReadListed(keys, limit, decoder, rows);
+    const bool is_whole =
+        way_->index == nullptr && !way_->reverse
+            ? ReadRange(view ? view->reader : *core_->engine->latest(), keys, limit, decoder, rows)
+        : view ? ReadListed(view->reader, keys, limit, decoder, rows)
+               : ReadListed(*core_->engine->TakeSnapshot(), keys, limit, decoder, rows);
     if (!IsCurrent()) return Outcome::kOutdated;
     return is_whole && !table_->may_have_pending_erases ? Outcome::kDone : Outcome::kDeclined;
   }
@@ -186,8 +196,9 @@ class LocalLookup final : public RowLookup {
   }
 
   // These two return false if there is too much to read.
-  bool ReadRange(const KeyRange& keys, size_t limit, RowDecoder& decoder, RowBatch& rows) const {
-    const auto stored = core_->engine->latest()->NewCursor(decoder.space(), keys);
+  static bool ReadRange(const SpaceReader& reader, const KeyRange& keys, size_t limit,
+                        RowDecoder& decoder, RowBatch& rows) {
+    const auto stored = reader.NewCursor(decoder.space(), keys);
     for (size_t seen = 0; stored->valid() && rows.size < limit; ++seen) {
       if (seen == Lookup::kMaxRows || rows.arena.bytes() > kBatchBytes) return false;
       decoder.ReadRow(*stored, rows);
@@ -196,10 +207,10 @@ class LocalLookup final : public RowLookup {
   }
 
   // Listing rows costs far less than reading them, so little is lost if they turn out too many.
-  bool ReadListed(const KeyRange& keys, size_t limit, RowDecoder& decoder, RowBatch& rows) const {
+  bool ReadListed(const SpaceReader& snapshot, const KeyRange& keys, size_t limit,
+                  RowDecoder& decoder, RowBatch& rows) const {
     const IndexLayout* const index = way_->index;
-    const std::unique_ptr<SpaceReader> snapshot = core_->engine->TakeSnapshot();
-    const auto listed = snapshot->NewCursor(
+    const auto listed = snapshot.NewCursor(
         index != nullptr ? index->record->space : decoder.space(), keys, {way_->reverse});
     std::vector<std::string> row_parts;
     while (listed->valid()) {
@@ -217,7 +228,7 @@ class LocalLookup final : public RowLookup {
 
     const auto [least, greatest] = std::ranges::minmax_element(row_parts);
     const auto stored =
-        snapshot->NewCursor(decoder.space(), {*least, KeyRange::Prefix(*greatest).end});
+        snapshot.NewCursor(decoder.space(), {*least, KeyRange::Prefix(*greatest).end});
     for (const std::string& row_part : row_parts) {
       if (rows.arena.bytes() > kBatchBytes) return false;
       if (!stored->valid() || !stored->key().starts_with(row_part)) stored->Seek(row_part);
@@ -230,6 +241,7 @@ class LocalLookup final : public RowLookup {
   const std::shared_ptr<Core> core_;
   const std::shared_ptr<TableState> table_;
   const std::shared_ptr<const Layout> layout_;
+  const std::shared_ptr<OpenTransaction> transaction_;
   const uint64_t revision_;  // Of the catalog.
   const std::vector<LookupRead::Test> tests_;
   const std::vector<StoredColumn> columns_;
@@ -242,9 +254,11 @@ class LocalLookup final : public RowLookup {
 std::unique_ptr<RowLookup> NewRowLookup(std::shared_ptr<Core> core,
                                         std::shared_ptr<TableState> table,
                                         std::shared_ptr<const Layout> layout,
+                                        std::shared_ptr<OpenTransaction> transaction,
                                         const LookupRead& read) {
   if (core->engine->latest() == nullptr) return nullptr;
-  return std::make_unique<LocalLookup>(std::move(core), std::move(table), std::move(layout), read);
+  return std::make_unique<LocalLookup>(std::move(core), std::move(table), std::move(layout),
+                                       std::move(transaction), read);
 }
 
 }  // namespace colonnade

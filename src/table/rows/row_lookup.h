@@ -7,10 +7,14 @@
 
 namespace colonnade {
 
-// Does the work of RowStore::Prepare(), for a table that has that layout.
+class OpenTransaction;
+
+// Does the work of RowStore::Prepare(), for a table that has that layout. `transaction` may be
+// null.
 std::unique_ptr<RowLookup> NewRowLookup(std::shared_ptr<Core> core,
                                         std::shared_ptr<TableState> table,
                                         std::shared_ptr<const Layout> layout,
+                                        std::shared_ptr<OpenTransaction> transaction,
                                         const LookupRead& read);
 
 }  // namespace colonnade

@@ -197,6 +197,7 @@ void OpenTransaction::Release() {
   tables_.clear();
   base_.reset();
   arena_.Clear();
+  core_->transaction_bytes -= std::exchange(bytes_, 0);
 }
 
 void OpenTransaction::Fail(std::string_view limit) {
@@ -264,8 +265,14 @@ void OpenTransaction::Keep(Used& used, std::span<const Mutation> mutations) {
   }
   mutations_ += mutations.size();
   const size_t most = MostBytes(*core_);
-  if (arena_.bytes() + mutations_ * sizeof(Mutation) + base_->overlay->bytes() > most)
-    Fail(fmt::format("takes at most {} MiB of memory here", most >> 20));
+  const size_t before = std::exchange(
+      bytes_, arena_.bytes() + mutations_ * sizeof(Mutation) + base_->overlay->bytes());
+  const size_t of_all = core_->transaction_bytes += bytes_ - before;
+  if (bytes_ > most) Fail(fmt::format("takes at most {} MiB of memory here", most >> 20));
+  // A small one goes on, so that others cannot shut it out.
+  constexpr size_t kSmallBytes = size_t{256} << 10;
+  if (of_all > 2 * most && bytes_ > kSmallBytes)
+    Fail(fmt::format("shares {} MiB of memory with all that are open", 2 * most >> 20));
 }
 
 void OpenTransaction::Validate(const Used& used, const TableReads& reads,

@@ -113,6 +113,7 @@ class OpenTransaction {
   Timestamp next_timestamp_ = 0;
   Arena arena_;  // Holds the bytes of the mutations.
   size_t mutations_ = 0;
+  size_t bytes_ = 0;  // Its part of Core::transaction_bytes.
 };
 
 }  // namespace colonnade

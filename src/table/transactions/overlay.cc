@@ -123,6 +123,7 @@ class Overlay::Reader final : public SpaceReader {
   uint64_t EstimateBytes(const Space& space, const KeyRange& range) const override {
     return overlay_->snapshot_->EstimateBytes(space, range);
   }
+  bool estimates_are_cheap() const override { return overlay_->snapshot_->estimates_are_cheap(); }
 
  private:
   const Entries* EntriesOf(const Space& space) const {

@@ -104,7 +104,6 @@ class ReadSet::NotingCursor final : public Cursor {
   std::list<Read>::iterator stretch_;
 };
 
-// It does not claim that estimates are cheap, so its users read row by row, and nothing ahead.
 class ReadSet::Reader final : public SpaceReader {
  public:
   Reader(std::shared_ptr<ReadSet> set, std::unique_ptr<SpaceReader> source)
@@ -128,6 +127,8 @@ class ReadSet::Reader final : public SpaceReader {
   uint64_t EstimateBytes(const Space& space, const KeyRange& range) const override {
     return source_->EstimateBytes(space, range);
   }
+  bool estimates_are_cheap() const override { return source_->estimates_are_cheap(); }
+  bool is_watched() const override { return true; }
 
  private:
   bool HasRows(const Space& space) const {

@@ -79,6 +79,7 @@ class RecentRows final : public SpaceReader {
   uint64_t EstimateBytes(const Space& space, const KeyRange& range) const override {
     return snapshot_->EstimateBytes(space, range);
   }
+  bool estimates_are_cheap() const override { return snapshot_->estimates_are_cheap(); }
   bool IsStillCurrent(const Space& space, std::string_view row_part) const override {
     return snapshot_->IsStillCurrent(space, row_part);
   }
