@@ -4,6 +4,7 @@
 #include <nanobind/stl/string_view.h>
 #include <nanobind/stl/vector.h>
 
+#include <cctype>
 #include <stdexcept>
 
 #include "calls.h"
@@ -76,6 +77,17 @@ struct Outcome {
   std::optional<Held<Database>> begun = {};  // The transaction, if the statement was BEGIN.
 };
 
+// Whether the statement only inserts a few values. That ends as soon as a put does, so it is not
+// worth the change of threads that lets Ctrl-C stop it.
+bool IsLikePut(std::string_view text) {
+  constexpr size_t kMostBytes = 1024;
+  if (text.size() > kMostBytes) return false;
+  std::string statement(text);
+  for (char& letter : statement)
+    letter = static_cast<char>(std::toupper(static_cast<unsigned char>(letter)));
+  return statement.starts_with("INSERT") && statement.find("SELECT") == std::string::npos;
+}
+
 // Unless `peeked_rows` is 0, it reads so many rows ahead, which spares a short result a second
 // change of threads.
 Outcome Execute(const Held<Database>& held, const std::string& current_namespace,
@@ -83,7 +95,7 @@ Outcome Execute(const Held<Database>& held, const std::string& current_namespace
                 size_t peeked_rows) {
   const std::stop_source stop;
   const hql::ExecuteOptions options{.parameters = LiteralsOf(parameters), .stop = stop.get_token()};
-  return Interruptibly(stop, [&, database = held.get()] {
+  const auto run = [&, database = held.get()] {
     hql::Session session(database, {.current_namespace = current_namespace, .select_rows = true});
     hql::Result result = session.Execute(statement, options);
     Outcome outcome{HeldAlone<Batches>(nullptr),
@@ -99,7 +111,8 @@ Outcome Execute(const Held<Database>& held, const std::string& current_namespace
     if (peeked_rows != 0 && outcome.has_rows) batches.Peek(peeked_rows);
     outcome.batches = HoldAlone(std::move(batches), stop);
     return outcome;
-  });
+  };
+  return IsLikePut(statement) ? Unlocked(run) : Interruptibly(stop, run);
 }
 
 std::vector<std::string> NamesOf(const SharedBatch& shared) {

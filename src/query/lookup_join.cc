@@ -2,8 +2,10 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <array>
 #include <cassert>
+#include <span>
 
 #include "query/evaluate.h"
 #include "query/scan.h"
@@ -11,7 +13,8 @@
 namespace colonnade::query {
 namespace {
 
-// Looking up one key costs about as much as scanning so many rows.
+// Looking up one key, or fetching one row that it leads to, costs about as much as scanning so many
+// rows.
 constexpr double kRowsPerLookup = 12;
 
 // Yields a batch that has been read already, and then those of `rest`, if that is given. Unlike
@@ -88,28 +91,69 @@ class LookupJoinPlan final : public Plan {
 
     bool Next(RowBatch& batch) override {
       while (!pairs_ || !pairs_->Next(batch)) {
+        if (pairs_) fetched_ += RowsRead() - read_before_slice_;
         pairs_.reset();
-        if (has_all_ || !left_->Next(left_rows_)) return false;
-        join_ = JoinLeftRows();
+        if (has_all_) return false;
+        if (joined_ == left_batch_.size) {
+          left_batch_.size = joined_ = 0;
+          if (!left_->Next(left_batch_)) return false;
+        }
+        join_ = JoinNextSlice();
         pairs_ = join_->Open(context_);
       }
       return true;
     }
 
    private:
-    PlanPtr JoinLeftRows() {
+    double RowsRead() const { return static_cast<double>(context_.read.meter->rows_for_values); }
+
+    // Whether looking up the rest of the batch would bring the cost above that of a scan, if its
+    // keys lead to as many rows as the earlier ones. The rows that were read for the left input
+    // count too.
+    bool IsScanCheaper() const {
+      const double keys = lookups_ + static_cast<double>(left_batch_.size - joined_);
+      const double rows_per_key = std::max(fetched_ / std::max(lookups_, 1.0), 1.0);
+      return keys * rows_per_key * kRowsPerLookup + RowsRead() - read_before_ - fetched_ >
+             plan_.right_.rows;
+    }
+
+    // The first slices are small, since nothing tells yet how many rows a key leads to.
+    void TakeSlice() {
+      constexpr size_t kFirstRows = 64;
+      const bool is_limited = !has_all_ && plan_.window_.order.empty();
+      const size_t most =
+          is_limited ? std::max(kFirstRows, 8 * static_cast<size_t>(lookups_)) : SIZE_MAX;
+      ResetBatch({}, context_, left_rows_);
+      left_rows_.size = std::min(most, left_batch_.size - joined_);
+      for (const Column& column : plan_.left_->columns()) {
+        const auto values =
+            std::span(left_batch_.columns[column.slot]).subspan(joined_, left_rows_.size);
+        left_rows_.columns[column.slot].assign(values.begin(), values.end());
+      }
+      joined_ += left_rows_.size;
+    }
+
+    PlanPtr JoinNextSlice() {
       const LookedUpTable& right = plan_.right_;
+      has_all_ = plan_.window_.order.empty() && IsScanCheaper();
+      const bool is_right_larger = fetched_ > 2 * lookups_;
+      TakeSlice();
       lookups_ += static_cast<double>(left_rows_.size);
-      const auto rows_read =
-          static_cast<double>(context_.read.meter->rows_for_values - rows_before_);
-      has_all_ = plan_.window_.order.empty() && lookups_ * kRowsPerLookup + rows_read > right.rows;
+      read_before_slice_ = RowsRead();
+
       std::vector<ExprPtr> conjuncts = right.conjuncts;
       for (const JoinKey& key : has_all_ ? std::span<const JoinKey>() : plan_.keys_)
         conjuncts.push_back(HasAnyOf(key));
-      const auto left = std::make_shared<HeldRows>(plan_.left_->columns(), left_rows_,
-                                                   has_all_ ? left_.get() : nullptr);
-      return Sort(Join(plan_.kind_, left, Scan(right.table, right.columns, std::move(conjuncts)),
-                       plan_.keys_, plan_.condition_),
+      PlanPtr streamed = std::make_shared<HeldRows>(plan_.left_->columns(), left_rows_,
+                                                    has_all_ ? left_.get() : nullptr);
+      PlanPtr held = Scan(right.table, right.columns, std::move(conjuncts));
+      std::vector<JoinKey> keys = plan_.keys_;
+      if (has_all_ && is_right_larger && plan_.kind_ == JoinKind::kInner) {
+        streamed.swap(held);
+        for (JoinKey& key : keys) key.left.swap(key.right);
+      }
+      return Sort(Join(plan_.kind_, std::move(streamed), std::move(held), std::move(keys),
+                       plan_.condition_),
                   plan_.window_);
     }
 
@@ -128,11 +172,14 @@ class LookupJoinPlan final : public Plan {
     const LookupJoinPlan& plan_;
     Context& context_;
     const OperatorPtr left_;
-    RowBatch left_rows_;
-    // The work so far. The rows that were read for the left input count too, which only ends the
-    // lookups sooner.
+    RowBatch left_batch_;
+    size_t joined_ = 0;   // How many of its rows have been in a slice.
+    RowBatch left_rows_;  // The current slice, whose bytes are those of `left_batch_`.
+    // The work so far: the keys that have been looked up, and the rows that they have led to.
     double lookups_ = 0;
-    const int64_t rows_before_ = context_.read.meter->rows_for_values;
+    double fetched_ = 0;
+    const double read_before_ = RowsRead();
+    double read_before_slice_ = 0;
     bool has_all_ = false;  // Whether `join_` takes the rest of the left input.
     PlanPtr join_;
     OperatorPtr pairs_;

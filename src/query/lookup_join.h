@@ -16,8 +16,8 @@ struct LookedUpTable {
 };
 
 // Yields what Join() does. For each batch of the left input, it reads only those rows of the table
-// that have the batch's keys. Once that has cost as much as reading all of the table would, it does
-// so for the rest.
+// that have the batch's keys. Once that promises to cost more than reading all of the table
+// would, it does so for the rest.
 //
 // If the window has an order, it yields the window's rows as Sort() would, and looks up to the end.
 // REQUIRES: the kind is not kFull, and the left input is sorted by a start of that order in which

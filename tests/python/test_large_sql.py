@@ -1,5 +1,6 @@
 """Statements and results that are large."""
 
+import re
 import subprocess
 import sys
 from contextlib import closing
@@ -76,3 +77,21 @@ def test_long_lists_are_taken_and_endless_nesting_is_refused(directory):
         assert join(16) == SIDE
         with pytest.raises(colonnade.Error, match="16"):
             join(17)
+
+
+@pytest.mark.parametrize("join", ["JOIN", "LEFT JOIN"])
+def test_a_join_stops_looking_up_keys_that_lead_to_most_of_a_table(tmp_path, join):
+    with colonnade.open(tmp_path) as db:
+        db.execute("CREATE TABLE few (n INTEGER PRIMARY KEY)")
+        db.execute("INSERT INTO few VALUES " + ", ".join(f"({n})" for n in range(500)))
+        db.execute("CREATE TABLE many (id INTEGER PRIMARY KEY, n INTEGER, v INTEGER)")
+        db.execute(
+            "INSERT INTO many SELECT a.n * 500 + b.n, b.n, 1 FROM few a, few b WHERE a.n < 90"
+        )
+        db.execute("CREATE INDEX by_n ON many (n)")
+        db.execute("COMPACT TABLE many")
+        query = f"SELECT SUM(v) AS total FROM few {join} many ON few.n = many.n"
+        assert list(db.execute(query)) == [{"total": 45_000}]
+        plan = "\n".join(row["plan"] for row in db.execute("EXPLAIN ANALYZE " + query))
+        # Lookups alone would read each row once. Here a scan follows the first of them.
+        assert "Lookup" in plan and int(re.search(r"rows_fetched=(\d+)", plan)[1]) > 45_500
