@@ -17,7 +17,8 @@ void Database::RetryConflicts(
     const std::shared_ptr<Transaction> transaction = Begin();
     try {
       body(transaction);
-      return transaction->Commit();
+      if (!transaction->has_ended()) transaction->Commit();
+      return;
     } catch (const Error& error) {
       transaction->Rollback();
       if (error.code() != Code::kConflict || std::chrono::steady_clock::now() - start > 1min) throw;

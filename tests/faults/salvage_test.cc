@@ -87,6 +87,20 @@ TEST_F(Salvage, AMissingLogIsNamedAndCanBeGivenUp) {
   EXPECT_EQ(Database::Open(killed_)->OpenTable("t")->CountRows(), 1);
 }
 
+TEST_F(Salvage, StartsAChangeStreamAnew) {
+  const auto table =
+      database_->CreateTable("t", {.families = {{"f"}}, .change_stream_seconds = 60});
+  table->Compact(Compaction::kFlush);
+  const std::string token = table->ChangeToken();
+  table->Write({{"logged", "f", "", "v"}});
+  Load(*table, "f", 2000);
+  fs::remove(Kill().back());
+  const auto salvaged = Database::Open(killed_, {.salvage = true})->OpenTable("t");
+  EXPECT_ERROR(Code::kTokenExpired, salvaged->ReadChanges({token}));
+  salvaged->Write({{"new", "f", "", "v"}});
+  EXPECT_EQ(salvaged->ReadChanges({}).changes.size(), 1);
+}
+
 TEST_F(Salvage, ANewTableOrFamilyShowsNoCellOfOneThatWasLost) {
   const auto kept = database_->CreateTable("kept", {.families = {{"f"}}});
   kept->Compact(Compaction::kFlush);

@@ -49,6 +49,7 @@ def test_a_with_block_commits_once_or_not_at_all(db, accounts):
         raise KeyError
     with pytest.raises(ZeroDivisionError):
         db.transact(lambda tx: transfer(tx) / 0)
+    db.transact(lambda tx: (transfer(tx), tx.rollback()))
     with db.transaction() as tx:
         transfer(tx)
         inside, result = tx.table("accounts"), tx.execute("SELECT balance FROM accounts")

@@ -9,7 +9,19 @@
 namespace colonnade {
 namespace {
 
+// A stream that has lost some commits and kept later ones has a gap, so its tokens must expire.
+void RestartChangeStream(const std::shared_ptr<Core>& core, TableState& table) {
+  const int32_t seconds = table.layout()->record().schema.change_stream_seconds;
+  if (seconds == 0) return;
+  for (const int32_t kept : {0, seconds}) {
+    Schema schema = table.layout()->record().schema;
+    schema.change_stream_seconds = kept;
+    AlterTable(core, table, schema, {});
+  }
+}
+
 void RepairSalvaged(const std::shared_ptr<Core>& core, TableState& table) try {
+  RestartChangeStream(core, table);
   const TableRecord record = table.layout()->record();
   if (!record.family_indexes.empty() || !record.declared_indexes.empty()) {
     RebuildIndexes(core, table, IndexKinds::kAll, {});

@@ -90,6 +90,7 @@ void RowChanges::Put(std::string_view key, std::span<const Datum> values,
   for (size_t position = 0; position < values.size(); ++position) {
     if (!is_new && std::ranges::count(columns, position) == 0) continue;
     row.values[position] = CopyTo(arena_, shape_.TypeOf(position).type.kind, values[position]);
+    written_cells_ += row.written[position] ? 0 : 1;
     row.written[position] = true;
   }
   for (const IndexLayout& index : view_.layout.indexes()) {
@@ -104,6 +105,7 @@ void RowChanges::PutQualified(std::string_view key, size_t position, std::string
                               const Datum& value) {
   const TypeKind kind = shape_.TypeOf(position, {}).type.kind;
   Load(key).qualified.push_back({position, arena_.Copy(qualifier), CopyTo(arena_, kind, value)});
+  ++written_cells_;
   CheckSize();
 }
 
@@ -152,11 +154,12 @@ void RowChanges::AddMutation(const CellView& cell) {
 }
 
 void RowChanges::CheckSize() const {
-  // About what a row and each of its cells take here, as a mutation, and as the engine stages it.
-  constexpr size_t kRowBytes = 256;
-  constexpr size_t kCellBytes = 128;
-  const size_t bytes =
-      arena_.bytes() + rows_.size() * (kRowBytes + shape_.columns().size() * kCellBytes);
+  // About what a row with its key, and each cell that is written, take as mutations and as the
+  // engine stages them.
+  constexpr size_t kRowBytes = 320;
+  constexpr size_t kCellBytes = 104;
+  const size_t bytes = arena_.bytes() + written_cells_ * kCellBytes +
+                       rows_.size() * (kRowBytes + shape_.columns().size() * sizeof(Datum));
   // One row is never refused for its size.
   if (rows_.size() > limits_.rows || (bytes > limits_.bytes && rows_.size() > 1))
     throw TooLargeForOneTransaction(limits_);

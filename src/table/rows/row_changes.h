@@ -67,6 +67,7 @@ class RowChanges final : public RowTransaction {
   // The rows that were put with each unique value. They may have been given another since.
   std::multimap<std::pair<const IndexLayout*, std::string>, std::string> holders_;
   std::vector<Mutation> mutations_;
+  size_t written_cells_ = 0;
   Arena arena_;
 };
 
