@@ -7,7 +7,7 @@ from typing import Any, Literal, NamedTuple
 
 from . import _native
 from ._cells import Kind
-from ._timestamps import Timestamps
+from ._timestamps import STORABLE, Timestamps
 
 Cell = tuple[bytes, bytes, bytes, int]
 
@@ -18,7 +18,7 @@ class Mutation(NamedTuple):
     kind: str  # "insert", "delete_row", "delete_family", "delete_column" or "delete_version".
     column: bytes
     value: bytes
-    timestamp: int
+    timestamp: int | None  # A delete or a change of a counter that named no time has none.
 
 
 @dataclass(frozen=True)
@@ -53,12 +53,15 @@ def follow(
     wait_ms = None if wait is None or wait == inf else ceil(wait * 1000)
     first, start = table.read_changes(after, 0)
 
+    def dated(stamp: int) -> int | None:
+        return timestamps.number_of(stamp) if stamp in STORABLE else None
+
     def changes() -> Iterator[Change]:
         page, end = first, start
         while True:
             for row, old, new, cells, kinds, time, transaction, token in page:
                 mutations = [
-                    Mutation(Kind(kind).name.lower(), column, value, timestamps.number_of(stamp))
+                    Mutation(Kind(kind).name.lower(), column, value, dated(stamp))
                     for kind, (_, column, value, stamp) in zip(kinds, cells, strict=True)
                 ]
                 yield Change(

@@ -12,7 +12,7 @@ _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 # In seconds. As nanoseconds, such a number of any other unit falls in the first weeks of 1970.
 _RECENT = range(*(int(datetime(year, 1, 1, tzinfo=UTC).timestamp()) for year in (1990, 2100)))
 # The library gives the lowest three numbers other meanings.
-_STORABLE = range(-(2**63) + 3, 2**63)
+STORABLE = range(-(2**63) + 3, 2**63)
 
 
 class Timestamps:
@@ -29,7 +29,7 @@ class Timestamps:
         if time is None:
             return None
         nanoseconds = _of_datetime(time) if isinstance(time, datetime) else self._of_number(time)
-        if nanoseconds not in _STORABLE:
+        if nanoseconds not in STORABLE:
             raise ValueError(
                 f"the timestamp {time} is not between the years 1678 and 2262; "
                 f"the unit of this table's numbers is {self._unit or 'ns'}"
@@ -41,7 +41,7 @@ class Timestamps:
         start = self.start_of(time)
         if start is None or isinstance(time, datetime):
             return start
-        return min(start + self._tick - 1, _STORABLE[-1])
+        return min(start + self._tick - 1, STORABLE[-1])
 
     def number_of(self, nanoseconds: int) -> int:
         """Return a stored timestamp in the unit, rounded down."""

@@ -110,6 +110,7 @@ def test_changes_go_on_from_a_token(db, accounts):
         ("row", b"bo", {b"balance": b"0"}, {}),
         ("truncate", None, None, None),
     ]
+    assert next(accounts.changes(token)).mutations == [("delete_row", b"", b"", None)]
     db.execute("ALTER TABLE accounts SET CHANGE_STREAM OFF")
     with pytest.raises(colonnade.TokenExpiredError):
         accounts.changes(token)

@@ -165,6 +165,7 @@ void OpenTransaction::Commit() {
   FollowClock(core_);
   DriveCommit(*core_, parts, Durability::kDurable, [&](size_t place, Attempt& attempt) {
     Validate(*tables[place], *reads[place], attempt);
+    attempt.may_pack &= tables[place]->has_new_rows;  // That spares a look at each row.
     if (!tables[place]->mutations.empty()) ApplyMutations(attempt, tables[place]->mutations);
   });
 }
@@ -239,8 +240,7 @@ OpenTransaction::Used& OpenTransaction::Use(const TablePtr& table) {
 }
 
 // What this reads is not noted, since the commit reads it again.
-void OpenTransaction::Stage(const Base& base, const Used& used,
-                            absl::FunctionRef<void(Attempt&)> apply) {
+void OpenTransaction::Stage(const Base& base, Used& used, absl::FunctionRef<void(Attempt&)> apply) {
   next_timestamp_ = std::max(next_timestamp_, core_->engine->EstimateTimestamp());
   base.overlay->Transact(next_timestamp_, [&](EngineTransaction& stage) {
     UnpackingTransaction cells(stage);
@@ -249,6 +249,7 @@ void OpenTransaction::Stage(const Base& base, const Used& used,
     Attempt attempt{cells, *used.table, *used.layout, unheeded, values, base.now};
     apply(attempt);
     cells.Finish();
+    used.has_new_rows |= attempt.has_packed;
     if (!attempt.postponed.empty()) used.table->may_have_staged_erases = true;
   });
 }

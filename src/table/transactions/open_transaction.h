@@ -68,6 +68,7 @@ class OpenTransaction {
     TablePtr table;
     std::shared_ptr<const Layout> layout;  // In the snapshot.
     std::vector<Mutation> mutations = {};
+    bool has_new_rows = false;
   };
   // A snapshot, with the writes on top.
   struct Base {
@@ -94,7 +95,7 @@ class OpenTransaction {
   Used& Use(const TablePtr& table);
 
   // Has `apply` write to the overlay of `base`.
-  void Stage(const Base& base, const Used& used, absl::FunctionRef<void(Attempt&)> apply);
+  void Stage(const Base& base, Used& used, absl::FunctionRef<void(Attempt&)> apply);
   // Keeps copies of mutations that have been staged.
   void Keep(Used& used, std::span<const Mutation> mutations);
   // Throws kConflict unless the reads of a table would find the same in the attempt.

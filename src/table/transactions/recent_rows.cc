@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <map>
 #include <mutex>
 #include <string>
 #include <utility>
@@ -64,6 +65,8 @@ class RecentRows final : public SpaceReader {
       if (auto row = Find(space, RowPartOf(range.begin)); row->is_small)
         return std::make_unique<KeptCursor>(std::move(row), range);
     }
+    if (range == KeyRange() && IsEmpty(space))
+      return std::make_unique<KeptCursor>(std::make_shared<Row>(), range);
     return snapshot_->NewCursor(space, range, options);
   }
 
@@ -85,11 +88,21 @@ class RecentRows final : public SpaceReader {
   }
 
  private:
+  // Most tables have no delete markers, and every write asks for them.
+  bool IsEmpty(const Space& space) const {
+    const std::lock_guard lock(mutex_);
+    if (!is_empty_.contains(space.id))
+      is_empty_[space.id] = !snapshot_->NewCursor(space, {})->valid();
+    return is_empty_[space.id];
+  }
+
   std::shared_ptr<const Row> Find(const Space& space, std::string_view part) const {
     std::unique_lock lock(mutex_);
     for (const std::shared_ptr<const Row>& row : rows_) {
       if (row && row->space == space.id && row->part == part) return row;
     }
+    const auto known = is_empty_.find(space.id);
+    if (known != is_empty_.end() && known->second) return std::make_shared<Row>();
     lock.unlock();
     std::shared_ptr<const Row> row = Read(space, part);
     lock.lock();
@@ -115,6 +128,7 @@ class RecentRows final : public SpaceReader {
   mutable std::mutex mutex_;
   mutable std::array<std::shared_ptr<const Row>, 16> rows_;
   mutable size_t reads_ = 0;
+  mutable std::map<uint32_t, bool> is_empty_;  // Of the spaces that have been read whole.
 };
 
 }  // namespace

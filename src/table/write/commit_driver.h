@@ -28,6 +28,7 @@ struct Attempt {
   uint64_t commit_id = 0;
   // The deletes that were too large for it, and that have to be finished afterwards.
   std::vector<PendingErase> postponed = {};
+  bool has_packed = false;  // Whether it has met a new row, and packed that.
 };
 
 // Calls `body` for each part, under its table's current layout and with its rows to itself, and

@@ -136,6 +136,7 @@ bool TableTransaction::WriteIfNew(std::string_view row, std::span<const uint32_t
   const std::string row_part = EncodePart(row);
   if (stored_rows_->IsStored(row_part)) return false;
   new_rows_.Write(row_part, edits_);
+  attempt_.has_packed = true;
   if (changes_)
     changes_->Add(row, edits_, std::vector<Cell>(), ChangeWriter::ValuesOfNewRow(edits_));
   return true;
