@@ -73,6 +73,8 @@ class Table:
         include_timestamp: bool = False,
     ) -> Row:
         """Return a row's columns, which are none if it is not there. `cursor` suits a wide one."""
+        if timestamp is None and not include_timestamp and (key := text_of(row)):
+            return self._table.row(key, _cells.selectors(columns))
         found = self.rows([row], columns, timestamp, include_timestamp)
         return found[0][1] if found else {}
 

@@ -41,10 +41,13 @@ std::vector<CellView> CellsOf(const Mutations& mutations) {
   return cells;
 }
 
+nb::bytes ColumnOf(const CellView& cell) {
+  if (cell.qualifier.empty()) return BytesOf(cell.family);
+  return BytesOf(std::string(cell.family).append(":").append(cell.qualifier));
+}
+
 nb::tuple TupleOf(const CellView& cell) {
-  std::string column(cell.family);
-  if (!cell.qualifier.empty()) column.append(":").append(cell.qualifier);
-  return nb::make_tuple(BytesOf(cell.row), BytesOf(column), BytesOf(cell.value), cell.timestamp);
+  return nb::make_tuple(BytesOf(cell.row), ColumnOf(cell), BytesOf(cell.value), cell.timestamp);
 }
 
 std::vector<ColumnSelector> SelectorsOf(const std::vector<Selector>& columns) {
@@ -96,6 +99,31 @@ nb::list NextCells(const HeldAlone<Stream<CellView>>& held) {
   nb::list tuples;
   for (const CellView& cell : cells) tuples.append(TupleOf(cell));
   return tuples;
+}
+
+// Returns a row's current values by their columns. Only a wide row needs another thread.
+nb::dict ReadRow(const Held<Table>& held, const nb::bytes& row,
+                 const std::vector<Selector>& columns) {
+  const ScanSpec spec{.row_intervals = {RowInterval::Single(TextOf(row))},
+                      .columns = SelectorsOf(columns),
+                      .versions = 1};
+  const std::stop_source stop;
+  CellBatch cells;
+  std::optional<Stream<CellView>> rest;
+  Unlocked([&, table = held.get()] {
+    BatchIterator<CellView>& source =
+        rest.emplace(table->Scan(spec, {.stop = stop.get_token()})).source();
+    while (source.MoveNext()) cells.push_back(source.Current());
+    if (source.AllLoaded()) rest.reset();
+  });
+  if (rest) {
+    Interruptibly(stop, [&] {
+      for (const CellView& cell : *rest) cells.push_back(cell);
+    });
+  }
+  nb::dict values;
+  for (const CellView& cell : cells) values[ColumnOf(cell)] = BytesOf(cell.value);
+  return values;
 }
 
 HeldAlone<RowCursor> OpenCursor(const Held<Table>& held, const nb::bytes& row,
@@ -312,6 +340,7 @@ void DefineTables(nb::module_& module, DatabaseClass& database) {
            [](const Held<Table>& held) {
              return Unlocked([table = held.get()] { return table->ChangeToken(); });
            })
+      .def("row", ReadRow)
       .def("splits", Splits)
       .def("compact", Compact)
       .def("write",
