@@ -78,15 +78,20 @@ HeldAlone<Stream<CellView>> Scan(const Held<Table>& held, const std::vector<Inte
       stop);
 }
 
+// Adds the cells that need no waiting, and returns whether those were the last.
+bool TakeLoaded(Stream<CellView>& stream, CellBatch& cells) {
+  BatchIterator<CellView>& source = stream.source();
+  while (source.MoveNext()) cells.push_back(source.Current());
+  return source.AllLoaded();
+}
+
 // Returns some cells, and none only at the end. A short read is loaded already, and needs no
 // thread.
 nb::list NextCells(const HeldAlone<Stream<CellView>>& held) {
   const auto scan = held.get();
   CellBatch cells;
   const auto take_loaded = [&cells](Stream<CellView>& stream) {
-    BatchIterator<CellView>& source = stream.source();
-    while (source.MoveNext()) cells.push_back(source.Current());
-    return !cells.empty() || source.AllLoaded();
+    return TakeLoaded(stream, cells) || !cells.empty();
   };
   const auto wait_and_take = [&](Stream<CellView>& stream) {
     const CellView* const first = stream.Next();
@@ -111,10 +116,8 @@ nb::dict ReadRow(const Held<Table>& held, const nb::bytes& row,
   CellBatch cells;
   std::optional<Stream<CellView>> rest;
   Unlocked([&, table = held.get()] {
-    BatchIterator<CellView>& source =
-        rest.emplace(table->Scan(spec, {.stop = stop.get_token()})).source();
-    while (source.MoveNext()) cells.push_back(source.Current());
-    if (source.AllLoaded()) rest.reset();
+    if (TakeLoaded(rest.emplace(table->Scan(spec, {.stop = stop.get_token()})), cells))
+      rest.reset();
   });
   if (rest) {
     Interruptibly(stop, [&] {

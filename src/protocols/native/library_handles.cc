@@ -107,7 +107,10 @@ rpc::TableRef Refer(const server::Request& request, std::shared_ptr<Table> table
 
 std::shared_ptr<Table> TableOf(const server::Request& request, const rpc::TableRef& ref) {
   // To use a table is to use its transaction, which may have expired.
-  if (const auto handle = request.handles().Find<TransactionHandle>(ref.transaction)) handle->Get();
+  if (ref.transaction != 0) {
+    if (const auto handle = request.handles().Find<TransactionHandle>(ref.transaction))
+      handle->Get();
+  }
   if (const auto handle = request.handles().Find<TableHandle>(ref.handle)) return handle->table;
   std::shared_ptr<Table> table = DatabaseOf(request, ref.transaction)->OpenTable(ref.path);
   if (table->Id() != ref.id) {

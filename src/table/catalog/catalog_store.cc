@@ -81,7 +81,7 @@ bool CatalogChange::Commit(Engine& engine, const DatabaseRecord& database) const
   std::vector<RowClaim> claims = {kCatalogClaim};
   if (rider_.write) claims.push_back(rider_.claim);
   engine.TransactAcross(claims, Durability::kDurable, [&](EngineTransaction& txn) {
-    is_next = ReadDatabaseRecord(txn).value_or(DatabaseRecord()).revision + 1 == database.revision;
+    is_next = RevisionIn(txn) + 1 == database.revision;
     if (!is_next) return;
     txn.Put(kCatalogSpace, kCatalogHead, EncodeRecord(database));
     for (const auto& [key, value] : writes_) {

@@ -1,8 +1,7 @@
 // A transaction is optimistic. It works on a snapshot, and keeps three things:
 //
 //   - its mutations, which are what it commits. They then go the way of any other write, so they
-//   get
-//     their timestamps, counter totals, index entries and change records at that moment;
+//     get their timestamps, counter totals, index entries and change records at that moment;
 //   - an overlay, to which the same code has applied them already, so that it can read them;
 //   - a read set.
 //

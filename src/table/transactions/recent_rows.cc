@@ -2,8 +2,8 @@
 
 #include <algorithm>
 #include <array>
-#include <map>
 #include <mutex>
+#include <set>
 #include <string>
 #include <utility>
 #include <vector>
@@ -65,9 +65,13 @@ class RecentRows final : public SpaceReader {
       if (auto row = Find(space, RowPartOf(range.begin)); row->is_small)
         return std::make_unique<KeptCursor>(std::move(row), range);
     }
-    if (range == KeyRange() && IsEmpty(space))
-      return std::make_unique<KeptCursor>(std::make_shared<Row>(), range);
-    return snapshot_->NewCursor(space, range, options);
+    if (IsKnownEmpty(space)) return std::make_unique<KeptCursor>(std::make_shared<Row>(), range);
+    std::unique_ptr<Cursor> stored = snapshot_->NewCursor(space, range, options);
+    if (range == KeyRange() && !stored->valid()) {
+      const std::lock_guard lock(mutex_);
+      empty_spaces_.insert(space.id);
+    }
+    return stored;
   }
 
   std::optional<std::string> Get(const Space& space, std::string_view key) const override {
@@ -89,11 +93,9 @@ class RecentRows final : public SpaceReader {
 
  private:
   // Most tables have no delete markers, and every write asks for them.
-  bool IsEmpty(const Space& space) const {
+  bool IsKnownEmpty(const Space& space) const {
     const std::lock_guard lock(mutex_);
-    if (!is_empty_.contains(space.id))
-      is_empty_[space.id] = !snapshot_->NewCursor(space, {})->valid();
-    return is_empty_[space.id];
+    return empty_spaces_.contains(space.id);
   }
 
   std::shared_ptr<const Row> Find(const Space& space, std::string_view part) const {
@@ -101,8 +103,7 @@ class RecentRows final : public SpaceReader {
     for (const std::shared_ptr<const Row>& row : rows_) {
       if (row && row->space == space.id && row->part == part) return row;
     }
-    const auto known = is_empty_.find(space.id);
-    if (known != is_empty_.end() && known->second) return std::make_shared<Row>();
+    if (empty_spaces_.contains(space.id)) return std::make_shared<Row>();
     lock.unlock();
     std::shared_ptr<const Row> row = Read(space, part);
     lock.lock();
@@ -128,7 +129,7 @@ class RecentRows final : public SpaceReader {
   mutable std::mutex mutex_;
   mutable std::array<std::shared_ptr<const Row>, 16> rows_;
   mutable size_t reads_ = 0;
-  mutable std::map<uint32_t, bool> is_empty_;  // Of the spaces that have been read whole.
+  mutable std::set<uint32_t> empty_spaces_;
 };
 
 }  // namespace
