@@ -4,6 +4,7 @@ project(colonnade VERSION 0.1.0 LANGUAGES CXX)
 option(COLONNADE_TESTS "Build the tests, examples and benchmarks" ${PROJECT_IS_TOP_LEVEL})
 option(COLONNADE_PYTHON "Build the Python package, which needs nanobind" OFF)
 option(COLONNADE_MONGODB "Build the MongoDB engine, which needs libmongoc" ON)
+option(COLONNADE_BIGTABLE "Let the program serve Bigtable's clients, which needs gRPC" ON)
 option(COLONNADE_WERROR "Treat compiler warnings as errors" OFF)
 set(COLONNADE_SANITIZE "" CACHE STRING "The value of -fsanitize=, if any")
 

@@ -31,6 +31,8 @@ enum class CellKind : uint8_t {
   kDeleteFamily = 1,   // The same, within one family of the row.
   kDeleteColumn = 2,   // The same, within one column.
   kDeleteVersion = 3,  // The one version of the column that has the timestamp.
+  kEraseVersions = 4,  // See EraseVersions(). Only a mutation has it.
+  kAggregate = 5,      // See AggregateInto(). Only a mutation has it.
   kInsert = 255,
 };
 
@@ -85,6 +87,16 @@ inline CellView DeleteVersion(std::string_view row, std::string_view family,
                               std::string_view qualifier, Timestamp timestamp) {
   return {row, family, qualifier, {}, timestamp, CellKind::kDeleteVersion};
 }
+
+// Returns a mutation that erases the versions of a column from `first` up to and including `last`.
+// It leaves no marker, and so has no effect on later writes. Its value is `first` in decimal.
+Cell EraseVersions(std::string_view row, std::string_view family, std::string_view qualifier,
+                   Timestamp first, Timestamp last);
+
+// Returns a mutation that folds `input` into the version with that timestamp, by the family's
+// Aggregate. If there is no such version, it becomes one.
+Cell AggregateInto(std::string_view row, std::string_view family, std::string_view qualifier,
+                   Timestamp timestamp, int64_t input);
 
 }  // namespace colonnade
 

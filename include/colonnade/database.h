@@ -68,7 +68,8 @@ class Database {
   virtual std::shared_ptr<Table> CreateTable(std::string_view path, const Schema& schema) = 0;
   // Throws kTableNotFound.
   virtual std::shared_ptr<Table> OpenTable(std::string_view path) = 0;
-  // Drops a table with its cells and indexes. Throws kTableNotFound.
+  // Drops a table with its cells and indexes. Throws kTableNotFound, or kInvalidOperation while it
+  // has `deletion_protection`.
   virtual void DropTable(std::string_view path) = 0;
   // Renames a table, or moves it to another namespace. Throws kTableNotFound, or kNameInUse unless
   // the new name is free.

@@ -120,6 +120,9 @@ struct ScanSpec {
   // Intervals, rows and columns come in the opposite order. The versions of one column keep
   // their family's order, so `versions` selects the same ones in both directions.
   bool reverse = false;
+  // Only intervals and rows come in the opposite order, and the cells of a row in their usual one.
+  // It excludes `reverse` and `return_deletes`.
+  bool reverse_rows = false;
 
   bool operator==(const ScanSpec&) const = default;
 };

@@ -12,7 +12,7 @@
 
 namespace colonnade {
 
-// Families of a table, dropped ones included.
+// Families of a table at one time.
 inline constexpr int kMaxFamilies = 255;
 inline constexpr std::string_view kDefaultGroup = "default";
 
@@ -35,6 +35,23 @@ struct FamilyOptions {
   bool operator==(const FamilyOptions&) const = default;
 };
 
+// Makes a version garbage once it is older than `age_microseconds`, unless it is among the `keep`
+// newest of its column. An age of 0 holds for every version, also one that is dated ahead.
+struct GcRule {
+  int32_t keep = 0;
+  int64_t age_microseconds = 0;
+
+  bool operator==(const GcRule&) const = default;
+};
+
+// The function that AggregateInto() applies. Each version of such a family is a signed number in 8
+// bytes, the most significant first. Sums wrap. The numbers are stored and sent, and never change.
+enum class Aggregate : uint8_t { kNone = 0, kSum = 1, kMin = 2, kMax = 3 };
+
+// The unit to which a table rounds down the timestamps that it gives to inserts. Two such inserts
+// into a column within one unit are one version. The numbers are stored and sent, and never change.
+enum class Granularity : uint8_t { kNanoseconds = 0, kMicroseconds = 1, kMilliseconds = 2 };
+
 // How an access group is stored. No option changes an answer. One that is not set is inherited
 // from the schema's `group_defaults`.
 struct GroupOptions {
@@ -55,7 +72,7 @@ struct Family {
   std::string group = {};  // Empty is kDefaultGroup.
   bool value_index = false;
   bool qualifier_index = false;
-  // A dropped family keeps its entry and its id, under the name "!<id>".
+  // A dropped family keeps its entry and its id, under the name "!<id>", until ids run out.
   bool dropped = false;
   // From 1 to kMaxFamilies; 0 has the database assign one. A row's families are ordered by id,
   // and the data follows the id when the name changes.
@@ -72,6 +89,14 @@ struct Family {
   // The type by which SQL reads the unqualified column, if that is a field of an object store. The
   // store declares it.
   CellType field = {};
+
+  // A version is gone if any of these says so, or `max_versions` or `ttl_seconds` does.
+  std::vector<GcRule> gc_rules = {};
+  Aggregate aggregate = Aggregate::kNone;  // It never changes.
+  // Any bytes, which are kept and have no effect. Bigtable's protocol keeps its definition here.
+  std::string annotation = {};
+  // The schema's `id_epoch` when the family was added. Set by the database.
+  int32_t id_epoch = 0;
 
   bool operator==(const Family&) const = default;
 };
@@ -103,6 +128,14 @@ struct Schema {
 
   // How long the table's change stream keeps its records. With 0 it has no stream.
   int32_t change_stream_seconds = 0;
+
+  Granularity granularity = Granularity::kNanoseconds;
+  // While it is set, to drop the table or one of its families is kInvalidOperation.
+  bool deletion_protection = false;
+  // Rows before which a reader that samples the table is told to cut it. They change no storage.
+  std::vector<std::string> split_rows = {};
+  // How often the ids of dropped families have been freed for new ones. Set by the database.
+  int32_t id_epoch = 0;
 
   // Whether it is that of a typed table, and not of a table of families. That never changes.
   bool is_typed() const;

@@ -133,8 +133,8 @@ class Table {
   // Replaces the schema with an edited copy of GetSchema(): kSchemaGenerationMismatch if the
   // table has changed since. Families are matched by id; one without an id is new, and one that is
   // left out or marked is dropped. New indexes are built before this returns. Changing `counter`,
-  // `oldest_first` or `in_memory` is kInvalidOperation. A new type is kBadValue unless every value
-  // fits it.
+  // `oldest_first`, `aggregate` or `in_memory` is kInvalidOperation. A new type is kBadValue unless
+  // every value fits it. If ids have run out, it first erases the cells of the dropped families.
   virtual void Alter(const Schema& schema, std::stop_token stop = {}) = 0;
 
   // Builds an index while writes go on. If it is stopped, there is no index. Throws kNameInUse,

@@ -18,6 +18,7 @@ class Kind(enum.IntEnum):
     DELETE_FAMILY = 1
     DELETE_COLUMN = 2
     DELETE_VERSION = 3
+    ERASE_VERSIONS = 4
     INSERT = 255
 
 

@@ -15,7 +15,9 @@ Cell = tuple[bytes, bytes, bytes, int]
 class Mutation(NamedTuple):
     """One of a change's writes."""
 
-    kind: str  # "insert", "delete_row", "delete_family", "delete_column" or "delete_version".
+    # "insert", "delete_row", "delete_family", "delete_column", "delete_version", or
+    # "erase_versions", whose value is the first timestamp that it erases, in nanoseconds.
+    kind: str
     column: bytes
     value: bytes
     timestamp: int | None  # A delete or a change of a counter that named no time has none.

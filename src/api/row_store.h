@@ -185,6 +185,26 @@ class RowTransaction {
   virtual void Delete(std::string_view key) = 0;
 };
 
+// One row, as one run of the body of RowStore::EditRow() sees it. Its cells are as the cell API
+// shows them.
+class LockedRow {
+ public:
+  virtual ~LockedRow() = default;
+
+  // Returns the timestamp that an insert would be given now.
+  virtual Timestamp DrawTimestamp() = 0;
+  // Shows `visit` the row's cells under `spec`, for as long as it returns true. They are the cells
+  // from before the edit. REQUIRES: `spec` has no offset or limit, and its intervals are of this
+  // row.
+  virtual void Read(const ScanSpec& spec, absl::FunctionRef<bool(const CellView&)> visit) = 0;
+};
+
+// A place at which a table can be cut into pieces.
+struct RowSample {
+  std::string row = {};       // The first of the next piece. It need not exist.
+  uint64_t bytes_before = 0;  // About how much is stored from the start of the range up to it.
+};
+
 // Fills a table that is empty with many rows, which all appear at one moment. If it is destroyed
 // before that, or the process dies, nothing has been written. Not thread-safe.
 class RowLoader {
@@ -259,6 +279,11 @@ class RowStore {
   virtual double EstimateRows() = 0;
   // Returns about how much it takes where it is kept, with its indexes.
   virtual int64_t EstimateBytes() = 0;
+  // Returns ascending places strictly within the rows from `start` up to `end`, and last `end`,
+  // which if it is empty is the table's. They are about `piece_bytes` apart, and include the starts
+  // of shards and the schema's `split_rows`. It reads one key for each.
+  virtual std::vector<RowSample> SampleRows(std::string_view start, std::string_view end,
+                                            uint64_t piece_bytes) = 0;
 
   // Runs `body` while nothing else writes the rows that it reads or writes, checks NOT NULL and
   // UNIQUE (kConstraintViolation), and commits its writes durably, all or none. It is run again,
@@ -266,6 +291,11 @@ class RowStore {
   // limits().
   virtual void Edit(std::span<const std::string> likely_keys,
                     absl::FunctionRef<void(RowTransaction&)> body) = 0;
+  // Runs `body` while nothing else writes the row, and commits durably the mutations that it
+  // returns, which must be of that row. It may be run again. REQUIRES: the store is not of a
+  // transaction, and its rows are keyed by strings.
+  virtual void EditRow(std::string_view row, const std::stop_token& stop,
+                       absl::FunctionRef<std::vector<Cell>(LockedRow&)> body) = 0;
   // Returns the first of `count` consecutive numbers for a generated key. They are above all that
   // this process has returned or found in the table, but another process may return them too.
   virtual int64_t GenerateKeys(size_t count) = 0;

@@ -105,7 +105,7 @@ CLI::App& AddShell(CLI::App& program, ShellCommand& shell) {
 }
 
 CLI::App& AddServe(CLI::App& program, ServeCommand& serve) {
-  CLI::App& command = *program.add_subcommand("serve", "Serve Thrift clients until SIGTERM");
+  CLI::App& command = *program.add_subcommand("serve", "Serve clients until SIGTERM");
   AddData(command, serve.location)->required();
   AddOptions(command, serve.location.options);
   command.add_option("--listen", serve.listen, "Where to listen")
@@ -140,6 +140,15 @@ CLI::App& AddServe(CLI::App& program, ServeCommand& serve) {
       ->check(Positive())
       ->type_name("SECONDS")
       ->default_str("1800");
+  CLI::Option* const bigtable =
+      command.add_option("--bigtable", serve.bigtable, "Also serve Bigtable's clients here")
+          ->type_name("HOST:PORT");
+  command
+      .add_option("--bigtable-identity", serve.bigtable_identity,
+                  "With --grants, whose rights Bigtable's clients have")
+      ->needs(bigtable)
+      ->type_name("NAME")
+      ->group("TLS");
   command.add_option("--http", serve.http, "Answer /metrics and /health here")
       ->type_name("HOST:PORT");
   command

@@ -39,6 +39,8 @@ struct ServeCommand {
   Location location = {};
   std::string listen = std::string(thrift::kDefaultAddress);
   std::string http = {};
+  std::string bigtable = {};
+  std::string bigtable_identity = {};
   server::HostOptions options = {};
   std::string grants_file = {};
   bool allow_shutdown = false;

@@ -6,6 +6,7 @@
 #include "cli/commands.h"
 #include "exec/log.h"
 #include "model/text.h"
+#include "protocols/bigtable/server.h"
 #include "protocols/http/monitor.h"
 
 namespace colonnade::cli {
@@ -35,6 +36,25 @@ net::Socket Listen(const std::string& address, bool may_be_public, std::string_v
   throw Error(Code::kNotPermitted, fmt::format("anyone who can reach {} {}", address, advice));
 }
 
+// For a port that is off, or whose server makes a socket of its own. Returns the address in
+// numbers, with the port that the system has picked for a 0.
+std::string Checked(const std::string& address, bool may_be_public, std::string_view advice) {
+  return address.empty() ? "" : Listen(address, may_be_public, advice).LocalAddress();
+}
+
+void CheckBigtable(const ServeCommand& command) {
+  if (command.bigtable.empty()) return;
+  if (command.grants_file.empty() != command.bigtable_identity.empty()) {
+    throw Error(Code::kInvalidArgument,
+                "Bigtable's clients do not say who they are, so --bigtable takes --grants and "
+                "--bigtable-identity only together");
+  }
+  if (command.location.data.starts_with("thrift://")) {
+    throw Error(Code::kInvalidArgument,
+                "--bigtable needs a directory or a cluster as its --data: give it to that server");
+  }
+}
+
 }  // namespace
 
 int ServeCommand::Run() const {
@@ -48,15 +68,15 @@ int ServeCommand::Run() const {
   std::signal(SIGPIPE, SIG_IGN);
   std::signal(SIGXFSZ, SIG_IGN);  // A file that may not grow is an error like a full disk.
 
+  CheckBigtable(*this);
   server::Security security = LoadSecurity(*this);
   net::Socket listener =
       Listen(listen, insecure || security.tls,
              "could do anything: give --tls-cert, --tls-key and --tls-ca, or else --insecure");
-  // The monitor makes a socket of its own, so this one only checks the address.
   const std::string http_address =
-      http.empty()
-          ? ""
-          : Listen(http, insecure, "could read the metrics: give --insecure").LocalAddress();
+      Checked(http, insecure, "could read the metrics: give --insecure");
+  const std::string bigtable_address = Checked(
+      bigtable, insecure, "could read and write Bigtable's tables, even with TLS: give --insecure");
 
   server::HostOptions host_options = options;
   if (allow_shutdown) host_options.on_shutdown = [] { kill(getpid(), SIGTERM); };
@@ -64,9 +84,13 @@ int ServeCommand::Run() const {
   const thrift::Server server(host, std::move(listener));
   std::optional<http::Monitor> monitor;
   if (!http.empty()) monitor.emplace(host, http_address);
+  const std::unique_ptr<bigtable::Server> bigtable_server =
+      bigtable.empty() ? nullptr : bigtable::Serve(host, bigtable_address, bigtable_identity);
   LogInfo(fmt::format("Colonnade {} serves {} on {}", Version(), WithoutSecrets(location.data),
                       server.address()));
   if (monitor) LogInfo(fmt::format("its metrics are at http://{}/metrics", http_address));
+  if (bigtable_server)
+    LogInfo(fmt::format("Bigtable's clients need BIGTABLE_EMULATOR_HOST={}", bigtable_address));
   for (int received = 0; sigwait(&awaited, &received) == 0 && received == SIGHUP;)
     Reload(*this, host);
   LogInfo("stopping");

@@ -34,11 +34,20 @@ struct ExistsTable {
 
 // Tables
 
+inline constexpr std::pair<std::string_view, Aggregate> kAggregateNames[] = {
+    {"SUM", Aggregate::kSum}, {"MIN", Aggregate::kMin}, {"MAX", Aggregate::kMax}};
+inline constexpr std::pair<std::string_view, Granularity> kGranularityNames[] = {
+    {"NANOSECONDS", Granularity::kNanoseconds},
+    {"MICROSECONDS", Granularity::kMicroseconds},
+    {"MILLISECONDS", Granularity::kMilliseconds}};
+
 struct FamilyDefinition {
   std::string name = {};
   FamilyOptions options = {};
   DataType type = {};
   bool not_null = false;
+  std::optional<std::vector<GcRule>> gc_rules = {};
+  std::optional<Aggregate> aggregate = {};
 };
 struct GroupDefinition {
   AccessGroup group = {};
@@ -88,9 +97,12 @@ struct RenameFamily {
 struct SetChangeStream {
   int32_t seconds = 0;  // With 0 it is off.
 };
+struct SetDeletionProtection {
+  bool is_on = false;
+};
 
 using SchemaChange = std::variant<AddDefinitions, ModifyDefinitions, DropFamily, DropTermIndex,
-                                  RenameFamily, SetChangeStream>;
+                                  RenameFamily, SetChangeStream, SetDeletionProtection>;
 
 struct AlterTable {
   std::string table = {};

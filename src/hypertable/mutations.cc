@@ -77,6 +77,8 @@ std::string MutationTranslator::TranslateInPlace(CellView& cell) {
   if (const std::string_view problem = KeyProblem(cell); !problem.empty()) {
     return std::string(problem);
   }
+  if (cell.kind > CellKind::kDeleteVersion && cell.kind != CellKind::kInsert)
+    return fmt::format("unknown key flag {}", static_cast<int>(cell.kind));
   if (cell.timestamp == kAutoTimestamp) cell.timestamp = kCommitTimestamp;
   if (cell.kind != CellKind::kInsert || !IsReadDifferently(cell.value) || !IsCounter(cell.family)) {
     return {};

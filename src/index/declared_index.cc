@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include "colonnade/error.h"
+#include "model/gc_rules.h"
 #include "model/query_text.h"
 #include "model/text.h"
 #include "model/types.h"
@@ -78,10 +79,9 @@ bool DeclaredIndex::ReadsUntypedNumbers(const Schema& schema) const {
 
 void CheckExpiry(const IndexDefinition& index, const Schema& schema) {
   for (const ColumnName* column : ColumnsOf(index)) {
-    const FamilyOptions& options = schema.FindFamily(column->family)->options;
+    const Family& family = *schema.FindFamily(column->family);
     const bool is_first = !index.columns.empty() && *column == index.columns.front().column;
-    if (options.ttl_seconds.value_or(0) == 0 ||
-        (is_first && !options.oldest_first.value_or(false))) {
+    if (TtlOf(family) == 0 || (is_first && !family.options.oldest_first.value_or(false))) {
       continue;
     }
     Refuse(Code::kIncompatibleOptions, index,

@@ -6,6 +6,7 @@ colonnade_layer(model
     condition.cc
     decimal.cc
     error.cc
+    gc_rules.cc
     guid.cc
     mutation_rules.cc
     number.cc

@@ -1,6 +1,7 @@
 #include "colonnade/cell.h"
 
 #include "colonnade/cell_batch.h"
+#include "model/mutation_rules.h"
 
 namespace colonnade {
 
@@ -29,6 +30,18 @@ void CellBatch::push_back(const CellView& cell) {
 void CellBatch::clear() {
   cells_.clear();
   arena_.Clear();
+}
+
+Cell EraseVersions(std::string_view row, std::string_view family, std::string_view qualifier,
+                   Timestamp first, Timestamp last) {
+  return Cell::CopyOf(
+      {row, family, qualifier, std::to_string(first), last, CellKind::kEraseVersions});
+}
+
+Cell AggregateInto(std::string_view row, std::string_view family, std::string_view qualifier,
+                   Timestamp timestamp, int64_t input) {
+  return Cell::CopyOf(
+      {row, family, qualifier, EncodeBigEndian(input), timestamp, CellKind::kAggregate});
 }
 
 }  // namespace colonnade

@@ -20,6 +20,25 @@ struct CounterChange {
 // 64 bits.
 std::optional<CounterChange> ParseCounterChange(std::string_view value);
 
+// The value of an aggregate, or of Bigtable's increments: 8 bytes, the most significant first.
+std::string EncodeBigEndian(int64_t number);
+// Returns nullopt unless there are 8 bytes.
+std::optional<int64_t> DecodeBigEndian(std::string_view bytes);
+
+// Returns whether a mutation of this kind stores a version, and so needs its value.
+inline bool StoresVersion(CellKind kind) {
+  return kind == CellKind::kInsert || kind == CellKind::kAggregate;
+}
+// Returns whether the value is part of a mutation of this kind.
+inline bool HasValue(CellKind kind) {
+  return StoresVersion(kind) || kind == CellKind::kEraseVersions;
+}
+
+// Returns whether a mutation's timestamp is a time, and not one of the two that stand for none.
+inline bool NamesTime(Timestamp timestamp) {
+  return timestamp != kAutoTimestamp && timestamp != kCommitTimestamp;
+}
+
 // Throws kBadKey unless the mutation can be applied, or kLimitExceeded if it is too large.
 // `family` is the one that it names, or null if the table has none such.
 void CheckMutation(const CellView& cell, const Family* family);

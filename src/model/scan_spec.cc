@@ -25,7 +25,10 @@ void CheckScanShape(const ScanSpec& spec) {
                          spec.cell_limit, spec.cell_limit_per_family}) < 0) {
     throw Error(Code::kBadScanSpec, "versions, limits and offsets cannot be negative");
   }
-  if (spec.reverse && spec.return_deletes) {
+  if (spec.reverse && spec.reverse_rows) {
+    throw Error(Code::kBadScanSpec, "a scan takes reverse or reverse_rows, not both");
+  }
+  if ((spec.reverse || spec.reverse_rows) && spec.return_deletes) {
     throw Error(Code::kBadScanSpec, "a reverse scan cannot return delete markers");
   }
   if (spec.predicates.size() > kMaxPredicates) {

@@ -25,3 +25,5 @@ colonnade_layer(http_protocol PROGRAM_ONLY
   SOURCES http/monitor.cc
   PUBLIC colonnade_server
   PRIVATE PkgConfig::httplib)
+
+add_subdirectory(bigtable)

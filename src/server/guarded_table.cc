@@ -49,9 +49,17 @@ class GuardedRowStore final : public RowStore {
   }
   double EstimateRows() override { return With(kRead).EstimateRows(); }
   int64_t EstimateBytes() override { return With(kRead).EstimateBytes(); }
+  std::vector<RowSample> SampleRows(std::string_view start, std::string_view end,
+                                    uint64_t piece_bytes) override {
+    return With(kRead).SampleRows(start, end, piece_bytes);
+  }
   void Edit(std::span<const std::string> likely_keys,
             absl::FunctionRef<void(RowTransaction&)> body) override {
     With(kWrite).Edit(likely_keys, body);
+  }
+  void EditRow(std::string_view row, const std::stop_token& stop,
+               absl::FunctionRef<std::vector<Cell>(LockedRow&)> body) override {
+    With(kWrite).EditRow(row, stop, body);
   }
   int64_t GenerateKeys(size_t count) override { return With(kWrite).GenerateKeys(count); }
   void Truncate(const std::stop_token& stop) override { With(kWrite).Truncate(stop); }

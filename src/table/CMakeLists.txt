@@ -46,6 +46,7 @@ colonnade_layer(table
     peer_messages.cc
     query_registry.cc
     read/backward_cursor.cc
+    read/backward_rows.cc
     read/cell_filter.cc
     read/group_source.cc
     read/intervals.cc
@@ -56,6 +57,7 @@ colonnade_layer(table
     read/row_candidates.cc
     read/row_count.cc
     read/row_filter.cc
+    read/row_samples.cc
     read/scan.cc
     read/scan_plan.cc
     read/segment_reader.cc
@@ -91,6 +93,7 @@ colonnade_layer(table
     write/index_update.cc
     write/later_revisions.cc
     write/local_writer.cc
+    write/locked_row.cc
     write/mutation.cc
     write/new_rows.cc
     write/row_draft.cc

@@ -32,9 +32,11 @@ void PendingCells::FollowSchema() {
   CellBatch followed;
   for (CellView cell : cells_) {
     if (cell.kind != CellKind::kDeleteRow) {
-      const auto family =
-          std::ranges::find(current.families, schema_.FindFamily(cell.family)->id, &Family::id);
-      if (family == current.families.end() || family->dropped) continue;
+      const Family& before = *schema_.FindFamily(cell.family);
+      const auto family = std::ranges::find(current.families, before.id, &Family::id);
+      if (family == current.families.end() || family->dropped ||
+          family->id_epoch != before.id_epoch)
+        continue;
       cell.family = family->name;
     }
     followed.push_back(cell);

@@ -70,6 +70,36 @@ Family FamilyFromWire(const ht::ColumnFamilySpec& wire) {
           .generation = wire.generation};
 }
 
+rpc::FamilyExtras ExtrasToWire(const Family& family) {
+  rpc::FamilyExtras wire;
+  wire.type = ToWire(family.type);
+  wire.not_null = family.not_null;
+  wire.key_position = family.key_position;
+  wire.field_type = ToWire(family.field.type);
+  wire.field_encoding = static_cast<int8_t>(family.field.encoding);
+  for (const GcRule& rule : family.gc_rules) {
+    rpc::GcRule& sent = wire.gc_rules.emplace_back();
+    sent.keep = rule.keep;
+    sent.age_microseconds = rule.age_microseconds;
+  }
+  wire.aggregate = static_cast<int8_t>(family.aggregate);
+  wire.annotation = family.annotation;
+  wire.id_epoch = family.id_epoch;
+  return wire;
+}
+
+void AddExtras(const rpc::FamilyExtras& wire, Family& family) {
+  family.type = FromWire(wire.type);
+  family.not_null = wire.not_null;
+  family.key_position = wire.key_position;
+  family.field = {FromWire(wire.field_type), static_cast<Encoding>(wire.field_encoding)};
+  for (const rpc::GcRule& rule : wire.gc_rules)
+    family.gc_rules.push_back({rule.keep, rule.age_microseconds});
+  family.aggregate = static_cast<Aggregate>(wire.aggregate);
+  family.annotation = wire.annotation;
+  family.id_epoch = wire.id_epoch;
+}
+
 ht::AccessGroupSpec GroupToWire(const AccessGroup& group) {
   ht::AccessGroupSpec wire;
   wire.name = group.name;
@@ -138,16 +168,13 @@ rpc::OrderedSchema ToWire(const Schema& schema) {
   wire.settings = SettingsToWire(schema);
   wire.families = ConvertAll(schema.families, FamilyToWire);
   wire.groups = ConvertAll(schema.groups, GroupToWire);
-  for (const Family& family : schema.families) {
-    rpc::TypedColumn& column = wire.typed_columns.emplace_back();
-    column.type = ToWire(family.type);
-    column.not_null = family.not_null;
-    column.key_position = family.key_position;
-    column.field_type = ToWire(family.field.type);
-    column.field_encoding = static_cast<int8_t>(family.field.encoding);
-  }
+  wire.extras = ConvertAll(schema.families, ExtrasToWire);
   wire.is_of_families = schema.is_of_families;
   wire.change_stream_seconds = schema.change_stream_seconds;
+  wire.granularity = static_cast<int8_t>(schema.granularity);
+  wire.deletion_protection = schema.deletion_protection;
+  wire.split_rows = schema.split_rows;
+  wire.id_epoch = schema.id_epoch;
   return wire;
 }
 
@@ -155,17 +182,16 @@ Schema FromWire(const rpc::OrderedSchema& wire) {
   Schema schema = SettingsFromWire(wire.settings);
   schema.families = ConvertAll(wire.families, FamilyFromWire);
   schema.groups = ConvertAll(wire.groups, GroupFromWire);
-  if (wire.typed_columns.size() > schema.families.size())
-    throw Error(Code::kProtocolError, "a schema has more types than families");
-  for (size_t at = 0; at < wire.typed_columns.size(); ++at) {
-    schema.families[at].type = FromWire(wire.typed_columns[at].type);
-    schema.families[at].not_null = wire.typed_columns[at].not_null;
-    schema.families[at].key_position = wire.typed_columns[at].key_position;
-    schema.families[at].field = {FromWire(wire.typed_columns[at].field_type),
-                                 static_cast<Encoding>(wire.typed_columns[at].field_encoding)};
-  }
+  if (wire.extras.size() > schema.families.size())
+    throw Error(Code::kProtocolError, "a schema has the extras of more families than it has");
+  for (size_t at = 0; at < wire.extras.size(); ++at)
+    AddExtras(wire.extras[at], schema.families[at]);
   schema.is_of_families = wire.is_of_families;
   schema.change_stream_seconds = wire.change_stream_seconds;
+  schema.granularity = static_cast<Granularity>(wire.granularity);
+  schema.deletion_protection = wire.deletion_protection;
+  schema.split_rows = wire.split_rows;
+  schema.id_epoch = wire.id_epoch;
   return schema;
 }
 

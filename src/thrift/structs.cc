@@ -88,6 +88,7 @@ void CopyScanSettings(const From& from, To& to) {
   to.scan_and_filter_rows = from.scan_and_filter_rows;
   to.do_not_cache = from.do_not_cache;
   to.reverse = from.reverse;
+  to.reverse_rows = from.reverse_rows;
 }
 
 // The same for ServerLoad.

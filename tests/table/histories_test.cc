@@ -28,7 +28,14 @@ Schema SchemaWith(const GroupOptions& storage, bool has_groups) {
                    {"old", {.max_versions = 2, .ttl_seconds = 60, .oldest_first = true}, second},
                    {"tag", {.max_versions = 2}, second, true, true},
                    {"key", {.max_versions = 1, .ttl_seconds = 60}, "", true},
-                   {"sum", {.ttl_seconds = 60, .counter = true}}},
+                   {"sum", {.ttl_seconds = 60, .counter = true}},
+                   {.name = "aged",
+                    .group = second,
+                    .value_index = true,
+                    .gc_rules = {{1, 8'000'000}, {2, 3'000'000}}},
+                   {.name = "fold",
+                    .gc_rules = {{0, 50'500'000}, {2, 5'000'000}},
+                    .aggregate = Aggregate::kSum}},
       .group_defaults = storage};
   if (has_groups) schema.groups = {{second}};
   return schema;
@@ -76,6 +83,10 @@ class Histories : public DatabaseTest {
     Cell cell{Any(kRows), AnyFamily(), Any(kQualifiers), Any(kValues),
               OneIn(2) ? AnyTime() : Any<Timestamp>({kAutoTimestamp, kCommitTimestamp})};
     if (cell.family == "sum") cell.value = (OneIn(4) ? "=" : "") + std::to_string(Below(9) - 3);
+    if (cell.family == "fold") {
+      cell = AggregateInto(cell.row, cell.family, cell.qualifier, AnyTime(), Below(9) - 3);
+      if (OneIn(4)) cell.kind = CellKind::kInsert;
+    }
     switch (Below(40)) {
       case 0:
         return Cell::CopyOf(DeleteRow(cell.row, cell.timestamp));
@@ -90,6 +101,14 @@ class Histories : public DatabaseTest {
         if (const auto stored = model_.Scan({}, clock().now()); !stored.empty()) cell = Any(stored);
         if (cell.timestamp <= kAutoTimestamp) cell.timestamp = AnyTime();
         return Cell::CopyOf(DeleteVersion(cell.row, cell.family, cell.qualifier, cell.timestamp));
+      case 7:
+      case 8:
+      case 9:
+        if (const auto stored = model_.Scan({}, clock().now()); !stored.empty()) cell = Any(stored);
+        if (cell.timestamp <= kAutoTimestamp) cell.timestamp = AnyTime();
+        return EraseVersions(cell.row, cell.family, cell.qualifier,
+                             OneIn(2) ? cell.timestamp : AnyTime(),
+                             OneIn(4) ? INT64_MAX : cell.timestamp);
       default:
         return cell;
     }
@@ -127,6 +146,7 @@ class Histories : public DatabaseTest {
           family.options.max_versions = Below(4);
           family.options.ttl_seconds = Below(3) * 30;
           family.value_index = OneIn(2);
+          schema.FindFamily("aged")->gc_rules.back() = {Below(4), (1 + Below(20)) * 1'500'000};
         });
         schema_ = table().GetSchema();
         model_.SetSchema(schema_, clock().now());
@@ -175,7 +195,8 @@ class Histories : public DatabaseTest {
     spec.cell_limit = Sometimes(5, 20);
     spec.return_deletes = !of_cells && spec.predicates.empty() && OneIn(4);
     if (spec.return_deletes) return spec;
-    spec.reverse = OneIn(2);
+    spec.reverse = OneIn(3);
+    spec.reverse_rows = !spec.reverse && OneIn(2);
     spec.row_regexp = OneIn(8) ? "^a" : "";
     spec.value_regexp = OneIn(8) ? "x" : "";
     (OneIn(2) ? spec.row_offset : spec.cell_offset) = Sometimes(4, 4);

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <functional>
 
+#include "model/mutation_rules.h"
 #include "model/pattern_matcher.h"
 
 namespace colonnade::test {
@@ -84,6 +85,13 @@ void ModelTable::Write(const Cells& cells, Timestamp now) {
     cell.revision = revision++;
     const bool is_automatic = cell.timestamp == kAutoTimestamp;
     if (is_automatic || cell.timestamp == kCommitTimestamp) cell.timestamp = cell.revision;
+    if (cell.kind == CellKind::kEraseVersions) {
+      std::erase_if(columns_[ColumnOf(cell)], [&](const Cell& version) {
+        return version.timestamp >= std::stoll(cell.value) && version.timestamp <= cell.timestamp;
+      });
+      continue;
+    }
+    if (cell.kind == CellKind::kAggregate) Sum(cell);
     if (cell.kind == CellKind::kInsert) {
       // A TTL acts on a counter as a whole, so an old increment still adds to a live total.
       if (OptionsOf(cell).counter == true || !HasExpired(cell, OptionsOf(cell), now))
@@ -121,6 +129,10 @@ Cells ModelTable::Scan(const ScanSpec& spec, Timestamp now) {
   if (spec.reverse) {
     std::ranges::reverse(legs);
     std::ranges::stable_sort(wanted, std::greater(), std::bind_front(&ModelTable::ColumnOf, this));
+  }
+  if (spec.reverse_rows) {
+    std::ranges::reverse(legs);
+    std::ranges::stable_sort(wanted, std::greater(), &Cell::row);
   }
   Cells result;
   for (const auto& holds : legs) {
@@ -179,10 +191,23 @@ void ModelTable::Count(Cell cell, bool is_automatic, Cells& versions) {
   versions = {cell};
 }
 
+void ModelTable::Sum(Cell& cell) {
+  cell.kind = CellKind::kInsert;
+  for (const Cell& version : columns_[ColumnOf(cell)]) {
+    if (version.timestamp == cell.timestamp)
+      cell.value = EncodeBigEndian(*DecodeBigEndian(version.value) + *DecodeBigEndian(cell.value));
+  }
+}
+
 void ModelTable::DropDead(Timestamp now) {
   for (auto& [column, versions] : columns_) {
     if (versions.empty()) continue;
     const FamilyOptions& options = OptionsOf(versions.front());
+    for (const GcRule& rule : schema_.FindFamily(versions.front().family)->gc_rules) {
+      while (std::ssize(versions) > rule.keep &&
+             versions.back().timestamp < now - rule.age_microseconds * 1000)
+        versions.pop_back();
+    }
     std::erase_if(versions, [&](const Cell& cell) { return HasExpired(cell, options, now); });
     const size_t most = options.max_versions.value_or(0);
     if (most != 0 && versions.size() > most) versions.resize(most);

@@ -27,6 +27,8 @@ class ModelTable {
   Column ColumnOf(const Cell& cell) const;
   void Insert(Cell cell, bool is_automatic);
   void Count(Cell cell, bool is_automatic, std::vector<Cell>& versions);
+  // Makes the input of an aggregate the insert of its result.
+  void Sum(Cell& cell);
   void DropDead(Timestamp now);
 
   std::vector<Cell> Versions(const ScanSpec& spec) const;

@@ -16,7 +16,10 @@ std::string ParseFamilyName(TokenStream& in) { return in.Name("a column family")
 std::string ParseNewFamilyName(TokenStream& in) {
   const Token token = in.Peek();
   std::string name = ParseFamilyName(in);
-  const auto is_allowed = [](char c) { return absl::ascii_isalnum(c) || c == '_' || c == '-'; };
+  const bool takes_dots = in.dialect() == Dialect::kSql;  // Bigtable's names may have them.
+  const auto is_allowed = [takes_dots](char c) {
+    return absl::ascii_isalnum(c) || c == '_' || c == '-' || (c == '.' && takes_dots);
+  };
   if (name.empty() || (!TypeKindNamed(in.Peek().text) && !std::ranges::all_of(name, is_allowed))) {
     in.Fail(token, "a family's name is made of letters, digits, '_' and '-'");
   }
@@ -92,6 +95,53 @@ bool AcceptFamilyOption(TokenStream& in, FamilyOptions& options) {
   return true;
 }
 
+// Parses what follows GC AFTER.
+GcRule ParseGcRule(TokenStream& in) {
+  const Token token = in.Peek();
+  const int64_t count = in.Unsigned(INT64_MAX);
+  std::chrono::microseconds unit(1);
+  if (in.Accept("MILLISECOND") || in.Accept("MILLISECONDS")) {
+    unit = std::chrono::milliseconds(1);
+  } else if (!in.Accept("MICROSECOND") && !in.Accept("MICROSECONDS")) {
+    unit = ParseUnit(in);
+  }
+  if (count > INT64_MAX / unit.count()) in.Fail(token, "this age is too great");
+  return {in.Accept("KEEP") ? static_cast<int32_t>(in.Unsigned()) : 0, count * unit.count()};
+}
+
+// Takes an option that a family has of its own, and never from a default, if one comes next.
+bool AcceptOwnOption(TokenStream& in, FamilyDefinition& family) {
+  const Token name = in.Peek();
+  if (in.Accept("GC")) {
+    if (!family.gc_rules) family.gc_rules.emplace();
+    if (in.Accept("OFF")) return true;
+    if (!in.Accept("AFTER")) in.FailExpecting("AFTER or OFF");
+    family.gc_rules->push_back(ParseGcRule(in));
+    return true;
+  }
+  if (!in.Accept("AGGREGATE")) return false;
+  for (const auto& [word, function] : kAggregateNames) {
+    if (!in.Accept(word)) continue;
+    in.SetOnce(family.aggregate, name, function);
+    return true;
+  }
+  in.FailExpecting("SUM, MIN or MAX");
+}
+
+Granularity ParseGranularity(TokenStream& in) {
+  for (const auto& [word, granularity] : kGranularityNames) {
+    if (in.Accept(word)) return granularity;
+  }
+  in.FailExpecting("MILLISECONDS, MICROSECONDS or NANOSECONDS");
+}
+
+// Parses what follows DELETION_PROTECTION.
+bool ParseOnOrOff(TokenStream& in) {
+  if (in.Accept("ON")) return true;
+  if (!in.Accept("OFF")) in.FailExpecting("ON or OFF");
+  return false;
+}
+
 bool AcceptGroupOption(TokenStream& in, GroupOptions& options) {
   if (in.Accept("IN_MEMORY")) {
     options.in_memory = in.AcceptBool().value_or(true);
@@ -153,6 +203,7 @@ FamilyDefinition ParseColumnDefinition(TokenStream& in, DefinedSchema* table) {
     if (in.Accept("NOT NULL")) {
       family.not_null = true;
     } else if (!in.Accept("NULL") && !AcceptFamilyOption(in, family.options) &&
+               !AcceptOwnOption(in, family) &&
                !AcceptKey(in, table, [&family] { return std::vector{family.name}; })) {
       RefuseOtherConstraints(in);
       return family;
@@ -210,16 +261,24 @@ Schema ParseTableOptions(TokenStream& in) {
   Schema schema;
   std::optional<int32_t> interval;
   std::optional<int32_t> retention;
+  std::optional<Granularity> granularity;
+  std::optional<bool> protection;
   for (;;) {
     const Token name = in.Peek();
     if (in.Accept("GROUP_COMMIT_INTERVAL")) {
       in.SetOnce(interval, name, ParseAssignedNumber(in));
     } else if (in.Accept("CHANGE_STREAM")) {
       in.SetOnce(retention, name, ParseRetention(in));
+    } else if (in.Accept("GRANULARITY")) {
+      in.SetOnce(granularity, name, ParseGranularity(in));
+    } else if (in.Accept("DELETION_PROTECTION")) {
+      in.SetOnce(protection, name, ParseOnOrOff(in));
     } else if (!AcceptGroupOption(in, schema.group_defaults) &&
                !AcceptFamilyOption(in, schema.family_defaults)) {
       schema.group_commit_interval_ms = interval.value_or(0);
       schema.change_stream_seconds = retention.value_or(0);
+      schema.granularity = granularity.value_or(Granularity::kNanoseconds);
+      schema.deletion_protection = protection.value_or(false);
       return schema;
     }
   }
@@ -266,8 +325,10 @@ bool AcceptChanges(TokenStream& in, std::vector<SchemaChange>& changes) {
     for (std::string& name : ParseFamilyNames(in)) {
       changes.emplace_back(DropFamily{std::move(name)});
     }
+  } else if (in.Accept("SET DELETION_PROTECTION")) {
+    changes.emplace_back(SetDeletionProtection{ParseOnOrOff(in)});
   } else if (in.Accept("SET")) {
-    in.Expect("CHANGE_STREAM");
+    if (!in.Accept("CHANGE_STREAM")) in.FailExpecting("CHANGE_STREAM or DELETION_PROTECTION");
     changes.emplace_back(SetChangeStream{ParseRetention(in)});
   } else if (in.Accept("RENAME")) {
     in.Expect("COLUMN FAMILY (");

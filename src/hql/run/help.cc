@@ -37,7 +37,9 @@ definition     family [family-option ...]
                [QUALIFIER] INDEX family
 family-option  MAX_VERSIONS n | TTL n [DAYS ...] | TIME_ORDER ASC|DESC | COUNTER
 option         family-option | IN_MEMORY | BLOCKSIZE n | COMPRESSOR "c" | BLOOMFILTER "b"
-               CHANGE_STREAM n DAYS
+               CHANGE_STREAM n DAYS | GRANULARITY MILLISECONDS | DELETION_PROTECTION ON
+
+A family also takes GC AFTER n [DAYS ...] [KEEP n], and AGGREGATE SUM|MIN|MAX.
 
 CREATE TABLE pages (title MAX_VERSIONS 1, views COUNTER, INDEX title);)"},
     {"ALTER TABLE", "changes a schema", R"(ALTER TABLE name change ...
@@ -45,6 +47,7 @@ ALTER TABLE name WITH "schema.xml"
 
 change  ADD COLUMN column type | DROP COLUMN column | RENAME COLUMN old TO new
         ALTER COLUMN column TYPE type | SET CHANGE_STREAM (n DAYS | OFF)
+        SET DELETION_PROTECTION (ON | OFF)
         ADD (definition, ...) | MODIFY (definition, ...) | DROP (family, ...)
         DROP [VALUE | QUALIFIER] INDEX (family, ...) | RENAME COLUMN FAMILY (old, new))"},
     {"RENAME TABLE", "renames or moves a table", "RENAME TABLE name TO new_name"},

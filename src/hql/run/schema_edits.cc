@@ -86,6 +86,8 @@ class SchemaEditor {
       keep(&FamilyOptions::counter);
       if (family->type != DataType()) modified.type = family->type;
       modified.not_null |= family->not_null;
+      modified.gc_rules = family->gc_rules.value_or(modified.gc_rules);
+      modified.aggregate = family->aggregate.value_or(modified.aggregate);
     }
     for (const auto* group : Those<GroupDefinition>(modify.definitions)) ModifyGroup(*group);
     for (const auto* index : Those<TermIndexDefinition>(modify.definitions)) AddIndex(*index);
@@ -109,6 +111,7 @@ class SchemaEditor {
   }
 
   void operator()(const SetChangeStream& set) { schema_.change_stream_seconds = set.seconds; }
+  void operator()(const SetDeletionProtection& set) { schema_.deletion_protection = set.is_on; }
 
  private:
   Family& GetFamily(const std::string& name) {
@@ -142,6 +145,8 @@ class SchemaEditor {
       added.options = family->options;
       added.type = family->type;
       added.not_null = family->not_null;
+      added.gc_rules = family->gc_rules.value_or(added.gc_rules);
+      added.aggregate = family->aggregate.value_or(Aggregate::kNone);
     }
     return names;
   }

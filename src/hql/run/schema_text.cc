@@ -6,7 +6,9 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <chrono>
 
+#include "hql/syntax.h"
 #include "model/table_shape.h"
 #include "model/text.h"
 
@@ -84,12 +86,38 @@ std::string OwnOptions(FamilyOptions options, const FamilyOptions& inherited) {
   return Spelled(options);
 }
 
-std::string ChangeStreamOption(const Schema& schema) {
-  constexpr int32_t kDay = 24 * 60 * 60;
-  const int32_t seconds = schema.change_stream_seconds;
-  if (seconds == 0) return "";
-  return seconds % kDay == 0 ? fmt::format(" CHANGE_STREAM {} DAYS", seconds / kDay)
-                             : fmt::format(" CHANGE_STREAM {} SECONDS", seconds);
+std::string Spelled(std::chrono::microseconds time) {
+  using std::chrono::days;
+  using std::chrono::seconds;
+  if (time == floor<days>(time)) return fmt::format("{} DAYS", time / days(1));
+  if (time == floor<seconds>(time)) return fmt::format("{} SECONDS", time / seconds(1));
+  return fmt::format("{} MICROSECONDS", time.count());
+}
+
+// Returns the options of a family that Hypertable lacks.
+std::string ExtraOptions(const Family& family) {
+  std::string text;
+  for (const GcRule& rule : family.gc_rules) {
+    text += " GC AFTER " + Spelled(std::chrono::microseconds(rule.age_microseconds));
+    if (rule.keep != 0) text += fmt::format(" KEEP {}", rule.keep);
+  }
+  for (const auto& [word, function] : kAggregateNames) {
+    if (function == family.aggregate) text += fmt::format(" AGGREGATE {}", word);
+  }
+  return text;
+}
+
+// Returns the options of a table that Hypertable lacks.
+std::string ExtraOptions(const Schema& schema) {
+  std::string text;
+  if (schema.change_stream_seconds != 0)
+    text += " CHANGE_STREAM " + Spelled(std::chrono::seconds(schema.change_stream_seconds));
+  for (const auto& [word, granularity] : kGranularityNames) {
+    if (granularity == schema.granularity && granularity != Granularity::kNanoseconds)
+      text += fmt::format(" GRANULARITY {}", word);
+  }
+  if (schema.deletion_protection) text += " DELETION_PROTECTION ON";
+  return text;
 }
 
 std::string TypedSchemaToSql(std::string_view table, const Schema& schema) {
@@ -123,8 +151,7 @@ std::string TypedSchemaToSql(std::string_view table, const Schema& schema) {
   }
   return fmt::format("CREATE TABLE {} (\n  {}\n){}{}{};\n", WordOrQuoted(table),
                      absl::StrJoin(lines, ",\n  "), Spelled(schema.group_defaults),
-                     OwnOptions(schema.family_defaults, {.max_versions = 1}),
-                     ChangeStreamOption(schema));
+                     OwnOptions(schema.family_defaults, {.max_versions = 1}), ExtraOptions(schema));
 }
 
 }  // namespace
@@ -139,7 +166,7 @@ std::string SchemaToHql(std::string_view table, const Schema& schema) {
     for (const Family& family : schema.families) {
       if (family.dropped || family.group != group.name) continue;
       const std::string& name = names.emplace_back(Spelled(family.name));
-      std::string& line = lines.emplace_back(name + Spelled(family.options));
+      std::string& line = lines.emplace_back(name + Spelled(family.options) + ExtraOptions(family));
       if (family.value_index) line += ", INDEX " + name;
       if (family.qualifier_index) line += ", QUALIFIER INDEX " + name;
       if (family.type != DataType())
@@ -152,11 +179,10 @@ std::string SchemaToHql(std::string_view table, const Schema& schema) {
   }
   lines.insert(lines.end(), group_lines.begin(), group_lines.end());
   const int32_t interval = schema.group_commit_interval_ms;
-  return fmt::format("CREATE TABLE {} (\n  {}\n){}{}{}{};\n{}", Spelled(table),
-                     absl::StrJoin(lines, ",\n  "),
-                     interval == 0 ? "" : fmt::format(" GROUP_COMMIT_INTERVAL {}", interval),
-                     Spelled(schema.group_defaults), Spelled(schema.family_defaults),
-                     ChangeStreamOption(schema), types);
+  return fmt::format(
+      "CREATE TABLE {} (\n  {}\n){}{}{}{};\n{}", Spelled(table), absl::StrJoin(lines, ",\n  "),
+      interval == 0 ? "" : fmt::format(" GROUP_COMMIT_INTERVAL {}", interval),
+      Spelled(schema.group_defaults), Spelled(schema.family_defaults), ExtraOptions(schema), types);
 }
 
 std::string IndexToHql(std::string_view table, const IndexDefinition& index) {

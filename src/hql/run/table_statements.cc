@@ -6,6 +6,7 @@
 #include "hql/run/schema_edits.h"
 #include "hql/run/schema_text.h"
 #include "hypertable/schema_xml.h"
+#include "hypertable/schemas.h"
 #include "io/data_file.h"
 #include "model/ignoring.h"
 #include "model/path.h"
@@ -26,7 +27,9 @@ Schema SchemaOf(const DefinedSchema& defined, const Execution& /*run*/) {
 }
 
 Schema SchemaOf(const LikeTable& like, const Execution& run) {
-  return run.OpenTable(like.name)->GetSchema();
+  Schema schema = run.OpenTable(like.name)->GetSchema();
+  schema.deletion_protection = false;  // That is for the other table's cells.
+  return schema;
 }
 
 Schema SchemaOf(const SchemaFile& file, const Execution& run) {
@@ -58,7 +61,6 @@ std::vector<IndexDefinition> IndexesOf(const CreateTable& statement, const Execu
 // DESCRIBE prints no ids unless it is asked to, and a family must not lose its data for that.
 Schema Replacing(const Schema& current, Schema schema) {
   schema.generation = current.generation;
-  schema.change_stream_seconds = current.change_stream_seconds;  // The XML has no place for it.
   for (Family& family : schema.families) {
     const auto same = std::ranges::find(current.families, family.name, &Family::name);
     if (family.id == 0 && same != current.families.end() &&
@@ -66,7 +68,7 @@ Schema Replacing(const Schema& current, Schema schema) {
       family.id = same->id;
     }
   }
-  return schema;
+  return hypertable::WithExtrasOf(current, std::move(schema));
 }
 
 void CompactBeneath(Database& database, const std::string& parent, Compaction kind,
@@ -108,8 +110,10 @@ Result Run(const AlterTable& statement, const Execution& run) {
     table->Alter(Replacing(table->GetSchema(), SchemaOf(*file, run)), query->stop());
     return {};
   }
+  const Schema edited = EditSchema(table->GetSchema(), std::get<0>(statement.change));
+  if (run.session.dialect == Dialect::kHypertable) hypertable::CheckFamilyCount(edited);
   try {
-    table->Alter(EditSchema(table->GetSchema(), std::get<0>(statement.change)), query->stop());
+    table->Alter(edited, query->stop());
   } catch (const Error& error) {
     if (error.code() != Code::kInvalidOperation) throw;
     throw Error(Code::kBadCommand, error.detail());  // Hypertable's code for it in HQL.

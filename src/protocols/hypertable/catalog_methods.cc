@@ -3,6 +3,7 @@
 #include "ClientService.h"
 #include "hypertable/errors.h"
 #include "hypertable/schema_xml.h"
+#include "hypertable/schemas.h"
 #include "model/guid.h"
 #include "model/ignoring.h"
 #include "model/text.h"
@@ -59,11 +60,11 @@ void AlterTable(Request& request, const ht::ClientService_table_alter_args& in) 
   }
   const std::shared_ptr<Table> table = request.database().OpenTable(path);
   const Schema current = table->GetSchema();
-  Schema schema = FromHypertable(in.schema);
+  const Schema schema = FromHypertable(in.schema);
   // The struct has lost the order of the families, and that alone is no change.
   if (schema == FromHypertable(ToHypertable(current))) return;
-  schema.change_stream_seconds = current.change_stream_seconds;  // The struct has no place for it.
-  table->Alter(schema, request.stop());
+  hypertable::CheckFamilyCount(schema);
+  table->Alter(hypertable::WithExtrasOf(current, schema), request.stop());
 }
 
 void AddTableMethods(Service& service) {

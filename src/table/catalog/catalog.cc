@@ -96,6 +96,8 @@ void Catalog::DropTable(std::string_view path) {
   if (FindTable(name) != table) {
     Refuse(Code::kTableNotFound, name, "has just been dropped or moved");
   }
+  if (table->layout()->record().schema.deletion_protection)
+    Refuse(Code::kInvalidOperation, name, "has DELETION_PROTECTION: turn that off first");
   const std::vector<Space> spaces = table->layout()->record().Spaces();
   CatalogChange change;
   change.EraseName(name);

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <atomic>
 
+#include "model/gc_rules.h"
 #include "model/text.h"
 
 namespace colonnade {
@@ -19,11 +20,14 @@ FamilyLayout LayOut(const Family& family, const TableRecord& record) {
       .id = static_cast<uint8_t>(family.id),
       .name = family.name,
       .space = record.groups.at(family.group),
-      .max_versions = options.max_versions.value_or(0),
-      .ttl_nanoseconds = int64_t{options.ttl_seconds.value_or(0)} * 1'000'000'000,
+      .max_versions = MaxVersionsOf(family),
+      .ttl_nanoseconds = TtlOf(family),
+      .aged_rules = GcRulesOf(family),
       .oldest_first = options.oldest_first.value_or(false),
       .is_counter = options.counter.value_or(false),
   };
+  std::erase_if(layout.aged_rules,
+                [](const GcRule& rule) { return rule.keep == 0 || rule.age_microseconds == 0; });
   layout.timestamp_in_value = layout.is_counter || layout.max_versions == 1;
   for (const FamilyIndex& index : record.family_indexes) {
     if (index.family == family.id) layout.family_indexes.push_back(index);
@@ -50,7 +54,19 @@ IndexLayout LayOut(const DeclaredIndex& index, const Layout& table) {
   return layout;
 }
 
+int64_t NanosecondsOf(Granularity granularity) {
+  if (granularity == Granularity::kMilliseconds) return 1'000'000;
+  return granularity == Granularity::kMicroseconds ? 1000 : 1;
+}
+
 }  // namespace
+
+bool FamilyLayout::IsSurplus(int64_t versions_before, Timestamp timestamp, Timestamp now) const {
+  return (max_versions != 0 && versions_before >= max_versions) ||
+         std::ranges::any_of(aged_rules, [&](const GcRule& rule) {
+           return versions_before >= rule.keep && timestamp < now - AgeNanoseconds(rule);
+         });
+}
 
 size_t IndexLayout::Find(const ColumnName& name) const {
   const auto is_it = [&name](const Column& column) {
@@ -64,6 +80,7 @@ uint64_t Layout::LastNumber() { return last_number; }
 Layout::Layout(TableRecord record)
     : number_(++last_number),
       record_(std::move(record)),
+      granule_(NanosecondsOf(record_.schema.granularity)),
       row_shape_(std::make_shared<const TableShape>(record_.schema)) {
   for (const Family& family : record_.schema.families) {
     if (!family.dropped) families_.push_back(LayOut(family, record_));
@@ -73,7 +90,7 @@ Layout::Layout(TableRecord record)
     by_id_.resize(family.id);
     by_id_.push_back(&family);
     by_name_[family.name] = &family;
-    has_ttl_ |= family.ttl_nanoseconds != 0;
+    has_ttl_ |= family.ttl_nanoseconds != 0 || !family.aged_rules.empty();
     if (family.definition->not_null && family.definition->key_position == 0)
       required_families_.push_back(&family);
   }

@@ -21,6 +21,8 @@ struct FamilyLayout {
   Space space = {};
   int32_t max_versions = 0;  // 0 is all.
   int64_t ttl_nanoseconds = 0;
+  // The rules that neither of those stands for: each has both a number to keep and an age.
+  std::vector<GcRule> aged_rules = {};
   bool oldest_first = false;
   bool is_counter = false;
   // A column is one key, which an update overwrites. Otherwise each version is a key.
@@ -33,6 +35,10 @@ struct FamilyLayout {
   bool HasExpired(Timestamp timestamp, Timestamp now) const {
     return ttl_nanoseconds != 0 && timestamp < now - ttl_nanoseconds;
   }
+  // Returns whether the fate of a version depends on how many come before it in its column.
+  bool counts_versions() const { return max_versions > 1 || !aged_rules.empty(); }
+  // Returns whether a version is one too many, given how many live ones come before it.
+  bool IsSurplus(int64_t versions_before, Timestamp timestamp, Timestamp now) const;
 };
 
 // A declared index, in the form that reads and writes want.
@@ -86,7 +92,16 @@ class Layout {
   const FamilyLayout& GetFamily(std::string_view name, Code code) const;
 
   const std::vector<IndexLayout>& indexes() const { return indexes_; }
+  // Whether any version can die as time passes.
   bool has_ttl() const { return has_ttl_; }
+  // Returns the timestamp of an insert that names none, given the time at which it commits.
+  Timestamp Rounded(Timestamp time) const {
+    return granule_ == 1 ? time : time - (time % granule_ + granule_) % granule_;
+  }
+  // Returns the least timestamp of that kind above `time`, or `time` if there is none.
+  Timestamp RoundedAbove(Timestamp time) const {
+    return time > INT64_MAX - granule_ ? time : Rounded(time + granule_);
+  }
 
   // The columns and the key, as SQL sees them.
   const TableShape& row_shape() const { return *row_shape_; }
@@ -99,6 +114,7 @@ class Layout {
  private:
   const uint64_t number_;
   const TableRecord record_;
+  const int64_t granule_;  // The schema's granularity, in nanoseconds.
   std::vector<FamilyLayout> families_;
   std::vector<const FamilyLayout*> by_id_;
   std::unordered_map<std::string_view, const FamilyLayout*> by_name_;

@@ -22,9 +22,8 @@ namespace {
 }
 
 [[noreturn]] void RefuseTooManyFamilies() {
-  throw Error(
-      Code::kTooManyFamilies,
-      fmt::format("a table has at most {} column families, dropped ones included", kMaxFamilies));
+  throw Error(Code::kTooManyFamilies,
+              fmt::format("a table has at most {} column families", kMaxFamilies));
 }
 
 const Family* FindById(const Schema& schema, int32_t id) {
@@ -93,15 +92,25 @@ void PlaceFamilies(Schema& schema) {
   }
 }
 
-void AssignIds(Schema& schema) {
-  int32_t highest = 0;
-  for (const Family& family : schema.families) highest = std::max(highest, family.id);
+// A new family comes last for as long as that is possible, and then takes the lowest free id.
+void AssignIds(const Schema& current, Schema& schema) {
+  if (schema.families.size() > kMaxFamilies) RefuseTooManyFamilies();
+  int32_t last = 0;
+  for (const Family& family : schema.families) last = std::max(last, family.id);
   for (const AccessGroup& group : schema.groups) {
     for (Family& family : schema.families) {
-      if (family.id == 0 && family.group == group.name) family.id = ++highest;
+      if (family.id != 0 || family.group != group.name) continue;
+      do {
+        last = last % kMaxFamilies + 1;
+      } while (FindById(schema, last) != nullptr);
+      family.id = last;
     }
   }
-  if (highest > kMaxFamilies) RefuseTooManyFamilies();
+  schema.id_epoch = current.id_epoch;
+  for (Family& family : schema.families) {
+    const Family* const before = FindById(current, family.id);
+    family.id_epoch = before != nullptr ? before->id_epoch : schema.id_epoch;
+  }
 }
 
 // Defaults act when something is defined, so what an ALTER leaves alone inherits nothing new.
@@ -123,7 +132,26 @@ void ResolveGroups(const Schema& current, Schema& schema) {
   }
 }
 
+void CheckGcAndAggregate(const Family& family) {
+  constexpr size_t kMaxGcRules = 256;
+  if (family.gc_rules.empty() && family.aggregate == Aggregate::kNone) return;
+  if (family.gc_rules.size() > kMaxGcRules)
+    Refuse(Code::kLimitExceeded, family, fmt::format("has more than {} GC rules", kMaxGcRules));
+  for (const GcRule& rule : family.gc_rules) {
+    if (rule.keep >= 0 && rule.age_microseconds >= 0 && rule != GcRule()) continue;
+    Refuse(Code::kBadValue, family, "has a GC rule that is negative, or that would keep nothing");
+  }
+  if (family.aggregate > Aggregate::kMax) Refuse(Code::kBadSchema, family, "has no such AGGREGATE");
+  if (family.options.counter.value_or(false) || family.options.oldest_first.value_or(false)) {
+    Refuse(Code::kIncompatibleOptions, family,
+           "has GC or AGGREGATE, so it takes neither COUNTER nor TIME_ORDER DESC");
+  }
+  if (family.aggregate != Aggregate::kNone && family.type != DataType())
+    Refuse(Code::kIncompatibleOptions, family, "is an AGGREGATE, so it takes no type");
+}
+
 void CheckOptions(const Family& family) {
+  CheckGcAndAggregate(family);
   const FamilyOptions& options = family.options;
   if (options.max_versions.value_or(0) < 0 || options.ttl_seconds.value_or(0) < 0) {
     Refuse(Code::kBadValue, family, "has a negative MAX_VERSIONS or TTL");
@@ -147,12 +175,20 @@ void CheckChange(const Family& before, const Family& family) {
       before.options.oldest_first.value_or(false) != family.options.oldest_first.value_or(false)) {
     Refuse(Code::kInvalidOperation, family, "cannot change COUNTER or TIME_ORDER");
   }
+  if (before.aggregate != family.aggregate)
+    Refuse(Code::kInvalidOperation, family, "cannot change its AGGREGATE");
 }
 
 void ResolveFamilies(const Schema& current, Schema& schema) {
   std::set<std::string_view> names;
   for (Family& family : schema.families) {
+    const Family* const before = FindById(current, family.id);
     if (family.dropped) {
+      if (current.deletion_protection && before != nullptr && !before->dropped) {
+        Refuse(Code::kInvalidOperation, *before,
+               "cannot be dropped while the table has DELETION_PROTECTION");
+      }
+      family.annotation.clear();
       family.name = fmt::format("!{}", family.id);
       family.value_index = family.qualifier_index = false;
       continue;
@@ -161,7 +197,6 @@ void ResolveFamilies(const Schema& current, Schema& schema) {
       Refuse(Code::kBadSchema, family, "needs a name, without NUL bytes");
     }
     if (!names.insert(family.name).second) Refuse(Code::kBadSchema, family, "is defined twice");
-    const Family* const before = FindById(current, family.id);
     if (before == nullptr || before->name != family.name)
       CheckNewName("column family", family.name);
     if (before == nullptr || before->options != family.options) {
@@ -192,16 +227,21 @@ Schema Resolve(const Schema& current, Schema schema, Timestamp now) {
   KeepOmittedFamilies(current, schema);
   PlaceFamilies(schema);
   ResolveGroups(current, schema);
-  AssignIds(schema);
+  AssignIds(current, schema);
   ResolveFamilies(current, schema);
   CheckTypedRules(current, schema);
   AssignGenerations(current, schema, std::max(now, current.generation + 1));
   return schema;
 }
 
-void CheckChangeStream(const Schema& schema) {
+void CheckTableOptions(const Schema& schema) {
+  constexpr size_t kMaxSplitRows = 1000;
   if (schema.change_stream_seconds < 0)
     throw Error(Code::kBadSchema, "a change stream cannot keep its records for a negative time");
+  if (schema.granularity > Granularity::kMilliseconds)
+    throw Error(Code::kBadSchema, "there is no such GRANULARITY");
+  if (schema.split_rows.size() > kMaxSplitRows)
+    throw Error(Code::kLimitExceeded, fmt::format("a table has at most {} splits", kMaxSplitRows));
 }
 
 }  // namespace
@@ -215,9 +255,30 @@ void CheckNewName(std::string_view kind, std::string_view name) {
 }
 
 Schema DefineSchema(Schema requested, Timestamp now) {
-  CheckChangeStream(requested);
+  CheckTableOptions(requested);
   AddTypedDefaults(requested);
   return Resolve({}, std::move(requested), now);
+}
+
+bool NeedsIdsOfDropped(const Schema& current, const Schema& requested) {
+  if (requested.generation != current.generation ||
+      std::ranges::none_of(current.families, &Family::dropped))
+    return false;
+  const auto is_new = [&current](const Family& family) {
+    return FindById(current, family.id) == nullptr;
+  };
+  // The epoch is higher in the schema of another table that this one follows.
+  return requested.id_epoch > current.id_epoch ||
+         current.families.size() + std::ranges::count_if(requested.families, is_new) > kMaxFamilies;
+}
+
+void FreeIdsOfDropped(Schema& current, Schema& requested) {
+  std::erase_if(requested.families, [&current](const Family& family) {
+    const Family* const before = FindById(current, family.id);
+    return family.dropped && before != nullptr && before->dropped;
+  });
+  std::erase_if(current.families, [](const Family& family) { return family.dropped; });
+  ++current.id_epoch;
 }
 
 Schema AlterSchema(const Schema& current, Schema requested, Timestamp now) {
@@ -226,7 +287,7 @@ Schema AlterSchema(const Schema& current, Schema requested, Timestamp now) {
                 fmt::format("the schema has generation {}, and the table {}: edit a fresh copy",
                             requested.generation, current.generation));
   }
-  CheckChangeStream(requested);
+  CheckTableOptions(requested);
   KeepKindAndTypes(current, requested);
   return Resolve(current, std::move(requested), now);
 }

@@ -16,6 +16,12 @@ void CheckNewName(std::string_view kind, std::string_view name);
 // Returns the schema of a new table, or throws the error of the first rule that it breaks.
 Schema DefineSchema(Schema requested, Timestamp now);
 
+// Returns whether the new families of `requested` need ids that dropped families of `current` have.
+bool NeedsIdsOfDropped(const Schema& current, const Schema& requested);
+// Takes the families that `current` has as dropped out of both schemas, and starts a new epoch of
+// ids. REQUIRES: nothing of those families is stored by the time that the result takes effect.
+void FreeIdsOfDropped(Schema& current, Schema& requested);
+
 // Returns the schema that replaces `current`, which equals it if nothing changes. Throws
 // kSchemaGenerationMismatch unless `requested` was made from `current`.
 Schema AlterSchema(const Schema& current, Schema requested, Timestamp now);

@@ -3,25 +3,20 @@
 #include <algorithm>
 #include <set>
 
+#include "model/gc_rules.h"
 #include "table/catalog/catalog.h"
 #include "table/catalog/storage_hints.h"
 
 namespace colonnade {
 namespace {
 
-// Returns whether `limit` allows more than `than`. A limit that is absent or 0 allows everything.
-bool IsLooser(std::optional<int32_t> limit, std::optional<int32_t> than) {
-  return than.value_or(0) != 0 && (limit.value_or(0) == 0 || *limit > *than);
-}
-
-bool NeedsRewrite(const FamilyOptions& before, const FamilyOptions& after) {
+bool NeedsRewrite(const Family& before, const Family& after) {
   // Dead versions that are still stored would come back.
-  if (IsLooser(after.ttl_seconds, before.ttl_seconds)) return true;
-  if (IsLooser(after.max_versions, before.max_versions)) return true;
-  if (!IsLooser(before.max_versions, after.max_versions)) return false;
+  if (!CollectAllOf(GcRulesOf(after), GcRulesOf(before))) return true;
+  if (MaxVersionsOf(after) == MaxVersionsOf(before)) return false;
   // One version is another layout. Surplus versions of an oldest-first family would come back as
   // the older ones expire.
-  return after.max_versions == 1 || after.oldest_first.value_or(false);
+  return MaxVersionsOf(after) == 1 || after.options.oldest_first.value_or(false);
 }
 
 std::set<std::string> GroupsToRewrite(const Schema& current, const Schema& schema) {
@@ -30,7 +25,7 @@ std::set<std::string> GroupsToRewrite(const Schema& current, const Schema& schem
     const auto before = std::ranges::find(current.families, family.id, &Family::id);
     if (family.dropped || before == current.families.end()) continue;
     if (before->group != family.group || before->type != family.type ||
-        NeedsRewrite(before->options, family.options)) {
+        NeedsRewrite(*before, family)) {
       groups.insert({before->group, family.group});
     }
   }
@@ -52,9 +47,8 @@ FamilyIndex PlanIndex(const Family& family, FamilyIndexKind kind, const TableRec
 
 // Whether any cell can expire, which decides the rows that the indexes of a typed table have.
 bool HasTtl(const Schema& schema) {
-  return std::ranges::any_of(schema.families, [](const Family& family) {
-    return !family.dropped && family.options.ttl_seconds.value_or(0) != 0;
-  });
+  return std::ranges::any_of(
+      schema.families, [](const Family& family) { return !family.dropped && TtlOf(family) != 0; });
 }
 
 // A column's type says whether an index reads it as numbers, whatever the index said before.
@@ -74,7 +68,7 @@ void PlanDeclaredIndex(DeclaredIndex index, const Schema& current, TableRecord& 
     return *std::ranges::find(planned.schema.families, before.id, &Family::id);
   };
   const auto changes_ttl = [&](const Family& before) {
-    return before.options.ttl_seconds.value_or(0) != now(before).options.ttl_seconds.value_or(0);
+    return TtlOf(before) != TtlOf(now(before));
   };
   // Entries that had expired under the old TTL must not come back.
   const std::vector<IndexedColumn>& indexed = index.definition.columns;

@@ -27,11 +27,13 @@ STORED(FamilyOptions, max_versions, ttl_seconds, oldest_first, counter)
 STORED(GroupOptions, replication, block_size, compressor, bloom_filter, in_memory)
 STORED(DataType, kind, precision, scale)
 STORED(CellType, type, encoding)
+STORED(GcRule, keep, age_microseconds)
 STORED(Family, name, options, group, value_index, qualifier_index, dropped, id, generation, type,
-       not_null, key_position, field)
+       not_null, key_position, field, gc_rules, aggregate, annotation, id_epoch)
 STORED(AccessGroup, name, options, defaults, generation)
 STORED(Schema, families, groups, family_defaults, group_defaults, version, group_commit_interval_ms,
-       generation, is_of_families, change_stream_seconds)
+       generation, is_of_families, change_stream_seconds, granularity, deletion_protection,
+       split_rows, id_epoch)
 STORED(SpaceOptions, compression, block_bits, bloom_filter, in_memory)
 STORED(Space, id, options, has_packs)
 STORED(FamilyIndex, family, kind, space, ready)
@@ -89,7 +91,13 @@ bool TableRecord::HasOutdatedIndex() const {
 }
 
 bool TableRecord::NeedsSecondFormat() const {
+  const auto has_new_option = [](const Family& family) {
+    return !family.gc_rules.empty() || family.aggregate != Aggregate::kNone ||
+           !family.annotation.empty();
+  };
   return schema.is_typed() || schema.is_of_families || has_packs() || changes ||
+         schema.granularity != Granularity::kNanoseconds || schema.deletion_protection ||
+         !schema.split_rows.empty() || std::ranges::any_of(schema.families, has_new_option) ||
          std::ranges::any_of(declared_indexes, [this](const DeclaredIndex& index) {
            return index.reads_all_numbers && index.ReadsUntypedNumbers(schema);
          });

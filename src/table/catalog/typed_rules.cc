@@ -59,6 +59,8 @@ void CheckColumn(const Family& column, const Family& key) {
   }
   if (column.options.oldest_first.value_or(false))
     Refuse(Code::kNotImplemented, column, "is in a typed table, which takes no TIME_ORDER DESC");
+  if (!column.gc_rules.empty())
+    Refuse(Code::kNotImplemented, column, "is in a typed table, which takes no GC: use TTL");
   if (IsCounter(column) && column.key_position != 0)
     Refuse(Code::kBadSchema, column, "is a COUNTER, so it cannot be in the primary key");
   // The key's cells are what makes a row exist.
@@ -149,6 +151,8 @@ void CheckTypedRules(const Schema& current, const Schema& schema) {
   for (const Family& column : schema.families) {
     if (!is_new && !column.dropped) CheckUnchanged(current, column);
   }
+  if (schema.granularity != Granularity::kNanoseconds)
+    throw Error(Code::kNotImplemented, "a typed table takes no GRANULARITY");
   CheckKey(schema);
   const auto key = std::ranges::find(schema.families, 1, &Family::key_position);
   if (key == schema.families.end())

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cassert>
 
+#include "model/gc_rules.h"
+
 namespace colonnade {
 namespace {
 
@@ -74,7 +76,7 @@ bool MayHoldDeadEntries(const IndexLayout& index, const Layout& layout) {
   if (layout.shape() && !layout.has_ttl()) return false;  // A row keeps its key's cells.
   if (index.first_family != nullptr) return index.first_family->ttl_nanoseconds != 0;
   return std::ranges::any_of(layout.record().schema.families, [](const Family& family) {
-    return family.dropped || family.options.ttl_seconds.value_or(0) != 0;
+    return family.dropped || TtlOf(family) != 0;
   });
 }
 

@@ -4,6 +4,7 @@ namespace colonnade {
 
 std::string PendingErase::Key() const {
   std::string key = kPartEnd + prefix;
+  if (from) AppendInt64(key, *from);
   AppendInt64(key, revision);
   return key;
 }
@@ -11,6 +12,7 @@ std::string PendingErase::Key() const {
 std::string PendingErase::Value() const {
   std::string value;
   AppendInt64(value, up_to);
+  if (from) AppendInt64(value, *from);
   return value;
 }
 
@@ -19,9 +21,12 @@ PendingErases::PendingErases(const SpaceReader& reader, const Layout& layout) {
        entry->valid(); entry->Next()) {
     std::string_view key = entry->key().substr(1);
     std::string_view value = entry->value();
-    const std::string prefix(key.substr(0, key.size() - kTimestampBytes));
-    key.remove_prefix(prefix.size());
-    Add({prefix, ConsumeInt64(value), ConsumeInt64(key)});
+    PendingErase erase{.up_to = ConsumeInt64(value)};
+    if (!value.empty()) erase.from = ConsumeInt64(value);
+    erase.prefix = key.substr(0, key.size() - (erase.from ? 2 : 1) * kTimestampBytes);
+    key.remove_prefix(key.size() - kTimestampBytes);
+    erase.revision = ConsumeInt64(key);
+    Add(erase);
   }
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <map>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -13,16 +14,18 @@ namespace colonnade {
 // An erasure of more cells than one commit should hold. It takes effect when it is committed,
 // since reads and writes treat what it covers as gone, and is then carried out in steps.
 //
-//   key:    part("") prefix revision      (in the table's tombstone space)
-//   value:  up_to
+//   key:    part("") prefix [from] revision      (in the table's tombstone space)
+//   value:  up_to [from]
 struct PendingErase {
   std::string prefix = {};  // Of the keys of a row, a family or a column.
   Timestamp up_to = 0;
   Timestamp revision = 0;  // Later writes are not covered.
+  // Versions below it are spared. The first format has no place for it.
+  std::optional<Timestamp> from = {};
 
   // Returns whether it erases this version, given that the version's key starts with `prefix`.
   bool Covers(const StoredVersion& version) const {
-    return version.timestamp <= up_to && version.revision <= revision;
+    return version.timestamp <= up_to && version.timestamp >= from && version.revision <= revision;
   }
 
   std::string Key() const;

@@ -14,7 +14,7 @@ enum class Fate : uint8_t {
   kLive,
   kErased,   // A pending erase covers it.
   kExpired,  // Past its family's TTL.
-  kSurplus,  // Behind `max_versions` live ones.
+  kSurplus,  // Behind as many live ones as its family keeps at its age.
 };
 
 // Whether the rest of a column is dead once one version has this fate.
@@ -34,12 +34,14 @@ class Retention {
              const StoredVersion& version) {
     if (pending_.Cover(column_key, version)) return Fate::kErased;
     if (family.HasExpired(version.timestamp, now_)) return Fate::kExpired;
-    if (family.max_versions <= 1) return Fate::kLive;
+    if (!family.counts_versions()) return Fate::kLive;
     if (column_key != column_key_) {
       column_key_ = column_key;
       live_versions_ = 0;
     }
-    return ++live_versions_ <= family.max_versions ? Fate::kLive : Fate::kSurplus;
+    if (family.IsSurplus(live_versions_, version.timestamp, now_)) return Fate::kSurplus;
+    ++live_versions_;
+    return Fate::kLive;
   }
 
  private:

@@ -6,6 +6,7 @@
 #include <set>
 #include <utility>
 
+#include "model/mutation_rules.h"
 #include "table/cells/tombstone.h"
 #include "table/changes/change_codec.h"
 
@@ -82,7 +83,7 @@ CellView MutationOf(const Edit& edit) {
   return {{},
           edit.family != nullptr ? edit.family->name : "",
           edit.qualifier,
-          edit.kind == CellKind::kInsert ? edit.version.value : "",
+          HasValue(edit.kind) ? edit.version.value : "",
           is_dated ? edit.version.timestamp : kAutoTimestamp,
           edit.kind};
 }
@@ -120,7 +121,7 @@ ChangeWriter::Values ChangeWriter::ReadValues(RowDraft& draft, const std::string
   constexpr size_t kKeysOfNarrowRow = 64;
   std::set<std::string, std::less<>> wanted;
   for (const Edit& edit : edits) {
-    const CellKind kind = edit.kind == CellKind::kInsert ? CellKind::kDeleteColumn : edit.kind;
+    const CellKind kind = std::min(edit.kind, CellKind::kDeleteColumn);
     wanted.insert(DeleteTarget{kind, row_part, edit.family, edit.qualifier}.CellPrefix());
   }
   ValueFinder finder(draft, view_, wanted);
@@ -150,7 +151,8 @@ void ChangeWriter::Add(std::string_view row, std::span<const Edit> edits, Values
                        Values after) {
   const bool has_values = before && after;
   const auto leaves_no_trace = [](const Edit& edit) {
-    return edit.kind != CellKind::kInsert && edit.is_automatic;
+    return edit.kind != CellKind::kInsert &&
+           (edit.is_automatic || edit.kind == CellKind::kEraseVersions);
   };
   if (edits.empty() ||
       (has_values && before->empty() && std::ranges::all_of(edits, leaves_no_trace)))

@@ -11,6 +11,7 @@
 #include "table/local_snapshot.h"
 #include "table/maintenance/index_build.h"
 #include "table/maintenance/rewrite.h"
+#include "table/maintenance/sweep.h"
 
 namespace colonnade {
 namespace {
@@ -85,8 +86,12 @@ void Remove(const std::shared_ptr<Core>& core, TableState& table, std::string_vi
 void AlterTable(const std::shared_ptr<Core>& core, TableState& table, const Schema& schema,
                 const std::stop_token& stop) {
   const Catalog::MaintenanceLock lock(core->catalog, table, stop);
-  const TableRecord current = table.layout()->record();
-  const Schema altered = AlterSchema(current.schema, schema, core->expiry.Now());
+  TableRecord current = table.layout()->record();
+  Schema requested = schema;
+  const bool reuses_ids = NeedsIdsOfDropped(current.schema, requested);
+  if (reuses_ids) FreeIdsOfDropped(current.schema, requested);
+  const Schema altered = AlterSchema(current.schema, std::move(requested), core->expiry.Now());
+  if (reuses_ids) SweepEveryGroup(core, table, stop);
   if (altered != current.schema) {
     Install(core, table, PlanAlteredTable(current, altered, core->catalog), stop);
   }

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "model/gc_rules.h"
 #include "table/cells/declared_entries.h"
 #include "table/cells/index_entries.h"
 #include "table/cells/tombstone.h"
@@ -26,8 +27,9 @@ bool MayHoldDeadVersions(const Schema& schema, const std::string& group, Scope s
   return std::ranges::any_of(schema.families, [&](const Family& family) {
     if (family.group != group) return false;
     if (family.dropped) return scope.changed;
-    return family.options.ttl_seconds.value_or(0) != 0 ||
-           (scope.changed && family.options.max_versions.value_or(0) > 1);
+    return std::ranges::any_of(GcRulesOf(family), [&scope](const GcRule& rule) {
+      return rule.age_microseconds != 0 || (scope.changed && rule.keep > 1);
+    });
   });
 }
 
@@ -115,8 +117,9 @@ void SweepExpired(const std::shared_ptr<Core>& core, TableState& table, Timestam
   SweepWhole(core, table, {.changed = false, .time = time}, {});
 }
 
-void SweepEveryGroup(const std::shared_ptr<Core>& core, TableState& table) {
-  SweepWhole(core, table, {.every_group = true}, {});
+void SweepEveryGroup(const std::shared_ptr<Core>& core, TableState& table,
+                     const std::stop_token& stop) {
+  SweepWhole(core, table, {.every_group = true}, stop);
 }
 
 void CompactTable(const std::shared_ptr<Core>& core, TableState& table, Compaction kind,

@@ -15,7 +15,8 @@ void Sweep(const std::shared_ptr<Core>& core, TableState& table, const std::stop
 // Durably erases the versions that have expired by `time`, which may lie ahead.
 void SweepExpired(const std::shared_ptr<Core>& core, TableState& table, Timestamp time);
 // Durably erases what Sweep() would, and reads even the groups whose schema leaves nothing dead.
-void SweepEveryGroup(const std::shared_ptr<Core>& core, TableState& table);
+void SweepEveryGroup(const std::shared_ptr<Core>& core, TableState& table,
+                     const std::stop_token& stop = {});
 
 // Implements Table::Compact(): flushes the table's spaces, or sweeps, packs and then compacts them.
 void CompactTable(const std::shared_ptr<Core>& core, TableState& table, Compaction kind,

@@ -93,7 +93,7 @@ RowPage ReadRowPage(TableViewPtr view, const RowSlice& slice,
     if (!family.timestamp_in_value) {
       // Versions that are limited in number must be counted from the column's first.
       KeyRange versions = column;
-      if (slice.versions == 0 && family.max_versions == 0) {
+      if (slice.versions == 0 && !family.counts_versions()) {
         AppendVersion(versions.begin, family, after->timestamp);
       }
       page.Read(rest.Intersect(versions), /*reverse=*/false, [&](const CellSource::Entry& entry) {

@@ -30,7 +30,7 @@ class RowCounter final : public Producer<std::vector<int64_t>> {
         row = RowPartOf(entry.column_key);
         ++rows;
       }
-      source->SkipTo(BoundaryOutOf(row, plan_.reverse()));
+      source->SkipTo(BoundaryOutOf(row, plan_.reverses_columns()));
     }
     batch.push_back(rows);
     return false;

@@ -7,6 +7,7 @@
 #include "exec/task.h"
 #include "model/scan_rules.h"
 #include "model/text.h"
+#include "table/read/backward_rows.h"
 #include "table/read/group_source.h"
 #include "table/read/marker_source.h"
 
@@ -158,7 +159,9 @@ ScanPlan::ScanPlan(TableViewPtr view, const ScanSpec& spec, size_t workspace_byt
                    PatternCompiler patterns)
     : view_(std::move(view)),
       workspace_bytes_(workspace_bytes),
-      cursor_options_{.reverse = spec.reverse, .fill_cache = !spec.do_not_cache},
+      cursor_options_{.reverse = spec.reverse || spec.reverse_rows,
+                      .fill_cache = !spec.do_not_cache},
+      reverses_columns_(spec.reverse),
       return_deletes_(spec.return_deletes),
       limits_(LimitsOf(spec)),
       tests_(TestsOf(spec, view_->layout, patterns)),
@@ -179,7 +182,7 @@ ScanPlan::ScanPlan(TableViewPtr view, const ScanSpec& spec, size_t workspace_byt
     Segment all = Joined(std::exchange(segments_, {}));
     segments_.push_back(selects_rows_ ? Union(std::move(all)) : std::move(all));
   }
-  if (spec.reverse) {
+  if (reverse()) {
     std::ranges::reverse(segments_);
     for (Segment& segment : segments_) std::ranges::reverse(segment);
   }
@@ -193,10 +196,22 @@ CellSourcePtr ScanPlan::Read(const Segment& segment, const std::stop_token& stop
 
 CellSourcePtr ScanPlan::ReadRange(const KeyRange& range, RowCandidates* candidates,
                                   const std::stop_token& stop) const {
+  if (reverse() == reverses_columns_) return ReadOneWay(range, candidates, cursor_options_, stop);
+  const auto read_forward = [this, stop](const KeyRange& keys) {
+    return ReadOneWay(keys, nullptr, {.fill_cache = cursor_options_.fill_cache}, stop);
+  };
+  if (range.IsWithinOneRow()) return read_forward(range);
+  return WithForwardColumns(ReadOneWay(range, candidates, cursor_options_, stop),
+                            [read_forward, range](std::string_view row_part) {
+                              return read_forward(range.Intersect(KeyRange::Prefix(row_part)));
+                            });
+}
+
+CellSourcePtr ScanPlan::ReadOneWay(const KeyRange& range, RowCandidates* candidates,
+                                   CursorOptions options, const std::stop_token& stop) const {
   const auto with_row_filter = [&](CellSourcePtr source) {
     if (!has_row_filter()) return source;
-    return FilterRows(std::move(source), *view_, row_filter_, candidates, range, cursor_options_,
-                      stop);
+    return FilterRows(std::move(source), *view_, row_filter_, candidates, range, options, stop);
   };
   const auto with_markers = [&](CellSourcePtr cells) {
     if (!return_deletes_) return cells;
@@ -205,7 +220,7 @@ CellSourcePtr ScanPlan::ReadRange(const KeyRange& range, RowCandidates* candidat
     sources.push_back(std::move(cells));
     return Merge(std::move(sources), /*reverse=*/false);
   };
-  CellSourcePtr cells = ReadGroups(*view_, filter_, range, cursor_options_);
+  CellSourcePtr cells = ReadGroups(*view_, filter_, range, options);
   // Predicates that select cells leave markers alone; those that select rows do not.
   return selects_rows_ ? with_row_filter(with_markers(std::move(cells)))
                        : with_markers(with_row_filter(std::move(cells)));

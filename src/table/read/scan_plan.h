@@ -49,7 +49,9 @@ class ScanPlan {
   const CellFilter& filter() const { return filter_; }
   const ScanLimits& limits() const { return limits_; }
   size_t workspace_bytes() const { return workspace_bytes_; }
+  // Whether rows come backwards, and whether the columns of each do.
   bool reverse() const { return cursor_options_.reverse; }
+  bool reverses_columns() const { return reverses_columns_; }
   // At least one, in the order of reading, as are their ranges.
   const std::vector<Segment>& segments() const { return segments_; }
   // Whether a source may work for long between two entries.
@@ -67,11 +69,15 @@ class ScanPlan {
 
   CellSourcePtr ReadRange(const KeyRange& range, RowCandidates* candidates,
                           const std::stop_token& stop) const;
+  // Reads a range with its rows and its columns in the one direction of `options`.
+  CellSourcePtr ReadOneWay(const KeyRange& range, RowCandidates* candidates, CursorOptions options,
+                           const std::stop_token& stop) const;
   RowCandidatesPtr Candidates(const Segment& segment, const std::stop_token& stop) const;
 
   const TableViewPtr view_;
   const size_t workspace_bytes_;
   const CursorOptions cursor_options_;
+  const bool reverses_columns_;
   const bool return_deletes_;
   const ScanLimits limits_;
   const std::vector<CellTest> tests_;

@@ -54,7 +54,10 @@ void SegmentReader::OpenRun(const Bookmark* from) {
   }
   KeyRange rest;
   if (from != nullptr) {
-    const std::string boundary = BoundaryInto(from->column_key, reverse_);
+    // Where only the rows come backwards, what is left of a row is no one range with those to come.
+    const std::string boundary = BoundaryInto(
+        reverse_ == plan_.reverses_columns() ? from->column_key : RowPartOf(from->column_key),
+        reverse_);
     rest = reverse_ ? KeyRange{.end = boundary} : KeyRange{.begin = boundary};
   }
   run_.clear();
@@ -96,7 +99,7 @@ bool SegmentReader::Fill(CellBatch& batch, size_t batch_bytes) {
     const CellSource::Entry& entry = *source_->entry();
     if (entry.visible) {
       if (limits_.cells_per_family != 0 && !TakeFamilySlot(entry)) {
-        source_->SkipTo(BoundaryOutOf(family_key_, reverse_));
+        source_->SkipTo(BoundaryOutOf(family_key_, plan_.reverses_columns()));
         SkipEndedRuns();
         continue;
       }

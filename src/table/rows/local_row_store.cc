@@ -8,6 +8,7 @@
 #include "table/maintenance/alter.h"
 #include "table/maintenance/clock_setback.h"
 #include "table/maintenance/table_loader.h"
+#include "table/read/row_samples.h"
 #include "table/read/scan.h"
 #include "table/rows/cell_fetcher.h"
 #include "table/rows/estimate.h"
@@ -15,6 +16,7 @@
 #include "table/rows/row_changes.h"
 #include "table/rows/row_lookup.h"
 #include "table/transactions/open_transaction.h"
+#include "table/write/locked_row.h"
 #include "table/write/table_transaction.h"
 
 namespace colonnade {
@@ -67,6 +69,21 @@ class LocalRowStore final : public RowStore {
     for (const Space& space : view->layout.record().Spaces())
       bytes += view->reader.EstimateBytes(space, {});
     return static_cast<int64_t>(bytes);
+  }
+
+  std::vector<RowSample> SampleRows(std::string_view start, std::string_view end,
+                                    uint64_t piece_bytes) override {
+    const TableViewPtr view = LocalSnapshot::View(core_, *state_);
+    return colonnade::SampleRows(*view, ShardsOf(*core_->engine, view->layout), start, end,
+                                 piece_bytes);
+  }
+
+  void EditRow(std::string_view row, const std::stop_token& stop,
+               absl::FunctionRef<std::vector<Cell>(LockedRow&)> body) override {
+    assert(!transaction_ && shape().is_keyed_by_string());
+    FollowClock(core_);
+    EditLockedRow(
+        *core_, *state_, row, stop, [this](const Layout& layout) { CheckSchema(layout); }, body);
   }
 
   void Edit(std::span<const std::string> likely_keys,

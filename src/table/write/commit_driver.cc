@@ -68,6 +68,8 @@ void DriveCommit(Core& core, std::span<const Catalog::Part> parts, Durability du
     progress.claims->Check();
     progress.postponed = std::move(attempt.postponed);
     if (!progress.postponed.empty()) core.catalog.NotePendingErase(table);
+    if (std::ranges::any_of(progress.postponed, [](auto& erase) { return erase.from.has_value(); }))
+      core.engine->RaiseFormat();
   };
   while (true) {
     for (size_t place = 0; place < parts.size(); ++place) {

@@ -66,11 +66,12 @@ Mutation ToMutation(const CellView& cell, const FamilyLayout* family, const Engi
     type = {};
   return {.row = cell.row,
           .qualifier = cell.qualifier,
-          .value = cell.kind == CellKind::kInsert ? cell.value : std::string_view(),
+          .value = HasValue(cell.kind) ? cell.value : std::string_view(),
           .timestamp = cell.timestamp,
           .family = cell.kind == CellKind::kDeleteRow ? uint8_t{0} : family->id,
           .kind = cell.kind,
-          .type = type};
+          .type = type,
+          .id_epoch = static_cast<uint16_t>(family != nullptr ? family->definition->id_epoch : 0)};
 }
 
 std::vector<Mutation> ToMutations(std::span<const CellView> cells, const Layout& layout,

@@ -24,6 +24,8 @@ struct Mutation {
   DataType type = {};
   // It is of a conditional write within a transaction, which has tested the condition already.
   bool is_conditional = false;
+  // The low bits of the family's `id_epoch`, which tell it from a later one that has its id.
+  uint16_t id_epoch = 0;
 };
 
 // Checks a cell, and returns a mutation that views its bytes. `family` is the one that the cell

@@ -25,13 +25,13 @@ void RowDraft::Put(const FamilyLayout& family, std::string_view key, StoredVersi
 // Merges two sorted sequences: the keys that are stored, and those that this draft has changed.
 // Where both have a key, the change wins. `changes_` holds the keys of all of the row's spaces, so
 // those of other spaces are stepped over, as are those of dropped families.
-bool RowDraft::Visit(const Space& space, std::string_view prefix, Visitor visit, size_t max_keys) {
-  const std::unique_ptr<Cursor> stored = txn_.NewCursor(space, KeyRange::Prefix(prefix));
-  auto change = changes_.lower_bound(prefix);
-  for (size_t keys = 0;; ++keys) {
-    const bool changes_left = change != changes_.end() && change->first.starts_with(prefix);
+bool RowDraft::Visit(const Space& space, const KeyRange& keys, Visitor visit, size_t max_keys) {
+  const std::unique_ptr<Cursor> stored = txn_.NewCursor(space, keys);
+  auto change = changes_.lower_bound(keys.begin);
+  for (size_t steps = 0;; ++steps) {
+    const bool changes_left = change != changes_.end() && keys.EndsAfter(change->first);
     if (!changes_left && !stored->valid()) return true;
-    if (keys == max_keys) return false;
+    if (steps == max_keys) return false;
     const bool is_changed = changes_left && (!stored->valid() || change->first <= stored->key());
     const bool is_stored = stored->valid() && (!is_changed || change->first == stored->key());
     const std::string_view key = is_changed ? std::string_view(change->first) : stored->key();

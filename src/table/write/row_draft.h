@@ -36,10 +36,14 @@ class RowDraft {
   void Put(const FamilyLayout& family, std::string_view key, StoredVersion version,
            const std::optional<StoredVersion>& replaced);
 
-  // Shows `visit` the versions in a space whose keys have a prefix, in order. Returns false if it
-  // gave up, after stepping over `max_keys` keys.
+  // Shows `visit` the versions in a space whose keys are in a range of the row, in order. Returns
+  // false if it gave up, after stepping over `max_keys` keys.
+  bool Visit(const Space& space, const KeyRange& keys, Visitor visit, size_t max_keys = SIZE_MAX);
+  // Does so for the keys that have a prefix.
   bool Visit(const Space& space, std::string_view prefix, Visitor visit,
-             size_t max_keys = SIZE_MAX);
+             size_t max_keys = SIZE_MAX) {
+    return Visit(space, KeyRange::Prefix(prefix), visit, max_keys);
+  }
 
  private:
   struct Change {

@@ -1,9 +1,11 @@
 #include "table/write/row_editor.h"
 
 #include <algorithm>
+#include <cassert>
 #include <limits>
 
 #include "model/mutation_rules.h"
+#include "model/text.h"
 
 namespace colonnade {
 namespace {
@@ -21,13 +23,31 @@ bool Outranks(const FamilyLayout& family, Timestamp stored, Timestamp inserted) 
   return family.oldest_first ? stored <= inserted : stored > inserted;
 }
 
+int64_t Folded(Aggregate function, int64_t state, int64_t input) {
+  if (function == Aggregate::kMin) return std::min(state, input);
+  if (function == Aggregate::kMax) return std::max(state, input);
+  assert(function == Aggregate::kSum);
+  return static_cast<int64_t>(static_cast<uint64_t>(state) + static_cast<uint64_t>(input));
+}
+
+// Returns the keys that may hold the versions of a column from `from` up to `up_to`.
+KeyRange KeysOfVersions(const FamilyLayout& family, const std::string& column_key, Timestamp from,
+                        Timestamp up_to) {
+  KeyRange keys{column_key, column_key};
+  AppendVersion(keys.begin, family, family.oldest_first ? from : up_to);
+  AppendVersion(keys.end, family, family.oldest_first ? up_to : from);
+  keys.end = KeyAfter(keys.end);
+  return keys;
+}
+
 }  // namespace
 
 RowEditor::RowEditor(EngineTransaction& txn, TableView& view, std::string_view row,
-                     std::vector<PendingErase>& postponed)
+                     std::vector<PendingErase>& postponed, Arena& values)
     : txn_(txn),
       view_(view),
       postponed_(postponed),
+      values_(values),
       row_(row),
       row_part_(EncodePart(row)),
       draft_(txn, view),
@@ -37,7 +57,8 @@ RowEditor::RowEditor(EngineTransaction& txn, TableView& view, std::string_view r
 Outcome RowEditor::Apply(Edit& edit) {
   const Timestamp timestamp = edit.version.timestamp;
   const bool is_newest = timestamp > highest_;
-  highest_ = std::max(highest_, timestamp);
+  if (edit.kind != CellKind::kEraseVersions) highest_ = std::max(highest_, timestamp);
+  if (edit.kind == CellKind::kAggregate) Fold(edit);
   if (edit.kind != CellKind::kInsert) {
     Delete(edit);
     return Outcome::kApplied;
@@ -45,7 +66,9 @@ Outcome RowEditor::Apply(Edit& edit) {
   // An increment or a conditional write builds on what the row holds now, so a tombstone that is
   // dated ahead does not hide it.
   const bool builds_on_row = edit.is_automatic && (edit.is_conditional || edit.family->is_counter);
-  if (!is_newest && !builds_on_row && tombstones_.Hide(*edit.family, edit.qualifier, timestamp)) {
+  // Rounding must not move an insert behind a delete that came before it.
+  const Timestamp written_at = edit.names_time ? timestamp : edit.version.revision;
+  if (!is_newest && !builds_on_row && tombstones_.Hide(*edit.family, edit.qualifier, written_at)) {
     return Outcome::kLost;
   }
   return edit.family->is_counter ? Count(edit) : Insert(edit, is_newest);
@@ -61,8 +84,9 @@ Outcome RowEditor::Insert(Edit& edit, bool is_newest) {
   bool is_behind = false;
   if ((!is_newest || family.oldest_first) && (edit.MustComeFirst() || edit.is_conditional)) {
     const std::optional<Timestamp> first = FirstTimestamp(family, column_key);
-    if (first && *first >= timestamp && edit.MustComeFirst()) {
-      timestamp = *first == kEndOfTime ? kEndOfTime : *first + 1;
+    // It simply replaces an earlier write whose timestamp was rounded to the same.
+    if (first && (*first > timestamp || *first >= edit.version.revision) && edit.MustComeFirst()) {
+      timestamp = view_.layout.RoundedAbove(*first);
       txn_.NoteTimestamp(row_, timestamp);
       highest_ = std::max(highest_, timestamp);
     }
@@ -107,6 +131,22 @@ Outcome RowEditor::Count(const Edit& edit) {
   return Outcome::kApplied;
 }
 
+// A version that is surplus or has expired may be folded into, since the result is as dead.
+void RowEditor::Fold(Edit& edit) {
+  const FamilyLayout& family = *edit.family;
+  const std::string column_key = ColumnKey(row_part_, family.id, edit.qualifier);
+  std::string key = column_key;
+  AppendVersion(key, family, edit.version.timestamp);
+  edit.kind = CellKind::kInsert;
+  const std::optional<StoredVersion> stored = draft_.Get(family, key);
+  if (!stored || stored->timestamp != edit.version.timestamp ||
+      view_.pending.Cover(column_key, *stored))
+    return;
+  edit.version.value = values_.Copy(
+      EncodeBigEndian(Folded(family.definition->aggregate, DecodeBigEndian(stored->value).value(),
+                             DecodeBigEndian(edit.version.value).value())));
+}
+
 std::optional<Timestamp> RowEditor::FirstTimestamp(const FamilyLayout& family,
                                                    std::string_view column_key) {
   Retention retention = view_.NewRetention();
@@ -125,14 +165,14 @@ void RowEditor::Delete(const Edit& edit) {
   if (edit.is_automatic) {
     return EraseUpTo(target, kEndOfTime, when.revision);
   }
-  tombstones_.Add(target, when.timestamp, when.revision);
-  if (edit.kind != CellKind::kDeleteVersion) {
-    return EraseUpTo(target, when.timestamp, when.revision);
-  }
-  if (!edit.family->oldest_first && edit.family->max_versions > 1) {
+  if (edit.kind != CellKind::kEraseVersions) tombstones_.Add(target, when.timestamp, when.revision);
+  if (edit.kind < CellKind::kDeleteVersion) return EraseUpTo(target, when.timestamp, when.revision);
+
+  if (!edit.family->oldest_first && edit.family->counts_versions())
     EraseSurplus(target, when.revision);
-  }
-  EraseOneVersion(target, when.timestamp);
+  if (edit.kind == CellKind::kDeleteVersion) return EraseOneVersion(target, when.timestamp);
+  const Timestamp from = ParseInteger(when.value).value();
+  if (from <= when.timestamp) EraseUpTo(target, when.timestamp, when.revision, from);
 }
 
 void RowEditor::Trim(const FamilyLayout& family, std::string_view column_key) {
@@ -165,15 +205,18 @@ void RowEditor::EraseOneVersion(const DeleteTarget& column, Timestamp timestamp)
   });
 }
 
-void RowEditor::EraseUpTo(const DeleteTarget& target, Timestamp up_to, Timestamp revision) {
-  const PendingErase erase{target.CellPrefix(), up_to, revision};
-  const auto erase_covered = [up_to](auto& /*family*/, auto /*key*/, const StoredVersion& version) {
-    return Verdict{.erase = version.timestamp <= up_to};
+void RowEditor::EraseUpTo(const DeleteTarget& target, Timestamp up_to, Timestamp revision,
+                          std::optional<Timestamp> from) {
+  const PendingErase erase{target.CellPrefix(), up_to, revision, from};
+  const KeyRange keys = from ? KeysOfVersions(*target.family, erase.prefix, *from, up_to)
+                             : KeyRange::Prefix(erase.prefix);
+  const auto erase_covered = [&](auto& /*family*/, auto /*key*/, const StoredVersion& version) {
+    return Verdict{.erase = version.timestamp <= up_to && version.timestamp >= from};
   };
   bool finished = true;
   for (const auto& [name, space] : view_.layout.record().groups) {
     if (target.kind != CellKind::kDeleteRow && space != target.family->space) continue;
-    finished &= draft_.Visit(space, erase.prefix, erase_covered, kMaxKeysErasedAtOnce);
+    finished &= draft_.Visit(space, keys, erase_covered, kMaxKeysErasedAtOnce);
   }
   if (finished) return;
   txn_.Put(view_.layout.tombstones(), erase.Key(), erase.Value());

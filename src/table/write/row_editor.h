@@ -19,6 +19,7 @@ struct Edit {
   StoredVersion version = {};
   bool is_automatic = false;  // The mutation has kAutoTimestamp.
   bool is_conditional = false;
+  bool names_time = false;  // Otherwise its timestamp is the time of the commit, perhaps rounded.
 
   // Returns whether an insert must be dated after its column's newest version, even if that lies
   // ahead of the clock. Otherwise a limit on versions could drop it at once, or the value that its
@@ -41,11 +42,12 @@ class RowEditor {
   };
 
   // A delete that is too large for this transaction is added to the view's pending erases, and to
-  // `postponed`. `row` must outlive this object.
+  // `postponed`. `row` must outlive this object, and `values` the transaction.
   RowEditor(EngineTransaction& txn, TableView& view, std::string_view row,
-            std::vector<PendingErase>& postponed);
+            std::vector<PendingErase>& postponed, Arena& values);
 
-  // Where an insert has to come first, it raises the edit's timestamp.
+  // Where an insert has to come first, it raises the edit's timestamp. The input of an aggregate
+  // becomes the insert of its result.
   Outcome Apply(Edit& edit);
   RowDraft& draft() { return draft_; }
 
@@ -55,21 +57,26 @@ class RowEditor {
   Outcome Insert(Edit& edit, bool is_newest);
   // Adds to a counter, or sets it.
   Outcome Count(const Edit& edit);
+  // Turns the input of an aggregate into the insert of its result.
+  void Fold(Edit& edit);
   void Delete(const Edit& edit);
 
   // Returns the timestamp of a column's first live version.
   std::optional<Timestamp> FirstTimestamp(const FamilyLayout& family, std::string_view column_key);
   // Erases an oldest-first column's dead versions, which an expiry or a delete would bring back.
   void Trim(const FamilyLayout& family, std::string_view column_key);
-  // Erases a newest-first column's surplus versions, before the delete of one version makes room.
+  // Erases a newest-first column's surplus versions, before a delete of newer ones makes room.
   void EraseSurplus(const DeleteTarget& column, Timestamp revision);
   void EraseOneVersion(const DeleteTarget& column, Timestamp timestamp);
-  // Erases the target's versions whose timestamps are at most `up_to`, or postpones that.
-  void EraseUpTo(const DeleteTarget& target, Timestamp up_to, Timestamp revision);
+  // Erases the target's versions whose timestamps are at most `up_to`, or postpones that. With
+  // `from`, the target is a column, whose earlier versions stay.
+  void EraseUpTo(const DeleteTarget& target, Timestamp up_to, Timestamp revision,
+                 std::optional<Timestamp> from = std::nullopt);
 
   EngineTransaction& txn_;
   TableView& view_;
   std::vector<PendingErase>& postponed_;
+  Arena& values_;
   const std::string_view row_;
   const std::string row_part_;
   RowDraft draft_;

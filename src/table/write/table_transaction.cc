@@ -14,10 +14,6 @@
 namespace colonnade {
 namespace {
 
-bool NamesTime(const Mutation& mutation) {
-  return mutation.timestamp != kAutoTimestamp && mutation.timestamp != kCommitTimestamp;
-}
-
 // Throws kFailedExpectation if an edit of a conditional write is lost, or leaves a value that was
 // tested in front, which would let the next client win too.
 void CheckTookEffect(std::string_view row, const Edit& edit, RowEditor::Outcome outcome,
@@ -68,7 +64,7 @@ void TableTransaction::EditRow(std::string_view row, std::span<const uint32_t> p
                                const std::vector<const IndexLayout*>& indexes, bool checks_not_null,
                                const std::vector<Expectation>* expected) {
   const std::string row_part = EncodePart(row);
-  RowEditor editor(txn_, view_, row, attempt_.postponed);
+  RowEditor editor(txn_, view_, row, attempt_.postponed, attempt_.values);
   IndexUpdate entries(txn_, view_, editor.draft(), row_part, indexes);
   edits_.clear();
   for (const uint32_t position : positions) {
@@ -97,7 +93,8 @@ void TableTransaction::EditRow(std::string_view row, std::span<const uint32_t> p
 void TableTransaction::BeginRow(std::string_view row, std::span<const uint32_t> positions) {
   for (const uint32_t position : positions) {
     const Mutation& mutation = mutations_[position];
-    if (NamesTime(mutation)) txn_.NoteTimestamp(row, mutation.timestamp);
+    if (NamesTime(mutation.timestamp) && mutation.kind != CellKind::kEraseVersions)
+      txn_.NoteTimestamp(row, mutation.timestamp);
   }
   const bool meets_later_revision =
       clock_is_behind_ && MeetsLaterRevision(view_, mutations_, positions, first_revision_);
@@ -159,14 +156,24 @@ void TableTransaction::WriteBlind(std::string_view row, std::span<const uint32_t
 std::optional<Edit> TableTransaction::EditAt(uint32_t position) const {
   const Mutation& mutation = mutations_[position];
   const FamilyLayout* const family = view_.layout.FindFamily(mutation.family);
-  if (family == nullptr && mutation.kind != CellKind::kDeleteRow) return std::nullopt;
+  if (mutation.kind != CellKind::kDeleteRow &&
+      (family == nullptr ||
+       static_cast<uint16_t>(family->definition->id_epoch) != mutation.id_epoch))
+    return std::nullopt;
   const Timestamp revision = row_first_revision_ + position;
+  const bool names_time = NamesTime(mutation.timestamp);
+  Timestamp timestamp = names_time ? mutation.timestamp : revision;
+  // The inserts of a row are all rounded from one moment, so that no unit ends between them.
+  if (!names_time && StoresVersion(mutation.kind) &&
+      view_.layout.record().schema.granularity != Granularity::kNanoseconds)
+    timestamp = view_.layout.Rounded(row_first_revision_);
   Edit edit{mutation.kind,
             family,
             mutation.qualifier,
-            {NamesTime(mutation) ? mutation.timestamp : revision, revision, mutation.value},
+            {timestamp, revision, mutation.value},
             /*is_automatic=*/mutation.timestamp == kAutoTimestamp,
-            mutation.is_conditional};
+            mutation.is_conditional,
+            names_time};
   if (mutation.kind != CellKind::kInsert || family->definition->type == mutation.type) return edit;
   const std::optional<std::string> stored = StoredTextOf(
       *family->definition, mutation.value, view_.layout.row_shape().TextOfKey(mutation.row));

@@ -37,22 +37,35 @@ struct DataType {
   3: i8 scale
 }
 
-// What a column of a typed table has beside a family's definition.
-struct TypedColumn {
+struct GcRule {
+  1: i32 keep
+  2: i64 age_microseconds
+}
+
+// What a family has beside Hypertable's definition of it.
+struct FamilyExtras {
   1: DataType type
   2: bool not_null
   3: i32 key_position
   4: DataType field_type
   5: i8 field_encoding
+  6: list<GcRule> gc_rules
+  7: i8 aggregate
+  8: binary annotation
+  9: i32 id_epoch
 }
 
 struct OrderedSchema {
   1: Client.Schema settings  // Without its two maps.
   2: list<Client.ColumnFamilySpec> families
   3: list<Client.AccessGroupSpec> groups
-  4: list<TypedColumn> typed_columns  // One for each family, or none.
+  4: list<FamilyExtras> extras  // One for each family, or none.
   5: bool is_of_families
   6: i32 change_stream_seconds
+  7: i8 granularity
+  8: bool deletion_protection
+  9: list<binary> split_rows
+  10: i32 id_epoch
 }
 
 enum PatternKind {
@@ -109,6 +122,7 @@ struct Scan {
   19: bool do_not_cache
   20: bool reverse
   21: bool predicates_select_rows
+  22: bool reverse_rows
 }
 
 struct Column {

@@ -1,0 +1,47 @@
+if(NOT COLONNADE_BIGTABLE)
+  colonnade_layer(bigtable_protocol PROGRAM_ONLY SOURCES left_out.cc PUBLIC colonnade_server)
+  return()
+endif()
+
+set(generated_dir ${CMAKE_CURRENT_BINARY_DIR}/generated)
+file(MAKE_DIRECTORY ${generated_dir})
+set(generated)
+foreach(api bigtable_admin bigtable_data)
+  set(sources ${generated_dir}/${api}.pb.cc ${generated_dir}/${api}.grpc.pb.cc)
+  add_custom_command(
+    OUTPUT ${sources}
+    COMMAND ${PROTOC} --proto_path ${CMAKE_CURRENT_SOURCE_DIR}/proto --cpp_out ${generated_dir}
+            --plugin=protoc-gen-grpc=${GRPC_CPP_PLUGIN} --grpc_out ${generated_dir} ${api}.proto
+    DEPENDS proto/${api}.proto)
+  list(APPEND generated ${sources})
+endforeach()
+add_library(colonnade_bigtable_messages STATIC ${generated})
+target_include_directories(colonnade_bigtable_messages SYSTEM PUBLIC ${generated_dir})
+target_compile_options(colonnade_bigtable_messages PRIVATE -w)
+target_link_libraries(colonnade_bigtable_messages PUBLIC PkgConfig::grpc)
+
+colonnade_layer(bigtable_protocol PROGRAM_ONLY
+  SOURCES
+    admin_methods.cc
+    byte_regex.cc
+    call.cc
+    cell_block.cc
+    chunk_writer.cc
+    edit_methods.cc
+    families.cc
+    filter.cc
+    filter_parser.cc
+    filter_step.cc
+    idempotency.cc
+    mutations.cc
+    names.cc
+    pushdown.cc
+    read_methods.cc
+    row_scan.cc
+    row_set.cc
+    running_calls.cc
+    server.cc
+    status.cc
+    write_methods.cc
+  PUBLIC colonnade_server
+  PRIVATE absl::flat_hash_map absl::strings colonnade_bigtable_messages PkgConfig::re2)
