@@ -211,7 +211,7 @@ def test_backups_and_copies_keep_the_table_whole(serve, tmp_path):
     door = serve("--file-root", tmp_path)
     families = {
         "a": {"gc_rule": {"union": {"rules": [{"max_age": {"seconds": 10**10}}]}}},
-        "s": aggregate("max"),
+        "s": aggregate("max_"),
     }
     table = door.create(families, "t", deletion_protection=True)
     table.mutate(b"\xff\xff\0", put("a", b"\0", b"v", 2**62 // 1000 * 1000), add("s", 3))

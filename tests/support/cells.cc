@@ -25,6 +25,9 @@ std::string ShowEffect(const CellView& cell) {
       return "!column";
     case CellKind::kDeleteVersion:
       return "!version";
+    case CellKind::kEraseVersions:
+      return "!versions from ";
+    case CellKind::kAggregate:
     case CellKind::kInsert:
       break;
   }

@@ -19,11 +19,6 @@ bool Covers(const Cell& marker, const Cell& cell) {
                                                   : cell.timestamp <= marker.timestamp);
 }
 
-bool HasExpired(const Cell& cell, const FamilyOptions& options, Timestamp now) {
-  const int64_t ttl = options.ttl_seconds.value_or(0);
-  return ttl != 0 && cell.timestamp < now - ttl * 1'000'000'000;
-}
-
 bool Matches(const Pattern& pattern, const std::string& text) {
   return PatternMatcher(pattern).Matches(text);
 }
@@ -94,8 +89,7 @@ void ModelTable::Write(const Cells& cells, Timestamp now) {
     if (cell.kind == CellKind::kAggregate) Sum(cell);
     if (cell.kind == CellKind::kInsert) {
       // A TTL acts on a counter as a whole, so an old increment still adds to a live total.
-      if (OptionsOf(cell).counter == true || !HasExpired(cell, OptionsOf(cell), now))
-        Insert(cell, is_automatic);
+      if (OptionsOf(cell).counter == true || !HasExpired(cell, now)) Insert(cell, is_automatic);
       continue;
     }
     if (is_automatic) cell.timestamp = INT64_MAX;
@@ -146,6 +140,15 @@ Cells ModelTable::Scan(const ScanSpec& spec, Timestamp now) {
 const FamilyOptions& ModelTable::OptionsOf(const Cell& cell) const {
   static const FamilyOptions kOfRowMarkers;
   return cell.family.empty() ? kOfRowMarkers : schema_.FindFamily(cell.family)->options;
+}
+
+bool ModelTable::HasExpired(const Cell& cell, Timestamp now) const {
+  if (cell.family.empty()) return false;
+  const int64_t ttl = OptionsOf(cell).ttl_seconds.value_or(0);
+  return (ttl != 0 && cell.timestamp < now - ttl * 1'000'000'000) ||
+         std::ranges::any_of(schema_.FindFamily(cell.family)->gc_rules, [&](const GcRule& rule) {
+           return rule.keep == 0 && cell.timestamp < now - rule.age_microseconds * 1000;
+         });
 }
 
 ModelTable::Column ModelTable::ColumnOf(const Cell& cell) const {
@@ -208,7 +211,7 @@ void ModelTable::DropDead(Timestamp now) {
              versions.back().timestamp < now - rule.age_microseconds * 1000)
         versions.pop_back();
     }
-    std::erase_if(versions, [&](const Cell& cell) { return HasExpired(cell, options, now); });
+    std::erase_if(versions, [&](const Cell& cell) { return HasExpired(cell, now); });
     const size_t most = options.max_versions.value_or(0);
     if (most != 0 && versions.size() > most) versions.resize(most);
   }
@@ -253,7 +256,7 @@ Cells ModelTable::Wanted(const ScanSpec& spec, Timestamp now) const {
   if (!spec.return_deletes) return cells;
   std::ranges::copy_if(markers_, std::back_inserter(cells), [&](const Cell& marker) {
     return is_selected(marker) && marker.timestamp >= spec.start_time.value_or(INT64_MIN) &&
-           !HasExpired(marker, OptionsOf(marker), now);
+           !HasExpired(marker, now);
   });
   std::ranges::sort(cells, {}, [this](const Cell& cell) {
     const bool oldest_first = OptionsOf(cell).oldest_first == true;

@@ -24,6 +24,7 @@ class ModelTable {
   using Column = std::tuple<std::string, int32_t, std::string>;  // Row, family id, qualifier.
 
   const FamilyOptions& OptionsOf(const Cell& cell) const;
+  bool HasExpired(const Cell& cell, Timestamp now) const;
   Column ColumnOf(const Cell& cell) const;
   void Insert(Cell cell, bool is_automatic);
   void Count(Cell cell, bool is_automatic, std::vector<Cell>& versions);

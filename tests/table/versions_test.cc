@@ -1,6 +1,8 @@
 // What a table does with the versions of a column beyond Hypertable's rules.
 #include <fmt/core.h>
 
+#include <algorithm>
+
 #include "colonnade/cell_batch.h"
 #include "model/mutation_rules.h"
 #include "support/database_test.h"
