@@ -2,6 +2,7 @@
 // and the emulator keeps its tables in memory.
 //
 //   emulator_bench COLONNADE EMULATOR
+#include <absl/synchronization/mutex.h>
 #include <fmt/core.h>
 #include <grpcpp/create_channel.h>
 #include <spawn.h>
@@ -202,6 +203,8 @@ struct Workload {
 };
 
 bool Run(const std::string& colonnade, const std::string& emulator) {
+  // The less of the cores the client takes, the more the figures say of the servers.
+  absl::SetMutexDeadlockDetectionMode(absl::OnDeadlockCycle::kIgnore);
   const test::TempDirectory directory;
   const std::string our_address = FreeAddress();
   const std::string their_address = FreeAddress();

@@ -1,6 +1,6 @@
 colonnade_layer(engine
   SOURCES clock_tolerance.cc key_range.cc peers.cc row_locks.cc
-  PUBLIC colonnade_model absl::function_ref
+  PUBLIC colonnade_model absl::flat_hash_map absl::function_ref
   PRIVATE colonnade_exec)
 
 if(COLONNADE_MONGODB)

@@ -1,41 +1,50 @@
 #include "engine/row_locks.h"
 
 #include <functional>
+#include <utility>
 
 namespace colonnade {
+namespace {
 
-RowLocks::Holder::Holder(RowLocks& locks, std::span<const std::string_view> rows) : locks_(locks) {
-  if (rows.size() > 4 * kStripes) {
-    stripes_.set();  // Hashing them would leave hardly any free.
-  } else {
-    for (const auto row : rows) stripes_.set(std::hash<std::string_view>()(row) % kStripes);
+constexpr size_t kMaxRowsLockedSingly = 8192;
+
+}  // namespace
+
+RowLocks::Holder::Holder(RowLocks& locks, std::span<const std::string_view> rows)
+    : locks_(locks), has_whole_table_(rows.size() > kMaxRowsLockedSingly) {
+  if (rows.empty()) return;
+  if (!has_whole_table_) {
+    hashes_.reserve(rows.size());
+    for (const std::string_view row : rows) hashes_.push_back(std::hash<std::string_view>()(row));
   }
   std::unique_lock lock(locks_.mutex_);
-  locks_.waiting_.push_back(this);
-  locks_.GrantWaiting();
-  on_grant_.wait(lock, [this] { return granted_; });
+  Follow(locks_.last_of_table_);
+  if (has_whole_table_) {
+    for (const auto& [hash, last] : locks_.last_of_row_) Follow(last);
+    locks_.last_of_row_.clear();
+    locks_.last_of_table_ = this;
+  }
+  for (const size_t hash : hashes_) Follow(std::exchange(locks_.last_of_row_[hash], this));
+  on_turn_.wait(lock, [this] { return leaders_ == 0; });
 }
 
 RowLocks::Holder::~Holder() {
   const std::lock_guard lock(locks_.mutex_);
-  locks_.held_ &= ~stripes_;
-  locks_.GrantWaiting();
+  if (locks_.last_of_table_ == this) locks_.last_of_table_ = nullptr;
+  for (const size_t hash : hashes_) {
+    const auto last = locks_.last_of_row_.find(hash);
+    if (last != locks_.last_of_row_.end() && last->second == this) locks_.last_of_row_.erase(last);
+  }
+  for (Holder* const follower : followers_) {
+    if (--follower->leaders_ == 0) follower->on_turn_.notify_one();
+  }
 }
 
-void RowLocks::GrantWaiting() {
-  Stripes spoken_for = held_;
-  for (auto next = waiting_.begin(); next != waiting_.end();) {
-    Holder& holder = **next;
-    if ((spoken_for & holder.stripes_).none()) {
-      held_ |= holder.stripes_;
-      holder.granted_ = true;
-      holder.on_grant_.notify_one();
-      next = waiting_.erase(next);
-    } else {
-      ++next;
-    }
-    spoken_for |= holder.stripes_;
-  }
+void RowLocks::Holder::Follow(Holder* earlier) {
+  if (earlier == nullptr || earlier == this) return;
+  if (!earlier->followers_.empty() && earlier->followers_.back() == this) return;
+  earlier->followers_.push_back(this);
+  ++leaders_;
 }
 
 }  // namespace colonnade

@@ -1,22 +1,22 @@
 #pragma once
 
-#include <bitset>
+#include <absl/container/flat_hash_map.h>
+#include <absl/container/inlined_vector.h>
+
 #include <condition_variable>
-#include <list>
+#include <cstdint>
 #include <map>
 #include <mutex>
 #include <span>
 #include <string_view>
+#include <vector>
 
 namespace colonnade {
 
-// The row locks of one table. Rows hash to stripes, and a holder takes all of its stripes at once,
-// so there is no deadlock. Those that conflict are served in order of arrival, so a large commit
-// is not starved by small ones. Thread-safe.
+// The locks on the rows of one table. A holder joins the queues of all its rows at one moment, and
+// waits only for those that have come before it. So there is no deadlock, a large holder is not
+// starved by small ones, and holders of different rows never meet. Thread-safe.
 class RowLocks {
-  static constexpr size_t kStripes = 2048;
-  using Stripes = std::bitset<kStripes>;
-
  public:
   // Holds the locks of some rows for as long as it lives.
   class Holder {
@@ -28,22 +28,24 @@ class RowLocks {
     ~Holder();
 
    private:
-    friend RowLocks;
+    // Queues behind `earlier`, unless that is null. REQUIRES: the locks' mutex is held.
+    void Follow(Holder* earlier);
 
     RowLocks& locks_;
-    Stripes stripes_;
-    bool granted_ = false;
-    std::condition_variable on_grant_;
+    // With very many rows it takes the whole table instead, which is cheaper.
+    const bool has_whole_table_;
+    absl::InlinedVector<size_t, 4> hashes_;  // Of its rows.
+    std::vector<Holder*> followers_;
+    size_t leaders_ = 0;  // How many holders it is still waiting for.
+    std::condition_variable on_turn_;
   };
 
  private:
-  // Wakes each waiter whose stripes are neither held nor wanted by an earlier one.
-  // REQUIRES: `mutex_` is held.
-  void GrantWaiting();
-
   std::mutex mutex_;
-  Stripes held_;
-  std::list<Holder*> waiting_;
+  // The last holder in the queue of each row, by the row's hash. Those that came before
+  // `last_of_table_` are left out, since it follows them all.
+  absl::flat_hash_map<size_t, Holder*> last_of_row_;
+  Holder* last_of_table_ = nullptr;
 };
 
 // The row locks of every table. Thread-safe.

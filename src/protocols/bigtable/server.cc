@@ -1,10 +1,13 @@
 #include "protocols/bigtable/server.h"
 
+#include <absl/synchronization/mutex.h>
 #include <fmt/core.h>
 #include <grpcpp/generic/async_generic_service.h>
 #include <grpcpp/resource_quota.h>
 #include <grpcpp/security/server_credentials.h>
 #include <grpcpp/server_builder.h>
+
+#include <thread>
 
 #include "bigtable_admin.grpc.pb.h"
 #include "bigtable_data.grpc.pb.h"
@@ -124,23 +127,26 @@ class AdminService final : public admin::BigtableTableAdmin::Service {
 
 #undef METHOD
 
-// gRPC would refuse the methods that are left out by itself, but without saying which.
-class OtherMethods final : public grpc::CallbackGenericService {
-  class Refusal final : public grpc::ServerGenericBidiReactor {
-   public:
-    explicit Refusal(const std::string& method) {
-      const std::string_view name = std::string_view(method).substr(method.rfind('.') + 1);
-      Finish(GrpcStatusOf(Error(Code::kNotImplemented,
-                                fmt::format("Colonnade does not implement {}", Quoted(name)))));
-    }
-    void OnDone() override { delete this; }
+// Refuses the methods that are left out, until the server is shut down. gRPC would do so by itself,
+// but without saying which. Its callback API would be shorter, and slow every other call down.
+void RefuseOtherMethods(grpc::AsyncGenericService& service, grpc::ServerCompletionQueue& queue) {
+  const auto succeeds = [&queue] {
+    void* tag = nullptr;
+    bool is_ok = false;
+    return queue.Next(&tag, &is_ok) && is_ok;
   };
-
-  grpc::ServerGenericBidiReactor* CreateReactor(
-      grpc::GenericCallbackServerContext* context) override {
-    return new Refusal(context->method());
+  while (true) {
+    grpc::GenericServerContext context;
+    grpc::GenericServerAsyncReaderWriter stream(&context);
+    service.RequestCall(&context, &stream, &queue, &queue, &stream);
+    if (!succeeds()) return;
+    const std::string name = context.method().substr(context.method().rfind('.') + 1);
+    stream.Finish(GrpcStatusOf(Error(Code::kNotImplemented,
+                                     fmt::format("Colonnade does not implement {}", Quoted(name)))),
+                  &stream);
+    succeeds();
   }
-};
+}
 
 class GrpcServer final : public Server {
  public:
@@ -149,11 +155,14 @@ class GrpcServer final : public Server {
     constexpr int kMaxMessageBytes = 256 << 20;
     // Threads beyond this many end after each call, and are started again for the next.
     constexpr int kMaxIdleThreads = 64;
+    // Debian's Abseil looks for deadlocks at each use of a mutex, of which gRPC has many.
+    absl::SetMutexDeadlockDetectionMode(absl::OnDeadlockCycle::kIgnore);
     grpc::ServerBuilder builder;
     builder.AddListeningPort(address, grpc::InsecureServerCredentials());
     builder.RegisterService(&data_);
     builder.RegisterService(&admin_);
-    builder.RegisterCallbackGenericService(&others_);
+    builder.RegisterAsyncGenericService(&others_);
+    queue_of_others_ = builder.AddCompletionQueue(/*is_frequently_polled=*/false);
     builder.SetMaxReceiveMessageSize(kMaxMessageBytes);
     builder.SetSyncServerOption(grpc::ServerBuilder::MAX_POLLERS, kMaxIdleThreads);
     // Each running call has a thread, and one more waits for the next call.
@@ -165,20 +174,25 @@ class GrpcServer final : public Server {
     builder.AddChannelArgument(GRPC_ARG_KEEPALIVE_PERMIT_WITHOUT_CALLS, 1);
     server_ = builder.BuildAndStart();
     if (!server_) throw Error(Code::kInUse, fmt::format("cannot listen on {}", address));
+    refuser_ = std::thread(RefuseOtherMethods, std::ref(others_), std::ref(*queue_of_others_));
   }
 
   // A commit that is under way has a moment to be answered. Then stalled streams are cut off.
   ~GrpcServer() override {
     dispatcher_.StopAll();
     server_->Shutdown(std::chrono::system_clock::now() + std::chrono::seconds(1));
+    refuser_.join();
+    queue_of_others_->Shutdown();
   }
 
  private:
   Dispatcher dispatcher_;
   DataService data_{dispatcher_};
   AdminService admin_{dispatcher_};
-  OtherMethods others_;
+  grpc::AsyncGenericService others_;
+  std::unique_ptr<grpc::ServerCompletionQueue> queue_of_others_;
   std::unique_ptr<grpc::Server> server_;
+  std::thread refuser_;
 };
 
 }  // namespace
