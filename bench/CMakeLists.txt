@@ -17,7 +17,7 @@ if(COLONNADE_MONGODB)
   target_link_libraries(cluster_bench PRIVATE PkgConfig::mongoc)
 endif()
 if(COLONNADE_BIGTABLE)
-  target_link_libraries(emulator_bench PRIVATE colonnade_bigtable_messages)
+  target_link_libraries(emulator_bench PRIVATE colonnade_bigtable_stubs)
 endif()
 
 # This one is compared with Python, so it has the same library and allocator.

@@ -33,7 +33,8 @@ constexpr int kRounds = 5;
 constexpr int kRows = 100'000;
 constexpr int kColumns = 4;
 constexpr size_t kValueBytes = 100;
-constexpr int kRowsPerBatch = 1000;
+constexpr int kRowsOfSmallBatch = 1000;
+constexpr int kRowsOfFullBatch = 100'000 / kColumns;  // A request takes no more mutations.
 constexpr int kLoaders = 4;
 constexpr int kCallers = 16;
 constexpr int kSmallCalls = 16'000;
@@ -80,7 +81,7 @@ class Process {
   pid_t id_ = 0;
 };
 
-// The client of one server. Each of its four workloads returns rows per second.
+// The client of one server. Each of its workloads returns rows per second.
 class Client {
  public:
   explicit Client(const std::string& address)
@@ -93,14 +94,14 @@ class Client {
     while (letters_.size() < size_t{1} << 20) letters_ += static_cast<char>('a' + random() % 26);
   }
 
-  // Fills a new table, in place of that of the last round.
-  double WriteInBulk() {
+  // Fills a new table, in place of the last.
+  double WriteInBulk(int batch_rows) {
     ReplaceTable();
-    return kRowsPerBatch * Rate(kLoaders, kRows / kRowsPerBatch, [this](int batch) {
+    return batch_rows * Rate(kLoaders, kRows / batch_rows, [&](int batch) {
              v2::MutateRowsRequest request;
              request.set_table_name(table_);
-             for (int at = 0; at < kRowsPerBatch; ++at)
-               Fill(batch * kRowsPerBatch + at, *request.add_entries());
+             for (int at = 0; at < batch_rows; ++at)
+               Fill(batch * batch_rows + at, *request.add_entries());
              grpc::ClientContext context;
              const auto stream = data_->MutateRows(&context, request);
              int written = 0;
@@ -108,7 +109,7 @@ class Client {
                for (const auto& entry : response.entries()) written += entry.status().code() == 0;
              }
              Check(stream->Finish());
-             Require(written == kRowsPerBatch, "the entries of a batch");
+             Require(written == batch_rows, "the entries of a batch");
            });
   }
 
@@ -195,7 +196,7 @@ class Client {
 
 struct Workload {
   std::string_view name;
-  double (Client::*run)();
+  std::function<double(Client&)> run;
   double target;
   std::vector<double> ours = {};
   std::vector<double> theirs = {};
@@ -215,14 +216,16 @@ bool Run(const std::string& colonnade, const std::string& emulator) {
   Client ours(our_address);
   Client theirs(their_address);
 
-  Workload workloads[] = {{"bulk writes", &Client::WriteInBulk, 1.5},
-                          {"scans", &Client::Scan, 1.5},
-                          {"point reads", &Client::ReadPoints, 0.8},
-                          {"single writes", &Client::WriteSingly, 0.5}};
+  Workload workloads[] = {
+      {"small batches", [](Client& client) { return client.WriteInBulk(kRowsOfSmallBatch); }, 1.5},
+      {"full batches", [](Client& client) { return client.WriteInBulk(kRowsOfFullBatch); }, 1.5},
+      {"scans", &Client::Scan, 1.5},
+      {"point reads", &Client::ReadPoints, 0.8},
+      {"single writes", &Client::WriteSingly, 0.5}};
   for (int round = 0; round < kRounds; ++round) {
     for (Workload& work : workloads) {
-      work.theirs.push_back((theirs.*work.run)());
-      work.ours.push_back((ours.*work.run)());
+      work.theirs.push_back(work.run(theirs));
+      work.ours.push_back(work.run(ours));
       work.ratios.push_back(work.ours.back() / work.theirs.back());
     }
   }

@@ -14,6 +14,7 @@ import pytest
 from certificates import issue_all, tls_flags
 from door import (
     INSTANCE,
+    INVALID,
     PRECONDITION,
     Table,
     add,
@@ -115,6 +116,18 @@ def test_a_row_that_is_larger_than_memory_is_read_in_pieces(serve):
     assert [len(chunk.value) for response in whole for chunk in response.chunks] == [5 * MIB]
     with refused(PRECONDITION, "256 MiB"):
         list(table.call("read_rows", channel=go))
+
+
+def test_a_request_is_refused_before_its_parts_take_memory(serve):
+    door = serve()
+    mutate_row = door.channel.unary_unary("/google.bigtable.v2.Bigtable/MutateRow")
+    empty_mutation = b"\x1a\x00"
+    with refused(INVALID, "2000000 fields"):
+        mutate_row(empty_mutation * 10_000_000)
+    with refused(INVALID, "MutateRowRequest is malformed"):
+        mutate_row(b"\x1a\x05")
+    if not os.environ.get("COLONNADE_SANITIZE"):
+        assert peak_megabytes(door) < 200
 
 
 @pytest.fixture

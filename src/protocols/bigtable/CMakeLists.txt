@@ -5,20 +5,23 @@ endif()
 
 set(generated_dir ${CMAKE_CURRENT_BINARY_DIR}/generated)
 file(MAKE_DIRECTORY ${generated_dir})
-set(generated)
-foreach(api bigtable_admin bigtable_data)
-  set(sources ${generated_dir}/${api}.pb.cc ${generated_dir}/${api}.grpc.pb.cc)
-  add_custom_command(
-    OUTPUT ${sources}
-    COMMAND ${PROTOC} --proto_path ${CMAKE_CURRENT_SOURCE_DIR}/proto --cpp_out ${generated_dir}
-            --plugin=protoc-gen-grpc=${GRPC_CPP_PLUGIN} --grpc_out ${generated_dir} ${api}.proto
-    DEPENDS proto/${api}.proto)
-  list(APPEND generated ${sources})
-endforeach()
-add_library(colonnade_bigtable_messages STATIC ${generated})
+add_library(colonnade_bigtable_messages STATIC)
 target_include_directories(colonnade_bigtable_messages SYSTEM PUBLIC ${generated_dir})
 target_compile_options(colonnade_bigtable_messages PRIVATE -w)
 target_link_libraries(colonnade_bigtable_messages PUBLIC PkgConfig::grpc)
+# Only the benchmark's client needs the generated stubs.
+add_library(colonnade_bigtable_stubs STATIC EXCLUDE_FROM_ALL)
+target_compile_options(colonnade_bigtable_stubs PRIVATE -w)
+target_link_libraries(colonnade_bigtable_stubs PUBLIC colonnade_bigtable_messages)
+foreach(api bigtable_admin bigtable_data)
+  set(protoc ${PROTOC} --proto_path ${CMAKE_CURRENT_SOURCE_DIR}/proto ${api}.proto)
+  add_custom_command(OUTPUT ${generated_dir}/${api}.pb.cc DEPENDS proto/${api}.proto
+    COMMAND ${protoc} --cpp_out ${generated_dir})
+  add_custom_command(OUTPUT ${generated_dir}/${api}.grpc.pb.cc DEPENDS proto/${api}.proto
+    COMMAND ${protoc} --plugin=protoc-gen-grpc=${GRPC_CPP_PLUGIN} --grpc_out ${generated_dir})
+  target_sources(colonnade_bigtable_messages PRIVATE ${generated_dir}/${api}.pb.cc)
+  target_sources(colonnade_bigtable_stubs PRIVATE ${generated_dir}/${api}.grpc.pb.cc)
+endforeach()
 
 colonnade_layer(bigtable_protocol PROGRAM_ONLY
   SOURCES
@@ -37,10 +40,12 @@ colonnade_layer(bigtable_protocol PROGRAM_ONLY
     names.cc
     pushdown.cc
     read_methods.cc
+    request_parser.cc
     row_scan.cc
     row_set.cc
     running_calls.cc
     server.cc
+    service.cc
     status.cc
     write_methods.cc
   PUBLIC colonnade_server

@@ -1,0 +1,60 @@
+#include "protocols/bigtable/request_parser.h"
+
+#include <fmt/core.h>
+#include <google/protobuf/io/coded_stream.h>
+#include <google/protobuf/wire_format_lite.h>
+#include <grpcpp/support/proto_buffer_reader.h>
+
+#include "protocols/bigtable/status.h"
+
+namespace colonnade::bigtable {
+namespace {
+
+using google::protobuf::Descriptor;
+using google::protobuf::io::CodedInputStream;
+using Wire = google::protobuf::internal::WireFormatLite;
+
+// Each of 100,000 mutations has fewer than twenty, with those of its entry.
+constexpr size_t kMaxFields = 2'000'000;
+constexpr size_t kMinBytesOfField = 2;
+
+// Adds the fields of a message, and of those within it, to `fields`. Returns false if it is
+// malformed.
+bool CountFields(CodedInputStream& in, const Descriptor& type, size_t& fields) {
+  while (const uint32_t tag = in.ReadTag()) {
+    if (++fields > kMaxFields) Refuse(fmt::format("a request has at most {} fields", kMaxFields));
+    if (Wire::GetTagWireType(tag) == Wire::WIRETYPE_START_GROUP) return false;
+    const auto* const field = type.FindFieldByNumber(Wire::GetTagFieldNumber(tag));
+    if (field == nullptr || field->message_type() == nullptr ||
+        Wire::GetTagWireType(tag) != Wire::WIRETYPE_LENGTH_DELIMITED) {
+      if (!Wire::SkipField(&in, tag)) return false;
+      continue;
+    }
+    const CodedInputStream::Limit outer = in.ReadLengthAndPushLimit();
+    if (!in.IncrementRecursionDepth() || !CountFields(in, *field->message_type(), fields) ||
+        !in.DecrementRecursionDepthAndPopLimit(outer))
+      return false;
+  }
+  return true;
+}
+
+bool MayBeParsed(grpc::ByteBuffer& bytes, const Descriptor& type) {
+  if (bytes.Length() <= kMaxFields * kMinBytesOfField) return true;
+  grpc::ProtoBufferReader reader(&bytes);
+  CodedInputStream in(&reader);
+  size_t fields = 0;
+  return CountFields(in, type, fields);
+}
+
+}  // namespace
+
+void ParseRequest(grpc::ByteBuffer& bytes, google::protobuf::Message& request) {
+  const Descriptor& type = *request.GetDescriptor();
+  if (bytes.Valid() && MayBeParsed(bytes, type)) {
+    grpc::ProtoBufferReader reader(&bytes);
+    if (reader.status().ok() && request.ParseFromZeroCopyStream(&reader)) return;
+  }
+  Refuse(fmt::format("the {} is malformed", type.name()));
+}
+
+}  // namespace colonnade::bigtable
