@@ -6,7 +6,9 @@
 namespace colonnade {
 namespace {
 
-constexpr size_t kMaxRowsLockedSingly = 8192;
+constexpr size_t kMaxRowsLockedSingly = 100'000;
+// A map that has grown beyond this gives its memory back once it is empty.
+constexpr size_t kMaxIdleCapacity = 16'384;
 
 }  // namespace
 
@@ -35,6 +37,8 @@ RowLocks::Holder::~Holder() {
     const auto last = locks_.last_of_row_.find(hash);
     if (last != locks_.last_of_row_.end() && last->second == this) locks_.last_of_row_.erase(last);
   }
+  if (locks_.last_of_row_.empty() && locks_.last_of_row_.capacity() > kMaxIdleCapacity)
+    locks_.last_of_row_.rehash(0);
   for (Holder* const follower : followers_) {
     if (--follower->leaders_ == 0) follower->on_turn_.notify_one();
   }

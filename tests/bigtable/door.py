@@ -36,7 +36,7 @@ class Door(Server):
             self.bigtable_address, [alone, ("grpc.enable_http_proxy", 0), *options]
         )
 
-    def call(self, method, channel=None, metadata=(), **fields):
+    def call(self, method, channel=None, metadata=(), timeout=PATIENCE * 3, **fields):
         """Call a method of either service, such as "read_rows"."""
         words = method.title().replace("_", "")
         is_data = hasattr(data.BigtableGrpcTransport, method)
@@ -44,7 +44,7 @@ class Door(Server):
         request = getattr(bigtable_v2 if is_data else bigtable_admin_v2, f"{words}Request")
         stub = getattr(transport(channel=channel or self.channel), method)
         message = request.wrap(request.pb()(**fields))
-        return stub(message, timeout=PATIENCE * 3, metadata=metadata)
+        return stub(message, timeout=timeout, metadata=metadata)
 
     def create(self, families=("a", "b"), table_id=None, **settings):
         table_id = table_id or f"t{uuid.uuid4().hex}"

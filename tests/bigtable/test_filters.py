@@ -225,6 +225,15 @@ def test_a_sample_takes_whole_rows_and_a_mask_tests_bits(door):
     assert [cell[4] for cell in masked] == [b"\xfe", b"\xff"] * 4
 
 
+@pytest.mark.parametrize("pattern", [rb"^user\b.*", rb"^user\B.*", b"(?i)^USER.1", b"^user$"])
+def test_a_scan_is_not_narrowed_past_what_a_pattern_matches(door, pattern):
+    keys = [b"user", b"user#1", b"user-2", b"users"]
+    table = door.create().load((key, [put("a", key, b"")]) for key in keys)
+    expected = [key for key in keys if re.fullmatch(pattern, key)]
+    for kind in ("row_key_regex_filter", "column_qualifier_regex_filter"):
+        assert [cell[0] for cell in table.read({kind: pattern})] == expected != []
+
+
 def nested(depth):
     return PASS if depth == 1 else chain(PASS, nested(depth - 1))
 

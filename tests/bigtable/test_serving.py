@@ -1,6 +1,7 @@
 """What the port promises as part of a server."""
 
 import base64
+import contextlib
 import itertools
 import os
 import re
@@ -21,6 +22,7 @@ from door import (
     aggregate,
     cells_of,
     chain,
+    interleave,
     number_of,
     put,
     refused,
@@ -171,6 +173,50 @@ def test_a_reader_that_stalls_for_too_long_is_cut_off(large):
     assert eventually(lambda: not queries(table.door) and client.snapshots() == 0)
     with pytest.raises(grpc.RpcError):
         list(responses)
+
+
+def test_readers_that_stall_on_their_last_response_are_cut_off_too(serve):
+    door = serve("--idle-timeout", "1", "--max-connections", "2")
+    table = door.create().load([(b"r", [put("a", b"", b"x" * 2 * MIB)])])
+    narrow = (("grpc.http2.bdp_probe", 0), ("grpc.http2.lookahead_bytes", 1024))
+    name = bigtable_v2.ReadRowsRequest.serialize({"table_name": table.name})
+    channels = [door.new_channel(*narrow) for _ in range(2)]
+    stalled = [it.unary_stream("/google.bigtable.v2.Bigtable/ReadRows")(name) for it in channels]
+    for call in stalled:
+        call.initial_metadata()
+
+    def answers():
+        with contextlib.suppress(grpc.RpcError):
+            return table.read()
+
+    assert eventually(answers)
+
+
+def test_a_predicate_that_is_cancelled_lets_go_of_its_row(serve):
+    door = serve()
+    table = door.create().load([(b"r", [put("a", b"%03d" % n, b"") for n in range(1000)])])
+    nothing = {"block_all_filter": True}
+    heavy = chain(*[interleave({}, {})] * 10, *[interleave({}, nothing)] * 1500, nothing)
+    with refused(grpc.StatusCode.DEADLINE_EXCEEDED, ""):
+        table.call(
+            "check_and_mutate_row",
+            timeout=0.3,
+            row_key=b"r",
+            predicate_filter=heavy,
+            false_mutations=[put("b", b"", b"late")],
+        )
+    table.mutate(b"r", {"delete_from_family": {"family_name": "a"}})
+    assert table.read() == []
+
+
+def test_go_gets_a_large_row_in_a_response_of_its_own(serve):
+    door = serve()
+    sizes = [60_000, 4 * MIB - 20_000]
+    table = door.create().load(
+        (b"%d" % n, [put("a", b"", b"x" * size)]) for n, size in enumerate(sizes)
+    )
+    go = door.new_channel(("grpc.primary_user_agent", "grpc-go/1"))
+    assert [len(cell[4]) for cell in table.read(channel=go)] == sizes
 
 
 def test_a_cancelled_or_killed_read_ends(large):

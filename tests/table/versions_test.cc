@@ -66,6 +66,8 @@ TEST_P(Versions, BadRulesAndAggregatesAreRefused) {
     db().CreateTable("bad", {.families = {family}});
   };
   EXPECT_ERROR(Code::kBadValue, "keep nothing", create({.name = "f", .gc_rules = {{}}}));
+  EXPECT_ERROR(Code::kBadValue, "10,000 years",
+               create({.name = "f", .gc_rules = {{1, INT64_MAX}}}));
   EXPECT_ERROR(Code::kBadValue, "negative", create({.name = "f", .gc_rules = {{-1, 5}}}));
   EXPECT_ERROR(Code::kIncompatibleOptions, "COUNTER",
                create({.name = "f", .options = {.counter = true}, .aggregate = Aggregate::kSum}));
@@ -124,6 +126,10 @@ TEST_P(Versions, RoundedWritesReplaceEachOtherAndNoEarlierDeleteHidesThem) {
     EXPECT_EQ(Read(), "r/all=2 r/two=2");
     EXPECT_EQ(Times(), std::vector(2, rounded));
   }
+  table().Write({DeleteRow("r", kCommitTimestamp),
+                 {"r", "all", "", "named", rounded},
+                 {"r", "all", "", "hidden", rounded - kMillisecond}});
+  EXPECT_EQ(Read(), "r/all=named");
   const Timestamp ahead = rounded + 5 * kMillisecond;
   table().Write({{"r", "two", "", "ahead", ahead}, {"r", "two", "", "later"}});
   EXPECT_EQ(Times({.columns = {{"two"}}}), (std::vector{ahead + kMillisecond, ahead}));

@@ -330,9 +330,8 @@ rocksdb::ColumnFamilyOptions Store::FamilyOptionsFor(const SpaceOptions& options
   family.compression = CodecOf(options.compression);
   family.prefix_extractor = std::make_shared<RowPrefix>();
   family.memtable_prefix_bloom_size_ratio = 0.02;
-  // A commit's keys ascend within each space, so the search for one starts at the one before.
-  family.memtable_insert_with_hint_prefix_extractor.reset(
-      rocksdb::NewFixedPrefixTransform(kSpacePrefixBytes));
+  // There is no hint for inserts, though a commit's keys ascend. RocksDB 7.8 would use the same one
+  // for the list of range tombstones, and end the process when a space is dropped.
   family.write_buffer_size = MemtableBytes(budget_);
   family.max_write_buffer_number = 3;
   // A large commit adds two files side by side to level 0, so these count half as many runs.

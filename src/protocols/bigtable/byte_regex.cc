@@ -1,6 +1,7 @@
 #include "protocols/bigtable/byte_regex.h"
 
 #include <absl/strings/ascii.h>
+#include <absl/strings/match.h>
 #include <fmt/core.h>
 #include <re2/re2.h>
 
@@ -48,6 +49,10 @@ bool ByteRegex::Matches(std::string_view bytes) const {
 ByteRange ByteRegex::Range() const {
   constexpr int kMostBytesOfBound = 256;
   if (!regex_) return ByteRange::Single(literal_);
+  // RE2 finds the range of what follows a literal prefix as if nothing came before that, which is
+  // wrong at a word boundary.
+  if (absl::StrContains(regex_->pattern(), "\\b") || absl::StrContains(regex_->pattern(), "\\B"))
+    return {};
   std::string least;
   std::string greatest;
   if (!regex_->PossibleMatchRange(&least, &greatest, kMostBytesOfBound)) return {};

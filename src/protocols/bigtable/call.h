@@ -35,8 +35,8 @@ struct Call {
   [[noreturn]] static void RefuseView(std::string_view kind);
 };
 
-// Sends one response of a stream, and waits while the client is behind. The last goes out with the
-// call's status. Throws kCancelled if the client has gone.
+// Sends one response of a stream, and waits while the client is behind. The last may go out with
+// the call's status. Throws kCancelled if the client has gone.
 template <class Response>
 using Send = absl::FunctionRef<void(const Response& response, bool is_last)>;
 

@@ -45,6 +45,7 @@ void ChunkWriter::Add(const Match& match) {
   const bool starts_column = starts_family || cell.qualifier != qualifier_;
   if (starts_row) {
     if (bytes_ >= kResponseBytes) Flush();
+    chunks_before_row_ = response_->chunks_size();
     row_ = cell.row;
     ++rows_;
   }
@@ -81,11 +82,20 @@ size_t ChunkWriter::MakeRoom(size_t wanted_bytes) {
     if (bytes_of_row_ >= kMaxBytesOfRowInResponse) Flush();
     return kMaxBytesOfRowInResponse - bytes_of_row_;
   }
+  if (chunks_before_row_ != 0) SendEarlierRows();
   if (bytes_of_row_ + wanted_bytes <= kMaxBytesOfWholeRow) return wanted_bytes;
   throw Error(Code::kInvalidOperation,
               fmt::format("the row {} has more than {} MiB, and Go's client takes a row only "
                           "whole: read it in parts, with a filter",
                           Quoted(row_), kMaxBytesOfWholeRow >> 20));
+}
+
+void ChunkWriter::SendEarlierRows() {
+  auto& chunks = *response_->mutable_chunks();
+  Response earlier;
+  earlier.mutable_chunks()->Add(chunks.begin(), chunks.begin() + chunks_before_row_);
+  send_(earlier, /*is_last=*/false);
+  chunks.DeleteSubrange(0, std::exchange(chunks_before_row_, 0));
 }
 
 void ChunkWriter::EndRow() {
@@ -116,6 +126,7 @@ void ChunkWriter::Flush() {
   arena_.Reset();
   response_ = google::protobuf::Arena::CreateMessage<Response>(&arena_);
   bytes_ = bytes_of_row_ = 0;
+  chunks_before_row_ = 0;
   last_sent_ = Clock::now();
 }
 

@@ -46,6 +46,9 @@ class ChunkWriter {
   // Returns how many bytes of the current row the response still takes, after sending it if it is
   // full.
   size_t MakeRoom(size_t wanted_bytes);
+  // Leaves the current row alone in the response, so that others do not take it past a client's
+  // limit.
+  void SendEarlierRows();
   void Flush();
 
   const Call& call_;
@@ -54,6 +57,7 @@ class ChunkWriter {
   Response* response_;
   size_t bytes_ = 0;         // About the size of the response.
   size_t bytes_of_row_ = 0;  // How much of that is of the current row.
+  int chunks_before_row_ = 0;
   Clock::time_point last_sent_ = Clock::now();
 
   // The last cell that was added.

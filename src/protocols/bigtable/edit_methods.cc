@@ -135,7 +135,7 @@ void CheckAndMutateRow(const Call& call, const v2::CheckAndMutateRowRequest& in,
                        v2::CheckAndMutateRowResponse& out) {
   const std::shared_ptr<Table> table = call.TableOf(in);
   CheckMutationCount(std::max(in.true_mutations_size(), in.false_mutations_size()));
-  Filter predicate(in.predicate_filter());
+  Filter predicate(in.predicate_filter(), call.request.stop());
   RetryingSchemaChanges(call, [&] {
     const Schema schema = SchemaForCells(*table);
     Mutations if_true(schema);

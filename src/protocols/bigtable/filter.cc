@@ -7,7 +7,8 @@
 
 namespace colonnade::bigtable {
 
-Filter::Filter(const std::string& serialized) : root_(ParseFilter(serialized)) {}
+Filter::Filter(const std::string& serialized, std::stop_token stop)
+    : root_(ParseFilter(serialized)), stop_(std::move(stop)) {}
 
 Pushdown Filter::PushInto(const Schema& schema) const {
   Pushdown pushdown(schema);
@@ -23,7 +24,8 @@ void Filter::Apply(std::string_view row, RowSource source, Sink sink) {
     bool is_first_block = true;
     source([&](std::span<const CellView> cells, bool is_last) {
       Block block{.cells = cells.size(),
-                  .is_whole_row = std::exchange(is_first_block, false) && is_last};
+                  .is_whole_row = std::exchange(is_first_block, false) && is_last,
+                  .stop = stop_};
       matches_.clear();
       for (const CellView& cell : cells) matches_.push_back({&cell});
       root_->Apply(block, matches_);

@@ -21,8 +21,8 @@ class Filter {
   // Takes a cell that has passed, and returns whether it wants more.
   using Sink = absl::FunctionRef<bool(const Match& match)>;
 
-  // Throws as ParseFilter() does.
-  explicit Filter(const std::string& serialized);
+  // Throws as ParseFilter() does. After a request to stop, Apply() throws kCancelled.
+  Filter(const std::string& serialized, std::stop_token stop);
 
   // Returns what a scan of a table can do of it. The schema must outlive the result.
   Pushdown PushInto(const Schema& schema) const;
@@ -34,6 +34,7 @@ class Filter {
 
  private:
   const StepPtr root_;
+  const std::stop_token stop_;
   const bool may_read_again_ = !root_->IsSettled();
   Matches matches_;  // Kept for its capacity.
 };

@@ -6,6 +6,7 @@
 #include <optional>
 #include <string>
 
+#include "exec/task.h"
 #include "protocols/bigtable/status.h"
 
 namespace colonnade::bigtable {
@@ -157,6 +158,7 @@ class ChainStep final : public Composite {
   // The parts after an unsettled one are left out, so that no condition judges a wrong input.
   void Apply(Block& block, Matches& matches) override {
     for (const StepPtr& part : parts_) {
+      ThrowIfStopped(block.stop);
       part->Apply(block, matches);
       if (block.is_whole_row ? matches.empty() : !part->IsSettled()) return matches.clear();
     }
@@ -174,6 +176,7 @@ class InterleaveStep final : public Composite {
     Matches merged;
     Matches output;
     for (const StepPtr& part : parts_) {
+      ThrowIfStopped(block.stop);
       output = matches;
       part->Apply(block, output);
       Append(output, block, merged);

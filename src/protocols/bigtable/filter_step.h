@@ -4,6 +4,8 @@
 #include <functional>
 #include <memory>
 #include <span>
+#include <stop_token>
+#include <string>
 #include <string_view>
 #include <vector>
 
@@ -36,7 +38,8 @@ using Matches = std::vector<Match>;
 struct Block {
   size_t cells = 0;
   bool is_whole_row = false;
-  Matches sunk = {};  // What has reached a sink, in no order.
+  const std::stop_token& stop;  // A large tree may take seconds over one block.
+  Matches sunk = {};            // What has reached a sink, in no order.
 };
 
 // One node of the tree. It keeps its state from one block of a row to the next. Not thread-safe.
@@ -48,7 +51,7 @@ class Step {
   virtual void StartPass(std::string_view /*row*/, bool /*is_first*/) {}
   // Whether this pass gives its true output, also for a block that is not the whole row.
   virtual bool IsSettled() const { return true; }
-  // Replaces its input by its output.
+  // Replaces its input by its output. Throws kCancelled soon after a request to stop.
   virtual void Apply(Block& block, Matches& matches) = 0;
   // Tells `pushdown` what it does.
   virtual void Describe(Pushdown& pushdown) const = 0;

@@ -110,7 +110,7 @@ void ReadRows(const Call& call, const v2::ReadRowsRequest& in, Send<v2::ReadRows
   const std::shared_ptr<Table> table = call.TableOf(in);
   if (in.rows_limit() < 0) Refuse("rows_limit cannot be negative");
   const std::vector<ByteRange> rows = RowsOf(in.rows());
-  Filter filter(in.filter());
+  Filter filter(in.filter(), call.request.stop());
   ChunkWriter out(call, send);
   v2::ReadStats::Counts counts;
   RetryingSchemaChanges(call, [&] { Read(call, *table, filter, out).Run(in, rows, counts); });

@@ -98,7 +98,10 @@ class Service final : public grpc::Service {
                                        const Parsed<In>* in, grpc::ServerWriter<Out>* out) {
       RunningCalls::Entry entry(self->running_, *context);
       const auto send = [&](const Out& response, bool is_last) {
-        if (is_last) return out->WriteLast(response, {});
+        // Nothing watches the wait for the status, so only what a client buffers goes with that.
+        constexpr size_t kBufferedBytes = size_t{16} << 10;
+        if (is_last && response.ByteSizeLong() <= kBufferedBytes)
+          return out->WriteLast(response, {});
         entry.SetSending(true);
         if (!out->Write(response)) throw Error(Code::kCancelled, "the client has gone");
         entry.SetSending(false);

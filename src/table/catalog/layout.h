@@ -22,6 +22,7 @@ struct FamilyLayout {
   int32_t max_versions = 0;  // 0 is all.
   int64_t ttl_nanoseconds = 0;
   // The rules that neither of those stands for: each has both a number to keep and an age.
+  // From one to the next the number rises and the age falls.
   std::vector<GcRule> aged_rules = {};
   bool oldest_first = false;
   bool is_counter = false;

@@ -22,8 +22,11 @@ namespace {
 }
 
 [[noreturn]] void RefuseTooManyFamilies() {
-  throw Error(Code::kTooManyFamilies,
-              fmt::format("a table has at most {} column families", kMaxFamilies));
+  throw Error(
+      Code::kTooManyFamilies,
+      fmt::format(
+          "a table has at most {} column families, among them those that the same change drops",
+          kMaxFamilies));
 }
 
 const Family* FindById(const Schema& schema, int32_t id) {
@@ -134,10 +137,13 @@ void ResolveGroups(const Schema& current, Schema& schema) {
 
 void CheckGcAndAggregate(const Family& family) {
   constexpr size_t kMaxGcRules = 256;
+  constexpr int64_t kMaxAgeSeconds = 315'576'000'000;
   if (family.gc_rules.empty() && family.aggregate == Aggregate::kNone) return;
   if (family.gc_rules.size() > kMaxGcRules)
     Refuse(Code::kLimitExceeded, family, fmt::format("has more than {} GC rules", kMaxGcRules));
   for (const GcRule& rule : family.gc_rules) {
+    if (rule.age_microseconds / 1'000'000 > kMaxAgeSeconds)
+      Refuse(Code::kBadValue, family, "has a GC rule with an age above 10,000 years");
     if (rule.keep >= 0 && rule.age_microseconds >= 0 && rule != GcRule()) continue;
     Refuse(Code::kBadValue, family, "has a GC rule that is negative, or that would keep nothing");
   }
@@ -267,7 +273,8 @@ bool NeedsIdsOfDropped(const Schema& current, const Schema& requested) {
   const auto is_new = [&current](const Family& family) {
     return FindById(current, family.id) == nullptr;
   };
-  // The epoch is higher in the schema of another table that this one follows.
+  // A copy of a table is given the schemas of that table's change stream. If one has a higher
+  // epoch, the original has freed its ids, and so must the copy.
   return requested.id_epoch > current.id_epoch ||
          current.families.size() + std::ranges::count_if(requested.families, is_new) > kMaxFamilies;
 }

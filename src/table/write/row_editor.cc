@@ -4,6 +4,7 @@
 #include <cassert>
 #include <limits>
 
+#include "model/gc_rules.h"
 #include "model/mutation_rules.h"
 #include "model/text.h"
 
@@ -16,6 +17,7 @@ constexpr size_t kMaxKeysErasedAtOnce = 4096;
 using Outcome = RowEditor::Outcome;
 using Verdict = RowDraft::Verdict;
 
+constexpr Timestamp kStartOfTime = std::numeric_limits<Timestamp>::min();
 constexpr Timestamp kEndOfTime = std::numeric_limits<Timestamp>::max();
 
 // Whether a stored version stays in front of a new one of its column.
@@ -66,12 +68,19 @@ Outcome RowEditor::Apply(Edit& edit) {
   // An increment or a conditional write builds on what the row holds now, so a tombstone that is
   // dated ahead does not hide it.
   const bool builds_on_row = edit.is_automatic && (edit.is_conditional || edit.family->is_counter);
-  // Rounding must not move an insert behind a delete that came before it.
-  const Timestamp written_at = edit.names_time ? timestamp : edit.version.revision;
-  if (!is_newest && !builds_on_row && tombstones_.Hide(*edit.family, edit.qualifier, written_at)) {
-    return Outcome::kLost;
-  }
+  if (!is_newest && !builds_on_row && IsHidden(edit)) return Outcome::kLost;
   return edit.family->is_counter ? Count(edit) : Insert(edit, is_newest);
+}
+
+// Rounding must not move an insert behind a delete that came before it. So a rounded timestamp
+// stands for the end of its unit, whether the table has rounded it or the writer.
+bool RowEditor::IsHidden(const Edit& edit) {
+  const Timestamp timestamp = edit.version.timestamp;
+  const Timestamp exact = edit.names_time ? timestamp : edit.version.revision;
+  const bool is_rounded = view_.layout.Rounded(timestamp) == timestamp;
+  const Timestamp latest =
+      is_rounded ? std::max(exact, view_.layout.RoundedAbove(timestamp) - 1) : exact;
+  return tombstones_.Hide(*edit.family, edit.qualifier, exact, latest);
 }
 
 Outcome RowEditor::Insert(Edit& edit, bool is_newest) {
@@ -107,6 +116,7 @@ Outcome RowEditor::Insert(Edit& edit, bool is_newest) {
     return Outcome::kLost;
   }
   draft_.Put(family, key, edit.version, rival);
+  without_surplus_.erase(column_key);
   if (family.oldest_first && family.max_versions > 1) Trim(family, column_key);
   return is_behind ? Outcome::kStoredBehind : Outcome::kApplied;
 }
@@ -168,10 +178,11 @@ void RowEditor::Delete(const Edit& edit) {
   if (edit.kind != CellKind::kEraseVersions) tombstones_.Add(target, when.timestamp, when.revision);
   if (edit.kind < CellKind::kDeleteVersion) return EraseUpTo(target, when.timestamp, when.revision);
 
-  if (!edit.family->oldest_first && edit.family->counts_versions())
+  const bool is_of_one = edit.kind == CellKind::kDeleteVersion;
+  const Timestamp from = is_of_one ? when.timestamp : ParseInteger(when.value).value();
+  if (!edit.family->oldest_first && edit.family->counts_versions() && from != kStartOfTime)
     EraseSurplus(target, when.revision);
-  if (edit.kind == CellKind::kDeleteVersion) return EraseOneVersion(target, when.timestamp);
-  const Timestamp from = ParseInteger(when.value).value();
+  if (is_of_one) return EraseOneVersion(target, when.timestamp);
   if (from <= when.timestamp) EraseUpTo(target, when.timestamp, when.revision, from);
 }
 
@@ -185,16 +196,26 @@ void RowEditor::Trim(const FamilyLayout& family, std::string_view column_key) {
 }
 
 void RowEditor::EraseSurplus(const DeleteTarget& column, Timestamp revision) {
+  const FamilyLayout& family = *column.family;
+  const std::string column_key = column.CellPrefix();
+  if (!without_surplus_.insert(column_key).second) return;
+  // Beyond the versions that the last rule keeps, only age counts, so the walk can end there.
+  const GcRule* const last_rule = family.max_versions == 0 ? &family.aged_rules.back() : nullptr;
   Retention retention = view_.NewRetention();
-  std::optional<Timestamp> first_dead;
-  draft_.Visit(column.family->space, column.CellPrefix(),
-               [&](const FamilyLayout& family, auto column_key, const StoredVersion& version) {
-                 if (EndsColumn(family, retention.Judge(family, column_key, version))) {
-                   first_dead = version.timestamp;
-                 }
-                 return Verdict{.stop = first_dead.has_value()};
-               });
-  if (first_dead) EraseUpTo(column, *first_dead, revision);
+  int64_t live_versions = 0;
+  std::optional<Timestamp> dead_up_to;
+  draft_.Visit(family.space, column_key, [&](auto& /*family*/, auto /*key*/, auto& version) {
+    const Fate fate = retention.Judge(family, column_key, version);
+    if (EndsColumn(family, fate)) {
+      dead_up_to = version.timestamp;
+    } else if (fate == Fate::kLive && last_rule != nullptr && ++live_versions > last_rule->keep) {
+      dead_up_to = view_.now - AgeNanoseconds(*last_rule) - 1;
+    }
+    return Verdict{.stop = dead_up_to.has_value()};
+  });
+  if (!dead_up_to) return;
+  EraseUpTo(column, *dead_up_to, revision,
+            last_rule != nullptr ? std::optional(kStartOfTime) : std::nullopt);
 }
 
 void RowEditor::EraseOneVersion(const DeleteTarget& column, Timestamp timestamp) {

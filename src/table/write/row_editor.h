@@ -1,5 +1,6 @@
 #pragma once
 
+#include <set>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -52,6 +53,8 @@ class RowEditor {
   RowDraft& draft() { return draft_; }
 
  private:
+  // Returns whether a tombstone hides an insert.
+  bool IsHidden(const Edit& edit);
   // Stores a version. `is_newest` says that its timestamp is above all in the row, tombstones
   // included.
   Outcome Insert(Edit& edit, bool is_newest);
@@ -81,7 +84,8 @@ class RowEditor {
   const std::string row_part_;
   RowDraft draft_;
   RowTombstones tombstones_;
-  Timestamp highest_;  // No timestamp in the row is above it.
+  std::set<std::string> without_surplus_;  // The columns that need no EraseSurplus() again.
+  Timestamp highest_;                      // No timestamp in the row is above it.
 };
 
 }  // namespace colonnade

@@ -12,7 +12,7 @@ void RowTombstones::Add(const DeleteTarget& target, Timestamp timestamp, Timesta
 }
 
 bool RowTombstones::Hide(const FamilyLayout& family, std::string_view qualifier,
-                         Timestamp timestamp) {
+                         Timestamp timestamp, Timestamp latest) {
   if (!stored_) {
     stored_ = txn_.NewCursor(view_.layout.tombstones(), KeyRange::Prefix(row_part_));
     any_stored_ = stored_->valid();
@@ -21,7 +21,8 @@ bool RowTombstones::Hide(const FamilyLayout& family, std::string_view qualifier,
   constexpr std::array kKinds = {CellKind::kDeleteRow, CellKind::kDeleteFamily,
                                  CellKind::kDeleteColumn, CellKind::kDeleteVersion};
   return std::ranges::any_of(kKinds, [&](CellKind kind) {
-    return AnyActs(DeleteTarget{kind, row_part_, &family, qualifier}.TombstonesCovering(timestamp));
+    return AnyActs(DeleteTarget{kind, row_part_, &family, qualifier}.TombstonesCovering(
+        kind == CellKind::kDeleteVersion ? timestamp : latest));
   });
 }
 

@@ -20,8 +20,10 @@ class RowTombstones {
 
   // Stores the tombstone of a delete.
   void Add(const DeleteTarget& target, Timestamp timestamp, Timestamp revision);
-  // Returns whether any tombstone hides an insert into this column at this timestamp.
-  bool Hide(const FamilyLayout& family, std::string_view qualifier, Timestamp timestamp);
+  // Returns whether any tombstone hides an insert into this column at this timestamp. One that
+  // covers all up to a time must also cover `latest`, which is no earlier.
+  bool Hide(const FamilyLayout& family, std::string_view qualifier, Timestamp timestamp,
+            Timestamp latest);
 
  private:
   bool AnyActs(const KeyRange& keys);

@@ -22,13 +22,12 @@ public final class Visits {
       throw new IllegalStateException(
           "set BIGTABLE_EMULATOR_HOST to the address of the server's --bigtable");
     }
-    BigtableDataSettings settings =
-        BigtableDataSettings.newBuilder()
-            .setProjectId("example")
-            .setInstanceId("java")
-            .setMetricsProvider(NoopMetricsProvider.INSTANCE)
-            .disableInternalMetrics()
-            .build();
+    BigtableDataSettings settings = BigtableDataSettings.newBuilder()
+                                        .setProjectId("example")
+                                        .setInstanceId("java")
+                                        .setMetricsProvider(NoopMetricsProvider.INSTANCE)
+                                        .disableInternalMetrics()
+                                        .build();
     TableId pages = TableId.of("pages");
     try (BigtableTableAdminClient admin = BigtableTableAdminClient.create("example", "java");
         BigtableDataClient client = BigtableDataClient.create(settings)) {
