@@ -7,6 +7,7 @@ nanobind_add_module(_native NOMINSIZE NB_SUPPRESS_WARNINGS
   native/avro_values.cc
   native/calls.cc
   native/column_values.cc
+  native/import.cc
   native/lookup.cc
   native/module.cc
   native/parameters.cc
@@ -22,8 +23,9 @@ target_compile_options(_native PRIVATE $<$<CXX_COMPILER_ID:GNU>:-Wno-maybe-unini
 # With PYTHONPATH set to this folder of the build, the package can be imported without installing.
 set(package ${CMAKE_CURRENT_BINARY_DIR}/colonnade)
 set_target_properties(_native PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${package})
-file(MAKE_DIRECTORY ${package})
-file(GLOB modules CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}/colonnade colonnade/*.py)
+file(MAKE_DIRECTORY ${package}/sqlalchemy)
+file(GLOB_RECURSE modules CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}/colonnade
+     colonnade/*.py)
 foreach(module IN LISTS modules)
   file(CREATE_LINK ${CMAKE_CURRENT_SOURCE_DIR}/colonnade/${module} ${package}/${module} SYMBOLIC)
 endforeach()

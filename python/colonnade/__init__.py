@@ -38,6 +38,7 @@ from ._errors import (
     TokenExpiredError,
     Warning,
 )
+from ._import import Imported
 from ._objects import Record, Store
 from ._result import Result
 from ._table import Batch, RowCursor, Table
@@ -57,6 +58,7 @@ __all__ = [
     "Date",
     "DateFromTicks",
     "Error",
+    "Imported",
     "IntegrityError",
     "InterfaceError",
     "InternalError",

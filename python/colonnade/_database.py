@@ -7,11 +7,12 @@ import warnings
 import weakref
 from collections.abc import Callable, Mapping, Sequence
 from types import TracebackType
-from typing import Any, Self, TypeVar
+from typing import Any, Self, TypeVar, Unpack
 
-from . import _errors, _families, _family_frames, _native, _typed_frames
+from . import _errors, _families, _family_frames, _import, _native, _typed_frames
 from ._cells import Text
 from ._handles import Handles
+from ._import import Imported, ImportOptions
 from ._objects import Store
 from ._parameters import Parameter
 from ._result import Result
@@ -165,6 +166,18 @@ class Database:
     def compact_table(self, name: Text, major: bool = False) -> None:
         """Free the space of dead data. A `major` compaction also removes the delete markers."""
         self.table(name)._table.compact(major)
+
+    def import_file(self, table: str, path: Path, **options: Unpack[ImportOptions]) -> Imported:
+        """Put the records of a CSV, TSV, JSON Lines or Parquet file in a table.
+
+        This is `colonnade import`, whose flags are the keywords: `--key id` is `key="id"`, and
+        `--short-rows` is `short_rows=True`. Those that repeat are `key`, which also takes a list,
+        `types={"zip": "TEXT"}` and `nulls=["-"]`. The table is made if need be, and nothing is
+        written unless all of the file is good. Parquet needs pyarrow, and keeps its own names and
+        types.
+        """
+        name = self._path(table).lstrip("/")  # The notes repeat it.
+        return _import.run(self._scope.database, name, os.fsencode(path), options)
 
     def write_frame(self, name: str, frame: Any, key: str | None = None) -> Table:
         """Put the rows of a pandas frame, or of any Arrow stream, in a table.

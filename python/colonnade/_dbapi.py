@@ -2,7 +2,6 @@
 
 import itertools
 import os
-import re
 import threading
 import weakref
 from collections.abc import Iterable, Iterator, Sequence, Sized
@@ -14,6 +13,7 @@ from typing import Any, Self
 from . import _errors, _native
 from ._database import Database, Path, open_native
 from ._lookups import Description, Lookups, describe
+from ._native import StatementKind
 from ._parameters import Parameter
 
 Row = tuple[Any, ...]
@@ -21,7 +21,6 @@ Row = tuple[Any, ...]
 # A directory can be opened only once, so connections share it, by its real path and `read_only`.
 _open_directories: dict[tuple[str, bool], weakref.WeakSet[_native.Database]] = {}
 _opening = threading.Lock()
-_FIRST_WORD = re.compile(r"(?:\s|--[^\n]*+|/\*.*?\*/)*+(\w+)", re.DOTALL)
 
 
 def connect(
@@ -161,15 +160,16 @@ class Connection:
 
     def _transaction_for(self, sql: str) -> _native.Database | None:
         """Return the transaction that a statement is part of, which begins now if need be."""
-        verb = match[1].upper() if (match := _FIRST_WORD.match(sql)) else ""
+        kind = _native.kind_of(sql)
+        is_query = kind is StatementKind.QUERY
         with self._beginning:
             has_only_read = self._renewal != inf
-            if verb in ("BEGIN", "START") and (has_only_read or not self._transaction):
+            if kind is StatementKind.BEGIN and (has_only_read or not self._transaction):
                 self._enter(None)
                 return None
-            if not self._transaction or (verb == "SELECT" and monotonic() > self._renewal):
+            if not self._transaction or (is_query and monotonic() > self._renewal):
                 self._enter(self.database._database.begin(), monotonic() + self._READING_AGE)
-            if verb != "SELECT":
+            if not is_query:
                 self._renewal = inf
             return self._transaction
 

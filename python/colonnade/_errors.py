@@ -3,6 +3,7 @@ from . import _native
 # The codes that this package raises or tells apart. colonnade/error.h has them all.
 INVALID_ARGUMENT = 56
 BAD_VALUE = 62
+BAD_LOAD_FILE = 393217
 CONSTRAINT_VIOLATION = 1_000_015
 CONFLICT = 1_000_017
 TOKEN_EXPIRED = 1_000_018

@@ -1,23 +1,16 @@
 """The results of HQL."""
 
-import importlib
+import os
 from collections.abc import Iterator
-from types import ModuleType
 from typing import TYPE_CHECKING, Any
 
-from . import _native
+from . import _native, _notebook, _parquet
+from ._arrow import optional_module
 from ._handles import Handles
 
 if TYPE_CHECKING:
     import pandas
     import pyarrow
-
-
-def optional_module(name: str) -> ModuleType:
-    try:
-        return importlib.import_module(name)
-    except ModuleNotFoundError as error:
-        raise ModuleNotFoundError(f"this needs the package {name}: pip install {name}") from error
 
 
 class Result:
@@ -95,6 +88,18 @@ class Result:
         nullable = {arrow.int64(): frames.Int64Dtype(), arrow.bool_(): frames.BooleanDtype()}
         frame: pandas.DataFrame = self.to_arrow().to_pandas(types_mapper=nullable.get)
         return frame
+
+    def to_parquet(self, path: str | os.PathLike[str]) -> int:
+        """Write all rows to a Parquet file in bounded memory, and return how many they are.
+
+        The file appears, or replaces the one that is there, only once it is whole.
+        """
+        consumer = self._batches.new_consumer()
+        return _parquet.write(lambda: self._batches.take(consumer), path)
+
+    def _repr_html_(self) -> str:
+        """Return the first rows as a table for a notebook. They can still be read afterwards."""
+        return _notebook.html_of(self._outcome, self._batches)
 
     def __arrow_c_schema__(self) -> object:
         return self._batches.peek().__arrow_c_schema__()

@@ -1,12 +1,10 @@
 """Data frames and Arrow streams as the rows of typed tables."""
 
-import json
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any
 
 from . import _native
-from ._native import TypeKind
-from ._result import optional_module
+from ._arrow import optional_module, type_of, values_of
 
 if TYPE_CHECKING:
     import pandas
@@ -32,7 +30,7 @@ def write(
     if missing := set(keys) - set(schema.names):
         raise ValueError(f"the frame has no column {missing.pop()!r} to be the key")
     places = {name: place for place, name in enumerate(keys, 1)}
-    columns = [(it.name, *_type_of(it.name, it.type), places.get(it.name, 0)) for it in schema]
+    columns = [(it.name, *type_of(it.name, it.type), places.get(it.name, 0)) for it in schema]
     if is_new:
         database.create_typed_table(table, columns)
 
@@ -49,7 +47,7 @@ def write(
     for batch in batches:
         for first in range(0, len(batch), rows_at_once):
             part = batch.slice(first, rows_at_once)
-            rows = zip(*map(_values_of, schema.names, part.columns), strict=True)
+            rows = zip(*map(values_of, schema.names, part.columns), strict=True)
             values = ", ".join([row] * len(part))
             statement = f"INSERT INTO ? ({', '.join(names)}) VALUES {values} {ending}"
             parameters = [table, *(value for fields in rows for value in fields)]
@@ -94,45 +92,6 @@ def _batches_of_pandas(frame: "pandas.DataFrame") -> tuple["pyarrow.Schema", Any
             yield from arrow.Table.from_pandas(part, schema, preserve_index=False).to_batches()
 
     return schema, batches()
-
-
-def _type_of(name: str, kind: "pyarrow.DataType") -> tuple[TypeKind, int, int]:
-    """Return the type of SQL for a column, with its precision and its scale."""
-    types = optional_module("pyarrow").types
-    if types.is_dictionary(kind):
-        return _type_of(name, kind.value_type)
-    if types.is_uint64(kind):
-        return TypeKind.DECIMAL, 20, 0
-    if types.is_decimal(kind) and 0 <= kind.scale <= kind.precision <= 38:
-        return TypeKind.DECIMAL, kind.precision, kind.scale
-    if types.is_timestamp(kind):
-        return TypeKind.TIMESTAMP if kind.tz is None else TypeKind.TIMESTAMPTZ, 0, 0
-    for fits, sql_type in (
-        (types.is_integer(kind), TypeKind.INTEGER),
-        (types.is_floating(kind), TypeKind.DOUBLE),
-        (types.is_boolean(kind), TypeKind.BOOLEAN),
-        (types.is_date(kind), TypeKind.DATE),
-        (types.is_nested(kind) or types.is_null(kind) or "string" in str(kind), TypeKind.TEXT),
-        ("binary" in str(kind), TypeKind.BYTES),
-    ):
-        if fits:
-            return sql_type, 0, 0
-    raise ValueError(f"the column {name!r} is of the type {kind}, which a table cannot hold")
-
-
-def _values_of(name: str, column: "pyarrow.Array") -> list[Any]:
-    arrow = optional_module("pyarrow")
-    if arrow.types.is_dictionary(column.type):
-        column = column.dictionary_decode()
-    try:
-        if arrow.types.is_timestamp(column.type):
-            column = column.cast(arrow.timestamp("us", column.type.tz and "UTC"))
-        values: list[Any] = column.to_pylist()
-        if arrow.types.is_nested(column.type):
-            return [it if it is None else json.dumps(it, ensure_ascii=False) for it in values]
-    except (arrow.ArrowInvalid, OverflowError, TypeError) as error:
-        raise ValueError(f"the column {name!r} cannot be kept whole: {error}") from error
-    return values
 
 
 def _quoted(name: str) -> str:

@@ -126,6 +126,8 @@ void DefineResults(nb::module_& module, DatabaseClass& database);
 void DefineTransactions(DatabaseClass& database);
 // Defines the class of lookups, and Database.prepare.
 void DefineLookups(nb::module_& module, DatabaseClass& database);
+// Defines the options of an import, and Database.import_file.
+void DefineImports(nb::module_& module, DatabaseClass& database);
 
 // Defines the classes of tables, scans and writers, and the methods of Database that lead to them.
 void DefineTables(nb::module_& module, DatabaseClass& database);

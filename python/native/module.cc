@@ -45,6 +45,7 @@ NB_MODULE(_native, module) {
   python::DefineResults(module, database);
   python::DefineTransactions(database);
   python::DefineLookups(module, database);
+  python::DefineImports(module, database);
   python::DefineTables(module, database);
   python::DefineStores(module, database);
 }

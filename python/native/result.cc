@@ -4,11 +4,12 @@
 #include <nanobind/stl/string_view.h>
 #include <nanobind/stl/vector.h>
 
-#include <cctype>
+#include <algorithm>
 #include <stdexcept>
 
 #include "calls.h"
 #include "colonnade/columnar.h"
+#include "colonnade/statement_kind.h"
 #include "column_values.h"
 #include "parameters.h"
 
@@ -33,6 +34,11 @@ class Batches {
 
   // Whether the next Peek() or Take() returns at once.
   bool is_at_hand() const { return next_ || reader_.has_ended(); }
+
+  // Whether any row has been taken.
+  bool is_begun() const { return taker_.has_value(); }
+  // Whether it is known that no row follows those of Peek().
+  bool has_ended() const { return reader_.has_ended(); }
 
   // Returns a number for a new consumer. Python's iteration has the number 0.
   int NewConsumer() {
@@ -77,15 +83,12 @@ struct Outcome {
   std::optional<Held<Database>> begun = {};  // The transaction, if the statement was BEGIN.
 };
 
-// Whether the statement only inserts a few values. That ends as soon as a put does, so it is not
-// worth the change of threads that lets Ctrl-C stop it.
-bool IsLikePut(std::string_view text) {
+// Whether the statement ends as soon as a put does, so that it is not worth the change of threads
+// that lets Ctrl-C stop it.
+bool IsBrief(std::string_view statement) {
   constexpr size_t kMostBytes = 1024;
-  if (text.size() > kMostBytes) return false;
-  std::string statement(text);
-  for (char& letter : statement)
-    letter = static_cast<char>(std::toupper(static_cast<unsigned char>(letter)));
-  return statement.starts_with("INSERT") && statement.find("SELECT") == std::string::npos;
+  return statement.size() <= kMostBytes &&
+         hql::KindOf(statement) == hql::StatementKind::kInsertOfValues;
 }
 
 // Unless `peeked_rows` is 0, it reads so many rows ahead, which spares a short result a second
@@ -112,7 +115,7 @@ Outcome Execute(const Held<Database>& held, const std::string& current_namespace
     outcome.batches = HoldAlone(std::move(batches), stop);
     return outcome;
   };
-  return IsLikePut(statement) ? Unlocked(run) : Interruptibly(stop, run);
+  return IsBrief(statement) ? Unlocked(run) : Interruptibly(stop, run);
 }
 
 std::vector<std::string> NamesOf(const SharedBatch& shared) {
@@ -142,11 +145,11 @@ nb::list RowsOf(const SharedBatch& shared) {
   return rows;
 }
 
-nb::list TuplesOf(const SharedBatch& shared) {
+nb::list TuplesOf(const SharedBatch& shared, size_t most) {
   const std::vector<Column>& columns = shared.batch->columns;
   const ValueConverter values;
   nb::list rows;
-  for (size_t row = 0; row < shared.batch->rows; ++row) {
+  for (size_t row = 0; row < std::min(shared.batch->rows, most); ++row) {
     rows.append(TupleOf(columns.size(), [&](size_t at) { return values.At(columns[at], row); }));
   }
   return rows;
@@ -170,9 +173,10 @@ SharedBatch Take(const HeldAlone<Batches>& held, int consumer, size_t max_rows) 
   return Read(held, [&](Batches& it) { return it.Take(consumer, max_rows); });
 }
 
-int NewConsumer(const HeldAlone<Batches>& held) {
-  return Unlocked(
-      [batches = held.get()] { return batches->With(std::mem_fn(&Batches::NewConsumer)); });
+// Calls a method that reads no rows.
+template <auto kMethod>
+auto Call(const HeldAlone<Batches>& held) {
+  return Unlocked([batches = held.get()] { return batches->With(std::mem_fn(kMethod)); });
 }
 
 // Returns one of Arrow's structs in the capsule that Arrow's Python protocol has for it. The
@@ -195,7 +199,7 @@ nb::tuple SchemaAndArrayOf(const SharedBatch& shared, nb::handle /*requested_sch
 }
 
 nb::capsule StreamOf(const HeldAlone<Batches>& held) {
-  const int consumer = NewConsumer(held);
+  const int consumer = Call<&Batches::NewConsumer>(held);
   const BatchPtr shape = Peek(held, kBatchRows).batch;
   // Any thread may call this, so it must not touch Python.
   const auto next = [consumer, batches = held.get()] {
@@ -207,18 +211,26 @@ nb::capsule StreamOf(const HeldAlone<Batches>& held) {
 }  // namespace
 
 void DefineResults(nb::module_& module, DatabaseClass& database) {
+  nb::enum_<hql::StatementKind>(module, "StatementKind")
+      .value("QUERY", hql::StatementKind::kQuery)
+      .value("INSERT_OF_VALUES", hql::StatementKind::kInsertOfValues)
+      .value("BEGIN", hql::StatementKind::kBegin)
+      .value("OTHER", hql::StatementKind::kOther);
+  module.def("kind_of", hql::KindOf);
   nb::class_<SharedBatch>(module, "Batch")
       .def("__len__", [](const SharedBatch& self) { return self.batch->rows; })
       .def("names", NamesOf)
       .def("types", TypesOf)
       .def("rows", RowsOf)
-      .def("tuples", TuplesOf)
+      .def("tuples", TuplesOf, nb::arg("most") = SIZE_MAX)
       .def("__arrow_c_schema__", SchemaOf)
       .def("__arrow_c_array__", SchemaAndArrayOf, nb::arg("requested_schema") = nb::none());
   HeldAlone<Batches>::Define(module, "Batches")
       .def("peek", Peek, nb::arg("max_rows") = kBatchRows)
       .def("take", Take, nb::arg("consumer"), nb::arg("max_rows") = kBatchRows)
-      .def("new_consumer", NewConsumer)
+      .def("new_consumer", Call<&Batches::NewConsumer>)
+      .def("is_begun", Call<&Batches::is_begun>)
+      .def("has_ended", Call<&Batches::has_ended>)
       .def("stream", StreamOf);
   nb::class_<Outcome>(module, "Outcome")
       .def_ro("batches", &Outcome::batches)

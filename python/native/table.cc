@@ -1,3 +1,4 @@
+#include <fmt/core.h>
 #include <nanobind/stl/optional.h>
 #include <nanobind/stl/pair.h>
 #include <nanobind/stl/string.h>
@@ -304,6 +305,38 @@ std::vector<std::pair<std::string, TypeKind>> PrimaryKey(const Held<Table>& held
 // Its name, its type with a precision and a scale, and its place in the key or 0.
 using TypedColumn = std::tuple<std::string, TypeKind, uint8_t, uint8_t, int32_t>;
 
+// Returns the columns or the families that SQL's "*" stands for, each with whether it is NOT NULL.
+std::vector<std::pair<TypedColumn, bool>> Columns(const Held<Table>& held) {
+  std::vector<std::pair<TypedColumn, bool>> columns;
+  for (const Family& column :
+       Unlocked([table = held.get()] { return table->GetSchema(); }).families) {
+    if (column.dropped || (column.name == kGeneratedKey && column.key_position != 0)) continue;
+    DataType type = column.type == DataType() ? column.field.type : column.type;
+    if (column.options.counter.value_or(false)) type = {TypeKind::kInteger};
+    if (type == DataType()) type = {TypeKind::kText};
+    columns.emplace_back(
+        TypedColumn(column.name, type.kind, type.precision, type.scale, column.key_position),
+        column.not_null || column.key_position != 0);
+  }
+  return columns;
+}
+
+// Its name, its columns, and whether it is unique.
+using NamedIndex = std::tuple<std::string, std::vector<std::string>, bool>;
+
+std::vector<NamedIndex> Indexes(const Held<Table>& held) {
+  std::vector<NamedIndex> indexes;
+  for (const IndexDefinition& index : Unlocked([table = held.get()] { return table->Indexes(); })) {
+    std::vector<std::string> names;
+    for (const IndexedColumn& indexed : index.columns) {
+      const auto& [family, qualifier] = indexed.column;
+      names.push_back(qualifier.empty() ? family : fmt::format("{}:{}", family, qualifier));
+    }
+    indexes.emplace_back(index.name, std::move(names), index.unique);
+  }
+  return indexes;
+}
+
 void CreateTypedTable(const Held<Database>& held, const std::string& path,
                       const std::vector<TypedColumn>& columns) {
   Schema schema;
@@ -332,6 +365,8 @@ void DefineTables(nb::module_& module, DatabaseClass& database) {
       .def("flush", [](const HeldWriter& held) { WithWriter(held, std::mem_fn(&Writer::Flush)); });
   Held<Table>::Define(module, "Table")
       .def("primary_key", PrimaryKey)
+      .def("columns", Columns)
+      .def("indexes", Indexes)
       .def("families", Families)
       .def("highest_row_numbers", HighestRowNumbers)
       .def("path",

@@ -208,8 +208,8 @@ CLI::App& AddImport(CLI::App& program, ImportCommand& importer) {
       ->capture_default_str();
   const auto set_delimiter = [&file](const std::string& text) {
     const bool is_tab = text == "tab" || text == "\\t";
-    if (!is_tab && (text.size() != 1 || text.find_first_of("\"\r\n") == 0)) {
-      throw CLI::ValidationError("--delimiter", "it must be tab, or one character but a quote");
+    if (!is_tab && text.size() != 1) {
+      throw CLI::ValidationError("--delimiter", "it must be tab, or one character");
     }
     file.delimiter = is_tab ? '\t' : text[0];
   };
@@ -223,8 +223,8 @@ CLI::App& AddImport(CLI::App& program, ImportCommand& importer) {
       ->allow_extra_args(false)
       ->type_name("A,B");
   const auto set_escape = [&file](const std::string& text) {
-    if (text.size() != 1 || text.find_first_of("\"\r\n") == 0) {
-      throw CLI::ValidationError("--escape", "it must be one character but a quote, such as '\\'");
+    if (text.size() != 1) {
+      throw CLI::ValidationError("--escape", "it must be one character, such as '\\'");
     }
     file.escape = text[0];
   };

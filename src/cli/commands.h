@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "cli/shell/shell.h"
-#include "import/import.h"
+#include "colonnade/import.h"
 #include "protocols/thrift_server.h"
 #include "server/host.h"
 

@@ -14,6 +14,7 @@ colonnade_layer(formats
     csv/layout.cc
     jsonl/jsonl_reader.cc
     jsonl/jsonl_writer.cc
+    parquet.cc
     pivot.cc
     record_reader.cc
     result_file.cc

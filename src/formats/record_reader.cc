@@ -1,5 +1,7 @@
 #include "formats/record_reader.h"
 
+#include <fmt/core.h>
+
 #include <filesystem>
 #include <locale>
 #include <utility>
@@ -7,10 +9,26 @@
 #include "colonnade/error.h"
 #include "formats/csv/csv_reader.h"
 #include "formats/jsonl/jsonl_reader.h"
+#include "formats/parquet.h"
 #include "model/text.h"
 #include "model/utf8.h"
 
 namespace colonnade::formats {
+namespace {
+
+void CheckLayout(const RecordOptions& options) {
+  for (const auto& [flag, character] :
+       {std::pair("--delimiter", options.delimiter), std::pair("--escape", options.escape)}) {
+    if (character == '"' || character == '\r' || character == '\n') {
+      throw Error(Code::kInvalidArgument,
+                  fmt::format("{} cannot be a quote or the end of a line", flag));
+    }
+  }
+  if (options.header_line.value_or(1) < 1)
+    throw Error(Code::kInvalidArgument, "--header-line counts from 1");
+}
+
+}  // namespace
 
 std::string NormalName(std::string_view name) {
   if (!IsUtf8(name)) return std::string(name);
@@ -34,11 +52,11 @@ std::string NormalName(std::string_view name) {
   return std::filesystem::path(normal).string();
 }
 
-void RecordReader::NoteFirstColumn(std::string_view spelling) {
+void TextRecordReader::NoteFirstColumn(std::string_view spelling) {
   keeps_names_ = may_keep_names_ && spelling == "row";
 }
 
-std::string RecordReader::NameOf(std::string_view spelling) const {
+std::string TextRecordReader::NameOf(std::string_view spelling) const {
   if (!keeps_names_) return NormalName(spelling);
   const std::string_view family = spelling.substr(0, spelling.find(':'));
   if (family.empty()) return NormalName(spelling);
@@ -48,6 +66,8 @@ std::string RecordReader::NameOf(std::string_view spelling) const {
 }
 
 RecordFormat DetectFormat(const RecordOptions& options) {
+  CheckLayout(options);
+  RefuseParquet(options.path);
   if (!options.columns.empty() || options.escape) {
     if (options.format != RecordFormat::kJsonLines) return RecordFormat::kCsv;
     throw Error(Code::kInvalidArgument, "--columns and --escape are for CSV, not for JSON Lines");

@@ -8,7 +8,7 @@
 #include <string_view>
 #include <vector>
 
-#include "formats/record_options.h"
+#include "colonnade/record_options.h"
 #include "io/text_reader.h"
 
 namespace colonnade::formats {
@@ -53,12 +53,23 @@ class RecordReader {
   virtual bool knows_all_columns() const { return false; }
   // Whether a number may have a comma for its point, as in a file with semicolons.
   virtual bool allows_decimal_commas() const { return false; }
-  // The file, which tells how far the reading has come.
-  const io::InputFile& file() const { return input_.file(); }
+  // The file, which tells how far the reading has come, or null if the records come from elsewhere.
+  virtual const io::InputFile* file() const { return nullptr; }
+
+ protected:
+  std::vector<std::string> columns_;
+  std::vector<Field> fields_;
+  int64_t line_ = 0;
+};
+
+// What the readers of text files share.
+class TextRecordReader : public RecordReader {
+ public:
+  const io::InputFile* file() const override { return &input_.file(); }
 
  protected:
   // Opens the file.
-  explicit RecordReader(const RecordOptions& options)
+  explicit TextRecordReader(const RecordOptions& options)
       : input_(options.path, options.encoding), may_keep_names_(!options.normalizes_all_names) {}
 
   // Decides how NameOf() works. A file whose first column is spelled "row" is as the shell prints
@@ -68,9 +79,6 @@ class RecordReader {
   std::string NameOf(std::string_view spelling) const;
 
   io::TextReader input_;
-  std::vector<std::string> columns_;
-  std::vector<Field> fields_;
-  int64_t line_ = 0;
 
  private:
   const bool may_keep_names_;
@@ -78,7 +86,8 @@ class RecordReader {
 };
 
 // Returns the format that the options give or imply, or else the one that the file's first lines
-// show. Throws kInvalidArgument if the options contradict each other.
+// show. Throws kInvalidArgument if the options are wrong or contradict each other, and
+// kNotImplemented for a Parquet file.
 RecordFormat DetectFormat(const RecordOptions& options);
 
 // Opens a file of the given format. `on_note` may be empty.

@@ -20,8 +20,14 @@ std::optional<OutputFormat> FormatOfFile(const std::filesystem::path& path) {
       absl::AsciiStrToLower((path.extension() == ".gz" ? path.stem() : path).extension().string());
   if (extension == ".csv") return OutputFormat::kCsv;
   if (extension == ".jsonl" || extension == ".ndjson") return OutputFormat::kJsonl;
-  constexpr std::string_view kOthers[] = {".arrow", ".avro",    ".feather", ".json",
-                                          ".orc",   ".parquet", ".xls",     ".xlsx"};
+  if (extension == ".parquet") {
+    throw Error(
+        Code::kNotImplemented,
+        fmt::format("only Python writes Parquet, with db.execute(QUERY).to_parquet({}): here, {}",
+                    Quoted(path.string()), kAdvice));
+  }
+  constexpr std::string_view kOthers[] = {".arrow", ".avro", ".feather", ".json",
+                                          ".orc",   ".xls",  ".xlsx"};
   if (std::ranges::count(kOthers, extension) == 0) return std::nullopt;
   throw Error(Code::kNotImplemented,
               fmt::format("results cannot be written as {}: {}", extension, kAdvice));

@@ -22,6 +22,7 @@ colonnade_layer(hql
     run/transaction_statements.cc
     run/write_statements.cc
     session.cc
+    statement_kind.cc
   PUBLIC colonnade_api
   PRIVATE absl::strings absl::time colonnade_formats colonnade_hypertable colonnade_io
           colonnade_query colonnade_sql PkgConfig::re2)

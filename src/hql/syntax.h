@@ -59,6 +59,11 @@ struct TermIndexDefinition {
 };
 using Definition = std::variant<FamilyDefinition, GroupDefinition, TermIndexDefinition>;
 
+struct UniqueConstraint {
+  std::string name = {};  // Empty unless CONSTRAINT gives one.
+  std::vector<std::string> columns = {};
+};
+
 struct SchemaFile {
   std::string name = {};
 };
@@ -69,7 +74,7 @@ struct DefinedSchema {
   std::vector<Definition> definitions = {};
   Schema table_options = {};  // It has no families and no groups.
   std::vector<std::string> primary_key = {};
-  std::vector<std::vector<std::string>> unique = {};  // The columns of each constraint.
+  std::vector<UniqueConstraint> unique = {};
 };
 struct CreateTable {
   std::string table = {};

@@ -1,4 +1,5 @@
-colonnade_layer(import PROGRAM_ONLY
-  SOURCES family_import.cc import.cc inference.cc source.cc typed_import.cc unique_values.cc
+colonnade_layer(import
+  SOURCES decoded_reader.cc family_import.cc import.cc inference.cc source.cc typed_import.cc
+          unique_values.cc
   PUBLIC colonnade_api
   PRIVATE absl::flat_hash_map absl::strings colonnade_formats colonnade_io colonnade_sql)

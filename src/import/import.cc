@@ -1,4 +1,4 @@
-#include "import/import.h"
+#include "colonnade/import.h"
 
 #include <fmt/core.h>
 
@@ -17,6 +17,8 @@ hql::Progress Import(Database& database, const ImportOptions& options) {
                 fmt::format("{} is read several times, so it must be a file and not a pipe",
                             Quoted(options.file.path)));
   }
+  if (options.number_rows && !options.key.empty())
+    throw Error(Code::kInvalidArgument, "give --key or --number-rows, and not both");
   const std::shared_ptr<Table> table =
       database.TableExists(options.table) ? database.OpenTable(options.table) : nullptr;
   const bool is_of_families = table ? !table->GetSchema().is_typed() : !options.family.empty();
@@ -28,9 +30,10 @@ hql::Progress Import(Database& database, const ImportOptions& options) {
         fmt::format("--family is for tables of families, and {} is typed", Quoted(options.table)));
   }
 
-  // A table that exists has its types, so the values need not be looked at for them.
+  // A table that exists has its types, and so have decoded records, so the values need not be
+  // looked at for them.
   const std::optional<std::vector<std::string>> header =
-      table ? source.PlainHeader() : std::nullopt;
+      table || options.decoded ? source.PlainHeader() : std::nullopt;
   const Survey survey =
       header ? Survey{*header, std::vector<TypeInference>(header->size())} : SurveyColumns(source);
   if (!table && std::ranges::any_of(survey.names, [](const std::string& name) {

@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "formats/pivot.h"
+#include "import/decoded_reader.h"
 #include "io/failure.h"
 #include "model/text.h"
 
@@ -14,18 +15,20 @@ namespace colonnade::import {
 
 using formats::kRowColumn;
 
-Source::Source(const ImportOptions& options, int passes)
-    : options_(options), format_(formats::DetectFormat(options.file)), passes_(passes) {}
+Source::Source(const ImportOptions& options, int passes) : options_(options), passes_(passes) {
+  if (!options.decoded) format_ = formats::DetectFormat(options.file);
+}
 
 std::vector<std::string> Source::ForEach(
     absl::FunctionRef<void(const formats::RecordReader&)> use) {
   constexpr int64_t kRecordsPerReport = 1024;
   const std::unique_ptr<formats::RecordReader> records = Open();
-  const int64_t size = records->file().size();
+  const io::InputFile* const file = records->file();
+  const int64_t size = file != nullptr ? file->size() : 0;
   for (int64_t number = 1; records->Next(); ++number) {
     use(*records);
     if (number % kRecordsPerReport != 0 || !options_.on_progress) continue;
-    const int64_t offset = records->file().offset();
+    const int64_t offset = file != nullptr ? file->offset() : 0;
     options_.on_progress({number, offset, passes_done_ * size + offset, passes_ * size});
   }
   ++passes_done_;
@@ -39,6 +42,7 @@ std::optional<std::vector<std::string>> Source::PlainHeader() {
 }
 
 std::unique_ptr<formats::RecordReader> Source::Open() {
+  if (options_.decoded) return NewDecodedReader(*options_.decoded);
   formats::RecordOptions file = options_.file;
   file.normalizes_all_names = !options_.family.empty();
   return formats::NewRecordReader(

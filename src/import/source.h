@@ -11,8 +11,8 @@
 #include <utility>
 #include <vector>
 
+#include "colonnade/import.h"
 #include "formats/record_reader.h"
-#include "import/import.h"
 
 // What imports into both kinds of table share.
 namespace colonnade::import {
@@ -38,7 +38,7 @@ class Source {
   std::unique_ptr<formats::RecordReader> Open();
 
   const ImportOptions& options_;
-  const formats::RecordFormat format_;
+  formats::RecordFormat format_ = {};  // Unless the records are decoded already.
   int passes_;
   int passes_done_ = 0;
   bool has_opened_ = false;

@@ -42,7 +42,7 @@ Schema InferSchema(const ImportOptions& options, const Survey& survey) {
   Schema schema;
   for (size_t at = 0; at < survey.names.size(); ++at) {
     if (survey.names[at].empty()) continue;
-    DataType type = survey.columns[at].type();
+    DataType type = options.decoded ? options.decoded->columns[at].type : survey.columns[at].type();
     if (options.text && !IsString(type.kind)) type = {TypeKind::kText};
     schema.families.push_back(
         {.name = survey.names[at], .type = given.contains(at) ? given.at(at) : type});

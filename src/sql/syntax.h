@@ -67,6 +67,7 @@ struct TableExpr {
   std::optional<Name> table = {};
   QueryPtr query = {};
   std::optional<Name> alias = {};
+  std::vector<Name> column_aliases = {};  // Of a subquery. None leaves its columns their names.
   // It is CELLS(table), or CELLS(table, family).
   bool is_of_versions = false;
   std::optional<Name> family = {};

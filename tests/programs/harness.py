@@ -131,7 +131,7 @@ class Client(ColonnadeService.Client):
 
 
 class Server:
-    def __init__(self, data, *flags, memory="256M"):
+    def __init__(self, data, *flags, memory="256M", listen="127.0.0.1:0"):
         self.data = data
         self.process = subprocess.Popen(
             [
@@ -140,7 +140,7 @@ class Server:
                 "--data",
                 data,
                 "--listen",
-                "127.0.0.1:0",
+                listen,
                 "--memory",
                 memory,
                 *flags,

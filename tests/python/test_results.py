@@ -176,3 +176,18 @@ result.to_arrow()
 """
     done = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
     assert done.stdout == "['status', 'problem']\n" and "pip install pyarrow" in done.stderr
+
+
+def test_a_notebook_shows_the_first_rows_as_text_and_leaves_them(db):
+    db.execute('CREATE TABLE t (n INTEGER PRIMARY KEY, "<b>" TEXT)')
+    rows = ", ".join(f"({number}, NULL)" for number in range(1, 60))
+    assert "59 rows changed" in db.execute(f"INSERT INTO t VALUES {rows}")._repr_html_()
+    db.execute("INSERT INTO t VALUES (0, ?)", ["<script>" + "x" * 1000])
+    result = db.execute("SELECT * FROM t")
+    page = result._repr_html_()
+    assert page.count("<tr>") == 51 and "The first 50 of 60 rows" in page
+    assert "&lt;b&gt;" in page and "&lt;script&gt;" in page and "x" * 300 not in page
+    assert "<b>" not in page and "<script>" not in page and "<i>NULL</i>" in page
+    assert len(list(result)) == 60
+    assert "has been read" in result._repr_html_()
+    assert "<p>0 rows</p>" in db.execute("SELECT * FROM t WHERE n < 0")._repr_html_()

@@ -170,3 +170,15 @@ def test_a_script_that_forgets_its_commit_fails(tmp_path):
     done = run(*shell, "CREATE TABLE t (n INTEGER); BEGIN; INSERT INTO t VALUES (1);")
     assert done.returncode == 2 and "rolled back" in done.stderr
     assert run(*shell, "SELECT COUNT(*) FROM t").stdout == "0\n"
+
+
+@pytest.mark.parametrize(
+    "query",
+    ["# Why\nSELECT n FROM t", "WITH a AS (SELECT n FROM t) SELECT n FROM a", "(SELECT n FROM t)"],
+)
+def test_any_query_leaves_a_connection_free_to_begin(connection, query):
+    connection.database.execute("CREATE TABLE t (n INTEGER)")
+    assert connection.execute(query).fetchall() == []
+    connection.database.execute("INSERT INTO t VALUES (1)")
+    connection.execute("# Anew\nbegin")
+    assert connection.execute(query).fetchall() == [(1,)]

@@ -14,10 +14,10 @@
 namespace colonnade::formats {
 namespace {
 
-class CsvReader final : public RecordReader {
+class CsvReader final : public TextRecordReader {
  public:
   CsvReader(const RecordOptions& options, const NoteHandler& on_note)
-      : RecordReader(options),
+      : TextRecordReader(options),
         options_(options),
         layout_(FindCsvLayout(options)),
         splitter_(input_, layout_.delimiter, options_) {

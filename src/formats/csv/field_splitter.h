@@ -5,7 +5,7 @@
 #include <string_view>
 #include <vector>
 
-#include "formats/record_options.h"
+#include "colonnade/record_options.h"
 #include "io/text_reader.h"
 
 namespace colonnade::formats {

@@ -3,7 +3,7 @@
 #include <cstdint>
 #include <vector>
 
-#include "formats/record_options.h"
+#include "colonnade/record_options.h"
 
 namespace colonnade::formats {
 

@@ -94,9 +94,9 @@ class Members final : public nlohmann::json_sax<Json> {
   bool needs_comma_ = false;
 };
 
-class JsonLinesReader final : public RecordReader {
+class JsonLinesReader final : public TextRecordReader {
  public:
-  explicit JsonLinesReader(const RecordOptions& options) : RecordReader(options) {}
+  explicit JsonLinesReader(const RecordOptions& options) : TextRecordReader(options) {}
 
   bool Next() override {
     for (fields_.clear(); fields_.empty();) {

@@ -184,15 +184,20 @@ void RefuseOtherConstraints(TokenStream& in) {
 }
 
 // Takes PRIMARY KEY or UNIQUE, if one comes next. `columns` parses what it is of. Only a new table,
-// which `table` then is, may have them.
+// which `table` then is, may have them. `name` is what CONSTRAINT has called it.
 template <class Columns>
-bool AcceptKey(TokenStream& in, DefinedSchema* table, Columns columns) {
+bool AcceptKey(TokenStream& in, DefinedSchema* table, Columns columns,
+               const std::string& name = {}) {
   const Token first = in.Peek();
   const bool is_primary = in.Accept("PRIMARY KEY");
   if (!is_primary && !in.Accept("UNIQUE")) return false;
   if (table == nullptr) in.Fail(first, "only CREATE TABLE takes a key: use CREATE UNIQUE INDEX");
   if (is_primary && !table->primary_key.empty()) in.Fail(first, "a table has one primary key");
-  (is_primary ? table->primary_key : table->unique.emplace_back()) = columns();
+  if (is_primary) {
+    table->primary_key = columns();
+  } else {
+    table->unique.push_back({name, columns()});
+  }
   return true;
 }
 
@@ -213,14 +218,15 @@ FamilyDefinition ParseColumnDefinition(TokenStream& in, DefinedSchema* table) {
 
 // Takes a constraint that stands by itself among the definitions, if one comes next.
 bool AcceptTableConstraint(TokenStream& in, DefinedSchema* table) {
+  std::string name;
   if (in.Sees("CONSTRAINT") && (in.Sees("PRIMARY KEY", 2) || in.Sees("UNIQUE (", 2) ||
                                 in.Sees("FOREIGN KEY", 2) || in.Sees("CHECK (", 2))) {
     in.Take();
-    in.Take();
+    name = in.Name("a name for the constraint");
   }
   if (in.Sees("FOREIGN KEY") || in.Sees("CHECK (")) RefuseOtherConstraints(in);
   return (in.Sees("PRIMARY KEY (") || in.Sees("UNIQUE (")) &&
-         AcceptKey(in, table, [&in] { return ParseFamilyNames(in); });
+         AcceptKey(in, table, [&in] { return ParseFamilyNames(in); }, name);
 }
 
 // Whether INDEX comes next as a keyword, and not as the name of a column with a type.

@@ -1,4 +1,4 @@
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 
@@ -47,13 +47,10 @@ std::vector<IndexDefinition> IndexesOf(const CreateTable& statement, const Execu
   std::vector<IndexDefinition> indexes;
   const auto* const defined = std::get_if<DefinedSchema>(&statement.schema);
   if (defined == nullptr) return indexes;
-  for (const std::vector<std::string>& columns : defined->unique) {
-    IndexDefinition& index =
-        indexes.emplace_back(IndexDefinition{.name = "unique", .unique = true});
-    for (const std::string& column : columns) {
-      index.name += "_" + column;
-      index.columns.push_back({{column}});
-    }
+  for (const auto& [name, columns] : defined->unique) {
+    IndexDefinition& index = indexes.emplace_back(IndexDefinition{.name = name, .unique = true});
+    if (name.empty()) index.name = fmt::format("unique_{}", fmt::join(columns, "_"));
+    for (const std::string& column : columns) index.columns.push_back({{column}});
   }
   return indexes;
 }

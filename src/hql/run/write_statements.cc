@@ -3,6 +3,7 @@
 #include "exec/write_all.h"
 #include "formats/cells/cell_writer.h"
 #include "formats/cells/load_format.h"
+#include "formats/parquet.h"
 #include "hql/run/execution.h"
 #include "hypertable/mutations.h"
 #include "io/data_file.h"
@@ -21,6 +22,7 @@ class Loader {
     if (options_.header_file) format_ = formats::LoadFormat::Detect(ReadHeaderFile(), options_);
     if (statement.file != "-") {
       path_ = io::ResolveFile(statement.file, run.session.files);
+      formats::RefuseParquet(path_);
       meter_.progress.input_size = file_.emplace(path_).size();
     } else if (!run.session.standard_input) {
       throw Error(Code::kNotPermitted, "there is no standard input to load from here");

@@ -19,6 +19,18 @@ query::Source AddSubquery(const BoundQuery& bound, const std::string& alias, Sco
   return {.subquery = bound.plan};
 }
 
+// Gives the query's columns those names, unless there are none.
+BoundQuery Renamed(BoundQuery bound, std::span<const Name> names, const Binder& binder) {
+  if (!names.empty() && names.size() != bound.outputs.size()) {
+    binder.Fail(Code::kInvalidArgument, names.front().source,
+                fmt::format("{} columns are named for a query that has {}", names.size(),
+                            bound.outputs.size()));
+  }
+  for (size_t column = 0; column < names.size(); ++column)
+    bound.outputs[column].name = names[column].text;
+  return bound;
+}
+
 // A query that WITH names is planned afresh for each use, and sees only those that were named
 // before it.
 std::optional<BoundQuery> BindCommonTable(const Name& name, const Scope& scope,
@@ -28,15 +40,8 @@ std::optional<BoundQuery> BindCommonTable(const Name& name, const Scope& scope,
       const CommonTable& table = named->tables[at];
       if (!EqualsIgnoringCase(table.name.text, name.text)) continue;
       const CommonTables earlier{named->tables.first(at), named->outer};
-      BoundQuery bound = BindQuery(*table.query, scope.binder(), &scope, &earlier);
-      if (!table.columns.empty() && table.columns.size() != bound.outputs.size()) {
-        scope.binder().Fail(Code::kInvalidArgument, table.name.source,
-                            fmt::format("{} columns are named for a query that has {}",
-                                        table.columns.size(), bound.outputs.size()));
-      }
-      for (size_t column = 0; column < table.columns.size(); ++column)
-        bound.outputs[column].name = table.columns[column].text;
-      return bound;
+      return Renamed(BindQuery(*table.query, scope.binder(), &scope, &earlier), table.columns,
+                     scope.binder());
     }
   }
   return std::nullopt;
@@ -137,7 +142,8 @@ size_t PositionOf(const Name& name, const TableShape& shape, const Binder& binde
 query::Source BindFrom(const TableExpr& from, Scope& scope, const CommonTables* common_tables) {
   if (from.table) return BindTable(from, scope, common_tables);
   if (!from.query) return BindJoin(from, scope, common_tables);
-  return AddSubquery(BindQuery(*from.query, scope.binder(), &scope, common_tables),
+  BoundQuery bound = BindQuery(*from.query, scope.binder(), &scope, common_tables);
+  return AddSubquery(Renamed(std::move(bound), from.column_aliases, scope.binder()),
                      from.alias ? from.alias->text : "", scope);
 }
 

@@ -208,7 +208,7 @@ Expr ParsePrimary(Input& in) {
     return number;
   }
   if (!in.Accept("(")) return ParseWord(in);
-  if (SeesQuery(in)) return ParseSubquery(in, "");
+  if (SeesQuery(in) || SeesCompoundQuery(in)) return ParseSubquery(in, "");
   Expr inner = ParseExpr(in);
   if (in.Sees(",")) inner = Node(Kind::kTuple, {}, std::move(inner));
   while (in.Accept(",")) inner.arguments.push_back(ParseExpr(in));
@@ -254,7 +254,7 @@ Expr ParsePredicate(Input& in, Expr subject) {
     return predicate;
   }
   in.Expect("(");
-  if (SeesQuery(in)) {
+  if (SeesQuery(in) || SeesCompoundQuery(in)) {
     Expr subquery = ParseSubquery(in, "IN");
     subquery.arguments = std::move(predicate.arguments);
     return subquery;

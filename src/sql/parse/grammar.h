@@ -56,6 +56,9 @@ class Input : public Tokens {
 Expr ParseExpr(Input& in);
 // Whether a query starts with the token so far ahead.
 bool SeesQuery(Input& in, size_t ahead = 0);
+// Whether a query starts there whose first operand is in parentheses, as in "(SELECT 1) UNION ...".
+// Only what follows those parentheses tells it from a subquery that stands for a table or a value.
+bool SeesCompoundQuery(Input& in, size_t ahead = 0);
 Query ParseQuery(Input& in);
 // Parses a query up to its LIMIT.
 Query ParseUnlimitedQuery(Input& in);

@@ -71,7 +71,7 @@ class FromParser {
   }
 
   TableExpr ParseOne() {
-    if (in_.Sees("(") && !SeesQuery(in_, 1)) {
+    if (in_.Sees("(") && !SeesQuery(in_, 1) && !SeesCompoundQuery(in_, 1)) {
       const Input::Nesting nesting(in_, kLevelsPerQuery);
       in_.Take();
       TableExpr inner = ParseList();
@@ -88,6 +88,7 @@ class FromParser {
     TableExpr subquery{.query = std::make_shared<const Query>(ParseQuery(in_))};
     in_.Expect(")");
     subquery.alias = ParseAlias(in_);
+    if (subquery.alias && in_.Sees("(")) subquery.column_aliases = in_.TakeColumns();
     return subquery;
   }
 
@@ -185,6 +186,17 @@ OrderKey ParseOrderKey(Input& in) {
 
 bool SeesQuery(Input& in, size_t ahead) {
   return in.Sees("SELECT", ahead) || in.Sees("WITH", ahead) || in.Sees("VALUES", ahead);
+}
+
+bool SeesCompoundQuery(Input& in, size_t ahead) {
+  if (!in.Sees("(", ahead) || !SeesQuery(in, ++ahead)) return false;
+  for (int open = 1; open > 0 && !in.Sees(Token::Kind::kEnd, ahead); ++ahead) {
+    if (in.Sees("(", ahead)) ++open;
+    if (in.Sees(")", ahead)) --open;
+  }
+  constexpr std::string_view kSequels[] = {"UNION",    "INTERSECT", "EXCEPT",
+                                           "ORDER BY", "LIMIT",     "OFFSET"};
+  return std::ranges::any_of(kSequels, [&](std::string_view next) { return in.Sees(next, ahead); });
 }
 
 TableExpr ParseNamedTable(Input& in) {

@@ -5,16 +5,18 @@
 #include <string>
 #include <vector>
 
+#pragma GCC visibility push(default)
+
 namespace colonnade::formats {
 
-// The formats that a RecordReader reads.
+// The formats of the files that an import reads.
 enum class RecordFormat : uint8_t {
   kCsv,        // Fields with any delimiter, and so TSV too.
   kJsonLines,  // A JSON object on each line.
 };
 
-// Which file a RecordReader reads, and how. The flags of `colonnade import` set these
-// (docs/import.md), and errors name those flags.
+// Which file an import reads, and how. The flags of `colonnade import` set these (docs/import.md),
+// and errors name those flags.
 struct RecordOptions {
   // The file, which may be gzipped.
   std::string path = {};
@@ -22,7 +24,7 @@ struct RecordOptions {
   std::optional<RecordFormat> format = {};
   // A name that iconv knows, or "binary".
   std::string encoding = "UTF-8";
-  // Whether names are normalised even in a file that the shell has printed. See NormalName().
+  // Whether names are normalised even in a file that the shell has printed.
   bool normalizes_all_names = false;
 
   // The character between the fields of CSV. Without it, the first records show it.
@@ -43,4 +45,10 @@ struct RecordOptions {
   bool short_rows = false;
 };
 
+// Returns whether the path leads to a regular file that starts and ends as Parquet does. The
+// library cannot decode one, so its caller has to (import::DecodedRecords).
+bool IsParquetFile(const std::string& path);
+
 }  // namespace colonnade::formats
+
+#pragma GCC visibility pop
