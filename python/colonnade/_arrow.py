@@ -4,8 +4,11 @@ import contextlib
 import importlib
 import json
 from collections.abc import Iterator
+from datetime import date, time
+from decimal import Decimal
 from types import ModuleType
 from typing import TYPE_CHECKING, Any
+from uuid import UUID
 
 from ._native import TypeKind
 
@@ -28,6 +31,8 @@ def type_of(name: str, kind: "pyarrow.DataType") -> tuple[TypeKind, int, int]:
     types = optional_module("pyarrow").types
     if types.is_dictionary(kind):
         return type_of(name, kind.value_type)
+    if _is_extension(kind, "arrow.uuid", "arrow.json") or types.is_time(kind):
+        return TypeKind.TEXT, 0, 0
     if types.is_uint64(kind):
         return TypeKind.DECIMAL, 20, 0
     if types.is_decimal(kind) and 0 <= kind.scale <= kind.precision <= 38:
@@ -68,18 +73,38 @@ def texts_of(name: str, column: "pyarrow.Array") -> "pyarrow.LargeBinaryArray":
 
 
 def _plain(column: "pyarrow.Array") -> "pyarrow.Array":
-    """Return the column without a dictionary, with times in microseconds, and lists as JSON."""
+    """Return the column with no dictionary, in microseconds, and as text if SQL lacks its type."""
     arrow = optional_module("pyarrow")
     if arrow.types.is_dictionary(column.type):
         column = column.dictionary_decode()
     if arrow.types.is_timestamp(column.type):
         return column.cast(arrow.timestamp("us", column.type.tz and "UTC"))
+    if _is_extension(column.type, "arrow.json"):
+        return column.storage
+    if _is_extension(column.type, "arrow.uuid") or arrow.types.is_time(column.type):
+        if arrow.types.is_time(column.type):
+            column = column.cast(arrow.time64("us"))
+        texts = [it if it is None else _text_of(it) for it in column.to_pylist()]
+        return arrow.array(texts, arrow.large_string())
     if arrow.types.is_nested(column.type):
         texts = [
-            it if it is None else json.dumps(it, ensure_ascii=False) for it in column.to_pylist()
+            it if it is None else json.dumps(it, ensure_ascii=False, default=_text_of)
+            for it in column.to_pylist()
         ]
         return arrow.array(texts, arrow.large_string())
     return column
+
+
+def _is_extension(kind: "pyarrow.DataType", *names: str) -> bool:
+    return getattr(kind, "extension_name", None) in names
+
+
+def _text_of(value: object) -> str:
+    if isinstance(value, time):
+        return value.isoformat("microseconds")
+    if isinstance(value, date | Decimal | UUID):
+        return str(value)
+    raise TypeError(f"JSON has no place for {type(value).__name__}")
 
 
 @contextlib.contextmanager

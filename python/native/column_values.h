@@ -17,7 +17,7 @@ nanobind::object TupleOf(size_t size, ValueAt value_at) {
   nanobind::object tuple = nanobind::steal(PyTuple_New(static_cast<Py_ssize_t>(size)));
   if (!tuple) throw nanobind::python_error();
   for (size_t at = 0; at < size; ++at)
-    PyTuple_SET_ITEM(tuple.ptr(), at, value_at(at).release().ptr());
+    NB_TUPLE_SET_ITEM(tuple.ptr(), at, value_at(at).release().ptr());
   return tuple;
 }
 

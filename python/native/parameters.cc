@@ -28,7 +28,7 @@ Literal LiteralOf(nb::handle value) {
   if (int64_t number = 0; PyLong_CheckExact(value.ptr()) && nb::try_cast(value, number))
     return number;
   if (PyFloat_Check(value.ptr())) {
-    return std::isnan(PyFloat_AS_DOUBLE(value.ptr()))
+    return std::isnan(PyFloat_AsDouble(value.ptr()))
                ? Literal::Null()
                : Literal::Typed(TypeKind::kDouble, TextOf(nb::str(value)));
   }
@@ -40,11 +40,11 @@ Literal LiteralOf(nb::handle value) {
 std::vector<Literal> LiteralsOf(nb::handle parameters) {
   if (!PyTuple_CheckExact(parameters.ptr()) && !PyList_CheckExact(parameters.ptr()))
     return LiteralsOf(Helper("list_of")(parameters));
+  // A value's conversion may run Python, which could change a list.
+  const nb::tuple values(parameters);
   std::vector<Literal> literals;
-  literals.reserve(PySequence_Fast_GET_SIZE(parameters.ptr()));
-  // A value's conversion may run Python, which may change a list.
-  for (Py_ssize_t at = 0; at < PySequence_Fast_GET_SIZE(parameters.ptr()); ++at)
-    literals.push_back(LiteralOf(nb::borrow(PySequence_Fast_GET_ITEM(parameters.ptr(), at))));
+  literals.reserve(values.size());
+  for (const nb::handle value : values) literals.push_back(LiteralOf(value));
   return literals;
 }
 

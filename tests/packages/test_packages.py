@@ -8,16 +8,21 @@ import re
 import shutil
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 from harness import ROOT
+from manual import Examples
 
 PACKAGES = ROOT / "build/packages"
 # Nothing of the checkout may be found through the environment.
 ENVIRONMENT = {name: value for name, value in os.environ.items() if name != "PYTHONPATH"}
 SCRIPT = """
-import colonnade, importlib.resources
+import colonnade, importlib.metadata, importlib.resources
 assert (importlib.resources.files("colonnade") / "_native.pyi").is_file()
+(dialect,) = importlib.metadata.entry_points(group="sqlalchemy.dialects", name="colonnade")
+assert dialect.value == "colonnade.sqlalchemy:Dialect"
+assert (importlib.resources.files("colonnade") / "sqlalchemy/_dialect.py").is_file()
 with colonnade.open("data") as db:
     db.create_table("more", {"f": {}}).put("r", {"f": "v"})
     print(next(db.execute("SELECT name FROM t WHERE id = 7")), db.table("more").row("r"))
@@ -44,7 +49,16 @@ def check_program(directory):
     return query
 
 
+def check_tutorial(programs, python=None):
+    """Run the tutorial. Without `python`, its last steps use the package of the build."""
+    directory = Path("tutorial").resolve()
+    directory.mkdir()
+    others = (python, ENVIRONMENT) if python else ()
+    Examples(directory, programs, *others).check(ROOT / "docs/tutorial.md")
+
+
 def check_prefix(prefix):
+    check_tutorial(prefix / "bin")
     query = check_program(prefix / "bin")
     assert output(prefix / "bin/ht", "shell", *query) == "8\tBo\n"
     assert str(ROOT) not in output("ldd", prefix / "bin/colonnade")
@@ -88,6 +102,7 @@ def check_python(tmp_path, *arguments, **variables):
     output(sys.executable, "-m", "venv", "venv")
     output("venv/bin/pip", "install", *arguments, **variables)
     check_program(tmp_path / "venv/bin")
+    check_tutorial(tmp_path / "venv/bin", tmp_path / "venv/bin/python")
     assert output("venv/bin/python", "-c", SCRIPT) == "{'name': 'Ada'} {b'f': b'v'}\n"
 
 

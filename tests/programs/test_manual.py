@@ -2,76 +2,27 @@
 
 import os
 import re
-import shlex
-import sys
 
 import pytest
-from harness import BIN, COLONNADE, ROOT, Terminal, run
+from harness import ROOT
+from manual import BLOCK, Examples
 
 PAGES = [ROOT / "README.md", ROOT / "CONTRIBUTING.md", *sorted((ROOT / "docs").glob("*.md"))]
-BLOCK = re.compile(r"(<!-- not run: .+ -->\n)?^```(\w*)\n([\s\S]*?)^```$", re.MULTILINE)
-# A C++ block is the body of main(), and has `db` unless it opens a database itself.
-PROGRAM = """
-#include <colonnade/database.h>
-#include <iostream>
-{includes}
-using namespace colonnade;
-template <class Anything> void Use(const Anything&) {{}}
-int main() {{ {opening} {body} }}
-"""
-
-
-def succeed(*command, **options):
-    done = run(*command, **options)
-    assert done.returncode == 0, done.stdout + done.stderr
-
-
-class Examples:
-    """Runs the blocks of one page. Each method is a language."""
-
-    def __init__(self, directory):
-        self.directory = directory
-        self.script = ""
-
-    def sh(self, text):
-        path = os.pathsep.join([str(BIN), os.environ["PATH"]])
-        succeed("sh", "-ec", text, cwd=self.directory, env=os.environ | {"PATH": path})
-
-    def sql(self, text):
-        succeed(COLONNADE, "shell", "--data", "data", "-e", text, cwd=self.directory)
-
-    def console(self, text):
-        command, *lines = text.splitlines()
-        with Terminal([COLONNADE, *shlex.split(command)[2:]], self.directory) as terminal:
-            for line in lines:
-                if line.startswith("colonnade> "):
-                    terminal.send(line.partition(" ")[2].encode() + b"\n")
-                else:
-                    terminal.expect(line.encode())
-            assert terminal.process.wait() == 0
-
-    def cpp(self, text):
-        includes = re.findall(r"^#include.*", text, re.MULTILINE)
-        opening = "" if "Database::Open" in text else 'auto db = Database::Open("data");'
-        body = re.sub(r"^#include.*", "", text, flags=re.MULTILINE)
-        source = PROGRAM.format(includes="\n".join(includes), opening=opening, body=body)
-        library = BIN.parent / "lib"
-        flags = ["-std=c++20", f"-I{ROOT}/include", f"-L{library}", f"-Wl,-rpath,{library}"]
-        succeed("c++", *flags, "-xc++", "-", "-lcolonnade", stdin=source, cwd=self.directory)
-        succeed("./a.out", cwd=self.directory)
-
-    def python(self, text):
-        self.script += text  # They share their variables, so they are run as one, last.
 
 
 @pytest.mark.skipif(bool(os.environ.get("COLONNADE_SANITIZE")), reason="they have no sanitizer")
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: str(page.relative_to(ROOT)))
 def test_examples(page, tmp_path):
-    examples = Examples(tmp_path)
-    for excuse, language, text in BLOCK.findall(page.read_text()):
-        if not excuse and language not in ("text", "xml"):
-            getattr(examples, language)(text)
-    succeed(sys.executable, "-c", examples.script, cwd=tmp_path)
+    Examples(tmp_path).check(page)
+
+
+@pytest.mark.parametrize("language, code", [("sh", "echo 1"), ("sql", "SELECT 1"), ("python", "print(1)")])
+def test_an_example_fails_if_its_page_shows_other_output(tmp_path, monkeypatch, language, code):
+    monkeypatch.delenv("COLONNADE_TEST_REWRITE", raising=False)
+    page = tmp_path / "page.md"
+    page.write_text(f"```{language}\n{code}\n```\n\n```output\n...2\n```\n")
+    with pytest.raises(AssertionError, match="prints"):
+        Examples(tmp_path).check(page)
 
 
 def test_links_lead_somewhere_and_the_index_has_every_page():

@@ -4,7 +4,7 @@ import gzip
 import os
 import signal
 import threading
-from datetime import UTC, date, datetime
+from datetime import UTC, date, datetime, time
 from decimal import Decimal
 
 import pyarrow as arrow
@@ -131,6 +131,23 @@ def test_parquet_gets_the_types_that_write_frame_gives(db, file):
     db.import_file("t", file)
     db.write_frame("frame", table, key="id")
     assert db.execute("SELECT * FROM t").to_arrow() == db.execute("SELECT * FROM frame").to_arrow()
+
+
+def test_what_sql_has_no_type_for_becomes_text(db, file):
+    columns = {
+        "id": arrow.array([bytes(15) + b"\5"], arrow.uuid()),
+        "json": arrow.array(['{"a": 1}'], arrow.json_()),
+        "time": [time(8, 30)],
+        "days": [[date(2026, 1, 5)]],
+    }
+    parquet.write_table(arrow.table(columns), file)
+    db.import_file("t", file)
+    assert list(contents(db)[1][0].values()) == [
+        "00000000-0000-0000-0000-000000000005",
+        '{"a": 1}',
+        "08:30:00.000000",
+        '["2026-01-05"]',
+    ]
 
 
 def test_parquet_follows_the_rules_of_keys_and_keeps_empty_rows(db, file):
