@@ -8,6 +8,7 @@
 
 #include "colonnade/internal/arena.h"
 #include "formats/pivot.h"
+#include "import/kept_records.h"
 #include "model/mutation_rules.h"
 #include "model/text.h"
 
@@ -53,12 +54,13 @@ class FamilyImporter {
 
   hql::Progress Run() && {
     ForEachRow([this](const RecordReader& records) { Check(records); });
+    kept_.FindRepeats();
     kept_.Report(source_);
     if (!table_) CreateTable();
     const std::unique_ptr<Writer> writer = table_->NewWriter({.sync_automatic_flushes = false});
     hql::Progress written;
     ForEachRow([&](const RecordReader& records) {
-      if (cells_.empty() || (!options_.number_rows && !kept_.Keeps(row_, records.line()))) return;
+      if (cells_.empty() || !kept_.Keeps(records.line())) return;
       writer->Write(cells_);
       ++written.cells;
       for (const CellView& cell : cells_) written.cell_bytes += static_cast<int64_t>(cell.bytes());

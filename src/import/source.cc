@@ -1,6 +1,5 @@
 #include "import/source.h"
 
-#include <absl/hash/hash.h>
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -91,27 +90,6 @@ void RefuseEmptyKey(int64_t line, std::string_view column) {
   io::FailAtLine(line,
                  fmt::format("its key {} is empty: choose another --key, or give --number-rows",
                              Quoted(column)));
-}
-
-void KeptRecords::Add(std::string_view key, int64_t line) {
-  const auto [earlier, is_new] = lines_.try_emplace(HashOf(key), line);
-  if (is_new) return;
-  if (duplicates_ == Duplicates::kRefuse) {
-    io::FailAtLine(
-        line, fmt::format("the key {} is also on line {}: give --duplicates first or last, a --key "
-                          "that tells them apart, or --number-rows",
-                          Quoted(key), earlier->second));
-  }
-  if (duplicates_ == Duplicates::kLast) earlier->second = line;
-  ++repeats_;
-}
-
-void KeptRecords::Report(const Source& source) const {
-  if (repeats_ != 0) source.Note(fmt::format("Left out {} records whose key repeats", repeats_));
-}
-
-KeyHash HashOf(std::string_view key) {
-  return {absl::Hash<std::string_view>()(key), std::hash<std::string_view>()(key)};
 }
 
 }  // namespace colonnade::import

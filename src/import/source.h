@@ -1,6 +1,5 @@
 #pragma once
 
-#include <absl/container/flat_hash_map.h>
 #include <absl/functional/function_ref.h>
 
 #include <cstddef>
@@ -8,7 +7,6 @@
 #include <optional>
 #include <string>
 #include <string_view>
-#include <utility>
 #include <vector>
 
 #include "colonnade/import.h"
@@ -56,31 +54,5 @@ std::optional<size_t> FindNamedKey(const std::vector<std::string>& columns);
 void RefuseLinesOfCells(const std::vector<std::string>& columns);
 // Throws kBadLoadFile for a record that has no value in a column of its key.
 [[noreturn]] void RefuseEmptyKey(int64_t line, std::string_view column);
-
-// Two hashes stand for a key, which takes less memory, and is as good as certain.
-using KeyHash = std::pair<size_t, size_t>;
-KeyHash HashOf(std::string_view key);
-
-// Remembers which record each key keeps.
-class KeptRecords {
- public:
-  explicit KeptRecords(Duplicates duplicates) : duplicates_(duplicates) {}
-
-  // Whether Add() has had the key.
-  bool Has(std::string_view key) const { return lines_.contains(HashOf(key)); }
-  // Whether any record is left out.
-  bool has_repeats() const { return repeats_ != 0; }
-  // Notes the key of a record. Throws kBadLoadFile if it repeats, and that is not allowed.
-  void Add(std::string_view key, int64_t line);
-  // Whether the record is the one that its key keeps. REQUIRES: Has(key).
-  bool Keeps(std::string_view key, int64_t line) const { return lines_.at(HashOf(key)) == line; }
-  // Tells the user of the records that are left out, if there are any.
-  void Report(const Source& source) const;
-
- private:
-  Duplicates duplicates_;
-  absl::flat_hash_map<KeyHash, int64_t> lines_;
-  int64_t repeats_ = 0;
-};
 
 }  // namespace colonnade::import

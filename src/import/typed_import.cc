@@ -8,6 +8,7 @@
 #include <utility>
 
 #include "api/row_store.h"
+#include "import/kept_records.h"
 #include "import/unique_values.h"
 #include "io/failure.h"
 #include "model/table_shape.h"
@@ -82,7 +83,7 @@ class TypedImporter {
         is_new_(table == nullptr),
         table_(std::move(table)),
         schema_(is_new_ ? InferSchema(options_, survey) : table_->GetSchema()),
-        kept_(options_.duplicates) {
+        kept_(std::in_place, options_.duplicates) {
     if (is_new_) ChooseKey();
     shape_.emplace(schema_);
     MatchColumns();
@@ -103,7 +104,7 @@ class TypedImporter {
     }
     source_.ExpectPasses(2);
     source_.ForEach([this](const RecordReader& records) { Check(records); });
-    kept_.Report(source_);
+    SettleRepeats();
     if (is_new_) CreateTable();
     if (const std::optional<hql::Progress> loaded = Load()) return *loaded;
 
@@ -133,7 +134,7 @@ class TypedImporter {
     source_.ForEach([&](const RecordReader& records) {
       Read(records);
       if (generates_keys) values_[shape_->key().front()] = Datum::OfInteger(number++);
-      if (kept_.has_repeats() && !kept_.Keeps(KeyText(), records.line())) return;
+      if (kept_ && !kept_->Keeps(records.line())) return;
       write();
       ++written.cells;
       for (const RecordReader::Field& field : records.fields())
@@ -164,7 +165,7 @@ class TypedImporter {
         {.name = std::string(kGeneratedKey), .type = {TypeKind::kInteger}, .key_position = 1});
     shape_.emplace(schema_);
     key_is_guessed_ = false;
-    kept_ = KeptRecords(options_.duplicates);
+    kept_.reset();
   }
 
   void MatchColumns() {
@@ -296,9 +297,15 @@ class TypedImporter {
       if (may_generate) return GenerateKey();
       throw Error(error.code(), fmt::format("line {}: {}", records.line(), error.detail()));
     }
-    if (may_generate && kept_.Has(row)) return GenerateKey();
-    kept_.Add(row, records.line());
+    kept_->Add(row, records.line());
     if (!is_new_ && key_is_guessed_) RefuseIfStoredRowDiffers(row, records.line());
+  }
+
+  // Ends the pass that checks. A guess at a new table's key was wrong if that repeats.
+  void SettleRepeats() {
+    if (!kept_) return;
+    if (kept_->FindRepeats() && is_new_ && key_is_guessed_) return GenerateKey();
+    kept_->Report(source_);
   }
 
   // The user has not said that records with one key are the same thing.
@@ -352,7 +359,7 @@ class TypedImporter {
   bool key_is_guessed_ = false;
   // For each column of the file, its position in the table.
   std::vector<std::optional<size_t>> targets_;
-  KeptRecords kept_;
+  std::optional<KeptRecords> kept_;     // Unless a new table has got a generated key.
   std::optional<UniqueValues> unique_;  // Unless the table is new.
 
   // The current record, by position in the table.

@@ -1,5 +1,6 @@
 #include "import/unique_values.h"
 
+#include <absl/hash/hash.h>
 #include <absl/strings/str_replace.h>
 #include <fmt/format.h>
 
@@ -11,6 +12,10 @@
 
 namespace colonnade::import {
 namespace {
+
+KeyHash HashOf(std::string_view key) {
+  return {absl::Hash<std::string_view>()(key), std::hash<std::string_view>()(key)};
+}
 
 std::string SqlName(const std::string& name) {
   return '"' + absl::StrReplaceAll(name, {{"\"", "\"\""}}) + '"';

@@ -1,14 +1,20 @@
 #pragma once
 
+#include <absl/container/flat_hash_map.h>
+
 #include <cstdint>
 #include <span>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "import/source.h"
 #include "model/table_shape.h"
 
 namespace colonnade::import {
+
+// Two hashes stand for a key, which takes less memory, and is as good as certain.
+using KeyHash = std::pair<size_t, size_t>;
 
 // Finds the records that a unique index would refuse, before any is written.
 class UniqueValues {

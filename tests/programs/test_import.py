@@ -407,3 +407,21 @@ def test_constraints_are_checked_before_anything_is_written(importer):
     assert "line 3: a row of the table" in importer.run("id,u,n\n2,6,0\n3,5,0\n").stderr
     assert 'line 3: the column "n"' in importer.run("id,u\n1,6\n2,7\n").stderr
     assert importer.rows("id,u\n1,5\n") == [{"id": 1, "u": 5, "n": 0}]
+
+
+@pytest.mark.parametrize("kept", ["first", "last"])
+def test_repeats_are_found_among_more_keys_than_fit_in_memory(importer, kept):
+    generator = random.Random(os.environ.get("COLONNADE_TEST_SEED", "1"))
+    keys = [generator.randrange(3000) for _ in range(5000)]
+    # Their padding makes 50 MB of them.
+    content = "id,line\n" + "".join(f"{key:x<10000},{at}\n" for at, key in enumerate(keys, 2))
+    lines = {}
+    for at, key in enumerate(keys, 2):
+        lines.setdefault(key, []).append(at)
+    first, second, *_ = min((it for it in lines.values() if len(it) > 1), key=lambda it: it[1])
+    refusal = importer.run(content).stderr
+    assert f"line {second}: " in refusal and f"also on line {first}:" in refusal
+    assert importer.run(content, "--duplicates", kept).returncode == 0
+    stored = importer.hql("SELECT line FROM t ORDER BY line").stdout.splitlines()
+    expected = sorted(it[0 if kept == "first" else -1] for it in lines.values())
+    assert [json.loads(row)["line"] for row in stored] == expected

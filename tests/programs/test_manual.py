@@ -16,7 +16,9 @@ def test_examples(page, tmp_path):
     Examples(tmp_path).check(page)
 
 
-@pytest.mark.parametrize("language, code", [("sh", "echo 1"), ("sql", "SELECT 1"), ("python", "print(1)")])
+@pytest.mark.parametrize(
+    "language, code", [("sh", "echo 1"), ("sql", "SELECT 1"), ("python", "print(1)")]
+)
 def test_an_example_fails_if_its_page_shows_other_output(tmp_path, monkeypatch, language, code):
     monkeypatch.delenv("COLONNADE_TEST_REWRITE", raising=False)
     page = tmp_path / "page.md"

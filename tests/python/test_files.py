@@ -152,7 +152,7 @@ def test_what_sql_has_no_type_for_becomes_text(db, file):
 
 def test_parquet_follows_the_rules_of_keys_and_keeps_empty_rows(db, file):
     parquet.write_table(arrow.table({"a": [1, 1, None], "b": ["x", "y", None]}), file)
-    with pytest.raises(colonnade.Error, match='line 2: the key "1" is also on line 1'):
+    with pytest.raises(colonnade.Error, match='line 3: its key "a" is empty'):
         db.import_file("t", file, key="a")
     with pytest.raises(ValueError, match="delimiter is for files of text"):
         db.import_file("t", file, delimiter=",")
