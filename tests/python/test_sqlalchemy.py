@@ -127,6 +127,14 @@ def test_every_form_of_insert_numbers_its_rows_around_given_keys(library):
     assert [numbers[name] for name in "abcdefghij"] == [8, 9, 10, 11, 12, 21, 20, 30, 22, 31]
 
 
+def test_the_dialects_own_reads_fail_with_sqlalchemys_errors(engine):
+    with engine.connect() as connection:
+        with pytest.raises(sa.exc.ProgrammingError, match="table not found"):
+            connection.execute(sa.insert(Author).values(name="Ada"))
+        with pytest.raises(sa.exc.ProgrammingError, match="namespace not found"):
+            sa.inspect(connection).get_table_names(schema="missing")
+
+
 def test_threads_add_objects_without_conflicts(library):
     def add(number):
         with orm.Session(library) as session, session.begin():

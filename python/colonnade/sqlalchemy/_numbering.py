@@ -15,7 +15,7 @@ from typing import Any
 from sqlalchemy import BindParameter, Column, Connection, Insert, Table
 from sqlalchemy.schema import CreateTable
 
-from ._reflection import database_of
+from ._reflection import database_of, translating_errors
 
 Row = dict[Any, Any]
 
@@ -58,6 +58,7 @@ class Numbering:
             row if row.get(key.key) is not None else {**row, key.key: next(numbers)} for row in rows
         ]
 
+    @translating_errors()
     def _reserve(self, connection: Connection, key: Column[int], count: int, floor: int) -> range:
         """Return `count` numbers above `floor` that no row has, as far as can be known now."""
         preparer = connection.dialect.identifier_preparer

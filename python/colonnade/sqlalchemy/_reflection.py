@@ -1,5 +1,7 @@
 """Tables, columns and indexes as SQLAlchemy's inspector wants them."""
 
+import contextlib
+from collections.abc import Iterator
 from typing import Any, cast
 
 from sqlalchemy import Connection, exc
@@ -22,6 +24,15 @@ from ._types import reflected
 _ROW = ("row", _native.TypeKind.TEXT, 0, 0, 1)
 
 
+@contextlib.contextmanager
+def translating_errors() -> Iterator[None]:
+    """Raise SQLAlchemy's exception for a failure of a call that it has not made itself."""
+    try:
+        yield
+    except colonnade.Error as error:
+        raise exc.DBAPIError.instance(None, None, error, colonnade.Error) from error
+
+
 def database_of(connection: Connection) -> colonnade.Database:
     """Return the database beneath a connection, which is no part of its transaction."""
     return cast(colonnade.Connection, connection.connection.dbapi_connection).database
@@ -32,6 +43,7 @@ def _path(connection: Connection, name: str, schema: str | None) -> str:
     return database_of(connection)._path(f"{schema}/{name}" if schema else name)
 
 
+@translating_errors()
 def _table(connection: Connection, name: str, schema: str | None) -> _native.Table:
     try:
         return database_of(connection)._database.table(_path(connection, name, schema))
@@ -55,13 +67,17 @@ class ReflectingDialect(default.DefaultDialect):
         self, connection: Connection, table_name: str, schema: str | None = None, **kw: Any
     ) -> bool:
         self._ensure_has_table_connection(connection)
-        return database_of(connection)._database.table_exists(_path(connection, table_name, schema))
+        with translating_errors():
+            return database_of(connection)._database.table_exists(
+                _path(connection, table_name, schema)
+            )
 
     @cache
     def get_table_names(
         self, connection: Connection, schema: str | None = None, **kw: Any
     ) -> list[str]:
-        return database_of(connection)._database.tables(_path(connection, "", schema))
+        with translating_errors():
+            return database_of(connection)._database.tables(_path(connection, "", schema))
 
     def get_view_names(
         self, connection: Connection, schema: str | None = None, **kw: Any
