@@ -1,6 +1,6 @@
 # Lowest first. docs/architecture.md says what each is for, and what it may include.
 foreach(layer model exec io net spill api engine index query table formats sql hypertable hql avro
-              objects columnar thrift remote copy import open server protocols)
+              objects columnar thrift remote copy import open server protocols script console)
   add_subdirectory(${layer})
 endforeach()
 get_property(all_layers GLOBAL PROPERTY COLONNADE_ALL_LAYERS)

@@ -18,7 +18,7 @@ add_library(colonnade_test_database STATIC support/database_test.cc support/test
 target_link_libraries(colonnade_test_database PUBLIC colonnade_test_support)
 
 foreach(suite model engine streams table hql query scripts avro objects copy server format faults fuzz
-              programs python)
+              programs console python)
   add_subdirectory(${suite})
 endforeach()
 if(COLONNADE_BIGTABLE)

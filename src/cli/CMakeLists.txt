@@ -1,6 +1,7 @@
 add_executable(colonnade_program
   arguments.cc
   backup_commands.cc
+  console_command.cc
   copy_command.cc
   export_command.cc
   import_command.cc
@@ -11,11 +12,9 @@ add_executable(colonnade_program
   output/output.cc
   output/result_printer.cc
   serve_command.cc
-  shell/completion.cc
   shell/interrupts.cc
   shell/line_source.cc
   shell/progress_display.cc
-  shell/script_reader.cc
   shell/shell.cc
   shell_command.cc
   watch_command.cc)

@@ -166,6 +166,15 @@ CLI::App& AddServe(CLI::App& program, ServeCommand& serve) {
   return command;
 }
 
+CLI::App& AddConsole(CLI::App& program, ConsoleCommand& console) {
+  CLI::App& command = *program.add_subcommand("console", "Browse, query and import in a web page");
+  AddLocation(command, console.location);
+  command.add_option("--listen", console.listen, "Where to listen, on loopback [a free port]")
+      ->type_name("HOST:PORT");
+  command.add_flag("!--no-browser", console.opens_browser, "Only print the link");
+  return command;
+}
+
 CLI::App& AddImport(CLI::App& program, ImportCommand& importer) {
   using import::Duplicates;
   CLI::App& command =
@@ -392,6 +401,7 @@ void AdaptShellArguments(const CLI::App& shell, std::vector<std::string>& argume
 struct Commands {
   ShellCommand shell;
   ServeCommand serve;
+  ConsoleCommand console;
   ImportCommand import;
   ExportCommand exporter;
   WatchCommand watch;
@@ -418,6 +428,7 @@ std::function<int()> ParseArguments(std::vector<std::string> arguments) {
   };
   const CLI::App& shell = add(AddShell, all->shell);
   add(AddServe, all->serve);
+  add(AddConsole, all->console);
   add(AddImport, all->import);
   add(AddExport, all->exporter);
   add(AddWatch, all->watch);

@@ -49,6 +49,14 @@ struct ServeCommand {
   int Run() const;
 };
 
+struct ConsoleCommand {
+  Location location = {};
+  std::string listen = "127.0.0.1:0";
+  bool opens_browser = true;
+
+  int Run() const;
+};
+
 struct ImportCommand {
   Location location = {};
   import::ImportOptions options = {};

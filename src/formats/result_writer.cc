@@ -37,69 +37,67 @@ size_t BytesOf(const ResultLine& record) {
   return bytes;
 }
 
+// Calls `start` once the first item is there, so that a query that fails at once writes no header,
+// and then `use` with each item. Returns how much it has read.
+template <class Items, class Start, class Use>
+hql::Progress ReadItems(Items& items, const Start& start, Use use) {
+  hql::Progress read;
+  const auto* item = items.Next();
+  start();
+  for (; item != nullptr; item = items.Next()) {
+    ++read.cells;
+    read.cell_bytes += static_cast<int64_t>(BytesOf(*item));
+    use(*item);
+  }
+  return read;
+}
+
+template <class Items>
+WrittenResult WriteTsv(Items& items, const hql::CellFormat& format, io::Sink& sink,
+                       const std::function<void()>& on_start) {
+  // A dump that goes to no file has no header, unless LOAD DATA would misread it without one.
+  bool may_need_header = format.is_dump && format.dialect == hql::Dialect::kSql;
+  std::string line;
+  return {ReadItems(items, on_start, [&](const auto& item) {
+    line.clear();
+    format.Append(item, line);
+    if (std::exchange(may_need_header, false) && LoadFormat::NeedsHeader(line))
+      sink.Write("#" + CellHeader(format));
+    sink.Write(line);
+  })};
+}
+
+// Turns each shape of result into rows of named fields.
 class ResultWriter {
  public:
-  ResultWriter(hql::Result& result, io::Sink& sink, const OutputOptions& options)
-      : result_(result), sink_(sink), options_(options) {}
+  ResultWriter(hql::Result& result, const RowWriterFactory& new_writer)
+      : result_(result), new_writer_(new_writer) {}
 
   WrittenResult Write() && {
-    const bool is_tsv = options_.format == OutputFormat::kTsv;
     if (result_.rows) {
-      WriteRows(is_tsv);
-    } else if (is_tsv) {
-      WriteTsv(*result_.cells);
+      WriteRows();
     } else if (result_.headings) {
       WritePivotedCells();
     } else {
       WriteCells();
     }
-    if (rows_) written_.note = rows_->Finish();
-    return std::move(written_);
+    return {read_, rows_->Finish()};
   }
 
  private:
-  // Calls `use` with each item. If columns are `expected`, it starts `rows_` with them, but only
-  // once the first item is there, so that a query that fails at once writes no header.
+  // Starts `rows_` with the columns, and calls `use` with each item.
   template <class Items, class Use>
-  void ForEach(Items& items, const ExpectedColumns* expected, Use use) {
-    const auto* item = items.Next();
-    if (options_.on_start) options_.on_start();
-    if (expected != nullptr) rows_ = NewRowWriter(sink_, *expected, options_);
-    for (; item != nullptr; item = items.Next()) {
-      ++written_.read.cells;
-      written_.read.cell_bytes += static_cast<int64_t>(BytesOf(*item));
-      use(*item);
-    }
+  void ForEach(Items& items, const ExpectedColumns& expected, Use use) {
+    read_ = ReadItems(items, [&] { rows_ = new_writer_(expected); }, use);
   }
 
-  template <class Items>
-  void WriteTsv(Items& items) {
-    std::string line;
-    ForEach(items, /*expected=*/nullptr, [&](const auto& item) {
-      line.clear();
-      result_.format.Append(item, line);
-      if (written_.read.cells == 1) WriteHeaderIfNeeded(line);
-      sink_.Write(line);
-    });
-  }
-
-  // A dump that goes to no file has no header, unless LOAD DATA would misread it without one.
-  void WriteHeaderIfNeeded(std::string_view first_line) const {
-    const hql::CellFormat& format = result_.format;
-    if (format.is_dump && format.dialect == hql::Dialect::kSql &&
-        LoadFormat::NeedsHeader(first_line)) {
-      sink_.Write("#" + CellHeader(format));
-    }
-  }
-
-  void WriteRows(bool is_tsv) {
+  void WriteRows() {
     TextRows rows(*result_.rows);
-    if (is_tsv) return WriteTsv(rows);
     ExpectedColumns expected;
     for (const auto& [name, type] : result_.rows->columns) {
       expected.columns.push_back({expected.columns.size(), name, IsShownAsNumber(type)});
     }
-    ForEach(rows, &expected, [&](const ResultLine& record) {
+    ForEach(rows, expected, [&](const ResultLine& record) {
       for (const OutputColumn& column : expected.columns) {
         rows_->Put(column, record.fields[column.rank]);
       }
@@ -117,7 +115,7 @@ class ResultWriter {
           std::pair("deletes", asked.markers)}) {
       if (is_shown) expected.columns.push_back({expected.columns.size(), name});
     }
-    ForEach(*result_.cells, &expected, [&](const CellView& cell) {
+    ForEach(*result_.cells, expected, [&](const CellView& cell) {
       auto column = expected.columns.begin();
       if (asked.revisions) rows_->Put(*column++, asked.TimeText(cell.revision));
       if (asked.timestamps) rows_->Put(*column++, asked.TimeText(cell.timestamp));
@@ -150,7 +148,7 @@ class ResultWriter {
     const HeadingIndex index(headings);
     std::string row;
     std::string last_column;
-    ForEach(*result_.cells, &expected, [&](const CellView& cell) {
+    ForEach(*result_.cells, expected, [&](const CellView& cell) {
       if (cell.row != row) {
         if (!row.empty()) rows_->EndRow();
         row = cell.row;
@@ -167,17 +165,38 @@ class ResultWriter {
   }
 
   hql::Result& result_;
-  io::Sink& sink_;
-  const OutputOptions& options_;
-  std::unique_ptr<RowWriter> rows_;  // Null for kTsv.
-  WrittenResult written_;
+  const RowWriterFactory& new_writer_;
+  std::unique_ptr<RowWriter> rows_;
+  hql::Progress read_;
 };
 
 }  // namespace
 
 WrittenResult WriteResult(hql::Result& result, io::Sink& sink, const OutputOptions& options) {
   assert(result.rows || result.cells);
-  return ResultWriter(result, sink, options).Write();
+  const auto start = [&options] {
+    if (options.on_start) options.on_start();
+  };
+  if (options.format != OutputFormat::kTsv) {
+    return WriteResult(result, [&](const ExpectedColumns& expected) {
+      start();
+      return NewRowWriter(sink, expected, options);
+    });
+  }
+  if (!result.rows) return WriteTsv(*result.cells, result.format, sink, start);
+  TextRows rows(*result.rows);
+  return WriteTsv(rows, result.format, sink, start);
+}
+
+WrittenResult WriteResult(hql::Result& result, const RowWriterFactory& new_writer) {
+  assert(result.rows || result.cells);
+  return ResultWriter(result, new_writer).Write();
+}
+
+DataType TypeOf(const OutputColumn& column, const hql::Result& result) {
+  if (result.rows) return result.rows->columns[column.rank].type;
+  return result.headings && column.rank != 0 ? (*result.headings)[column.rank - 1].type
+                                             : DataType();
 }
 
 }  // namespace colonnade::formats

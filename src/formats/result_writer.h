@@ -3,10 +3,12 @@
 #include <cstddef>
 #include <cstdint>
 #include <functional>
+#include <memory>
 #include <optional>
 #include <string>
 
 #include "colonnade/hql.h"
+#include "formats/row_writer.h"
 #include "io/sink.h"
 
 namespace colonnade::formats {
@@ -43,5 +45,15 @@ struct WrittenResult {
 // Reads a result to its end, and writes it to the sink. If the query fails before its first item,
 // nothing is written. REQUIRES: the result has `rows` or `cells`.
 WrittenResult WriteResult(hql::Result& result, io::Sink& sink, const OutputOptions& options);
+
+// Makes the writer of a result's rows, once its first item has been read.
+using RowWriterFactory = std::function<std::unique_ptr<RowWriter>(const ExpectedColumns&)>;
+
+// Reads a result to its end, and gives a writer of the caller's own the rows that CSV would have.
+// REQUIRES: the result has `rows` or `cells`.
+WrittenResult WriteResult(hql::Result& result, const RowWriterFactory& new_writer);
+
+// Returns the type of a column that a RowWriter is given for the result.
+DataType TypeOf(const OutputColumn& column, const hql::Result& result);
 
 }  // namespace colonnade::formats

@@ -2,8 +2,6 @@
 
 #include <fmt/core.h>
 
-#include <algorithm>
-
 #include "import/family_import.h"
 #include "import/typed_import.h"
 #include "io/data_file.h"
@@ -36,9 +34,7 @@ hql::Progress Import(Database& database, const ImportOptions& options) {
       table || options.decoded ? source.PlainHeader() : std::nullopt;
   const Survey survey =
       header ? Survey{*header, std::vector<TypeInference>(header->size())} : SurveyColumns(source);
-  if (!table && std::ranges::any_of(survey.names, [](const std::string& name) {
-        return name.find(':') != std::string::npos;
-      })) {
+  if (!table && survey.has_qualifiers()) {
     source.Note(
         "A column has a qualifier, so this is a table of families, whose values have no types");
     return ImportFamilies(database, nullptr, source);

@@ -134,9 +134,15 @@ DataType TypeInference::NumberType() const {
   return {Has(kNoDouble) ? TypeKind::kText : TypeKind::kDouble};
 }
 
+bool Survey::has_qualifiers() const {
+  return std::ranges::any_of(
+      names, [](const std::string& name) { return name.find(':') != std::string::npos; });
+}
+
 Survey SurveyColumns(Source& source) {
   Survey survey;
   survey.names = source.ForEach([&](const formats::RecordReader& records) {
+    ++survey.records;
     survey.columns.resize(records.columns().size());
     for (const formats::RecordReader::Field& field : records.fields()) {
       if (std::ranges::count(source.options().nulls, field.value) == 0)

@@ -58,6 +58,10 @@ class TypeInference {
 struct Survey {
   std::vector<std::string> names = {};
   std::vector<TypeInference> columns = {};  // One for each name.
+  int64_t records = 0;
+
+  // Whether a column is named "family:qualifier", which only a table of families can hold.
+  bool has_qualifiers() const;
 };
 
 Survey SurveyColumns(Source& source);

@@ -22,6 +22,8 @@ class Source {
   Source(const ImportOptions& options, int passes);
 
   const ImportOptions& options() const { return options_; }
+  // Opens the file, for a read that is no pass.
+  std::unique_ptr<formats::RecordReader> Open();
   // Calls `use` with each record. Returns the names of all the file's columns.
   std::vector<std::string> ForEach(absl::FunctionRef<void(const formats::RecordReader&)> use);
   // Returns those names without a pass, unless records may add to them or have decimal commas.
@@ -33,8 +35,6 @@ class Source {
   void Note(const std::string& text) const;
 
  private:
-  std::unique_ptr<formats::RecordReader> Open();
-
   const ImportOptions& options_;
   formats::RecordFormat format_ = {};  // Unless the records are decoded already.
   int passes_;

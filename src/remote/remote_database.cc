@@ -3,6 +3,7 @@
 #include <atomic>
 #include "ColonnadeService.h"
 #include "api/forwarding_transaction.h"
+#include "api/metrics_source.h"
 #include "api/sql_server.h"
 #include "colonnade/stages/rows.h"
 #include "colonnade/stages/transforming.h"
@@ -46,7 +47,7 @@ hql::Result ResultOfQuery(rpc::SqlReply reply, std::shared_ptr<Connections> serv
 }
 
 // The server's database, or that as one of its transactions sees it.
-class RemoteDatabase final : public Database, public SqlServer {
+class RemoteDatabase final : public Database, public SqlServer, public MetricsSource {
  public:
   explicit RemoteDatabase(std::shared_ptr<Connections> server)
       : server_(std::move(server)), queries_(RemoteQueries::New(server_)) {}
@@ -166,6 +167,10 @@ class RemoteDatabase final : public Database, public SqlServer {
   Health CheckHealth() override {
     const ht::Status status = server_->Call(CLIENT_METHOD(status), kNoArguments);
     return {static_cast<Health::Level>(status.code), status.text};
+  }
+
+  std::string MetricsText() override {
+    return server_->Call(COLONNADE_METHOD(db_metrics), kNoArguments);
   }
 
   SqlServer* sql_server() override { return this; }

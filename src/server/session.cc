@@ -43,6 +43,11 @@ void Session::ShutDownServer() const {
   host_.options().on_shutdown();
 }
 
+std::string Session::MetricsText() const {
+  if (rights_) rights_->Require(Level::kAdmin, "/");
+  return host_.MetricsText();
+}
+
 void Session::Admit() const {
   if (rights_) rights_->RequireAny();
   if (has_ended_) throw Error(Code::kCancelled, "the server has ended this session");

@@ -45,6 +45,8 @@ class Session {
   // Asks the server to stop. Throws kNotPermitted unless the host allows that, and the identity is
   // an admin of "/".
   void ShutDownServer() const;
+  // Returns the host's metrics. Throws kNotPermitted unless the identity is an admin of "/".
+  std::string MetricsText() const;
   // Throws kNotPermitted if the identity has no grant at all, or kCancelled once the session has
   // ended.
   void Admit() const;

@@ -10,12 +10,12 @@
 #include <clocale>
 #include <cstring>
 
-#include "cli/shell/completion.h"
 #include "cli/shell/interrupts.h"
 #include "colonnade/hql.h"
 #include "exec/task.h"
 #include "io/file.h"
 #include "model/text.h"
+#include "script/completion.h"
 
 namespace colonnade::cli {
 namespace {
@@ -80,7 +80,7 @@ class LineEditor final : public LineSource {
   static unsigned char Complete(EditLine* editor, int /*key*/) {
     const LineInfo& line = *el_line(editor);
     const std::string before(line.buffer, line.cursor);
-    const size_t typed = LastWord(before).size();
+    const size_t typed = script::LastWord(before).size();
     std::vector<std::string> words;
     try {
       words = Of(editor).complete_(before, {line.cursor, line.lastchar});

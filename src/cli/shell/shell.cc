@@ -4,19 +4,23 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "cli/shell/completion.h"
 #include "cli/shell/interrupts.h"
 #include "cli/shell/line_source.h"
 #include "cli/shell/progress_display.h"
-#include "cli/shell/script_reader.h"
 #include "colonnade/hql.h"
 #include "exec/task.h"
 #include "hypertable/errors.h"
 #include "io/data_file.h"
 #include "model/text.h"
+#include "script/completion.h"
+#include "script/script_reader.h"
 
 namespace colonnade::cli {
 namespace {
+
+using script::Completions;
+using script::ScriptReader;
+using script::Step;
 
 constexpr int kMaxSourceDepth = 32;
 

@@ -111,6 +111,8 @@ void AddActivityMethods(Service& service) {
       servers.push_back(ToWire(server));
     return servers;
   });
+  service.Add(COLONNADE_METHOD(db_metrics),
+              [](Request& request, const auto&) { return request.session().MetricsText(); });
 }
 
 void AddTableMethods(Service& service) {

@@ -466,6 +466,8 @@ service ColonnadeService extends Hql.HqlService {
   list<QueryStatus> db_queries() throws (1: Client.ClientException e)
   void db_kill_query(1: i64 id) throws (1: Client.ClientException e)
   list<ServerStatus> db_servers() throws (1: Client.ClientException e)
+  // What /metrics has, in Prometheus's text format. It needs the admin grant on "/".
+  string db_metrics() throws (1: Client.ClientException e)
 
   // To close a transaction's handle rolls it back. A commit closes it, whatever comes of that.
   Handle db_begin() throws (1: Client.ClientException e)

@@ -6,7 +6,7 @@
 
 #include "colonnade/database.h"
 
-namespace colonnade::cli {
+namespace colonnade::script {
 
 // Returns the word that `text` ends with, which may be empty.
 std::string_view LastWord(std::string_view text);
@@ -16,4 +16,4 @@ std::string_view LastWord(std::string_view text);
 std::vector<std::string> Completions(Database& database, const std::string& current_namespace,
                                      std::string_view before, std::string_view after);
 
-}  // namespace colonnade::cli
+}  // namespace colonnade::script

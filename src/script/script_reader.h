@@ -6,7 +6,7 @@
 #include <string_view>
 #include <vector>
 
-namespace colonnade::cli {
+namespace colonnade::script {
 
 // A statement, or one of the shell's own commands.
 struct Step {
@@ -53,4 +53,4 @@ class ScriptReader {
   bool is_in_comment_ = false;
 };
 
-}  // namespace colonnade::cli
+}  // namespace colonnade::script

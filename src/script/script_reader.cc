@@ -1,11 +1,11 @@
-#include "cli/shell/script_reader.h"
+#include "script/script_reader.h"
 
 #include <algorithm>
 #include <utility>
 
 #include "model/text.h"
 
-namespace colonnade::cli {
+namespace colonnade::script {
 namespace {
 
 using Kind = Step::Kind;
@@ -111,4 +111,4 @@ void ScriptReader::TakeStatement(std::string_view& line, std::vector<Step>& step
   }
 }
 
-}  // namespace colonnade::cli
+}  // namespace colonnade::script
