@@ -255,6 +255,7 @@ CLI::App& AddExport(CLI::App& program, ExportCommand& exporter) {
   command.add_option("FILE", exporter.file, "It ends in .csv or .jsonl, and may add .gz")
       ->required();
   command.add_flag("--raw", exporter.raw, "Do not guard values that look like formulas");
+  command.add_flag("--live", exporter.live, "Read the table page by page, on many snapshots");
   return command;
 }
 

@@ -69,6 +69,7 @@ struct ExportCommand {
   std::string source = {};  // A table's name, or a query.
   std::string file = {};
   bool raw = false;
+  bool live = false;
 
   int Run() const;
 };

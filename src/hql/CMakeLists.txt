@@ -11,6 +11,7 @@ colonnade_layer(hql
     run/execution.cc
     run/help.cc
     run/index_statements.cc
+    run/live_scan.cc
     run/namespace_statements.cc
     run/operator_statements.cc
     run/output.cc

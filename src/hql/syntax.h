@@ -196,6 +196,7 @@ struct Select {
   ScanSpec scan = {};               // The columns and the options.
   // LIMIT 0 in kSql. To a ScanSpec and to Hypertable, that is no limit.
   bool wants_no_rows = false;
+  bool is_live = false;  // DUMP TABLE ... LIVE, which may go on from one snapshot to another.
   CellFormat format = {};
   std::optional<std::string> file = {};
 };

@@ -57,7 +57,7 @@ class OptionParser {
     } else if (in_.Accept("NO_TIMESTAMPS")) {
       select_.format.timestamps = false;
     } else {
-      return AcceptSharedOption();
+      return AcceptFlag("LIVE", select_.is_live) || AcceptSharedOption();
     }
     return true;
   }

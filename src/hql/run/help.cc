@@ -103,7 +103,7 @@ option  MAX_VERSIONS n | LIMIT n | OFFSET n | CELL_LIMIT n | CELL_OFFSET n
      R"(DUMP TABLE name [COLUMNS column, ...] [WHERE test AND ...] [option ...]
 
 test    TIMESTAMP >= "2020-01-31" | ROW REGEXP "r" | VALUE REGEXP "r"
-option  MAX_VERSIONS n | NO_TIMESTAMPS | FS = ',' | INTO FILE "name[.gz]")"},
+option  MAX_VERSIONS n | NO_TIMESTAMPS | LIVE | FS = ',' | INTO FILE "name[.gz]")"},
     {"LOAD DATA INFILE", "loads a file of tab-separated text",
      R"(LOAD DATA INFILE [option ...] "file" INTO (TABLE name | FILE "name")
 

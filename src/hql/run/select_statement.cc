@@ -1,4 +1,5 @@
 #include "colonnade/stages/filtering.h"
+#include "hql/run/live_scan.h"
 #include "hql/run/output.h"
 #include "hql/run/scan_of_select.h"
 #include "hypertable/scans.h"
@@ -27,7 +28,10 @@ Stream<CellView> StartScan(Select statement, const Execution& run) {
     scan.predicates_select_rows = !scan.predicates.empty();  // With an index or without.
   }
   const std::shared_ptr<RunningQuery> query = run.Track();
-  Stream<CellView> cells = query::Listed(table->Scan(scan, {.stop = query->stop()}), query);
+  Stream<CellView> cells =
+      query::Listed(statement.is_live ? ScanLive(table, scan, query->stop())
+                                      : table->Scan(scan, {.stop = query->stop()}),
+                    query);
   if (!statement.wants_no_rows) return cells;
   return Stream(
       stages::Filter(std::move(cells).Release(), [](const CellView& /*cell*/) { return false; }));
