@@ -91,6 +91,8 @@ class Cluster:
             # A killed client's transaction holds its rows for this long.
             command += ["--setParameter", "transactionLifetimeLimitSeconds=20"]
             command += ["--setParameter", "minSnapshotHistoryWindowInSeconds=1800"]
+            # Otherwise a chunk could not move back for an hour.
+            command += ["--setParameter", "orphanCleanupDelaySecs=0"]
         command += [*COMMON, "--port", str(port), "--logpath", self.directory / f"{port}.log"]
         quiet = subprocess.DEVNULL
         started = subprocess.Popen(

@@ -153,6 +153,8 @@ class CellFetcher {
  public:
   virtual ~CellFetcher() = default;
 
+  // Announces the kRowKey of the rows that will be opened next, in order.
+  virtual void Expect(std::span<const Datum> keys) = 0;
   // Goes before the first cell of a row, given its kRowKey and its kFetchHint. Their bytes must
   // last while it is read.
   virtual void Open(std::string_view key, const Datum& hint) = 0;

@@ -8,14 +8,24 @@ if(COLONNADE_MONGODB)
     SOURCES
       mongodb/bson.cc
       mongodb/chunks.cc
+      mongodb/claimed_snapshot.cc
       mongodb/client.cc
+      mongodb/commit_groups.cc
+      mongodb/committer.cc
+      mongodb/fetcher.cc
       mongodb/find.cc
+      mongodb/guard.cc
       mongodb/keys.cc
       mongodb/mongo_peers.cc
       mongodb/mongodb_engine.cc
       mongodb/reader.cc
+      mongodb/routing.cc
+      mongodb/row_read.cc
       mongodb/session.cc
+      mongodb/setup.cc
+      mongodb/slots.cc
       mongodb/transaction.cc
+      mongodb/write_set.cc
     PUBLIC colonnade_engine
     PRIVATE colonnade_exec PkgConfig::mongoc)
   # bson_t is declared with an alignment, which GCC warns of wherever a template names it.

@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <memory>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 
@@ -58,6 +59,8 @@ class Cursor {
 struct CursorOptions {
   bool reverse = false;    // Whether it walks from the greatest key to the least.
   bool fill_cache = true;  // Whether what it reads is worth keeping for later reads.
+  // Whether it also stops at each guard that has no value (see RowClaim), as at an empty entry.
+  bool shows_guards = false;
 };
 
 // Reads the spaces. It must outlive its cursors. Thread-safe.
@@ -74,6 +77,11 @@ class SpaceReader {
   virtual uint64_t EstimateBytes(const Space& space, const KeyRange& range) const = 0;
   // Whether EstimateBytes() takes microseconds, and not a round trip.
   virtual bool estimates_are_cheap() const { return false; }
+  // Whether a read costs a round trip, so that it pays to call Expect().
+  virtual bool is_remote() const { return false; }
+  // Announces small ranges that may be read next, in that order, in any spaces. The first read of
+  // one then fetches the following ones with it. No answer changes.
+  virtual void Expect(std::span<const KeyRange> /*ranges*/) const {}
   // Whether it notes what is read, so that a row is better read with a cursor of its own.
   virtual bool is_watched() const { return false; }
   // Whether it is a snapshot, and can tell without reading that no commit has written the row

@@ -6,10 +6,12 @@
 #include <cstddef>
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <span>
 #include <stop_token>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include "colonnade/backup.h"
@@ -69,13 +71,44 @@ class EngineTransaction : public SpaceReader, public SpaceWriter {
   // Must be told of each timestamp that is stored and was not drawn, to keep TimestampBound() true.
   // REQUIRES: the transaction has claimed the row.
   virtual void NoteTimestamp(std::string_view row, Timestamp timestamp) = 0;
+
+  // The calls below matter only to an engine that keeps guards (see RowClaim).
+
+  // Tells of a timestamp in the row that another transaction has drawn, so that later ones are
+  // drawn above it. REQUIRES: the transaction has claimed the row.
+  virtual void NoteRevision(std::string_view /*row*/, Timestamp /*revision*/) {}
+  // Tells that the transaction leaves the row no key outside the claim's `home`. If it has none
+  // there either, its guard goes. REQUIRES: the transaction has claimed the row.
+  virtual void ForgetRow(std::string_view /*row*/) {}
+  // Returns a revision of the catalog such that no Peers::Fence() of a later one returns before the
+  // transaction has ended.
+  virtual uint64_t catalog_revision() const { return 0; }
 };
 
+// What a claim's row starts with if it only names something that commits take turns at, such as a
+// unique value. A real row may start so too, which merely costs time.
+inline constexpr std::string_view kNamePrefix = "\xffname ";
+
 // The rows that a transaction is isolated on.
+//
+// An engine with peers isolates them by storing a *guard* for each, which also holds the row's
+// bounds on timestamps. A row's guard lies in `row_space`, under the key part(row) 00, where it
+// shares a shard with the row. The layers above see only the value of that key, and must not erase
+// it by a range. They give every stored row a guard before a space becomes a table's `row_space`.
 struct RowClaim {
   uint32_t table = 0;
-  Space home = kCatalogSpace;  // A space that the table has for life.
+  // A space that the table has for life. It has the guards of names, and without a `row_space` all.
+  Space home = kCatalogSpace;
   std::span<const std::string_view> rows = {};
+  std::optional<Space> row_space = {};
+};
+
+// Some keys of one row, for Engine::ReadRow().
+struct RowRequest {
+  uint64_t catalog_revision = 0;  // That which the spaces come from.
+  Space row_space = {};           // As in RowClaim.
+  std::string_view row = {};
+  std::vector<std::pair<Space, KeyRange>> keys = {};
 };
 
 // When a commit must reach the disk.
@@ -98,6 +131,8 @@ struct EngineLimits {
   size_t commit_bytes = 0;
   // The most rows that a transaction should claim.
   size_t commit_rows = SIZE_MAX;
+  // How many transactions of one load should be under way at once.
+  size_t commits_in_flight = 1;
   // The most keys that a transaction should erase by ranges.
   size_t erased_keys = 256 << 10;
   // The most that CellView::bytes() may be.
@@ -142,11 +177,21 @@ class Engine {
   // Records that the layers above have made the tables consistent again after a salvage.
   virtual void ForgetLostCommits() {}
 
+  // Whether rows that an earlier format has stored may lack their guards. Nothing else may be
+  // written until they have them.
+  virtual bool LacksGuards() { return false; }
+  // Records that the layers above have given every row its guard.
+  virtual void NoteGuardsAreWhole() {}
+
   // Returns all spaces as they are now, with every acknowledged commit.
   virtual std::unique_ptr<SpaceReader> TakeSnapshot() = 0;
   // Returns a reader that sees the spaces as they are at each call, which is cheaper than a
   // snapshot for one key. It is null if there are peers.
   virtual const SpaceReader* latest() const = 0;
+  // Reads some keys of a row as a snapshot would, from the row's own shard. Returns a reader that
+  // has only those, and only forwards. It is null if a snapshot has to be taken after all, as for a
+  // large row or an outdated revision of the catalog.
+  virtual std::unique_ptr<SpaceReader> ReadRow(const RowRequest& /*request*/) { return nullptr; }
 
   // Runs `body` while no other transaction has any of the rows, then commits its writes
   // atomically across spaces. If `body` throws, nothing is written. An engine may run it again
@@ -176,6 +221,9 @@ class Engine {
   // Returns where the rows of a space are kept: at least one shard, in order. The first has an
   // empty `first_row`.
   virtual std::vector<Shard> Shards(const Space& space) = 0;
+  // Divides a space that is still nearly empty among the servers, so that each gets an equal part
+  // of the sample of keys. It is a hint, which never fails.
+  virtual void Spread(const Space& /*space*/, std::span<const std::string> /*sample*/) {}
   // Returns where this process may keep files that need not outlast it.
   virtual std::string scratch_directory() const = 0;
   // Returns what tells the data from the same data as it was before a restore.

@@ -44,9 +44,11 @@ class Peers {
   // Takes the lease of a name, or returns null if another holder has it.
   virtual std::unique_ptr<Lease> TryLease(const std::string& name) = 0;
 
-  // On return, a transaction of any process can commit only if it sees all that was committed
-  // before this call.
-  virtual void Fence() = 0;
+  // Puts a stored revision of the catalog in force. On return every transaction of any process
+  // whose catalog_revision() is earlier has ended. It may be repeated.
+  virtual void Fence(uint64_t revision) = 0;
+  // Returns the latest revision for which any process has begun a Fence().
+  virtual uint64_t FencedRevision() = 0;
 };
 
 // Waits for a lease. Throws kCancelled when it is stopped.

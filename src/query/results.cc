@@ -125,6 +125,7 @@ class CellProducer final : public PlanProducer<CellBatch> {
         fetcher_.reset();
         return End();
       }
+      if (next_ == 0) fetcher_->Expect(std::span(batch_.columns[key_]).first(batch_.size));
       fetcher_->Open(batch_.columns[key_][next_].bytes(), batch_.columns[hint_][next_]);
       ++next_;
       is_in_row_ = true;

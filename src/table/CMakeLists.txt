@@ -26,17 +26,21 @@ colonnade_layer(table
     local_database.cc
     local_snapshot.cc
     local_table.cc
+    maintenance/across_snapshots.cc
     maintenance/alter.cc
     maintenance/clock_setback.cc
     maintenance/declared_build.cc
     maintenance/finish_erase.cc
+    maintenance/guards.cc
     maintenance/index_build.cc
     maintenance/maintenance_thread.cc
     maintenance/online_updater.cc
     maintenance/pack_rows.cc
     maintenance/repair.cc
     maintenance/rewrite.cc
+    maintenance/row_indexer.cc
     maintenance/run_writer.cc
+    maintenance/spreading.cc
     maintenance/sweep.cc
     maintenance/table_loader.cc
     maintenance/verify.cc
@@ -72,6 +76,7 @@ colonnade_layer(table
     rows/key_conditions.cc
     rows/local_access.cc
     rows/local_row_store.cc
+    rows/remote_rows.cc
     rows/row_changes.cc
     rows/row_decoder.cc
     rows/row_lister.cc

@@ -6,6 +6,7 @@
 #include "table/local_table.h"
 #include "table/maintenance/alter.h"
 #include "table/maintenance/clock_setback.h"
+#include "table/maintenance/guards.h"
 #include "table/maintenance/maintenance_thread.h"
 #include "table/maintenance/repair.h"
 #include "table/transactions/local_transaction.h"
@@ -18,6 +19,7 @@ class RunningCore {
  public:
   RunningCore(std::unique_ptr<Engine> engine, const Options& options)
       : core_(std::make_shared<Core>(std::move(engine), options)) {
+    MigrateGuards(*core_);
     LoadReadTimes(*core_);
     FollowClock(core_);
     // No read uses an index that is unfinished or outdated, so only a salvage has to be repaired.

@@ -15,6 +15,7 @@
 #include "table/read/scan.h"
 #include "table/rows/access.h"
 #include "table/rows/local_row_store.h"
+#include "table/rows/remote_rows.h"
 #include "table/transactions/open_transaction.h"
 #include "table/transactions/transaction_writer.h"
 #include "table/typed/typed_table.h"
@@ -44,8 +45,7 @@ class LocalTable final : public Table {
 
   void Write(std::span<const CellView> cells) override {
     if (transaction_) return transaction_->Write(state_, cells);
-    const std::vector<Mutation> mutations = ToMutations(cells, *CurrentLayout(), core_->limits);
-    Commit(mutations).Run(*CoreOnTime(), *state_, Durability::kDurable);
+    CommitCells(*CoreOnTime(), *state_, cells);
   }
 
   std::unique_ptr<Writer> NewWriter(const WriterOptions& options) override {
@@ -57,16 +57,17 @@ class LocalTable final : public Table {
   bool CheckAndMutate(std::string_view row, const std::vector<Expectation>& expected,
                       const std::vector<CellView>& mutations) override {
     if (transaction_) return transaction_->CheckAndMutate(state_, row, expected, mutations);
-    core()->catalog.Refresh();
-    FollowClock(core_);
-    const Timestamp now = core_->expiry.Now();
+    const Timestamp now = CoreOnTime()->expiry.Now();
     if (state_->layout()->has_ttl()) NoteRead(now);
     return CommitIfExpected(*core_, *state_, row, expected, mutations);
   }
 
   Stream<CellView> Scan(const ScanSpec& spec, const ReadOptions& options) override {
-    auto plan = std::make_shared<ScanPlan>(View(options), spec, core_->budget.read_workspace(),
-                                           options.stop);
+    TableViewPtr view =
+        options.snapshot || transaction_ ? nullptr : ViewOfOneRow(CoreOnTime(), *state_, spec);
+    auto plan = std::make_shared<ScanPlan>(view ? std::move(view) : View(options), spec,
+                                           core_->budget.read_workspace(), options.stop);
+    ExpectSingleRows(plan->view().reader, plan->segments());
     return Stream(StartScan(std::move(plan), spec.keys_only, options.stop));
   }
 
@@ -159,7 +160,7 @@ class LocalTable final : public Table {
   }
 
   IndexReport VerifyIndexes(std::stop_token stop) override {
-    return colonnade::VerifyIndexes(*ViewForReading(core_, *state_, {}), stop);
+    return colonnade::VerifyIndexes(core_, *state_, stop);
   }
 
   void RebuildIndexes(IndexKinds kinds, std::stop_token stop) override {

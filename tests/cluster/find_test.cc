@@ -31,7 +31,7 @@ Document SloppyReply(const Document& command) {
 }
 
 std::string Read(const KeyRange& range, bool reverse, size_t limit) {
-  const auto cursor = NewBatchCursor(range, reverse, [limit](Find find) {
+  const auto cursor = NewBatchCursor(range, {reverse}, [limit](Find find) {
     find.limit = limit;
     return find.Run(kCatalogSpace, SloppyReply);
   });

@@ -1,5 +1,6 @@
 // Two databases on one cluster, each through its own router.
 
+#include <fmt/core.h>
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
@@ -11,6 +12,7 @@
 #include <thread>
 
 #include "colonnade/database.h"
+#include "colonnade/hql.h"
 #include "engine/mongodb/mongodb_engine.h"
 #include "support/cells.h"
 #include "support/cluster.h"
@@ -83,6 +85,113 @@ TEST_F(TwoServers, SeeEachOthersChangesOfTheCatalog) {
   one_->DropTable("u");
   EXPECT_ERROR(Code::kTableNotFound, theirs_->Get("r", "g"));
   EXPECT_ERROR(Code::kTableNotFound, theirs_->Write({{"r", "f", "", ""}}));
+}
+
+// Neither a read of a row nor a write asks for the catalog.
+TEST_F(TwoServers, MeetAChangeOfSchemaInTheirNextCallOnARow) {
+  const auto use_known_layout = [this] {
+    theirs_->Write({{"r", "n", "", "0"}});
+    theirs_->Get("r", "n");
+  };
+  Schema schema = ours_->GetSchema();
+  schema.families.push_back({"g"});
+  use_known_layout();
+  ours_->Alter(schema);
+  theirs_->Write({{"r", "g", "", "first"}});
+
+  use_known_layout();
+  hql::Session(one_).Execute("ALTER TABLE t DROP (g)");
+  EXPECT_ERROR(Code::kUnknownFamily, "g", theirs_->Get("r", "g"));
+  hql::Session(one_).Execute("ALTER TABLE t ADD (h)");
+  theirs_->Write({{"r", "h", "", "old"}});
+  hql::Session(one_).Execute("ALTER TABLE t DROP (h)");
+  EXPECT_ERROR(Code::kBadKey, "h", theirs_->Write({{"r", "h", "", "lost"}}));
+
+  use_known_layout();
+  hql::Session(one_).Execute("TRUNCATE TABLE t");
+  EXPECT_EQ(theirs_->Get("r", "n"), std::nullopt);
+  use_known_layout();
+  hql::Session(one_).Execute("TRUNCATE TABLE t");
+  EXPECT_TRUE(theirs_->CheckAndMutate("r", {{"n"}}, {{"r", "f", "", "kept"}}));
+  EXPECT_EQ(ours_->Get("r", "f"), "kept");
+}
+
+TEST_F(TwoServers, KeepTheBoundsOfARowThroughARewriteAndADelete) {
+  ours_->Write({{"r", "f", "", "older"}, DeleteRow("marked", 5000)});
+  Schema schema = ours_->GetSchema();
+  schema.FindFamily("f")->options.max_versions = 3;  // The group is rewritten.
+  ours_->Alter(schema);
+  theirs_->Write({{"r", "f", "", "newer"}});
+  EXPECT_EQ(ours_->Get("r", "f"), "newer");
+
+  ours_->Write({DeleteRow("marked")});
+  ours_->Compact(Compaction::kReclaim);
+  ours_->Write({{"marked", "f", "", "hidden", 4000}});
+  EXPECT_EQ(ours_->Get("marked", "f"), std::nullopt);
+}
+
+// After many new rows a process no longer reads the guards of the next.
+TEST_F(TwoServers, FindOutThatARowWhichWasTakenForNewIsNot) {
+  int64_t fresh = 0;
+  const auto write_new_rows = [&] {
+    const std::unique_ptr<Writer> writer = ours_->NewWriter();
+    for (int row = 0; row < 100; ++row) writer->Write({{std::to_string(++fresh), "f", "", ""}});
+    writer->Flush();
+  };
+  theirs_->Write({{"r", "n", "", "5"}, {"r", "f", "", "taken"}});
+  write_new_rows();
+  ours_->Write({{"r", "n", "", "1"}});
+  EXPECT_EQ(ours_->Get("r", "n"), "6");
+  write_new_rows();
+  EXPECT_FALSE(ours_->CheckAndMutate("r", {{"f"}}, {{"r", "f", "", "stolen"}}));
+  write_new_rows();
+  ours_->Write({DeleteRow("r")});
+  EXPECT_TRUE(theirs_->GetRow("r").empty());
+}
+
+TEST_F(TwoServers, NeverShowARowThatIsHalfWritten) {
+  hql::Session(one_).Execute("CREATE TABLE u (a, b, ACCESS GROUP g (b)) MAX_VERSIONS 1");
+  const std::shared_ptr<Table> read = two_->OpenTable("u");
+  std::atomic<int> rounds = 0;
+  const std::jthread writer([&, table = one_->OpenTable("u")](const std::stop_token& stop) {
+    for (; !stop.stop_requested(); ++rounds) {
+      const std::string value = std::to_string(rounds);
+      table->Write({{"r", "a", "", value}, {"r", "b", "", value}});
+      if (rounds % 4 == 0) table->Write({DeleteRow("r")});
+    }
+  });
+  while (rounds < 150) {
+    const std::vector<Cell> row = read->GetRow("r");
+    ASSERT_TRUE(row.empty() || (row.size() == 2 && row[0].value == row[1].value)) << Show(row);
+  }
+}
+
+TEST_F(TwoServers, FailOnlyTheWrongOneOfWritesThatShareACommit) {
+  constexpr int kWriters = 8;
+  constexpr int kRounds = 10;
+  hql::Session(one_).Execute("CREATE TABLE u (id INTEGER PRIMARY KEY, writer INTEGER)");
+  std::atomic<int> inserted = 0;
+  {
+    std::vector<std::jthread> writers;
+    for (int writer = 0; writer < kWriters; ++writer) {
+      writers.emplace_back([&, writer] {
+        hql::Session session(writer % 2 == 0 ? one_ : two_);
+        for (int round = 0; round < kRounds; ++round) {
+          // Four writers want each key, and two of them are in each process.
+          const Error error = ErrorOf([&] {
+            session.Execute(
+                fmt::format("INSERT INTO u VALUES ({}, {})", 2 * round + writer / 4, writer));
+          });
+          EXPECT_THAT(error.code(), testing::AnyOf(Code::kOk, Code::kConstraintViolation));
+          inserted += error.code() == Code::kOk ? 1 : 0;
+          ours_->Write({{std::to_string(writer), "n", "", "1"}});
+        }
+      });
+    }
+  }
+  EXPECT_EQ(inserted, 2 * kRounds);
+  for (int writer = 0; writer < kWriters; ++writer)
+    EXPECT_EQ(theirs_->Get(std::to_string(writer), "n"), std::to_string(kRounds));
 }
 
 TEST_F(TwoServers, LoseNoWriteToAChangeOfSchema) {

@@ -8,41 +8,20 @@ import random
 import signal
 import subprocess
 import threading
-import uuid
 from concurrent.futures import ThreadPoolExecutor
-from pathlib import Path
 
 import pymongo
 import pytest
 from bson import MaxKey
-from cluster import COMMON, PROGRAMS, REPLICA_SETS, Cluster, admin, free_ports, wait_until
+from cluster import COMMON, PROGRAMS, REPLICA_SETS, admin, free_ports, wait_until
 from harness import COLONNADE, Server, failure, ht, run
+from running import CLUSTER, ROUTERS, id_of, move_rows, place, spaces_of, uri_of
 from thrift.transport.TTransport import TTransportException
 
 import colonnade
 
-CLUSTER = Cluster(Path(os.environ["COLONNADE_TEST_CLUSTER_DIR"]))
-ROUTERS = CLUSTER.ports["routers"]
 ACCOUNTS = "abcdwxyz"
 COMMIT_UNKNOWN = 1_000_014
-
-
-@pytest.fixture
-def database():
-    return f"test-{uuid.uuid4()}"
-
-
-def move_rows(database, first_row):
-    """Move every collection's keys from the row on to the other shard, and return both shards."""
-    bits = "".join(f"{byte:08b}" for byte in first_row.encode())
-    border = "".join(chr(int(bits[at : at + 7].ljust(7, "0"), 2)) for at in range(0, len(bits), 7))
-    with pymongo.MongoClient("127.0.0.1", ROUTERS[1]) as client:
-        home = client.config.databases.find_one(database)["primary"]
-        shard = "a" if home == "b" else "b"
-        for sharded in client.config.collections.find({"_id": {"$regex": f"^{database}"}}):
-            bounds = {"min": {"_id": border}, "max": {"_id": MaxKey()}}
-            client.admin.command({"moveRange": sharded["_id"], **bounds, "toShard": shard})
-    return home, shard
 
 
 def refusal(uri):
@@ -74,7 +53,7 @@ def test_what_cannot_be_opened_says_why_and_hides_the_password(database, tmp_pat
 
 
 def test_splits_follow_the_chunks(database):
-    server = Server(f"mongodb://127.0.0.1:{ROUTERS[0]}/{database}")
+    server = Server(uri_of(database))
     try:
         client = server.connect()
         client.hql("CREATE TABLE t (f)")
@@ -118,7 +97,7 @@ def hanging(*ports):
 
 def test_a_snapshot_older_than_the_history_of_chunks_is_not_tried_again(database):
     stale_chunk_history = 250
-    with serving(f"mongodb://127.0.0.1:{ROUTERS[0]}/{database}") as server:
+    with serving(uri_of(database)) as server:
         client = server.connect()
         with pymongo.MongoClient("127.0.0.1", ROUTERS[0]) as router:
             (cells,) = [
@@ -156,20 +135,34 @@ def test_failures_of_a_router_that_hangs_are_left_to_the_other(database):
             assert list(pool.map(write_and_read, "abcdefgh")) == [b"new"] * 8
 
 
-def test_failures_that_cut_a_primary_off_keep_it_from_answering_reads(database):
-    admin(ROUTERS[0], {"enableSharding": database, "primaryShard": "a"})
-    with serving(f"mongodb://127.0.0.1:{ROUTERS[0]}/{database}") as server:
-        client = server.connect()
+@pytest.mark.parametrize("primary_shard", "ab")
+@pytest.mark.parametrize("is_of_one_row", [False, True])
+def test_failures_that_cut_a_primary_off_keep_it_from_answering_reads(
+    database, primary_shard, is_of_one_row
+):
+    place(database, primary_shard)
+    with serving(uri_of(database)):
+        if primary_shard == "b":
+            move_rows(database, "m")
+    with colonnade.open(uri_of(database)) as db:
+        table = db.table("t")
+        table.put("r", {"f": "new"})
+
+        def read_row():
+            return list((table.row("r") if is_of_one_row else next(table.scan())[1]).values())
+
+        assert read_row() == [b"new"]
         primary = CLUSTER.primary("a")
         with ThreadPoolExecutor(1) as pool:
             # For all that it knows, the others have elected a primary that takes newer writes.
             with hanging(*set(CLUSTER.ports["a"]) - {primary}):
-                read = pool.submit(client.read)
+                read = pool.submit(read_row)
                 wait_until(
                     "the step-down", lambda: not admin(primary, {"hello": 1})["isWritablePrimary"]
                 )
                 assert not read.done()
-            assert read.result() == [["r", "f", "", "old"]]
+            assert read.result() == [b"new"]
+        CLUSTER.up()
 
 
 class Writer(threading.Thread):
@@ -230,6 +223,32 @@ class Teller(threading.Thread):
         tx.execute("INSERT INTO transfers VALUES (?, ?, ?)", transfer)
 
 
+class Mover(threading.Thread):
+    """Moves the upper rows of one space after another to the other shard, and the slots too."""
+
+    def __init__(self, database):
+        super().__init__()
+        self.database = database
+        self.acknowledged = []
+        self.goes_on = True
+
+    def run(self):
+        chance = random.Random(1)
+        with pymongo.MongoClient("127.0.0.1", ROUTERS[1]) as client:
+            rows = {"min": {"_id": id_of("m")}, "max": {"_id": MaxKey()}}
+            ranges = [(space, rows) for space in spaces_of(client, self.database)]
+            slots = {"min": {"_id": "/b/"}, "max": {"_id": "/b0"}}
+            ranges += [(f"{self.database}.slots", slots)] * 2
+            while self.goes_on:
+                name, bounds = chance.choice(ranges)
+                with contextlib.suppress(pymongo.errors.PyMongoError):
+                    uuid = (client.config.collections.find_one(name) or {}).get("uuid")
+                    if chunk := client.config.chunks.find_one({"uuid": uuid} | bounds):
+                        move = {"moveRange": name, **bounds, "waitForDelete": True}
+                        client.admin.command(move | {"toShard": "ab"[chunk["shard"] == "a"]})
+                        self.acknowledged.append(name)
+
+
 def check_transfers(db, tellers):
     transfers = list(db.execute("SELECT * FROM transfers"))
     acknowledged = {name for teller in tellers for name in teller.acknowledged}
@@ -248,7 +267,7 @@ def check_transfers(db, tellers):
 
 
 def test_failures_lose_nothing_and_tear_no_row_or_transaction(database):
-    admin(ROUTERS[0], {"enableSharding": database, "primaryShard": "a"})
+    place(database, "a")
     uris = [f"mongodb://127.0.0.1:{port}/{database}" for port in ROUTERS]
     servers = [Server(uri) for uri in uris]
     client = servers[1].connect()
@@ -260,10 +279,12 @@ def test_failures_lose_nothing_and_tear_no_row_or_transaction(database):
     db.execute("CREATE TABLE transfers (id TEXT PRIMARY KEY, payer TEXT, payee TEXT)")
     db.execute("INSERT INTO accounts VALUES " + ", ".join(f"('{it}', 0)" for it in ACCOUNTS))
     tellers = [Teller(servers, number % 2, f"t{number}") for number in range(4)]
-    clients = writers + tellers
+    move_rows(database, "m")
+    mover = Mover(database)
+    clients = [*writers, *tellers, mover]
 
     def let_all_write():
-        goals = [len(writer.acknowledged) + 5 for writer in clients]
+        goals = [len(it.acknowledged) + (2 if it is mover else 5) for it in clients]
         wait_until(
             "the writers",
             lambda: all(
@@ -287,7 +308,6 @@ def test_failures_lose_nothing_and_tear_no_row_or_transaction(database):
         for writer in clients:
             writer.start()
         for disturb in (
-            lambda: move_rows(database, "m"),
             restart_server,
             lambda: restart(ROUTERS[0]),
             lambda: restart(CLUSTER.primary("a")),

@@ -110,6 +110,40 @@ TEST_P(Engines, KeepAnyKeysInOrderThroughRangesAndSeeks) {
   EXPECT_GT(compared, 5000);
 }
 
+// The rows are narrow or wide, close together or apart, and some have a large value or nothing.
+TEST_P(Engines, GiveTheSameAnswersForRangesThatTheyExpect) {
+  constexpr int kRows = 600;
+  std::mt19937_64 random(TestSeed());
+  const auto part_of = [](int row) { return EncodePart(std::to_string(1000 + row)); };
+  std::map<std::string, std::string> model;
+  for (int row = 0; row < kRows; ++row) {
+    const size_t keys = random() % 50 == 0 ? 300 : random() % 4;
+    for (size_t key = 0; key < keys; ++key)
+      model[part_of(row) + std::to_string(key)].assign(random() % 200 == 0 ? 20'000 : key % 9, 'v');
+  }
+  Transact([&](EngineTransaction& txn) {
+    for (const auto& [key, value] : model) txn.Put(kFirst, key, value);
+  });
+  for (const int step : {1, 3, 100, 299}) {
+    std::vector<KeyRange> ranges;
+    for (int row = 0; row < kRows; row += step) ranges.push_back(KeyRange::Prefix(part_of(row)));
+    if (step == 3) std::ranges::shuffle(ranges, random);
+    const std::unique_ptr<SpaceReader> reader = engine_->TakeSnapshot();
+    reader->Expect(ranges);
+    for (const KeyRange& range : ranges) {
+      const std::string key = range.begin + "1";
+      ASSERT_EQ(reader->Get(kFirst, key),
+                model.contains(key) ? std::optional(model[key]) : std::nullopt);
+      std::map<std::string, std::string> read;
+      for (const auto entry = reader->NewCursor(kFirst, range); entry->valid(); entry->Next())
+        read.emplace(entry->key(), entry->value());
+      ASSERT_TRUE(read ==
+                  decltype(read)(model.lower_bound(range.begin), model.lower_bound(range.end)));
+      ASSERT_FALSE(reader->NewCursor(kSecond, range)->valid());
+    }
+  }
+}
+
 TEST_P(Engines, CommitAtomicallyAndLeaveSnapshotsAlone) {
   const std::string key = EncodePart("r");
   const auto put = [&](EngineTransaction& txn, const char* value) {

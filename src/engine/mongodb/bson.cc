@@ -22,6 +22,13 @@ std::string_view Element::binary() const {
   return {reinterpret_cast<const char*>(bytes), size};
 }
 
+uint64_t Element::timestamp() const {
+  uint32_t seconds = 0;
+  uint32_t increment = 0;
+  if (exists_) bson_iter_timestamp(&at_, &seconds, &increment);
+  return uint64_t{seconds} << 32 | increment;
+}
+
 bool Element::Enter(bson_iter_t& inside) const {
   return exists_ && bson_iter_recurse(&at_, &inside);
 }

@@ -27,6 +27,8 @@ class Element {
   std::string_view text() const;
   // Returns the value if it is binary data, and otherwise nothing.
   std::string_view binary() const;
+  // Returns the value if it is a timestamp, as one number that keeps its order, and otherwise 0.
+  uint64_t timestamp() const;
   // Returns the member of a document with this key.
   Element operator[](const char* key) const;
 
@@ -53,6 +55,9 @@ class Element {
 struct Binary {
   std::string_view bytes;
 };
+
+// The value that is above all others.
+struct MaxKey {};
 
 // A BSON document or array that is built by appending, or a reply.
 //
@@ -97,6 +102,8 @@ class Document {
   void Add(const char* key, std::string_view text);
   // Appends binary data.
   void Add(const char* key, Binary binary);
+  // Appends the greatest value.
+  void Add(const char* key, MaxKey /*value*/) { bson_append_maxkey(get(), key, -1); }
   // Appends a copy of a document or an array.
   void Add(const char* key, const Document& inner);
   // Appends a copy of a value of another document.

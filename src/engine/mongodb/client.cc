@@ -14,9 +14,9 @@ namespace {
 using Kind = MongoError::Kind;
 
 // Lost connections, elections, shutdowns, and chunks on the move.
-constexpr int64_t kTransientCodes[] = {6,   7,    24,    46,    63,    64,    89,    91,
-                                       117, 133,  134,   150,   189,   202,   246,   249,
-                                       262, 9001, 10107, 11600, 11602, 13388, 13435, 13436};
+constexpr int64_t kTransientCodes[] = {6,    7,     24,    46,    63,    64,    89,   91,  117,
+                                       133,  134,   150,   175,   189,   202,   246,  249, 262,
+                                       9001, 10107, 11600, 11602, 13388, 13435, 13436};
 constexpr int64_t kUnauthorized = 13;
 constexpr int64_t kSnapshotTooOld = 239;
 constexpr int64_t kStaleChunkHistory = 250;
@@ -160,8 +160,16 @@ Document Client::Run(const Document& command, const char* database,
 
 Document Client::Write(Document command) const { return Run(ToMajority(std::move(command))); }
 
+void Client::TryToWrite(Document command) const {
+  try {
+    RunOnce(ToMajority(std::move(command)));
+  } catch (const Error&) {  // NOLINT(bugprone-empty-catch)
+  }
+}
+
 void Client::FindAll(const char* database, std::string_view collection, const Document& filter,
-                     absl::FunctionRef<void(const Element&)> visit) const {
+                     absl::FunctionRef<void(const Element&)> visit,
+                     std::chrono::seconds patience) const {
   constexpr int kBatch = 1000;
   Document rest;
   for (int count = kBatch; count == kBatch;) {
@@ -172,7 +180,7 @@ void Client::FindAll(const char* database, std::string_view collection, const Do
                           {"limit", kBatch},
                           {"batchSize", kBatch},
                           {"singleBatch", true}}),
-            database);
+            database, patience);
     count = 0;
     reply["cursor.firstBatch"].ForEach([&](const Element& found) {
       visit(found);

@@ -87,7 +87,10 @@ class Client {
   Document Write(Document command) const;
   // Visits the matching documents, in the order of their ids.
   void FindAll(const char* database, std::string_view collection, const Document& filter,
-               absl::FunctionRef<void(const Element&)> visit) const;
+               absl::FunctionRef<void(const Element&)> visit,
+               std::chrono::seconds patience = Backoff::kForFailover) const;
+  // Sends a write once, and drops its failure. It is for clearing away what does no harm.
+  void TryToWrite(Document command) const;
 
   // Returns a connection, and waits while all are in use. Throws a transient error after
   // waitQueueTimeoutMS.

@@ -17,7 +17,7 @@ std::string IdOf(std::string_view key);
 // Sets `key` to the key whose _id is `id`.
 void KeyOf(std::string_view id, std::string& key);
 
-// A string above the _id of every key. The ids of guards start with it.
+// A string above the _id of every key. The ids of the guards of names start with it.
 inline constexpr std::string_view kAboveKeys = "\u0080";
 
 }  // namespace colonnade::mongo

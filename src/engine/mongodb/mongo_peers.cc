@@ -6,7 +6,6 @@
 #include <set>
 #include <thread>
 
-#include "engine/mongodb/session.h"
 #include "exec/task.h"
 #include "model/guid.h"
 #include "model/text.h"
@@ -33,28 +32,20 @@ Document Until(const char* comparison) {
 
 class MongoPeers final : public Peers {
  public:
-  MongoPeers(const Client& client, int64_t id, std::function<void()> chore)
-      : client_(client), id_(id), chore_(std::move(chore)) {
+  MongoPeers(const Client& client, Slots& slots, int64_t id, std::function<void()> chore)
+      : client_(client), slots_(slots), id_(id), chore_(std::move(chore)) {
     client_.Write(Presence());
     thread_ = std::jthread([this](const std::stop_token& stop) { Run(stop); });
   }
 
   ~MongoPeers() override {
     thread_ = {};
-    TryOnce(Delete(kLeases, {{"peer", id_}}));
+    client_.TryToWrite(Delete(kLeases, {{"peer", id_}}));
   }
 
   int64_t own_id() const override { return id_; }
 
-  std::vector<Peer> List() override {
-    std::vector<Peer> peers;
-    client_.FindAll(nullptr, kLeases,
-                    {{"peer", Document{{"$exists", true}}}, {"$expr", Until("$gt")}},
-                    [&](const Element& found) {
-                      peers.push_back({found["peer"].integer(), std::string(found["host"].text())});
-                    });
-    return peers;
-  }
+  std::vector<Peer> List() override { return LivePeers(client_); }
 
   void Answer(Answerer answerer) override {
     const std::lock_guard lock(answerer_mutex_);
@@ -73,7 +64,7 @@ class MongoPeers final : public Peers {
         if (found["answer"].exists()) answer = found["answer"].binary();
       });
     }
-    TryOnce(Delete(kMail, letter));
+    client_.TryToWrite(Delete(kMail, letter));
     if (!answer) ThrowIfStopped(stop);
     return *answer;
   }
@@ -95,10 +86,8 @@ class MongoPeers final : public Peers {
     return std::make_unique<HeldLease>(*this, holder);
   }
 
-  // A dead client's transaction can hold it up for longer than a socket waits.
-  void Fence() override {
-    client_.Run(ToMajority(Delete(kSlots, {})), nullptr, Backoff::kForConflicts);
-  }
+  void Fence(uint64_t revision) override { slots_.Fence(revision); }
+  uint64_t FencedRevision() override { return slots_.FencedRevision(); }
 
  private:
   class HeldLease final : public Lease {
@@ -108,7 +97,7 @@ class MongoPeers final : public Peers {
       peers_.holders_.insert(holder_);
     }
     ~HeldLease() override {
-      peers_.TryOnce(Delete(kLeases, {{"holder", holder_}}));
+      peers_.client_.TryToWrite(Delete(kLeases, {{"holder", holder_}}));
       const std::lock_guard lock(peers_.holders_mutex_);
       peers_.holders_.erase(holder_);
     }
@@ -117,14 +106,6 @@ class MongoPeers final : public Peers {
     MongoPeers& peers_;
     const std::string holder_;
   };
-
-  // For what expires by itself if this fails.
-  void TryOnce(Document write) const {
-    try {
-      client_.RunOnce(ToMajority(std::move(write)));
-    } catch (const Error&) {  // NOLINT(bugprone-empty-catch)
-    }
-  }
 
   Document Presence() const {
     const Document own{
@@ -140,12 +121,12 @@ class MongoPeers final : public Peers {
       const std::lock_guard lock(holders_mutex_);
       for (const std::string& holder : holders_) holders.Push(holder);
     }
-    TryOnce(Presence());
+    client_.TryToWrite(Presence());
     if (holders.size() == 0) return;
     const Document held{{"q", Document{{"holder", Document{{"$in", holders}}}}},
                         {"u", Prolonging({})},
                         {"multi", true}};
-    TryOnce({{"update", kLeases}, {"updates", Document::Array(held)}});
+    client_.TryToWrite({{"update", kLeases}, {"updates", Document::Array(held)}});
   }
 
   void AnswerMail() {
@@ -158,7 +139,7 @@ class MongoPeers final : public Peers {
       const std::string answer = answerer_ ? answerer_(letter["request"].binary()) : "";
       const Document answered{{"q", Document{{"_id", letter["_id"]}}},
                               {"u", Document{{"$set", Document{{"answer", Binary{answer}}}}}}};
-      TryOnce({{"update", kMail}, {"updates", Document::Array(answered)}});
+      client_.TryToWrite({{"update", kMail}, {"updates", Document::Array(answered)}});
     });
   }
 
@@ -169,7 +150,7 @@ class MongoPeers final : public Peers {
         AnswerMail();
         if (tick % kTicksPerChore != 0) continue;
         for (const std::string_view collection : {kLeases, kMail}) {
-          TryOnce(Delete(collection, {{"$expr", Until("$lt")}}));
+          client_.TryToWrite(Delete(collection, {{"$expr", Until("$lt")}}));
         }
         chore_();
       } catch (const Error&) {  // NOLINT(bugprone-empty-catch)
@@ -179,6 +160,7 @@ class MongoPeers final : public Peers {
   }
 
   const Client& client_;
+  Slots& slots_;
   const int64_t id_;
   const std::function<void()> chore_;
   std::mutex holders_mutex_;
@@ -190,8 +172,18 @@ class MongoPeers final : public Peers {
 
 }  // namespace
 
-std::unique_ptr<Peers> JoinPeers(const Client& client, int64_t id, std::function<void()> chore) {
-  return std::make_unique<MongoPeers>(client, id, std::move(chore));
+std::vector<Peers::Peer> LivePeers(const Client& client) {
+  std::vector<Peers::Peer> peers;
+  client.FindAll(nullptr, kLeases, {{"peer", Document{{"$exists", true}}}, {"$expr", Until("$gt")}},
+                 [&](const Element& found) {
+                   peers.push_back({found["peer"].integer(), std::string(found["host"].text())});
+                 });
+  return peers;
+}
+
+std::unique_ptr<Peers> JoinPeers(const Client& client, Slots& slots, int64_t id,
+                                 std::function<void()> chore) {
+  return std::make_unique<MongoPeers>(client, slots, id, std::move(chore));
 }
 
 }  // namespace colonnade::mongo

@@ -4,47 +4,31 @@
 
 #include <utility>
 
-#include "engine/mongodb/find.h"
+#include "engine/mongodb/fetcher.h"
 #include "engine/mongodb/keys.h"
-#include "engine/mongodb/mongo_peers.h"
-#include "model/guid.h"
 
 namespace colonnade::mongo {
 namespace {
 
-Document FindOne(const Space& space, std::string_view key) {
-  return {{"find", CollectionOf(space)},
-          {"filter", Document{{"_id", IdOf(key)}}},
-          {"limit", 1},
-          {"singleBatch", true}};
+[[noreturn]] void ThrowExpired(std::string_view cause) {
+  throw Error(Code::kBadSnapshot,
+              fmt::format("the read has outlasted its snapshot ({}). To read a large table row by "
+                          "row, use DUMP TABLE ... LIVE or export --live, or scan again from the "
+                          "last row that you have received",
+                          cause));
 }
 
-std::optional<std::string> ValueIn(const Document& reply) {
-  const Element value = reply["cursor.firstBatch.0.v"];
-  return value.exists() ? std::optional<std::string>(value.binary()) : std::nullopt;
-}
-
-class SnapshotReader final : public SpaceReader {
+class SnapshotReader final : public Fetcher {
  public:
   // It reads at the operationTime of `tick`.
   SnapshotReader(const Client& client, std::atomic<int64_t>& open, const Document& tick)
-      : client_(client),
+      : Fetcher([this](Document command) { return Read(std::move(command)); }, kKeptBytes),
+        client_(client),
         open_(open),
         read_concern_{{"level", "snapshot"}, {"atClusterTime", tick["operationTime"]}} {
     ++open_;
   }
   ~SnapshotReader() override { --open_; }
-
-  std::unique_ptr<Cursor> NewCursor(const Space& space, const KeyRange& range,
-                                    CursorOptions options) const override {
-    return NewBatchCursor(range, options.reverse, [this, space](const Find& find) {
-      return find.Run(space, [this](Document command) { return Read(std::move(command)); });
-    });
-  }
-
-  std::optional<std::string> Get(const Space& space, std::string_view key) const override {
-    return ValueIn(Read(FindOne(space, key)));
-  }
 
   // MongoDB keeps no sizes of ranges, so this counts entries, up to a point.
   uint64_t EstimateBytes(const Space& space, const KeyRange& range) const override {
@@ -58,12 +42,18 @@ class SnapshotReader final : public SpaceReader {
   }
 
  private:
+  static constexpr size_t kKeptBytes = size_t{4} << 20;
+
   Document Read(Document command) const {
     command.Add("readConcern", read_concern_);
-    Document reply = client_.Run(command);
-    if (std::chrono::steady_clock::now() - start_ < kMaxSnapshotAge) return reply;
-    throw Error(Code::kBadSnapshot, fmt::format("a snapshot of a cluster lasts {} minutes at most",
-                                                kMaxSnapshotAge.count()));
+    try {
+      Document reply = client_.Run(command);
+      if (std::chrono::steady_clock::now() - start_ < kMaxSnapshotAge) return reply;
+    } catch (const MongoError& error) {
+      if (error.code() == Code::kBadSnapshot) ThrowExpired(error.detail());
+      throw;
+    }
+    ThrowExpired(fmt::format("on a cluster it lasts {} minutes at most", kMaxSnapshotAge.count()));
   }
 
   const Client& client_;
@@ -74,33 +64,8 @@ class SnapshotReader final : public SpaceReader {
 
 }  // namespace
 
-// The document lies among the leases, where it counts as expired, and so is cleared away.
-SnapshotSource::SnapshotSource(const Client& client)
-    : client_(client),
-      tick_{{"q", Document{{"_id", "tick/" + NewGuid()}}},
-            {"u", Document{{"$inc", Document{{"n", 1}}}}},
-            {"upsert", true}} {}
-
 std::unique_ptr<SpaceReader> SnapshotSource::Take() {
-  return std::make_unique<SnapshotReader>(client_, open_, Tick().get());
-}
-
-std::shared_future<Document> SnapshotSource::Tick() {
-  std::unique_lock lock(mutex_);
-  if (next_.valid()) return next_;
-  std::packaged_task<Document()> write(
-      [this] { return client_.Write({{"update", kLeases}, {"updates", Document::Array(tick_)}}); });
-  std::shared_future<Document> reply = write.get_future();
-  next_ = reply;
-  if (const std::shared_future<Document> running = last_started_; running.valid()) {
-    lock.unlock();
-    running.wait();
-    lock.lock();
-  }
-  last_started_ = std::exchange(next_, {});
-  lock.unlock();
-  write();
-  return reply;
+  return std::make_unique<SnapshotReader>(client_, open_, slots_.Tick().get());
 }
 
 }  // namespace colonnade::mongo

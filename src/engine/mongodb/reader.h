@@ -2,12 +2,11 @@
 
 #include <atomic>
 #include <chrono>
-#include <future>
 #include <memory>
-#include <mutex>
 
 #include "engine/cursor.h"
 #include "engine/mongodb/client.h"
+#include "engine/mongodb/slots.h"
 
 namespace colonnade::mongo {
 
@@ -18,30 +17,22 @@ inline constexpr std::chrono::minutes kMaxSnapshotAge{30};
 // Takes snapshots that have every acknowledged commit. It must outlive them. Thread-safe.
 //
 // A router that has been idle would pick a time before the commits made through others, so the time
-// comes from the database's primary shard, which takes part in every commit. It is the time of a
-// small write there, because a primary that has been deposed, and does not know it yet, still
-// answers a majority read. A linearizable read would prove as much, but it waits for the next
-// periodic flush of the journal, which on a set of one member takes 100 ms.
+// is that of a tick (slots.h). That is a write, because a primary that has been deposed, and does
+// not know it yet, still answers a majority read.
 class SnapshotSource {
  public:
-  explicit SnapshotSource(const Client& client);
+  SnapshotSource(const Client& client, Slots& slots) : client_(client), slots_(slots) {}
 
-  // Returns a snapshot with every commit that was acknowledged before the call.
+  // Returns a snapshot with every commit that was acknowledged before the call. Its reads throw
+  // kBadSnapshot once the cluster has forgotten that moment.
   std::unique_ptr<SpaceReader> Take();
   // Returns how many of its snapshots are alive.
   int64_t open_count() const { return open_; }
 
  private:
-  // Returns the reply to a write that started after this call did. One runs at a time, and all who
-  // call meanwhile share the next.
-  std::shared_future<Document> Tick();
-
   const Client& client_;
-  const Document tick_;  // The statement of the write.
+  Slots& slots_;
   std::atomic<int64_t> open_ = 0;
-  std::mutex mutex_;
-  std::shared_future<Document> last_started_;
-  std::shared_future<Document> next_;  // Valid while a caller waits to start it.
 };
 
 }  // namespace colonnade::mongo

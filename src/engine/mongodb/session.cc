@@ -2,11 +2,10 @@
 
 #include <fmt/core.h>
 
-#include "model/guid.h"
-
 namespace colonnade::mongo {
 
-Session::Session(const Client& client) : client_(client), connection_(client.Connect()) {
+Session::Session(const Client& client, Slots& slots)
+    : client_(client), slots_(slots), connection_(client.Connect()) {
   client_.Checked([this](bson_t* reply, bson_error_t* error) {
     bson_init(reply);
     session_.reset(mongoc_client_start_session(connection_.get(), nullptr, error));
@@ -16,19 +15,13 @@ Session::Session(const Client& client) : client_(client), connection_(client.Con
 
 Session::~Session() {
   Abort();
-  try {
-    client_.RunOnce(Delete(kSlots, {{"_id", slot_}}));
-  } catch (const Error&) {  // NOLINT(bugprone-empty-catch): the next fence removes it.
-  }
+  for (const auto& [range, slot] : own_slots_) slots_.Remove(slot);
 }
 
-void Session::Begin() {
+uint64_t Session::Begin(const std::string& range) {
   Abort();
-  if (slot_.empty()) {
-    const std::string slot = NewGuid();
-    Run(ToMajority({{"insert", kSlots}, {"documents", Document::Array(Document{{"_id", slot}})}}));
-    slot_ = slot;
-  }
+  Slot& slot = own_slots_[range];
+  if (!slots_.MayBeInForce(slot)) slot = slots_.Create(range);
   const std::unique_ptr<mongoc_transaction_opt_t, void (*)(mongoc_transaction_opt_t*)> options(
       mongoc_transaction_opts_new(), mongoc_transaction_opts_destroy);
   const std::unique_ptr<mongoc_read_concern_t, void (*)(mongoc_read_concern_t*)> read(
@@ -46,10 +39,8 @@ void Session::Begin() {
     bson_init(reply);
     return mongoc_client_session_start_transaction(session_.get(), options.get(), error);
   });
-  const Document touch{{"q", Document{{"_id", slot_}}},
-                       {"u", Document{{"$inc", Document{{"n", 1}}}}}};
-  if (Run({{"update", kSlots}, {"updates", Document::Array(touch)}})["n"].integer() == 1) return;
-  slot_.clear();
+  if (Run(slot.Touch())["n"].integer() == 1) return slot.revision;
+  slot = {};
   throw MongoError(Code::kUnavailable, "changes of the schema keep interrupting the write", 0,
                    MongoError::Kind::kConflict);
 }
@@ -105,7 +96,7 @@ SessionPool::Ticket::~Ticket() {
 }
 
 Session& SessionPool::Ticket::session() {
-  if (!session_) session_ = std::make_unique<Session>(pool_.client_);
+  if (!session_) session_ = std::make_unique<Session>(pool_.client_, pool_.slots_);
   return *session_;
 }
 

@@ -1,30 +1,26 @@
 #pragma once
 
 #include <condition_variable>
+#include <map>
 #include <memory>
 #include <mutex>
 #include <string>
 #include <vector>
 
 #include "engine/mongodb/client.h"
+#include "engine/mongodb/slots.h"
 
 namespace colonnade::mongo {
-
-// A document for each session. Every transaction writes its own first, which has two effects. The
-// database's primary shard, which holds them, coordinates every commit and so knows its time. And
-// to delete them all is a fence: it waits for the transactions that have begun, and fails any that
-// would begin on an older snapshot.
-inline constexpr std::string_view kSlots = "slots";
 
 // Runs transactions, one after another, with snapshot isolation. Not thread-safe.
 class Session {
  public:
-  explicit Session(const Client& client);
+  Session(const Client& client, Slots& slots);
   ~Session();
 
-  // Starts a transaction, and aborts any that is open. Throws a conflict if it has to be called
-  // again.
-  void Begin();
+  // Aborts any open transaction, and starts one by writing this session's slot in a range. Returns
+  // the slot's revision. Throws a conflict if it has to be called again.
+  uint64_t Begin(const std::string& range);
   // Runs a command in the open transaction, and returns the reply.
   Document Run(const Document& command);
   // Commits the open transaction. Throws a conflict if it has not committed and never will. If that
@@ -35,11 +31,12 @@ class Session {
 
  private:
   const Client& client_;
+  Slots& slots_;
   const Client::Connection connection_;
   std::unique_ptr<mongoc_client_session_t, void (*)(mongoc_client_session_t*)> session_{
       nullptr, mongoc_client_session_destroy};
   Document options_;
-  std::string slot_;  // Empty while it has none.
+  std::map<std::string, Slot> own_slots_;  // By range.
 };
 
 // Keeps sessions for reuse. Each holds a connection for life, so they get at most half of the
@@ -66,11 +63,12 @@ class SessionPool {
     bool is_kept_ = false;
   };
 
-  explicit SessionPool(const Client& client)
-      : client_(client), free_tickets_(client.max_connections() / 2) {}
+  SessionPool(const Client& client, Slots& slots)
+      : client_(client), slots_(slots), free_tickets_(client.max_connections() / 2) {}
 
  private:
   const Client& client_;
+  Slots& slots_;
   std::mutex mutex_;
   std::condition_variable ticket_freed_;
   size_t free_tickets_;

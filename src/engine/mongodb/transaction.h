@@ -9,8 +9,8 @@
 #include <vector>
 
 #include "engine/engine.h"
-#include "engine/mongodb/find.h"
-#include "engine/mongodb/session.h"
+#include "engine/mongodb/claimed_snapshot.h"
+#include "engine/mongodb/write_set.h"
 
 namespace colonnade::mongo {
 
@@ -29,20 +29,24 @@ struct TimestampSource {
   std::string Warning() const;
 };
 
-// One attempt at Engine::Transact(). Snapshot isolation lets two transactions read what the other
-// writes, so each also writes a *guard* for each of its rows, on which they conflict. A guard holds
-// the row's bounds on timestamps too.
+// One attempt at the body of Engine::Transact(). Several may share a MongoDB transaction.
 class MongoTransaction final : public EngineTransaction {
  public:
-  // One that `seizes` its rows writes their guards at the start too. That costs more, and keeps a
-  // long transaction from losing to one short one after another.
-  MongoTransaction(Session& session, std::span<const RowClaim> claims, TimestampSource& timestamps,
-                   bool seizes);
+  // The arguments must outlive it. `revision` is that of the transaction's slot.
+  MongoTransaction(const ClaimedSnapshot& snapshot, std::span<const RowClaim> claims,
+                   TimestampSource& timestamps, uint64_t revision);
 
   std::unique_ptr<Cursor> NewCursor(const Space& space, const KeyRange& range,
-                                    CursorOptions options) const override;
-  std::optional<std::string> Get(const Space& space, std::string_view key) const override;
-  uint64_t EstimateBytes(const Space& space, const KeyRange& range) const override;
+                                    CursorOptions options) const override {
+    return snapshot_.NewCursor(space, range, options);
+  }
+  std::optional<std::string> Get(const Space& space, std::string_view key) const override {
+    return snapshot_.Get(space, key);
+  }
+  uint64_t EstimateBytes(const Space& space, const KeyRange& range) const override {
+    return snapshot_.EstimateBytes(space, range);
+  }
+  bool is_remote() const override { return true; }
 
   void Put(const Space& space, std::string_view key, std::string_view head,
            std::string_view tail) override;
@@ -57,56 +61,46 @@ class MongoTransaction final : public EngineTransaction {
   Timestamp DrawHighestTimestamps(size_t count) override;
   Timestamp TimestampBound(std::string_view row) const override;
   void NoteTimestamp(std::string_view row, Timestamp timestamp) override;
+  void NoteRevision(std::string_view row, Timestamp revision) override;
+  void ForgetRow(std::string_view row) override;
+  uint64_t catalog_revision() const override { return revision_; }
 
   // Gives back the timestamps of an attempt that has failed, so that the next draws the same ones
   // if none are drawn between.
   void ReturnTimestamps();
-  // Whether any of its rows has been written before.
-  bool has_old_rows() const;
-  // Sends the writes and commits. Puts go as inserts, which cost far less, unless `upserts` says
-  // otherwise for their space. An insert fails with kDuplicateKey if its key is there, and
-  // `current` then has the id of its space.
-  void Commit(absl::FunctionRef<bool(uint32_t space)> upserts, uint32_t& current);
+  // Returns the writes, with those of the guards. Call it once, after the body.
+  WriteSet Finish();
 
  private:
-  struct Guard {
+  struct ClaimedRow {
+    Guard guard = {};  // Its `bound` stays as it was stored.
     bool exists = false;
-    Timestamp drawn = std::numeric_limits<Timestamp>::min();
-    Timestamp bound = std::numeric_limits<Timestamp>::min();  // As it was stored.
     Timestamp noted = std::numeric_limits<Timestamp>::min();
-    bool is_ahead = false;  // DrawTimestamps() has drawn below `drawn`.
-    int64_t sequence = 0;
+    bool is_ahead = false;  // DrawTimestamps() has drawn below `guard.drawn`.
+    bool is_forgotten = false;
   };
-  // The rows of one claim.
   struct ClaimedTable {
-    Space home;
-    KeyRange rows = {};                                     // From the first to the last.
-    std::map<std::string, Guard, std::less<>> guards = {};  // By id.
-  };
-  struct Writes {
-    std::vector<KeyRange> erased = {};
-    std::map<std::string, std::optional<std::string>> entries = {};  // By id.
+    const RowClaim& claim;
+    std::map<std::string_view, ClaimedRow> rows = {};
   };
 
-  // Returns a batch that covers the start of the find's range, perhaps one that was read ahead.
-  std::shared_ptr<const Batch> Fetch(const Space& space, Find find) const;
+  // Returns a row of the selected claim. REQUIRES: it is one.
+  ClaimedRow& RowOf(std::string_view row) const;
   // Stages a put, or without a value an erase. Throws kLimitExceeded if no document could hold it.
   void Stage(const Space& space, std::string_view key, std::optional<std::string> value);
-  // Reads the guards of a claim's rows, having written them first if it `seizes` those.
-  ClaimedTable ReadGuards(const RowClaim& claim, bool seizes);
-  // Writes the guard of each claimed row, with its new bounds.
-  void WriteGuards(const ClaimedTable& table);
+  // Stages the write of a row's guard, with its new bounds, or its removal.
+  void StageGuard(const RowClaim& claim, std::string_view row, const ClaimedRow& claimed);
 
-  Session& session_;
+  const ClaimedSnapshot& snapshot_;
+  const uint64_t revision_;
   std::vector<ClaimedTable> tables_;
   ClaimedTable* selected_ = nullptr;
-  mutable std::map<uint32_t, std::shared_ptr<const Batch>> read_ahead_;  // By space.
   TimestampSource& timestamps_;
   Timestamp drawn_ = std::numeric_limits<Timestamp>::min();
   // TimestampSource::last before and after this transaction drew.
   Timestamp last_before_ = drawn_;
   Timestamp last_after_ = drawn_;
-  std::map<uint32_t, Writes> writes_;  // By space.
+  WriteSet writes_;
   size_t bytes_ = 0;
 };
 

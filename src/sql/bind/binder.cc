@@ -79,14 +79,21 @@ void Binder::Rethrow(const Error& error, std::string_view at) const {
 
 const Binder::NamedTable& Binder::OpenTable(const Name& name) {
   if (const auto known = tables_.find(name.text); known != tables_.end()) return known->second;
-  const std::optional<std::string> path = FindTable(database_, call_.current_namespace, name.text);
-  if (!path) {
-    const std::string wanted = JoinPath(call_.current_namespace, name.text);
-    Fail(Code::kTableNotFound, name.source,
-         fmt::format("{} is not a table{}", Quoted(wanted),
-                     Suggestion(TablesBeside(database_, wanted), BaseName(wanted))));
+  const std::string wanted = JoinPath(call_.current_namespace, name.text);
+  std::optional<std::string> path = wanted;
+  std::shared_ptr<Table> table;
+  try {
+    table = database_.OpenTable(wanted);  // On a cluster, to ask first would cost a round trip.
+  } catch (const Error& error) {
+    if (error.code() != Code::kTableNotFound) throw;
+    path = FindTable(database_, call_.current_namespace, name.text);
+    if (!path) {
+      Fail(Code::kTableNotFound, name.source,
+           fmt::format("{} is not a table{}", Quoted(wanted),
+                       Suggestion(TablesBeside(database_, wanted), BaseName(wanted))));
+    }
+    table = database_.OpenTable(*path);
   }
-  const std::shared_ptr<Table> table = database_.OpenTable(*path);
   return tables_[name.text] = {*path, table, table->OpenRowStore()};
 }
 

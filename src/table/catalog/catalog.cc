@@ -208,7 +208,6 @@ void Catalog::SetReadOnly(bool read_only) {
   DatabaseRecord next = database_;
   next.read_only = read_only;
   Commit({}, next);
-  if (peers_ != nullptr) peers_->Fence();
 }
 
 std::optional<Catalog::Entry> Catalog::Find(std::string_view path) const {

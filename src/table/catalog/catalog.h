@@ -23,9 +23,10 @@ namespace colonnade {
 // errors are those of Database. Thread-safe.
 //
 // With peers, this is a copy of what is stored. Lookups see their changes after Refresh(), and
-// changes take turns through a lease. A change of a table's record first *freezes* the table and
-// fences the engine, and every commit checks that it has the stored revision of the catalog. So no
-// commit lands under a layout that has been replaced, whichever process makes it.
+// changes take turns through a lease. Each change fences the engine, and no process acts on a
+// revision before that has ended every commit under an earlier one. A change of a table's record
+// first *freezes* the table. So no commit lands under a layout that has been replaced, whichever
+// process makes it.
 class Catalog {
  public:
   // Keeps everyone else, here and among the peers, from changing a table's record. It holds the
@@ -158,6 +159,8 @@ class Catalog {
   void CheckFree(std::string_view path, Code if_namespace, Code if_table) const;
 
   std::shared_ptr<const DatabaseRecord> published() const;
+  // Loads what is stored, even a revision that nobody has fenced yet. REQUIRES: there are peers.
+  void LoadLatest();
   // Loads the catalog from a snapshot that holds `revision`, unless this copy is as new.
   void CatchUp(const SpaceReader& snapshot, uint64_t revision);
   // Unfreezes a table that a peer has left frozen. REQUIRES: the caller has its maintenance lease.

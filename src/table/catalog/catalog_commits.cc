@@ -1,6 +1,6 @@
 // How commits keep in step with a Catalog. Without peers the first attempt is the only one: the
-// fences keep the layouts in place. With peers, a transaction also reads the catalog's revision,
-// and starts again if that is not the one that its layouts came from.
+// fences keep the layouts in place. With peers, the engine also tells a transaction which revision
+// of the catalog is in force, and it starts again if its layouts came from an earlier one.
 
 #include <absl/cleanup/cleanup.h>
 #include <absl/container/inlined_vector.h>
@@ -124,8 +124,8 @@ TableState* Catalog::TryToTransact(std::span<const Part> parts, bool are_frozen,
   // process for dead.
   absl::InlinedVector<RowClaim, 2> claims(are_frozen ? 1 : 0, kCatalogClaim);
   for (size_t place = 0; const auto& [table, rows, excludes_writers] : parts) {
-    fenced[place++].layout = table->layout();
-    claims.push_back(table->ClaimOf(rows));
+    const std::shared_ptr<const Layout>& layout = fenced[place++].layout = table->layout();
+    claims.push_back(table->ClaimOf(layout->record(), rows));
     if (database->frozen_tables.contains(table->id()) == are_frozen) continue;
     if (!are_frozen) return table;
     throw Error(Code::kConflict, "another server has taken over a table of the transaction");
@@ -139,7 +139,7 @@ TableState* Catalog::TryToTransact(std::span<const Part> parts, bool are_frozen,
     }
   };
   engine_.TransactAcross(claims, durability, [&](EngineTransaction& txn) {
-    if (peers_ != nullptr && RevisionIn(txn) != database->revision) throw Outdated();
+    if (txn.catalog_revision() > database->revision) throw Outdated();
     if (writes == Writes::kOfUsers && database->read_only)
       throw Error(Code::kReadOnly, "the database is read-only");
     for (size_t place = 0; place < parts.size(); ++place) {

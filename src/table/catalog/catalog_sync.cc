@@ -15,7 +15,7 @@ Catalog::ChangeLock::ChangeLock(Catalog& catalog)
     : catalog_(catalog), lock_(catalog.change_mutex_), is_outermost_(!catalog.is_changing_) {
   if (is_outermost_ && catalog.peers_ != nullptr) {
     lease_ = AwaitLease(*catalog.peers_, "catalog");
-    catalog.Refresh();
+    catalog.LoadLatest();
   }
   catalog.is_changing_ = true;
 }
@@ -60,6 +60,8 @@ Catalog::Catalog(Engine& engine) : engine_(engine), peers_(engine.peers()) {
 std::vector<Space> Catalog::Load(const SpaceReader& snapshot) {
   StoredCatalog stored = ReadCatalog(snapshot);
   const DatabaseRecord database = stored.database.value_or(DatabaseRecord());
+  // Whoever has stored this revision may have died before it was in force.
+  if (peers_ != nullptr && database.revision != 0) peers_->Fence(database.revision);
   std::map<uint32_t, TableRecord> records = ReadTableRecords(snapshot);
   std::map<uint32_t, std::shared_ptr<TableState>> known;
   for (const std::shared_ptr<TableState>& table : Tables()) known[table->id()] = table;
@@ -117,11 +119,15 @@ void Catalog::Commit(const CatalogChange& change, DatabaseRecord next) {
     throw Error(Code::kUnavailable,
                 "another server has taken over the catalog meanwhile: try again");
   }
+  if (peers_ != nullptr) peers_->Fence(next.revision);
   database_ = std::move(next);
 }
 
 void Catalog::Refresh() {
-  if (peers_ == nullptr) return;
+  if (peers_ != nullptr && peers_->FencedRevision() > revision_) LoadLatest();
+}
+
+void Catalog::LoadLatest() {
   const std::unique_ptr<SpaceReader> snapshot = engine_.TakeSnapshot();
   CatchUp(*snapshot, RevisionIn(*snapshot));
 }
@@ -154,18 +160,15 @@ std::shared_ptr<const Layout> Catalog::LayoutAt(const SpaceReader& snapshot,
 void Catalog::Freeze(TableState& table) {
   assert(table.maintenance_mutex.IsHeldExclusively() && table.fence.IsHeldExclusively());
   if (peers_ == nullptr) return;
-  {
-    const ChangeLock change_lock(*this);
-    CheckNotTakenOver(table);
-    DatabaseRecord next = database_;
-    next.frozen_tables.insert(table.id());
-    Commit({}, next);
-  }
-  peers_->Fence();
+  const ChangeLock change_lock(*this);
+  CheckNotTakenOver(table);
+  DatabaseRecord next = database_;
+  next.frozen_tables.insert(table.id());
+  Commit({}, next);
 }
 
 void Catalog::Thaw(TableState& table) {
-  Refresh();
+  LoadLatest();
   if (!published()->frozen_tables.contains(table.id())) return;
   const ChangeLock change_lock(*this);
   DatabaseRecord next = database_;

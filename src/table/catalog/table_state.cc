@@ -2,9 +2,17 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+#include <ranges>
+
 #include "model/text.h"
 
 namespace colonnade {
+
+Space RowSpaceOf(const TableRecord& record) {
+  if (record.groups.empty()) return record.tombstones;
+  return std::ranges::min(std::views::values(record.groups), {}, &Space::id);
+}
 
 TableState::TableState(std::string path, TableRecord record)
     : id_(record.id),

@@ -13,6 +13,10 @@
 
 namespace colonnade {
 
+// Returns the space in which a table's rows have their guards (see RowClaim). It is that of the
+// oldest group, which a new group does not change.
+Space RowSpaceOf(const TableRecord& record);
+
 // What all handles on one table share. Thread-safe.
 class TableState {
  public:
@@ -27,8 +31,10 @@ class TableState {
   // `layout` alive, so that no newer one can have its address.
   bool StillHas(const Layout& layout) const { return current_ == &layout; }
 
-  // Returns the claim with which a transaction has these rows to itself.
-  RowClaim ClaimOf(std::span<const std::string_view> rows) const { return {id_, home_, rows}; }
+  // Returns the claim with which a transaction has these rows to itself, under that record.
+  RowClaim ClaimOf(const TableRecord& record, std::span<const std::string_view> rows) const {
+    return {id_, home_, rows, RowSpaceOf(record)};
+  }
   // Returns the name of the lease with which a peer may change its record.
   std::string lease_name() const { return "table/" + std::to_string(id_); }
 

@@ -2,9 +2,11 @@
 
 #include "colonnade/error.h"
 
+#include <algorithm>
 #include <array>
 #include <vector>
 
+#include "engine/engine.h"
 #include "model/ordered_bytes.h"
 #include "model/packed_fields.h"
 #include "table/catalog/table_record.h"
@@ -40,11 +42,13 @@ std::vector<Cell> TakeCells(const std::string& row, std::string_view& bytes) {
 }  // namespace
 
 std::span<const std::string_view> LaneRows() {
-  constexpr size_t kNameBytes = 6;
+  constexpr size_t kNameBytes = kNamePrefix.size() + 1;
   static constexpr auto kNames = [] {
     std::array<std::array<char, kNameBytes>, kLanes> names = {};
-    for (size_t lane = 0; lane < kLanes; ++lane)
-      names[lane] = {'l', 'a', 'n', 'e', ' ', static_cast<char>(kFirstLane + lane)};
+    for (size_t lane = 0; lane < kLanes; ++lane) {
+      std::ranges::copy(kNamePrefix, names[lane].begin());
+      names[lane].back() = static_cast<char>(kFirstLane + lane);
+    }
     return names;
   }();
   static constexpr auto kRows = [] {

@@ -195,7 +195,7 @@ Rider RiderFor(Core& core, const TableState& table, const TableRecord& record, C
                 .transaction = core.next_commit_id++,
                 .has_values = false};
   if (kind == Change::Kind::kSchema) change.schema = record.schema;
-  return {table.ClaimOf(LaneRows()),
+  return {table.ClaimOf(record, LaneRows()),
           [space = record.changes.value(), bytes = EncodeChange(change)](EngineTransaction& txn) {
             txn.Put(space, ChangeKey(/*lane=*/0, txn.DrawSequenceNumber(), 0), bytes);
           }};

@@ -8,7 +8,7 @@
 #include "table/catalog/schema_rules.h"
 #include "table/catalog/storage_plan.h"
 #include "table/changes/change_writer.h"
-#include "table/local_snapshot.h"
+#include "table/maintenance/guards.h"
 #include "table/maintenance/index_build.h"
 #include "table/maintenance/rewrite.h"
 #include "table/maintenance/sweep.h"
@@ -46,7 +46,8 @@ void Install(const std::shared_ptr<Core>& core, TableState& table, TableRecord r
              const std::stop_token& stop) {
   Replace(*core, table, std::move(record), stop, [&](TableRecord& planned) {
     const Layout layout(planned);
-    CopyLiveVersions(*core, *LocalSnapshot::View(core, table), layout, stop);
+    CopyLiveVersions(*core, table, layout, stop);
+    CarryGuards(*core, table, layout, stop);
     const auto is_due = [](const DeclaredIndex& index) {
       return index.definition.unique && !index.ready;
     };
@@ -62,7 +63,7 @@ void BuildIndexes(const std::shared_ptr<Core>& core, TableState& table,
                   const std::stop_token& stop) {
   TableRecord record = table.layout()->record();
   if (record.IndexesAreReady()) return;
-  FillFamilyIndexes(*core, table, *LocalSnapshot::View(core, table), stop);
+  FillFamilyIndexes(*core, table, *table.layout(), stop);
   FillDeclaredIndexes(*core, table, *table.layout(), stop);
   for (FamilyIndex& index : record.family_indexes) index.ready = true;
   for (DeclaredIndex& index : record.declared_indexes) index.ready = true;
@@ -148,7 +149,8 @@ void TruncateTable(const std::shared_ptr<Core>& core, TableState& table,
   const Catalog::MaintenanceLock alone(core->catalog, table, stop);
   Replace(
       *core, table, PlanEmptiedTable(table.layout()->record(), core->catalog), stop,
-      [](TableRecord& /*planned*/) {}, Change::Kind::kTruncate);
+      [&](TableRecord& planned) { CarryGuards(*core, table, Layout(planned), stop); },
+      Change::Kind::kTruncate);
 }
 
 void AllowPacks(Core& core, TableState& table, const std::stop_token& stop) {

@@ -7,8 +7,11 @@
 #include "spill/sorter.h"
 #include "table/cells/declared_entries.h"
 #include "table/cells/scanned_rows.h"
+#include "table/maintenance/across_snapshots.h"
 #include "table/maintenance/index_build.h"
+#include "table/maintenance/row_indexer.h"
 #include "table/maintenance/run_writer.h"
+#include "table/maintenance/spreading.h"
 #include "table/packs/pack.h"
 #include "table/packs/unpacking.h"
 #include "table/read/slicer.h"
@@ -17,26 +20,76 @@
 namespace colonnade {
 namespace {
 
-// Builds declared indexes from a snapshot, without reading a row twice: the entries are sorted, and
-// stored in large commits. Where a writer has changed a row meanwhile, that has left the snapshot's
-// entry behind, so those rows are done again at the end, each while no writer has it.
+std::vector<const IndexLayout*> UnreadyIndexesOf(const Layout& layout) {
+  std::vector<const IndexLayout*> indexes;
+  for (const IndexLayout& index : layout.indexes()) {
+    if (!index.record->ready) indexes.push_back(&index);
+  }
+  return indexes;
+}
+
+// Divides new indexes among the servers by the entries of the table's first rows, if the table has
+// outgrown one.
+void SpreadIndexes(Core& core, const TableState& table, const Layout& layout) {
+  constexpr size_t kSampledRows = 2000;
+  if (!IsSpread(*core.engine, RowSpaceOf(layout.record()))) return;
+  for (const IndexLayout* index : UnreadyIndexesOf(layout)) {
+    KeySample sample;
+    size_t seen = 0;
+    AcrossSnapshots(core, table, layout, {}, [&](const TableView& view, std::string& from) {
+      ScannedRows rows(view, {from});
+      for (RowContents* row = nullptr; seen < kSampledRows && (row = rows.Next()) != nullptr;
+           ++seen) {
+        if (const auto entry = EntryOf(*index, *row)) sample.Add(entry->key);
+        from = KeyRange::Prefix(EncodePart(row->row())).end;
+      }
+    });
+    sample.Spread(*core.engine, index->record->space);
+  }
+}
+
+// Builds declared indexes where no snapshot need last as long as the build. The snapshots only list
+// the rows, whose entries are computed from what the commits themselves read. A row that no
+// snapshot lists has been written since the build began, and its writer has made its entries.
+void BuildRowByRow(Core& core, TableState& table, const Layout& layout, RowIndexer& indexer) {
+  const std::vector<const IndexLayout*> indexes = UnreadyIndexesOf(layout);
+  SpreadIndexes(core, table, layout);
+  for (const IndexLayout* index : indexes) {
+    AcrossSnapshots(core, table, layout, {}, [&](const TableView& view, std::string& from) {
+      indexer.AddStored(view.reader, *index, from);
+    });
+  }
+  AcrossSnapshots(core, table, layout, {}, [&](const TableView& view, std::string& from) {
+    for (ScannedRows rows(view, {from}); const RowContents* const row = rows.Next();) {
+      for (const IndexLayout* index : indexes) indexer.Add(std::string(row->row()), *index, {});
+      from = KeyRange::Prefix(EncodePart(row->row())).end;
+    }
+  });
+  indexer.Flush();
+}
+
+// Builds declared indexes from one snapshot, without reading a row twice: the entries are sorted,
+// and stored in large commits. Where a writer has changed a row meanwhile, that has left the
+// snapshot's entry behind, so those rows are done again at the end, each while no writer has it.
 class DeclaredBuild {
  public:
-  DeclaredBuild(Core& core, TableState& table, const Layout& layout, const std::stop_token& stop)
+  DeclaredBuild(Core& core, TableState& table, const Layout& layout, RowIndexer& indexer,
+                const std::stop_token& stop)
       : core_(core),
         table_(table),
         start_(core.catalog.now()),
         reader_(core.engine->TakeSnapshot()),
         snapshot_(reader_, table, layout, core.expiry.Now()),
-        stop_(stop) {
-    for (const IndexLayout& index : layout.indexes()) {
-      if (!index.record->ready) indexes_.push_back(&index);
-    }
-  }
+        indexer_(indexer),
+        stop_(stop),
+        indexes_(UnreadyIndexesOf(layout)) {}
 
   void Run() {
-    if (indexes_.empty()) return;
-    for (const IndexLayout* index : indexes_) CheckStoredEntries(*index);
+    for (const IndexLayout* index : indexes_) {
+      std::string from;
+      indexer_.AddStored(reader_, *index, from);
+    }
+    indexer_.Flush();
     const std::vector<std::unique_ptr<Sorter>> sorters = SortEntries();
     for (size_t at = 0; at < indexes_.size(); ++at) Store(*sorters[at], *indexes_[at]);
 
@@ -47,26 +100,10 @@ class DeclaredBuild {
     for (const PendingErase& erase :
          TableView(later, table_, snapshot_.layout, snapshot_.now).pending.All())
       CheckRow(RowPartOf(erase.prefix));
-    Redo();
+    indexer_.Flush();
   }
 
  private:
-  // A row whose entry in an index has to be written again, and a key that may be stale there.
-  struct Suspect {
-    std::string row;
-    const IndexLayout* index;
-    std::optional<std::string> key;
-  };
-
-  // A build that was interrupted may have left any entries.
-  void CheckStoredEntries(const IndexLayout& index) {
-    for (const auto entry =
-             snapshot_.reader.NewCursor(index.record->space, {}, {.fill_cache = false});
-         entry->valid(); entry->Next())
-      Add({RowOfEntry(index, entry->key()), &index, std::string(entry->key())});
-    Redo();
-  }
-
   std::vector<std::unique_ptr<Sorter>> SortEntries() const {
     const Workspace share{core_.budget.sort_workspace() / indexes_.size(),
                           core_.engine->scratch_directory()};
@@ -111,8 +148,8 @@ class DeclaredBuild {
   }
 
   void Store(Sorter& entries, const IndexLayout& index) const {
-    RunWriter writer(core_, table_, index.record->space, core_.flush_bytes(), stop_,
-                     [&index](std::string_view key) { return RowOfEntry(index, key); });
+    RunWriter writer(core_, table_, snapshot_.layout.record(), index.record->space,
+                     core_.flush_bytes(), stop_);
     for (entries.Start(); const Record* const entry = entries.Next();) writer.Add(*entry);
     writer.Flush();
   }
@@ -140,34 +177,7 @@ class DeclaredBuild {
   void CheckRow(std::string_view row_part) {
     StoredRow row(snapshot_, std::string(row_part));
     for (const IndexLayout* index : indexes_)
-      Add({std::string(row.row()), index, StoredKeyOf(*index, row)});
-  }
-
-  void Add(Suspect suspect) {
-    constexpr size_t kSuspectsPerCommit = 256;
-    suspects_.push_back(std::move(suspect));
-    if (suspects_.size() == kSuspectsPerCommit) Redo();
-  }
-
-  void Redo() {
-    ThrowIfStopped(stop_);
-    if (suspects_.empty()) return;
-    std::vector<std::string_view> rows;
-    for (const Suspect& suspect : suspects_) rows.push_back(suspect.row);
-    std::ranges::sort(rows);
-    rows.erase(std::ranges::unique(rows).begin(), rows.end());
-    core_.engine->Transact(
-        table_.ClaimOf(rows), Durability::kDeferred, [&](EngineTransaction& txn) {
-          const UnpackingReader cells(txn);
-          const TableView current(cells, table_, snapshot_.layout, core_.expiry.Now());
-          for (const auto& [name, index, key] : suspects_) {
-            StoredRow row(current, EncodePart(name));
-            const std::optional<DeclaredEntry> entry = EntryOf(*index, row);
-            if (key && (!entry || entry->key != *key)) txn.Erase(index->record->space, *key);
-            if (entry) txn.Put(index->record->space, entry->key, entry->value);
-          }
-        });
-    suspects_.clear();
+      indexer_.Add(std::string(row.row()), *index, StoredKeyOf(*index, row));
   }
 
   Core& core_;
@@ -175,34 +185,45 @@ class DeclaredBuild {
   const Catalog::Moment start_;
   const UnpackingReader reader_;
   const TableView snapshot_;
+  RowIndexer& indexer_;
   const std::stop_token& stop_;
-  std::vector<const IndexLayout*> indexes_;
-  std::vector<Suspect> suspects_;
+  const std::vector<const IndexLayout*> indexes_;
 };
+
+void Fill(Core& core, TableState& table, const Layout& layout, bool is_fenced,
+          const std::stop_token& stop) {
+  assert(table.maintenance_mutex.IsHeldExclusively());
+  if (UnreadyIndexesOf(layout).empty()) return;
+  RowIndexer indexer(core, table, layout, is_fenced, stop);
+  if (core.engine->peers() != nullptr) return BuildRowByRow(core, table, layout, indexer);
+  DeclaredBuild(core, table, layout, indexer, stop).Run();
+}
 
 }  // namespace
 
 void FillDeclaredIndexes(Core& core, TableState& table, const Layout& layout,
                          const std::stop_token& stop) {
-  assert(table.maintenance_mutex.IsHeldExclusively());
-  DeclaredBuild(core, table, layout, stop).Run();
+  Fill(core, table, layout, /*is_fenced=*/false, stop);
 }
 
 void FillUniqueIndexes(Core& core, TableState& table, const Layout& layout,
                        const std::stop_token& stop) {
-  FillDeclaredIndexes(core, table, layout, stop);
-  const std::unique_ptr<SpaceReader> filled = core.engine->TakeSnapshot();
+  Fill(core, table, layout, /*is_fenced=*/true, stop);
   for (const IndexLayout& index : layout.indexes()) {
     if (!index.definition().unique || index.record->ready) continue;
     std::string previous;
-    for (const auto entry = filled->NewCursor(index.record->space, {}); entry->valid();
-         entry->Next()) {
-      ThrowIfStopped(stop);
-      const std::optional<std::string_view> prefix = UniquePrefixOf(index, entry->key());
-      if (prefix && previous.starts_with(*prefix))
-        throw RepeatedValue(layout, index, entry->key(), previous);
-      previous = entry->key();
-    }
+    AcrossSnapshots(previous, [&] {
+      const std::unique_ptr<SpaceReader> filled = core.engine->TakeSnapshot();
+      for (const auto entry =
+               filled->NewCursor(index.record->space, {previous.empty() ? "" : KeyAfter(previous)});
+           entry->valid(); entry->Next()) {
+        ThrowIfStopped(stop);
+        const std::optional<std::string_view> prefix = UniquePrefixOf(index, entry->key());
+        if (prefix && previous.starts_with(*prefix))
+          throw RepeatedValue(layout, index, entry->key(), previous);
+        previous = entry->key();
+      }
+    });
   }
 }
 

@@ -4,14 +4,14 @@
 #include <cassert>
 
 #include "table/cells/index_entries.h"
+#include "table/maintenance/across_snapshots.h"
 #include "table/maintenance/online_updater.h"
 
 namespace colonnade {
 
-void FillFamilyIndexes(Core& core, TableState& table, const TableView& snapshot,
+void FillFamilyIndexes(Core& core, TableState& table, const Layout& layout,
                        const std::stop_token& stop) {
   assert(table.maintenance_mutex.IsHeldExclusively());
-  const Layout& layout = snapshot.layout;
   const auto is_unfilled = [](const FamilyLayout& family) {
     return !std::ranges::all_of(family.family_indexes, &FamilyIndex::ready);
   };
@@ -28,8 +28,10 @@ void FillFamilyIndexes(Core& core, TableState& table, const TableView& snapshot,
     const bool has_work = std::ranges::any_of(layout.families(), [&](const FamilyLayout& family) {
       return family.space == group.second && is_unfilled(family);
     });
-    if (has_work)
-      OnlineUpdater(core, table, snapshot, stop).Run(group.second, {}, pick, put_entries);
+    if (!has_work) continue;
+    AcrossSnapshots(core, table, layout, {}, [&](const TableView& view, std::string& from) {
+      OnlineUpdater(core, table, view, from, stop).Run(group.second, {}, pick, put_entries);
+    });
   }
 }
 

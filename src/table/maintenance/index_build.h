@@ -6,15 +6,15 @@
 #include "table/core.h"
 
 // Writers keep a new index up from the moment that it is in the layout. A build adds the entries of
-// what was stored before, so its snapshot must be taken after that moment. Its commits are
+// what was stored before, so it must start after that moment. Its commits are
 // deferred: the caller makes them durable.
 namespace colonnade {
 
 // Fills the value and qualifier indexes that are not ready.
 // REQUIRES: the caller has a MaintenanceLock on the table.
-void FillFamilyIndexes(Core& core, TableState& table, const TableView& snapshot,
+void FillFamilyIndexes(Core& core, TableState& table, const Layout& layout,
                        const std::stop_token& stop);
-// Fills the declared indexes of the layout that are not ready, from a snapshot of its own.
+// Fills the declared indexes of the layout that are not ready.
 // REQUIRES: the caller has a MaintenanceLock on the table.
 void FillDeclaredIndexes(Core& core, TableState& table, const Layout& layout,
                          const std::stop_token& stop);

@@ -1,7 +1,10 @@
 #include "table/maintenance/online_updater.h"
 
+#include <algorithm>
+
 #include "exec/task.h"
 #include "table/cells/declared_entries.h"
+#include "table/maintenance/across_snapshots.h"
 
 namespace colonnade {
 
@@ -28,19 +31,28 @@ bool OnlineUpdater::Run(const Space& space, const KeyRange& range, Pick pick, Ac
   std::vector<Picked> picked;
   size_t bytes = 0;
   std::string scratch;
-  for (auto entry = snapshot_.reader.NewCursor(space, range, {.fill_cache = false}); entry->valid();
-       entry->Next()) {
-    ThrowIfStopped(stop_);
-    if (!pick(entry->key(), entry->value())) continue;
-    const std::string row_part = row_part_of(entry->key());
-    std::string_view row = row_part;
-    picked.push_back({std::string(ConsumePart(row, scratch)), std::string(entry->key()),
-                      std::string(entry->value().substr(0, kMaxHeaderBytes))});
-    bytes += entry->key().size();
-    if (picked.size() < kEntriesPerCommit && bytes < kBytesPerCommit) continue;
-    if (!Commit(space, picked, act)) return false;
-    picked.clear();
-    bytes = 0;
+  try {
+    for (auto entry =
+             snapshot_.reader.NewCursor(space, range.Intersect({from_}), {.fill_cache = false});
+         entry->valid(); entry->Next()) {
+      ThrowIfStopped(stop_);
+      from_ = RestartKeyOf(snapshot_.layout, space, entry->key());
+      if (!pick(entry->key(), entry->value())) continue;
+      const std::string row_part = row_part_of(entry->key());
+      std::string_view row = row_part;
+      picked.push_back({std::string(ConsumePart(row, scratch)), std::string(entry->key()),
+                        std::string(entry->value().substr(0, kMaxHeaderBytes))});
+      bytes += entry->key().size();
+      if (picked.size() < kEntriesPerCommit && bytes < kBytesPerCommit) continue;
+      if (!Commit(space, picked, act)) return false;
+      picked.clear();
+      bytes = 0;
+    }
+  } catch (const Error& error) {
+    // The next pass starts behind what has been picked.
+    if (error.code() == Code::kBadSnapshot && !picked.empty() && !Commit(space, picked, act))
+      return false;
+    throw;
   }
   return picked.empty() || Commit(space, picked, act);
 }
@@ -50,6 +62,8 @@ bool OnlineUpdater::Commit(const Space& space, const std::vector<Picked>& picked
   for (const Picked& entry : picked) {
     if (rows.empty() || rows.back() != entry.row) rows.push_back(entry.row);
   }
+  std::ranges::sort(rows);
+  rows.erase(std::ranges::unique(rows).begin(), rows.end());
   bool is_current = false;
   core_.catalog.Transact(table_, rows, Durability::kDeferred, Catalog::Writes::kOfMaintenance,
                          [&](EngineTransaction& txn, const Layout& layout) {

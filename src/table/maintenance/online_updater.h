@@ -19,8 +19,10 @@ class OnlineUpdater {
   using Act =
       absl::FunctionRef<void(EngineTransaction&, std::string_view key, std::string_view value)>;
 
-  OnlineUpdater(Core& core, TableState& table, const TableView& snapshot, std::stop_token stop)
-      : core_(core), table_(table), snapshot_(snapshot), stop_(std::move(stop)) {}
+  // It starts at the key `from`, and keeps that up as a pass of AcrossSnapshots() must.
+  OnlineUpdater(Core& core, TableState& table, const TableView& snapshot, std::string& from,
+                std::stop_token stop)
+      : core_(core), table_(table), snapshot_(snapshot), from_(from), stop_(std::move(stop)) {}
 
   // Updates a range of a space whose keys start with their row: a group's, or that of the
   // tombstones. Returns false, with the work unfinished, if the table's layout is no longer the
@@ -40,6 +42,7 @@ class OnlineUpdater {
   Core& core_;
   TableState& table_;
   const TableView& snapshot_;
+  std::string& from_;
   const std::stop_token stop_;
 };
 

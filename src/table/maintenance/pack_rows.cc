@@ -4,7 +4,7 @@
 
 #include "colonnade/internal/arena.h"
 #include "exec/task.h"
-#include "table/local_snapshot.h"
+#include "table/maintenance/across_snapshots.h"
 #include "table/maintenance/alter.h"
 #include "table/packs/pack.h"
 
@@ -65,27 +65,31 @@ void PackTable(const std::shared_ptr<Core>& core, TableState& table, const std::
     PackRows(*core, table, std::vector<std::string_view>(rows.begin(), rows.end()));
     rows.clear();
   };
-  const TableViewPtr view = LocalSnapshot::View(core, table);
-  for (const auto& [name, space] : view->layout.record().groups) {
+  const std::shared_ptr<const Layout> layout = table.layout();
+  for (const auto& group : layout->record().groups) {
+    const Space& space = group.second;
     // A pack of one cell saves nothing, and a table without packs is of the first format.
-    const auto can_be_packed = [&group = space](const FamilyLayout& family) {
-      return family.space == group && PackBuilder::Suits(family, {});
+    const auto can_be_packed = [&space](const FamilyLayout& family) {
+      return family.space == space && PackBuilder::Suits(family, {});
     };
-    if (std::ranges::count_if(view->layout.families(), can_be_packed) < (space.has_packs ? 1 : 2))
+    if (std::ranges::count_if(layout->families(), can_be_packed) < (space.has_packs ? 1 : 2))
       continue;
-    std::string scratch;
-    for (const auto cells = view->reader.NewCursor(AsStored(space), {}, {.fill_cache = false});
-         cells->valid();) {
-      ThrowIfStopped(stop);
-      if (!Packable(view->layout, *cells)) {
-        SkipTo(*cells, EndOfFamily(*cells), /*reverse=*/false);
-        continue;
+    AcrossSnapshots(*core, table, *layout, {}, [&](const TableView& view, std::string& from) {
+      if (std::ranges::count(table.layout()->record().Spaces(), space) == 0) return;
+      std::string scratch;
+      for (const auto cells = view.reader.NewCursor(AsStored(space), {from}, {.fill_cache = false});
+           cells->valid(); SkipTo(*cells, from, /*reverse=*/false)) {
+        ThrowIfStopped(stop);
+        if (!Packable(*layout, *cells)) {
+          from = EndOfFamily(*cells);
+          continue;
+        }
+        std::string_view key = cells->key();
+        rows.emplace_back(ConsumePart(key, scratch));
+        from = KeyRange::Prefix(RowPartOf(cells->key())).end;
+        if (rows.size() == kRowsPerCommit) pack();
       }
-      std::string_view key = cells->key();
-      rows.emplace_back(ConsumePart(key, scratch));
-      SkipTo(*cells, KeyRange::Prefix(RowPartOf(cells->key())).end, /*reverse=*/false);
-      if (rows.size() == kRowsPerCommit) pack();
-    }
+    });
     pack();
   }
 }

@@ -7,6 +7,8 @@
 #include "exec/task.h"
 #include "model/mutation_rules.h"
 #include "model/text.h"
+#include "table/maintenance/across_snapshots.h"
+#include "table/maintenance/spreading.h"
 
 namespace colonnade {
 namespace {
@@ -59,14 +61,15 @@ std::string Converted(const Layout& layout, const FamilyLayout& from, const Fami
 }
 
 void CopyGroup(const TableView& view, const Space& space, const Layout& target, Copier& copier,
-               const std::stop_token& stop) {
+               std::string& start, const std::stop_token& stop) {
   Retention before = view.NewRetention();
   Retention after = view.NewRetention();
   std::string key;
   std::string value;
-  for (auto cell = view.reader.NewCursor(space, {}, {.fill_cache = false}); cell->valid();
+  for (auto cell = view.reader.NewCursor(space, {start}, {.fill_cache = false}); cell->valid();
        cell->Next()) {
     ThrowIfStopped(stop);
+    start = RestartKeyOf(view.layout, space, cell->key());
     const FamilyLayout* const from = view.layout.FindFamily(FamilyIdOf(cell->key()));
     const FamilyLayout* const to = target.FindFamily(FamilyIdOf(cell->key()));
     if (to == nullptr) continue;
@@ -87,12 +90,19 @@ void CopyGroup(const TableView& view, const Space& space, const Layout& target, 
 
 }  // namespace
 
-void CopyLiveVersions(Core& core, const TableView& view, const Layout& target,
+void CopyLiveVersions(Core& core, const TableState& table, const Layout& target,
                       const std::stop_token& stop) {
+  const std::shared_ptr<const Layout> current = table.layout();
   Copier copier(core, target.record().id);
   const std::vector<Space> kept = target.record().Spaces();
-  for (const auto& [group, space] : view.layout.record().groups) {
-    if (std::ranges::count(kept, space) == 0) CopyGroup(view, space, target, copier, stop);
+  for (const auto& group : current->record().groups) {
+    if (std::ranges::count(kept, group.second) != 0) continue;
+    const auto successor = target.record().groups.find(group.first);
+    if (successor != target.record().groups.end())
+      SpreadLike(*core.engine, group.second, successor->second);
+    AcrossSnapshots(core, table, *current, {}, [&](const TableView& view, std::string& from) {
+      CopyGroup(view, group.second, target, copier, from, stop);
+    });
   }
   copier.Commit();
 }

@@ -7,10 +7,10 @@
 
 namespace colonnade {
 
-// Copies into the new spaces of `target` the versions that are live under both the view's layout
-// and `target`. The commits are deferred. A write after the view was taken would be lost, so the
-// caller holds the table's fence exclusively.
-void CopyLiveVersions(Core& core, const TableView& view, const Layout& target,
+// Copies into the new spaces of `target` the versions that are live under both the table's layout
+// and `target`. The commits are deferred. A write meanwhile would be lost, so the caller holds the
+// table's fence exclusively, and has frozen it.
+void CopyLiveVersions(Core& core, const TableState& table, const Layout& target,
                       const std::stop_token& stop);
 
 }  // namespace colonnade

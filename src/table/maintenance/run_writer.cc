@@ -4,16 +4,21 @@
 #include <utility>
 #include <vector>
 
+#include "model/ordered_bytes.h"
+
 namespace colonnade {
 
-RunWriter::RunWriter(Core& core, const TableState& table, const Space& space, size_t run_bytes,
-                     std::stop_token stop, RowOfKey row_of)
+RunWriter::RunWriter(Core& core, const TableState& table, const TableRecord& record,
+                     const Space& space, size_t run_bytes, std::stop_token stop,
+                     std::optional<Timestamp> revision)
     : core_(core),
       table_(table),
+      record_(record),
       space_(space),
       run_bytes_(run_bytes),
       stop_(std::move(stop)),
-      row_of_(std::move(row_of)) {}
+      revision_(revision),
+      sealed_(core.limits.commits_in_flight) {}
 
 void RunWriter::Add(const Record& entry) {
   filling_.push_back(entry);
@@ -22,27 +27,34 @@ void RunWriter::Add(const Record& entry) {
 
 void RunWriter::Flush() {
   if (!filling_.empty()) StartCommit();
-  commit_.Wait();
+  for (Sealed& run : sealed_) run.commit.Wait();
 }
 
 void RunWriter::StartCommit() {
-  commit_.Wait();
+  Sealed& run = sealed_[runs_++ % sealed_.size()];
+  run.commit.Wait();
   ThrowIfStopped(stop_);
-  std::swap(filling_, sealed_);
-  commit_.Start([this] { Commit(sealed_); });
+  std::swap(filling_, run.entries);
+  run.commit.Start([this, &run] { Commit(run.entries); });
 }
 
 void RunWriter::Commit(RecordBatch& run) const {
-  // Where writes of one key conflict, a commit that claimed nothing could lose to writers for ever.
+  // With peers a row is stored together with its guard.
   std::vector<std::string> rows;
-  if (row_of_ && core_.engine->peers() != nullptr) {
-    for (const Record& entry : run.records()) rows.push_back(row_of_(entry.key));
+  if (revision_ && core_.engine->peers() != nullptr) {
+    std::string scratch;
+    for (const Record& entry : run.records()) {
+      std::string_view key = entry.key;
+      rows.emplace_back(ConsumePart(key, scratch));
+    }
     std::ranges::sort(rows);
     rows.erase(std::ranges::unique(rows).begin(), rows.end());
   }
   const std::vector<std::string_view> claimed(rows.begin(), rows.end());
-  core_.engine->Transact(table_.ClaimOf(claimed), Durability::kDeferred,
+  core_.engine->Transact(table_.ClaimOf(record_, claimed), Durability::kDeferred,
                          [&](EngineTransaction& txn) {
+                           for (const std::string_view row : claimed)
+                             txn.NoteRevision(row, revision_.value());
                            for (const auto& [key, value] : run.records())
                              txn.Put(space_, key, {}, value);
                          });

@@ -1,8 +1,8 @@
 #pragma once
 
-#include <functional>
+#include <optional>
 #include <stop_token>
-#include <string>
+#include <vector>
 
 #include "exec/task.h"
 #include "spill/record.h"
@@ -10,16 +10,14 @@
 
 namespace colonnade {
 
-// Stores many entries of one space of a table in large, deferred commits, one while it gathers the
-// next. Entries that come sorted end up in files that do not overlap. Not thread-safe.
+// Stores many entries of a space that nobody else writes, in large, deferred commits, while it
+// gathers the next. Entries that come sorted end up in files that do not overlap. Not thread-safe.
 class RunWriter {
  public:
-  // Returns the row that a commit must claim to write a key.
-  using RowOfKey = std::function<std::string(std::string_view key)>;
-
-  // A run has about `run_bytes`. `row_of` is needed only if others write the space too.
-  RunWriter(Core& core, const TableState& table, const Space& space, size_t run_bytes,
-            std::stop_token stop, RowOfKey row_of = {});
+  // A run has about `run_bytes`. If the space is one of the groups of `record`, its cells must all
+  // have the timestamp `revision`. The table and the record must outlive this object.
+  RunWriter(Core& core, const TableState& table, const TableRecord& record, const Space& space,
+            size_t run_bytes, std::stop_token stop, std::optional<Timestamp> revision = {});
 
   // Copies an entry, whose value is the record's fields.
   void Add(const Record& entry);
@@ -27,18 +25,25 @@ class RunWriter {
   void Flush();
 
  private:
+  // A run that is being committed. The task owns the entries while it runs.
+  struct Sealed {
+    RecordBatch entries;
+    Task commit;
+  };
+
   void StartCommit();
   void Commit(RecordBatch& run) const;
 
   Core& core_;
   const TableState& table_;
+  const TableRecord& record_;
   const Space space_;
   const size_t run_bytes_;
   const std::stop_token stop_;
-  const RowOfKey row_of_;
+  const std::optional<Timestamp> revision_;
   RecordBatch filling_;
-  RecordBatch sealed_;  // A running commit owns it.
-  Task commit_;
+  size_t runs_ = 0;
+  std::vector<Sealed> sealed_;  // They take turns.
 };
 
 }  // namespace colonnade

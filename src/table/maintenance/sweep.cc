@@ -8,7 +8,9 @@
 #include "table/cells/tombstone.h"
 #include "table/changes/change_reader.h"
 #include "table/local_snapshot.h"
+#include "table/maintenance/across_snapshots.h"
 #include "table/maintenance/finish_erase.h"
+#include "table/maintenance/guards.h"
 #include "table/maintenance/online_updater.h"
 #include "table/maintenance/pack_rows.h"
 
@@ -19,6 +21,7 @@ struct Scope {
   bool changed = true;  // Otherwise only time has passed since the last sweep.
   bool every_tombstone = false;
   bool every_group = false;
+  bool every_guard = false;
   std::optional<Timestamp> time = {};  // For expiry, in place of the present.
 };
 
@@ -80,21 +83,36 @@ bool TrySweep(const std::shared_ptr<Core>& core, TableState& table, Scope scope,
   for (const PendingErase& erase : LocalSnapshot::View(core, table)->pending.All()) {
     FinishErase(*core, table, erase, stop);
   }
-  const TableViewPtr view = LocalSnapshot::View(
-      core, table, scope.time ? std::make_shared<LocalSnapshot>(core, scope.time) : nullptr);
-  const OnlineUpdater updater(*core, table, *view, stop);
-  const TableRecord& record = view->layout.record();
-  for (const auto& [group, space] : record.groups) {
-    if (MayHoldDeadVersions(record.schema, group, scope) && !SweepGroup(updater, *view, space)) {
+  const std::shared_ptr<const Layout> layout = table.layout();
+  // Runs one part of the sweep to its end, unless the table no longer has that layout.
+  const auto run = [&](absl::FunctionRef<bool(const OnlineUpdater&, const TableView&)> part) {
+    bool is_whole = false;
+    AcrossSnapshots(
+        *core, table, *layout, scope.time, [&](const TableView& view, std::string& from) {
+          is_whole =
+              table.StillHas(*layout) && part(OnlineUpdater(*core, table, view, from, stop), view);
+        });
+    return is_whole;
+  };
+  const TableRecord& record = layout->record();
+  bool may_have_idle_guards = scope.every_guard;
+  for (const auto& group : record.groups) {
+    if (!MayHoldDeadVersions(record.schema, group.first, scope)) continue;
+    may_have_idle_guards = true;
+    if (!run([&](auto& updater, auto& view) { return SweepGroup(updater, view, group.second); }))
+      return false;
+  }
+  for (const IndexLayout& index : layout->indexes()) {
+    if (MayHoldDeadEntries(index, *layout) &&
+        !run([&](auto& updater, auto& view) { return SweepIndex(updater, table, view, index); })) {
       return false;
     }
   }
-  for (const IndexLayout& index : view->layout.indexes()) {
-    if (MayHoldDeadEntries(index, view->layout) && !SweepIndex(updater, table, *view, index)) {
-      return false;
-    }
-  }
-  return scope.time || SweepTombstones(updater, *view, scope);
+  if (scope.time) return true;
+  if (!run([&](auto& updater, auto& view) { return SweepTombstones(updater, view, scope); }))
+    return false;
+  if (may_have_idle_guards || record.changes) SweepGuards(*core, table, *layout, stop);
+  return true;
 }
 
 void SweepWhole(const std::shared_ptr<Core>& core, TableState& table, Scope scope,
@@ -126,7 +144,8 @@ void CompactTable(const std::shared_ptr<Core>& core, TableState& table, Compacti
                   const std::stop_token& stop) {
   core->catalog.Refresh();
   if (kind != Compaction::kFlush) {
-    SweepWhole(core, table, {.every_tombstone = kind == Compaction::kMajor}, stop);
+    SweepWhole(core, table, {.every_tombstone = kind == Compaction::kMajor, .every_guard = true},
+               stop);
     SweepChanges(core, table, stop);
     PackTable(core, table, stop);
   }

@@ -17,7 +17,9 @@
 #include "model/types.h"
 #include "spill/sorter.h"
 #include "table/catalog/storage_plan.h"
+#include "table/maintenance/across_snapshots.h"
 #include "table/maintenance/run_writer.h"
+#include "table/maintenance/spreading.h"
 #include "table/write/mutation.h"
 #include "table/write/new_rows.h"
 
@@ -46,9 +48,9 @@ bool IsEmpty(Engine& engine, const TableRecord& record) {
 class SpaceFiller {
  public:
   // `index` is null for an access group. Those entries are committed as they come for as long as
-  // they ascend, which those of a file mostly do.
+  // they ascend, which those of a file mostly do. All cells have the one timestamp.
   SpaceFiller(Core& core, const TableState& table, const Layout& layout, const Space& space,
-              const IndexLayout* index)
+              const IndexLayout* index, Timestamp timestamp)
       : core_(core),
         layout_(layout),
         space_(space),
@@ -56,41 +58,54 @@ class SpaceFiller {
         is_ascending_(index == nullptr),
         sorter_({core.budget.writers() / 2 / Spaces(layout), core.engine->scratch_directory()}, {},
                 {}),
-        writer_(core, table, space,
+        writer_(core, table, layout.record(), space,
                 std::min(core.flush_bytes(),
                          core.budget.writers() / 4 /
                              (index == nullptr ? layout.record().groups.size() : Spaces(layout))),
-                {}) {}
+                {}, index == nullptr ? std::optional(timestamp) : std::nullopt) {}
 
   uint32_t id() const { return space_.id; }
 
   void Add(const Record& entry) {
     is_ascending_ = is_ascending_ && last_key_ < entry.key;
-    if (!is_ascending_) return sorter_.Add(entry);
+    if (!is_ascending_) {
+      sample_.Add(entry.key);
+      return sorter_.Add(entry);
+    }
     last_key_ = entry.key;
     writer_.Add(entry);
   }
 
   void Finish() {
     writer_.Flush();
-    const std::shared_ptr<const SpaceReader> reader = ReaderOf(*core_.engine);
-    const auto committed = reader->NewCursor(space_, {}, {.fill_cache = false});
-    const bool is_unique = index_ != nullptr && index_->definition().unique;
-    last_key_.clear();
-    for (sorter_.Start(); const Record* const entry = sorter_.Next();) {
-      SkipTo(*committed, entry->key, /*reverse=*/false);
-      if (entry->key == last_key_ || (committed->valid() && committed->key() == entry->key))
-        RefuseRepeatedKey();
-      const auto prefix = is_unique ? UniquePrefixOf(*index_, entry->key) : std::nullopt;
-      if (prefix && last_key_.starts_with(*prefix))
-        throw RepeatedValue(layout_, *index_, entry->key, last_key_);
-      last_key_ = entry->key;
-      writer_.Add(*entry);
-    }
+    sample_.Spread(*core_.engine, space_);
+    const std::string last_committed = std::exchange(last_key_, {});
+    sorter_.Start();
+    const Record* entry = sorter_.Next();
+    AcrossSnapshots(last_key_, [&] {
+      const std::shared_ptr<const SpaceReader> reader = ReaderOf(*core_.engine);
+      const auto committed =
+          reader->NewCursor(space_, {last_key_, KeyAfter(last_committed)}, {.fill_cache = false});
+      for (; entry != nullptr; entry = sorter_.Next()) {
+        SkipTo(*committed, entry->key, /*reverse=*/false);
+        if (committed->valid() && committed->key() == entry->key) RefuseRepeatedKey();
+        AddSorted(*entry);
+      }
+    });
     writer_.Flush();
   }
 
  private:
+  void AddSorted(const Record& entry) {
+    if (entry.key == last_key_) RefuseRepeatedKey();
+    const bool is_unique = index_ != nullptr && index_->definition().unique;
+    const auto prefix = is_unique ? UniquePrefixOf(*index_, entry.key) : std::nullopt;
+    if (prefix && last_key_.starts_with(*prefix))
+      throw RepeatedValue(layout_, *index_, entry.key, last_key_);
+    last_key_ = entry.key;
+    writer_.Add(entry);
+  }
+
   // The fillers of a load share what all writers may hold.
   static size_t Spaces(const Layout& layout) {
     return layout.record().groups.size() + layout.indexes().size();
@@ -103,6 +118,7 @@ class SpaceFiller {
   bool is_ascending_;
   std::string last_key_;
   Sorter sorter_;
+  KeySample sample_;  // Of what is sorted.
   RunWriter writer_;
 };
 
@@ -116,9 +132,9 @@ class RowEncoder final : private SpaceWriter {
         layout_(layout),
         texts_(shape_.columns().size()) {
     for (const auto& [name, space] : layout.record().groups)
-      fillers_.emplace_back(core, table, layout, AsStored(space), nullptr);
+      fillers_.emplace_back(core, table, layout, AsStored(space), nullptr, timestamp);
     for (const IndexLayout& index : layout.indexes())
-      fillers_.emplace_back(core, table, layout, index.record->space, &index);
+      fillers_.emplace_back(core, table, layout, index.record->space, &index, timestamp);
   }
 
   void Add(std::span<const Datum> row) {

@@ -28,6 +28,8 @@ class UnpackingReader final : public SpaceReader {
     return stored_.EstimateBytes(space, range);
   }
   bool estimates_are_cheap() const override { return stored_.estimates_are_cheap(); }
+  bool is_remote() const override { return stored_.is_remote(); }
+  void Expect(std::span<const KeyRange> ranges) const override { stored_.Expect(ranges); }
   bool is_watched() const override { return stored_.is_watched(); }
   bool IsStillCurrent(const Space& space, std::string_view row_part) const override {
     return stored_.IsStillCurrent(space, row_part);
@@ -58,6 +60,7 @@ class UnpackingTransaction final : public EngineTransaction {
   uint64_t EstimateBytes(const Space& space, const KeyRange& range) const override {
     return reader_.EstimateBytes(space, range);
   }
+  bool is_remote() const override { return stored_.is_remote(); }
 
   void Put(const Space& space, std::string_view key, std::string_view head,
            std::string_view tail = {}) override {
@@ -81,6 +84,11 @@ class UnpackingTransaction final : public EngineTransaction {
   void NoteTimestamp(std::string_view row, Timestamp timestamp) override {
     stored_.NoteTimestamp(row, timestamp);
   }
+  void NoteRevision(std::string_view row, Timestamp revision) override {
+    stored_.NoteRevision(row, revision);
+  }
+  void ForgetRow(std::string_view row) override { stored_.ForgetRow(row); }
+  uint64_t catalog_revision() const override { return stored_.catalog_revision(); }
 
  private:
   struct Erased {

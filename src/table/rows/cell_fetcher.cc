@@ -20,6 +20,13 @@ class LocalCellFetcher final : public CellFetcher {
         wanted_(WantedCells::Of(view_->layout, choice, patterns_)),
         present_(view_->layout.shared_row_shape(), choice.as_rows) {}
 
+  void Expect(std::span<const Datum> keys) override {
+    if (!view_->reader.is_remote() || keys.size() < 2) return;
+    std::vector<KeyRange> rows;
+    for (const Datum& key : keys) rows.push_back(KeyRange::Prefix(EncodePart(key.bytes())));
+    view_->reader.Expect(rows);
+  }
+
   void Open(std::string_view key, const Datum& hint) override {
     const std::string_view how = hint.is_null() ? std::string_view() : hint.bytes();
     const bool has_copies = !how.empty() && how.front() != kFoundInOrder;

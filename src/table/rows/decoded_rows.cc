@@ -217,7 +217,7 @@ class LookupReader final : public RowReader {
   void MoveTo(std::string_view row_part) {
     const SpaceReader& reader = source_.context.view->reader;
     const CursorOptions options{.fill_cache = source_.fill_cache};
-    if (!reader.estimates_are_cheap() || reader.is_watched()) {
+    if (reader.is_remote() || reader.is_watched()) {
       stored_ = reader.NewCursor(decoder_.space(), KeyRange::Prefix(row_part), options);
       return;
     }

@@ -5,6 +5,7 @@
 #include "table/read/row_count.h"
 #include "table/rows/decoded_rows.h"
 #include "table/rows/key_conditions.h"
+#include "table/rows/remote_rows.h"
 #include "table/rows/row_order.h"
 
 namespace colonnade {
@@ -87,6 +88,8 @@ class LocalAccess final : public RowAccess {
   }
 
   std::unique_ptr<RowReader> Open(std::vector<StoredColumn> columns) const override {
+    for (const Path& path : source_.paths)
+      ExpectSingleRows(source_.context.view->reader, {&path.rows, 1});
     if (CanDecode(source_, columns)) return DecodeRows(source_, std::move(columns));
     if (!OnlyCounts(columns)) return WalkRows(source_, std::move(columns));
     const ScanPlan plan(source_.context.view, {.do_not_cache = !source_.fill_cache}, 0);

@@ -186,8 +186,7 @@ std::shared_ptr<RowStore> NewLocalRowStore(std::shared_ptr<Core> core,
     const TableViewPtr view = LocalSnapshot::View(core, *state, snapshot);
     layout = {view, &view->layout};
   } else {
-    core->catalog.Refresh();
-    layout = state->layout();
+    layout = state->layout();  // Opening the table has just brought that up to date.
   }
   return std::make_shared<LocalRowStore>(std::move(core), std::move(state), std::move(layout),
                                          std::move(transaction));

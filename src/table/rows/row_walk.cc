@@ -7,6 +7,7 @@
 
 #include "model/query_text.h"
 #include "model/text.h"
+#include "table/rows/remote_rows.h"
 
 namespace colonnade {
 namespace {
@@ -212,9 +213,11 @@ class RowWalk final : public RowReader {
 }  // namespace
 
 RowListerPtr RowSource::List(std::vector<CellReader*> readers) const {
-  if (is_sorted) return ListSorted(context, paths, sorts_in_reverse, from, workspace);
-  return is_scan() ? ListScanned(paths.front(), from, std::move(readers))
-                   : ListEntries(paths.front(), from);
+  if (is_scan()) return ListScanned(paths.front(), from, std::move(readers));
+  RowListerPtr rows = is_sorted ? ListSorted(context, paths, sorts_in_reverse, from, workspace)
+                                : ListEntries(paths.front(), from);
+  const SpaceReader& reader = context.view->reader;
+  return reader.is_remote() ? ListAhead(std::move(rows), reader, rows_needed) : std::move(rows);
 }
 
 BatchSizes::BatchSizes(int64_t rows_needed, size_t columns)

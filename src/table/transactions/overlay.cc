@@ -124,6 +124,10 @@ class Overlay::Reader final : public SpaceReader {
     return overlay_->snapshot_->EstimateBytes(space, range);
   }
   bool estimates_are_cheap() const override { return overlay_->snapshot_->estimates_are_cheap(); }
+  bool is_remote() const override { return overlay_->snapshot_->is_remote(); }
+  void Expect(std::span<const KeyRange> ranges) const override {
+    overlay_->snapshot_->Expect(ranges);
+  }
 
  private:
   const Entries* EntriesOf(const Space& space) const {

@@ -128,6 +128,8 @@ class ReadSet::Reader final : public SpaceReader {
     return source_->EstimateBytes(space, range);
   }
   bool estimates_are_cheap() const override { return source_->estimates_are_cheap(); }
+  bool is_remote() const override { return source_->is_remote(); }
+  void Expect(std::span<const KeyRange> ranges) const override { source_->Expect(ranges); }
   bool is_watched() const override { return true; }
 
  private:

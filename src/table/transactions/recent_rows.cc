@@ -87,6 +87,8 @@ class RecentRows final : public SpaceReader {
     return snapshot_->EstimateBytes(space, range);
   }
   bool estimates_are_cheap() const override { return snapshot_->estimates_are_cheap(); }
+  bool is_remote() const override { return snapshot_->is_remote(); }
+  void Expect(std::span<const KeyRange> ranges) const override { snapshot_->Expect(ranges); }
   bool IsStillCurrent(const Space& space, std::string_view row_part) const override {
     return snapshot_->IsStillCurrent(space, row_part);
   }

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <absl/container/inlined_vector.h>
+
 #include <exception>
 #include <optional>
 #include <span>
@@ -13,12 +15,17 @@
 
 namespace colonnade {
 
+// Thrown by a commit that has written nothing, since its mutations were made for an earlier layout.
+struct OutdatedLayout {};
+
 // Mutations on their way into a table. They take as many transactions as the engine's limits ask
-// for, and no row is split between two.
+// for, and no row is split between two. Where a commit is slow, several are under way at once.
 class Commit {
  public:
-  // The mutations must outlive this object.
-  explicit Commit(std::span<const Mutation> mutations) : mutations_(mutations) {}
+  // The mutations must outlive this object. Given the layout that they were checked against, Run()
+  // throws OutdatedLayout if its first transaction meets another.
+  explicit Commit(std::span<const Mutation> mutations, const Layout* checked = nullptr)
+      : mutations_(mutations), checked_(checked) {}
 
   // Sorts the mutations into rows. Run() does so if need be; a caller that is waiting can do it
   // earlier.
@@ -31,11 +38,25 @@ class Commit {
   void Run(Core& core, TableState& table, Durability durability);
 
  private:
+  // Some of the rows, which are committed in order.
+  struct Stretch {
+    size_t next = 0;  // The first that has not been committed.
+    size_t end = 0;
+    std::exception_ptr unknown_outcome = {};
+  };
+
+  // Cuts the rows into as many stretches as may be under way at once.
+  void Divide(const Core& core, const Layout& layout);
+  void Run(Core& core, TableState& table, Durability durability, Stretch& stretch) const;
+
   std::span<const Mutation> mutations_;
+  const Layout* const checked_;
   std::optional<RowOrder> order_;
-  size_t committed_rows_ = 0;
-  std::exception_ptr unknown_outcome_;
+  absl::InlinedVector<Stretch, 1> stretches_;
 };
+
+// Implements Table::Write().
+void CommitCells(Core& core, TableState& table, std::span<const CellView> cells);
 
 // Throws kBadKey unless the cells of a conditional write are all of its row.
 void CheckConditionalWrite(std::string_view row, std::span<const CellView> cells);

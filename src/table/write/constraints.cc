@@ -56,7 +56,8 @@ void VisitHolders(const TableView& view, const IndexLayout& index, std::string_v
                   Claims& claims, absl::FunctionRef<void(std::string_view key)> visit) {
   // If this is a real row too, or long values share it, writers merely wait for each other.
   constexpr size_t kClaimedBytes = 200;
-  claims.Need(fmt::format("unique {} {}", index.record->space.id, prefix.substr(0, kClaimedBytes)));
+  claims.Need(fmt::format("{}unique {} {}", kNamePrefix, index.record->space.id,
+                          prefix.substr(0, kClaimedBytes)));
   const bool may_be_dead = index.first_family != nullptr && MayHoldDeadEntries(index, view.layout);
   for (const auto cursor = view.reader.NewCursor(index.record->space, KeyRange::Prefix(prefix));
        cursor->valid(); cursor->Next()) {

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <cassert>
 #include <utility>
 
@@ -9,6 +10,7 @@
 #include "exec/log.h"
 #include "exec/task.h"
 #include "table/maintenance/clock_setback.h"
+#include "table/maintenance/spreading.h"
 #include "table/write/commit.h"
 
 namespace colonnade {
@@ -42,6 +44,20 @@ class Buffer {
   void Sort() {
     if (!commit_) commit_.emplace(mutations_);
     commit_->Sort();
+  }
+
+  // Divides the table's groups among the servers by these rows, if those say something of the rest.
+  // The first rows of an ascending load do not.
+  void SpreadGroups(const Layout& layout) const {
+    if (std::ranges::is_sorted(mutations_, {}, &Mutation::row)) return;
+    for (const auto& [name, space] : layout.record().groups) {
+      KeySample sample;
+      for (const Mutation& mutation : mutations_) {
+        const FamilyLayout* const family = layout.FindFamily(mutation.family);
+        if (family != nullptr && family->space == space) sample.Add(EncodePart(mutation.row));
+      }
+      sample.Spread(*core_.engine, space);
+    }
   }
 
   // Commits the mutations, or after a failure those that are left. Nothing may be added afterwards.
@@ -137,6 +153,7 @@ class LocalWriter final : public Writer {
 
   void StartFlush() {
     FinishSealed();
+    if (std::exchange(may_spread_, false)) filling_->SpreadGroups(*table_->layout());
     sealed_ = std::move(filling_);
     run_bytes_ = std::min(2 * run_bytes_, core_->flush_bytes());
     const bool sync = options_.sync_automatic_flushes;
@@ -168,6 +185,7 @@ class LocalWriter final : public Writer {
   // Runs start short, so that flushing soon works beside filling, and grow, so that a long load
   // leaves few files to merge.
   size_t run_bytes_ = std::min(size_t{16} << 20, core_->flush_bytes());
+  bool may_spread_ = core_->engine->peers() != nullptr;  // Until the first buffer is full.
   bool owes_sync_ = false;
   Task flush_;
 };

@@ -61,13 +61,20 @@ void NewRows::StoreCells(const Space& space, const std::string& row_part) {
 }
 
 StoredRowFinder::StoredRowFinder(const TableView& view, std::string_view first,
-                                 std::string_view last) {
+                                 std::string_view last)
+    : view_(view) {
+  if (view.reader.is_remote()) return;
   const KeyRange rows{EncodePart(first), KeyRange::Prefix(EncodePart(last)).end};
   for (const auto& [name, space] : view.layout.record().groups)
     groups_.push_back(view.reader.NewCursor(AsStored(space), rows));
 }
 
 bool StoredRowFinder::IsStored(const std::string& row_part) {
+  if (view_.reader.is_remote()) {
+    return std::ranges::any_of(view_.layout.record().groups, [&](const auto& group) {
+      return view_.reader.NewCursor(AsStored(group.second), KeyRange::Prefix(row_part))->valid();
+    });
+  }
   return std::ranges::any_of(groups_, [&row_part](const std::unique_ptr<Cursor>& keys) {
     SkipTo(*keys, row_part, /*reverse=*/false);
     return keys->valid() && keys->key().starts_with(row_part);

@@ -46,7 +46,8 @@ class NewRows {
   PackBuilder pack_;
 };
 
-// Tells which of some rows have a stored key, with one cursor for each access group.
+// Tells which of some rows have a stored key, with one cursor for each access group. A remote
+// transaction has fetched its own rows together, so there it looks at just the row.
 class StoredRowFinder {
  public:
   // All rows that it is asked about are within `first` and `last`.
@@ -56,6 +57,7 @@ class StoredRowFinder {
   bool IsStored(const std::string& row_part);
 
  private:
+  const TableView& view_;
   std::vector<std::unique_ptr<Cursor>> groups_;
 };
 

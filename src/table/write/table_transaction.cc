@@ -85,6 +85,10 @@ void TableTransaction::EditRow(std::string_view row, std::span<const uint32_t> p
     changes_->Add(row, effective, std::move(before), std::move(after));
   }
   entries.Finish(unique_);
+  // A stream orders the row's later changes by its guard, and a pending erase its later writes.
+  const bool is_emptied =
+      !edits_.empty() && edits_.back().kind == CellKind::kDeleteRow && edits_.back().is_automatic;
+  if (is_emptied && !changes_ && view_.pending.empty()) txn_.ForgetRow(row);
   if (!checks_not_null) return;
   DraftedRow drafted(view_, row_part, editor.draft());
   CheckNotNull(view_.layout, drafted);

@@ -1,0 +1,8 @@
+import uuid
+
+import pytest
+
+
+@pytest.fixture
+def database():
+    return f"test-{uuid.uuid4()}"
