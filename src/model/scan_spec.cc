@@ -28,6 +28,11 @@ void CheckScanShape(const ScanSpec& spec) {
   if (spec.reverse && spec.reverse_rows) {
     throw Error(Code::kBadScanSpec, "a scan takes reverse or reverse_rows, not both");
   }
+  // Their union could have one row in several pieces, which would come backwards.
+  if (spec.reverse_rows && spec.predicates_select_rows && !spec.cell_intervals.empty()) {
+    throw Error(Code::kBadScanSpec,
+                "reverse_rows takes cell intervals or predicates_select_rows, not both");
+  }
   if ((spec.reverse || spec.reverse_rows) && spec.return_deletes) {
     throw Error(Code::kBadScanSpec, "a reverse scan cannot return delete markers");
   }

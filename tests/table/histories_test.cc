@@ -196,7 +196,7 @@ class Histories : public DatabaseTest {
     spec.return_deletes = !of_cells && spec.predicates.empty() && OneIn(4);
     if (spec.return_deletes) return spec;
     spec.reverse = OneIn(3);
-    spec.reverse_rows = !spec.reverse && OneIn(2);
+    spec.reverse_rows = !spec.reverse && OneIn(2) && !(of_cells && spec.predicates_select_rows);
     spec.row_regexp = OneIn(8) ? "^a" : "";
     spec.value_regexp = OneIn(8) ? "x" : "";
     (OneIn(2) ? spec.row_offset : spec.cell_offset) = Sometimes(4, 4);

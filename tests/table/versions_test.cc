@@ -156,6 +156,9 @@ TEST_P(Versions, RowsOfAnyWidthComeBackwardsWithTheirCellsForwards) {
   }
   EXPECT_EQ(table().CountRows({.reverse_rows = true}), 4);
   EXPECT_ERROR(Code::kBadScanSpec, "not both", Read({.reverse = true, .reverse_rows = true}));
+  EXPECT_ERROR(
+      Code::kBadScanSpec, "predicates_select_rows",
+      Read({.cell_intervals = {{}}, .predicates_select_rows = true, .reverse_rows = true}));
 }
 
 }  // namespace

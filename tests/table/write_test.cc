@@ -35,7 +35,7 @@ TEST_P(Writes, ABadCellIsRefusedAndNothingIsWritten) {
   const auto write = [&](const CellView& bad) { table().Write({{"good", "f"}, bad}); };
   EXPECT_ERROR(Code::kBadKey, "cannot be empty", write({"", "f"}));
   EXPECT_ERROR(Code::kBadKey, "unknown column family", write({"r", "nope"}));
-  EXPECT_ERROR(Code::kBadKey, "unknown key flag", write({"r", "f", "", "", 1, CellKind{4}}));
+  EXPECT_ERROR(Code::kBadKey, "unknown key flag", write({"r", "f", "", "", 1, CellKind{6}}));
   EXPECT_ERROR(Code::kBadKey, "needs its timestamp",
                write(DeleteVersion("r", "f", "", kAutoTimestamp)));
   for (const char* change : {"1.5", "0x10", "", "=99999999999999999999"}) {
