@@ -140,7 +140,8 @@ def test_joins_and_reads_of_many_rows_fetch_them_together(database, db):
     assert sorted(row[b"f"].decode() for _, row in found) == sorted(wanted)
     assert reads.round_trips < 10
 
-    query = "SELECT p.note FROM typed c JOIN typed p ON c.parent = p.id WHERE c.id < 'a00200'"
+    children = tuple(keys[:200:2])
+    query = f"SELECT p.note FROM typed c JOIN typed p ON c.parent = p.id WHERE c.id IN {children}"
     assert "Lookup join" in str(list(db.execute(f"EXPLAIN {query}")))
     with counting(database) as join:
         parents = sorted(row["note"] for row in db.execute(query))

@@ -8,7 +8,7 @@ file(MAKE_DIRECTORY ${generated_dir})
 add_library(colonnade_bigtable_messages STATIC)
 target_include_directories(colonnade_bigtable_messages SYSTEM PUBLIC ${generated_dir})
 target_compile_options(colonnade_bigtable_messages PRIVATE -w)
-target_link_libraries(colonnade_bigtable_messages PUBLIC PkgConfig::grpc)
+target_link_libraries(colonnade_bigtable_messages PUBLIC grpc_with_protobuf)
 # Only the benchmark's client needs the generated stubs.
 add_library(colonnade_bigtable_stubs STATIC EXCLUDE_FROM_ALL)
 target_compile_options(colonnade_bigtable_stubs PRIVATE -w)
