@@ -106,7 +106,7 @@ class Pages {
   template <class Item>
   Stream<Item> Chain(Stream<Item> first, std::function<Stream<Item>(hql::Result&)> items_of) {
     return Stream<Item>(std::make_unique<Chained<Item>>(
-        std::move(first), [this, items_of]() -> std::optional<Stream<Item>> {
+        std::move(first), [this, items_of = std::move(items_of)]() -> std::optional<Stream<Item>> {
           if (!last_->next_page) return std::nullopt;
           hql::Result page = Read(std::string(*last_->next_page));
           return items_of(page);
