@@ -134,7 +134,7 @@ def test_a_sweep_outlasts_its_snapshots(database, db):
 
 
 def test_a_rewrite_outlasts_its_snapshots(database, db):
-    with outlasting(database, 0.4) as slow, taking_long():
+    with outlasting(database, 0.7) as slow, taking_long():
         slow.execute("ALTER TABLE t MODIFY (left MAX_VERSIONS 1)")
     assert {key.decode(): sorted(row.values()) for key, row in db.table("t").scan()} == {
         key_of(number): [b"first|", f"first|{PADDING}".encode()] for number in range(ROWS)
