@@ -44,9 +44,12 @@ colonnade_layer(rocksdb_engine
     rocksdb/commit.cc
     rocksdb/directory_lock.cc
     rocksdb/disk_reserve.cc
+    rocksdb/entry_tree.cc
+    rocksdb/group_commit.cc
     rocksdb/info_log.cc
     rocksdb/inventory.cc
     rocksdb/marked_directory.cc
+    rocksdb/memtable.cc
     rocksdb/pinning.cc
     rocksdb/range_tombstones.cc
     rocksdb/record_file.cc
@@ -65,6 +68,8 @@ colonnade_layer(rocksdb_engine
     rocksdb/timestamps.cc
     rocksdb/tombstone_compactor.cc
     rocksdb/verify_files.cc
+    rocksdb/wal_file.cc
+    rocksdb/wal_room.cc
   PUBLIC colonnade_engine
   # The library and the program each link their own RocksDB.
   PRIVATE absl::cleanup Boost::headers colonnade_exec colonnade_io rocksdb_headers)

@@ -3,7 +3,7 @@ add_library(colonnade_test_faults OBJECT disk.cc workload.cc)
 target_link_libraries(colonnade_test_faults PUBLIC colonnade_test_support)
 set_source_files_properties(disk.cc PROPERTIES COMPILE_OPTIONS -fvisibility=default)
 
-colonnade_test(faults SOURCES backup_test.cc disk_test.cc salvage_test.cc
+colonnade_test(faults SOURCES backup_test.cc disk_test.cc salvage_test.cc wal_room_test.cc
   LIBRARIES colonnade_test_faults)
 colonnade_test(harm SOURCES harm_test.cc LIBRARIES colonnade_test_support)
 add_executable(crash_tester crash_tester.cc)

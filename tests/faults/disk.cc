@@ -9,6 +9,7 @@
 #include <array>
 #include <atomic>
 #include <filesystem>
+#include <fstream>
 #include <map>
 #include <mutex>
 #include <tuple>
@@ -44,9 +45,13 @@ int Fail() {
   return -1;
 }
 
+constexpr uint64_t kSectorBytes = 512;
+
 // A file is known through links and renames by its inode, and from a later one by its birth.
+using FileIdentity = std::tuple<uint64_t, int64_t, uint32_t>;
+
 struct FileSize {
-  std::tuple<uint64_t, int64_t, uint32_t> identity;
+  FileIdentity identity;
   uint64_t size;
 };
 
@@ -70,9 +75,20 @@ struct Syncs {
     sync.is_done = true;
   }
 
+  // What a sector of a log held before a write.
+  struct Overwritten {
+    FileIdentity file;
+    size_t syncs_before;
+    uint64_t offset;
+    std::array<char, kSectorBytes> bytes;
+    std::atomic<bool> is_done;
+  };
+
   bool skips_logs;
   std::atomic<size_t> count;
   std::array<Sync, 1 << 22> all;
+  std::atomic<size_t> overwritten_count;
+  std::array<Overwritten, 1 << 20> overwritten;
 };
 Syncs* syncs = nullptr;
 
@@ -84,6 +100,43 @@ int Sync(long call, int descriptor) {
   usleep(200);  // As a disk would take, so that crashes come during syncs too.
   syncs->Add(file);
   return 0;
+}
+
+void NoteOverwrite(int descriptor, uint64_t begin, uint64_t end) {
+  if (syncs == nullptr) return;
+  const std::string path = PathOf(descriptor);
+  if (!path.ends_with(".log")) return;
+  const FileSize file = Measure(descriptor, "");
+  std::ifstream log(path);
+  for (uint64_t at = begin - begin % kSectorBytes; at < end && at + kSectorBytes <= file.size;
+       at += kSectorBytes) {
+    Syncs::Overwritten& old = syncs->overwritten.at(syncs->overwritten_count++);
+    old.is_done = false;
+    old.file = file.identity;
+    old.syncs_before = syncs->count;
+    old.offset = at;
+    log.seekg(static_cast<std::streamoff>(at)).read(old.bytes.data(), kSectorBytes);
+    old.is_done = true;
+  }
+}
+
+// What the syncs of one file have made durable.
+struct Synced {
+  uint64_t size = 0;
+  size_t syncs = 0;  // The number of syncs, of any file, up to this one's last.
+};
+
+// Goes back through the file's writes since its last sync, and undoes some for each sector.
+void UndoOverwrites(const fs::path& path, const FileSize& file, const Synced& synced,
+                    std::mt19937_64& random) {
+  std::fstream log(path);
+  for (size_t at = syncs->overwritten_count; at-- > 0;) {
+    const Syncs::Overwritten& old = syncs->overwritten.at(at);
+    if (old.is_done && old.file == file.identity && old.syncs_before >= synced.syncs &&
+        old.offset + kSectorBytes <= file.size && random() % 2 == 0) {
+      log.seekp(static_cast<std::streamoff>(old.offset)).write(old.bytes.data(), kSectorBytes);
+    }
+  }
 }
 
 }  // namespace
@@ -106,20 +159,22 @@ void RecordSyncs(bool skip_logs) {
 }
 
 void CutPower(const std::string& directory, std::mt19937_64& random) {
-  std::map<decltype(FileSize::identity), uint64_t> synced;
+  std::map<FileIdentity, Synced> synced;
   for (size_t at = 0, count = syncs->count.exchange(0); at < count; ++at) {
     Syncs::Sync& sync = syncs->all.at(at);
-    uint64_t& size = synced[sync.file.identity];
-    if (sync.is_done.exchange(false)) size = std::max(size, sync.file.size);
+    if (sync.is_done.exchange(false)) synced[sync.file.identity] = {sync.file.size, at + 1};
   }
   for (const fs::directory_entry& entry : fs::recursive_directory_iterator(directory)) {
     if (!entry.is_regular_file()) continue;
     FileSize file = Measure(AT_FDCWD, entry.path().c_str());
-    const uint64_t safe = std::min(synced[file.identity], file.size);
+    const uint64_t safe = std::min(synced[file.identity].size, file.size);
     file.size = random() % 2 == 0 ? safe : safe + random() % (file.size - safe + 1);
     fs::resize_file(entry, file.size);
+    if (entry.path().extension() == ".log")
+      UndoOverwrites(entry, file, synced[file.identity], random);
     syncs->Add(file);
   }
+  syncs->overwritten_count = 0;
 }
 
 }  // namespace colonnade::test
@@ -131,6 +186,15 @@ extern "C" ssize_t write(int descriptor, const void* bytes, size_t size) {
     return syscall(SYS_write, descriptor, bytes, size);
   }
   syscall(SYS_write, descriptor, bytes, size / 2);
+  return colonnade::test::Fail();
+}
+
+extern "C" ssize_t pwrite(int descriptor, const void* bytes, size_t size, off_t offset) {
+  colonnade::test::NoteOverwrite(descriptor, offset, offset + size);
+  if (!colonnade::test::Fails(DiskFault::kWrites, descriptor)) {
+    return syscall(SYS_pwrite64, descriptor, bytes, size, offset);
+  }
+  syscall(SYS_pwrite64, descriptor, bytes, size / 2, offset);
   return colonnade::test::Fail();
 }
 

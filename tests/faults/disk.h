@@ -3,8 +3,9 @@
 #include <random>
 #include <string>
 
-// The disk beneath a test's databases. The program's own write(), pread(), fsync(), fdatasync()
-// and unlink() take the place of the C library's, so the engine under test is the one that ships.
+// The disk beneath a test's databases. The program's own write(), pwrite(), pread(), fsync(),
+// fdatasync() and unlink() take the place of the C library's, so the engine under test is the one
+// that ships.
 namespace colonnade::test {
 
 // While it lives, those calls fail with `error` on the files beneath a directory, or on those of
@@ -24,8 +25,9 @@ class DiskFault {
 // `skip_logs`, syncing one of RocksDB's logs does nothing.
 void RecordSyncs(bool skip_logs);
 
-// Takes from each file beneath the directory some or all of the bytes that were not synced. Names
-// are not lost. REQUIRES: RecordSyncs(), and no process that has the files open.
+// Takes from each file beneath the directory some or all of the bytes that were not synced. A
+// sector of a log that has been overwritten since may go back to any of its states. Names are not
+// lost. REQUIRES: RecordSyncs(), and no process that has the files open.
 void CutPower(const std::string& directory, std::mt19937_64& random);
 
 }  // namespace colonnade::test

@@ -8,6 +8,7 @@
 
 #include "colonnade/database.h"
 #include "engine/rocksdb/rocksdb_engine.h"
+#include "engine/rocksdb/wal_room.h"
 #include "faults/damage.h"
 #include "model/ordered_bytes.h"
 #include "support/cells.h"
@@ -242,7 +243,7 @@ TEST_F(Disk, DamageAnywhereInATableFileIsFound) {
 TEST_F(Disk, ADamagedLogIsNamedAndOnlySalvageGivesUpItsRest) {
   const std::string copy = CopyAsIfKilled();
   const std::filesystem::path log = LargestFile(copy, ".log");
-  Damage(log);
+  Damage(log, rocks::WalkWal(log).valid_bytes / 3);
   for (int attempt = 0; attempt < 2; ++attempt) {
     const Error error = ErrorOf([&] { Open(copy); });
     EXPECT_EQ(error.code(), Code::kCorruption);

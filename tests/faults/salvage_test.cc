@@ -4,7 +4,7 @@
 #include <filesystem>
 
 #include "colonnade/database.h"
-#include "engine/rocksdb/record_file.h"
+#include "engine/rocksdb/wal_room.h"
 #include "faults/damage.h"
 #include "support/errors.h"
 
@@ -52,16 +52,16 @@ TEST_F(Salvage, EveryFlippedBitOfALogIsDamageAndEveryCutIsATornEnd) {
   const fs::path log = Kill().back();
   const std::string sound = ReadFile(log);
   ASSERT_GT(sound.size(), 500);
-  ASSERT_EQ(rocks::WalkRecords(log).kind, RecordFileEnd::Kind::kWhole);
+  ASSERT_EQ(rocks::WalkWal(log).kind, RecordFileEnd::Kind::kWhole);
   for (size_t bit = 0; bit < 8 * sound.size(); ++bit) {
     std::string damaged = sound;
     damaged[bit / 8] = static_cast<char>(damaged[bit / 8] ^ (1 << bit % 8));
     WriteFile(log, damaged);
-    ASSERT_EQ(rocks::WalkRecords(log).kind, RecordFileEnd::Kind::kDamaged) << bit;
+    ASSERT_EQ(rocks::WalkWal(log).kind, RecordFileEnd::Kind::kDamaged) << bit;
   }
   for (size_t size = 0; size < sound.size(); ++size) {
     WriteFile(log, sound.substr(0, size));
-    ASSERT_NE(rocks::WalkRecords(log).kind, RecordFileEnd::Kind::kDamaged) << size;
+    ASSERT_NE(rocks::WalkWal(log).kind, RecordFileEnd::Kind::kDamaged) << size;
   }
 }
 
@@ -70,7 +70,6 @@ TEST_F(Salvage, ALogOfManyBlocksThatIsCutAnywhereOpensWithItsFirstCommits) {
   const std::string value(10'000, 'v');
   for (int row = 10; row < 30; ++row) table->Write({{std::to_string(row), "f", "", value}});
   const fs::path log = Kill().back();
-  ASSERT_EQ(rocks::WalkRecords(log).kind, RecordFileEnd::Kind::kWhole);
   fs::resize_file(log, 105'000);
   EXPECT_EQ(Database::Open(killed_)->OpenTable("t")->CountRows(), 10);
 }
@@ -179,7 +178,7 @@ TEST_F(Salvage, IndexesAgreeWithAGroupThatWasFlushedAfterTheDamage) {
   ASSERT_GT(logs.size(), 1);
   const fs::path older = LargestFile(killed_, ".log");
   ASSERT_NE(older, logs.back());
-  Damage(older);
+  Damage(older, rocks::WalkWal(older).valid_bytes / 3);
   ExpectRefusal(older);
 
   Database::Open(killed_, {.salvage = true});

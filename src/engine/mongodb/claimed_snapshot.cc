@@ -90,7 +90,8 @@ void ClaimedSnapshot::ReadRows(const Space& space, std::span<const KeyRange> row
       unread.push_back(IdOf(head));
       continue;
     }
-    for (const Found& found : Within(known->found, {head, KeyAfter(head)})) {
+    const KeyRange only_head{head, KeyAfter(head)};
+    for (const Found& found : Within(known->found, only_head)) {
       guards_[{space.id, IdOf(head)}] = *found.guard;
       has_old_heads_ = true;
     }

@@ -15,6 +15,7 @@
 #include "engine/rocksdb/record_file.h"
 #include "engine/rocksdb/status.h"
 #include "engine/rocksdb/verify_files.h"
+#include "engine/rocksdb/wal_room.h"
 #include "exec/task.h"
 #include "io/file.h"
 #include "model/text.h"
@@ -41,7 +42,7 @@ std::string DescribeDamage(const std::string& path) {
     return status.ok() ? "" : fmt::format("{}: {}", path, status.ToString());
   }
   if (!IsWal(name) && !IsManifest(name)) return {};
-  const RecordFileEnd end = WalkRecords(path);
+  const RecordFileEnd end = IsWal(name) ? WalkWal(path) : WalkRecords(path);
   if (end.kind != RecordFileEnd::Kind::kDamaged) return {};
   return end.DescribeDamage(path);
 }

@@ -11,35 +11,44 @@
 #include <span>
 #include <thread>
 
+#include "engine/rocksdb/compat.h"
 #include "engine/rocksdb/status.h"
 #include "exec/task.h"
 
 namespace colonnade::rocks {
 namespace {
 
-// Sorted writes of one space that become one file.
+// Sorted writes that become one file.
 struct PlannedFile {
   rocksdb::ColumnFamilyHandle* family = nullptr;
-  std::span<const StagedWrite> writes;
   std::string path;
+  std::vector<std::span<const StagedWrite>> pieces = {};  // They ascend.
 };
 
-// A space that has most of the commit is cut up, so that each core has a file to write.
+// Each space has files of its own, where RocksDB allows. One that has most of the commit is cut up,
+// so that each core has a file to write.
 std::vector<PlannedFile> PlanFiles(const Store& store, StagedWrites& staged,
                                    const std::string& prefix) {
   const size_t cores = std::clamp<size_t>(std::thread::hardware_concurrency(), 1, 4);
   size_t total = 0;
   for (const SpaceWrites& space : staged.spaces()) total += space.writes.size();
   std::vector<PlannedFile> files;
+  const auto file_for = [&](rocksdb::ColumnFamilyHandle* family) -> PlannedFile& {
+    const auto known = std::ranges::find(files, family, &PlannedFile::family);
+    if (!kIngestsSeveralFiles && known != files.end()) return *known;
+    files.push_back({family, fmt::format("{}-{}.sst", prefix, files.size())});
+    return files.back();
+  };
   for (const SpaceWrites& space : staged.spaces()) {
     std::span<const StagedWrite> rest = space.writes;
     for (size_t pieces = (rest.size() * cores + total - 1) / total; !rest.empty(); --pieces) {
       const size_t count = (rest.size() + pieces - 1) / pieces;
-      files.push_back({store.FamilyOf(space.space), rest.first(count),
-                       fmt::format("{}-{}.sst", prefix, files.size())});
+      file_for(store.FamilyOf(space.space)).pieces.push_back(rest.first(count));
       rest = rest.subspan(count);
     }
   }
+  for (PlannedFile& file : files)
+    std::ranges::sort(file.pieces, {}, [](const auto& piece) { return piece.front().key(); });
   return files;
 }
 
@@ -50,14 +59,15 @@ void WriteFile(const Store& store, const PlannedFile& file) {
                                 file.family, /*invalidate_page_cache=*/false);
   Check(writer.Open(file.path));
   std::string value;
-  for (size_t index = 0; index < file.writes.size(); ++index) {
-    if (index + kLookahead < file.writes.size()) {
-      __builtin_prefetch(file.writes[index + kLookahead].tail().data());
+  for (const std::span<const StagedWrite> writes : file.pieces) {
+    for (size_t index = 0; index < writes.size(); ++index) {
+      if (index + kLookahead < writes.size())
+        __builtin_prefetch(writes[index + kLookahead].tail().data());
+      const StagedWrite& write = writes[index];
+      Check(write.is_erase()
+                ? writer.Delete(write.key())
+                : writer.Put(write.key(), value.assign(write.head()).append(write.tail())));
     }
-    const StagedWrite& write = file.writes[index];
-    Check(write.is_erase()
-              ? writer.Delete(write.key())
-              : writer.Put(write.key(), value.assign(write.head()).append(write.tail())));
   }
   Check(writer.Finish());
 }

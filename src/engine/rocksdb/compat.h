@@ -31,6 +31,15 @@ using WalFiles = rocksdb::VectorWalPtr;
 using WalFiles = rocksdb::VectorLogPtr;
 #endif
 
+// Whether one ingestion may bring a column family several files. Later releases take those of one
+// level for one range, and assert that no compaction is at work within it, though one may be
+// between two files. Debian builds RocksDB with its assertions, so that would end the process.
+#if COLONNADE_ROCKSDB_SINCE(7, 9)
+inline constexpr bool kIngestsSeveralFiles = false;
+#else
+inline constexpr bool kIngestsSeveralFiles = true;
+#endif
+
 // RocksDB's TableFactory, with the Clone() that its later releases require.
 #if COLONNADE_ROCKSDB_SINCE(9, 8)
 using CloneableTableFactory = rocksdb::TableFactory;

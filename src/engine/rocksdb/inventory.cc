@@ -10,6 +10,7 @@
 #include <utility>
 
 #include "engine/rocksdb/crc32c.h"
+#include "engine/rocksdb/wal_room.h"
 #include "exec/log.h"
 #include "io/file.h"
 
@@ -36,7 +37,6 @@ std::string Encode(const Inventory::Contents& contents) {
   }
   text += ChecksumLine(text);
   // With padding the file keeps its size, so an update changes nothing that needs a journal.
-  constexpr size_t kSectorBytes = 512;
   text.resize(text.size() / kSectorBytes * kSectorBytes + kSectorBytes, '\n');
   return text;
 }

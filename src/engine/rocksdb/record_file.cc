@@ -16,7 +16,6 @@ namespace {
 using Kind = RecordFileEnd::Kind;
 
 constexpr size_t kBlockBytes = 32 << 10;
-constexpr size_t kHeaderBytes = 7;
 
 struct Header {
   explicit Header(std::string_view bytes) : type(bytes[6]) {
@@ -59,21 +58,29 @@ bool EndsWithin(const Header& header, std::string_view payload) {
 RecordFileEnd WalkBlock(std::string_view block) {
   size_t offset = 0;
   // What is too small for a header at the end of a block is padding.
-  while (offset < block.size() && kBlockBytes - offset >= kHeaderBytes) {
-    if (block.size() - offset < kHeaderBytes) return {Kind::kTorn, offset};
+  while (offset < block.size() && kBlockBytes - offset >= kRecordHeaderBytes) {
+    if (block.size() - offset < kRecordHeaderBytes) return {Kind::kTorn, offset};
     const Header header(block.substr(offset));
-    if (!header.has_known_type()) return {Kind::kDamaged, offset, "a record has no valid type"};
-    const std::string_view payload = block.substr(offset + kHeaderBytes, header.length);
+    if (!header.has_known_type())
+      return {Kind::kDamaged, offset, "a record has no valid type", kRecordHeaderBytes};
+    const std::string_view payload = block.substr(offset + kRecordHeaderBytes, header.length);
     if (payload.size() < header.length) {
-      if (offset + kHeaderBytes + header.length > kBlockBytes || EndsWithin(header, payload)) {
-        return {Kind::kDamaged, offset, "a record has the wrong length"};
+      if (offset + kRecordHeaderBytes + header.length > kBlockBytes ||
+          EndsWithin(header, payload)) {
+        return {Kind::kDamaged, offset, "a record has the wrong length", kRecordHeaderBytes};
       }
       return {Kind::kTorn, offset};
     }
     Crc32c checksum = header.StartChecksum();
     checksum.process_bytes(payload.data(), payload.size());
-    if (!header.Matches(checksum)) return {Kind::kDamaged, offset, "a record fails its checksum"};
-    offset += kHeaderBytes + payload.size();
+    const size_t size = kRecordHeaderBytes + payload.size();
+    if (!header.Matches(checksum)) {
+      // In a WAL's room, a length that has grown still lies within the file.
+      if (EndsWithin(header, payload))
+        return {Kind::kDamaged, offset, "a record has the wrong length", kRecordHeaderBytes};
+      return {Kind::kDamaged, offset, "a record fails its checksum", size};
+    }
+    offset += size;
   }
   return {Kind::kWhole, block.size()};
 }

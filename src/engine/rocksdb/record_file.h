@@ -12,17 +12,21 @@
 // rest of the file without a word. So the files are walked here before RocksDB reads them.
 namespace colonnade::rocks {
 
+inline constexpr size_t kRecordHeaderBytes = 7;
+
 // How a file of records ends.
 struct RecordFileEnd {
   enum class Kind : uint8_t {
     kWhole,    // With the end of a record.
     kTorn,     // Within a record, as when a crash has cut a write short.
+    kInRoom,   // Where the writes into a WAL's room have ended (wal_room.h).
     kDamaged,  // At bytes that no write can have left.
   };
 
   Kind kind = Kind::kWhole;
   uint64_t valid_bytes = 0;       // The size of the whole records before that.
   std::string_view problem = {};  // Says what the damage is.
+  uint64_t damaged_bytes = 0;     // How far from there on the damage may lie.
 
   // Returns a sentence about the damage, which names the file at `path`.
   // REQUIRES: `kind` is kDamaged.

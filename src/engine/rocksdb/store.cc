@@ -12,6 +12,7 @@
 
 #include "engine/rocksdb/compat.h"
 #include "engine/rocksdb/info_log.h"
+#include "engine/rocksdb/memtable.h"
 #include "engine/rocksdb/pinning.h"
 #include "engine/rocksdb/properties.h"
 #include "engine/rocksdb/range_tombstones.h"
@@ -105,9 +106,8 @@ rocksdb::DBOptions DatabaseOptions(MemoryBudget budget) {
   // Half of the descriptors are left to connections.
   options.max_open_files = static_cast<int>(std::min<int64_t>(::sysconf(_SC_OPEN_MAX) / 2, 50'000));
   options.max_file_opening_threads = 1;
-  // In a group commit the leader does the work and the others sleep. Spinning takes the cores
-  // from the threads that would form the next group.
-  options.allow_concurrent_memtable_write = false;
+  options.allow_concurrent_memtable_write = false;  // An EntryTree has one writer.
+  // Spinning takes the cores from the threads that would form the next group.
   options.enable_write_thread_adaptive_yield = false;
   options.bytes_per_sync = 4 << 20;
   options.db_host_id.clear();  // Files travel, and need not name the machine.
@@ -330,8 +330,7 @@ rocksdb::ColumnFamilyOptions Store::FamilyOptionsFor(const SpaceOptions& options
   family.compression = CodecOf(options.compression);
   family.prefix_extractor = std::make_shared<RowPrefix>();
   family.memtable_prefix_bloom_size_ratio = 0.02;
-  // There is no hint for inserts, though a commit's keys ascend. RocksDB 7.8 would use the same one
-  // for the list of range tombstones, and end the process when a space is dropped.
+  family.memtable_factory = NewMemtableFactory();
   family.write_buffer_size = MemtableBytes(budget_);
   family.max_write_buffer_number = 3;
   // A large commit adds two files side by side to level 0, so these count half as many runs.

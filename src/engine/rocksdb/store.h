@@ -16,6 +16,7 @@
 #include "colonnade/internal/process_owner.h"
 #include "engine/memory_budget.h"
 #include "engine/rocksdb/disk_reserve.h"
+#include "engine/rocksdb/group_commit.h"
 #include "engine/rocksdb/marked_directory.h"
 #include "engine/rocksdb/recovery.h"
 #include "engine/rocksdb/row_cache.h"
@@ -90,7 +91,7 @@ class Store {
   FaultRecovery& recovery() const { return *recovery_; }
   // Commits a batch through the WAL. Nothing but this and Sync() may touch the WAL.
   rocksdb::Status Write(rocksdb::WriteBatch& batch, bool sync) const {
-    return recovery_->Write(*db_, batch, sync);
+    return sync ? group_commit_.Commit(batch) : recovery_->Write(*db_, batch, /*sync=*/false);
   }
   // Makes all that the WAL has durable.
   rocksdb::Status Sync() const {
@@ -138,6 +139,8 @@ class Store {
   const std::unique_ptr<StoreEnv> env_;
   const std::shared_ptr<FaultRecovery> recovery_ = std::make_shared<FaultRecovery>(reserve_, *env_);
   std::unique_ptr<rocksdb::DB> db_;
+  mutable GroupCommit group_commit_{
+      [this](rocksdb::WriteBatch& batch) { return recovery_->Write(*db_, batch, /*sync=*/true); }};
   bool is_read_only_ = false;
   bool ignores_range_tombstones_ = false;
   std::unique_ptr<TombstoneCompactor> tombstone_compactor_;

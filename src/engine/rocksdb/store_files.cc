@@ -12,6 +12,7 @@
 #include "colonnade/error.h"
 #include "engine/rocksdb/disk_reserve.h"
 #include "engine/rocksdb/record_file.h"
+#include "engine/rocksdb/wal_room.h"
 #include "exec/log.h"
 #include "io/file.h"
 #include "model/text.h"
@@ -43,17 +44,17 @@ struct Fault {
   uint64_t valid_bytes = 0;
 };
 
-std::optional<Fault> FindFault(const std::string& path, uint64_t durable_bytes) {
-  if (!fs::exists(path)) return Fault{path + " is missing"};
-  const RecordFileEnd end = WalkRecords(path);
+// Returns what keeps a file that ends so from having all that was durable.
+std::optional<Fault> FindFault(const std::string& path, const RecordFileEnd& end,
+                               uint64_t durable_bytes) {
   if (end.kind == RecordFileEnd::Kind::kDamaged) {
     return Fault{end.DescribeDamage(path), end.valid_bytes};
   }
-  if (const uint64_t size = fs::file_size(path); size < durable_bytes) {
-    return Fault{fmt::format("{} is cut short, to {} of {} bytes", path, size, durable_bytes),
-                 end.valid_bytes};
-  }
-  return std::nullopt;
+  const uint64_t size =
+      end.kind == RecordFileEnd::Kind::kInRoom ? end.valid_bytes : fs::file_size(path);
+  if (size >= durable_bytes) return std::nullopt;
+  return Fault{fmt::format("{} is cut short, to {} of {} bytes", path, size, durable_bytes),
+               end.valid_bytes};
 }
 
 uint64_t DurableBytes(const Contents& contents, const std::string& name) {
@@ -172,7 +173,7 @@ void StoreFiles::CheckManifest(const std::string& name, const Contents& expected
   const std::string path = PathOf(name);
   if (!fs::exists(path)) FailBeyondSalvage(path + ", which CURRENT names, is missing");
   const bool is_listed = expected.durable_bytes.contains(name);
-  if (const std::optional<Fault> fault = FindFault(path, DurableBytes(expected, name))) {
+  if (const auto fault = FindFault(path, WalkRecords(path), DurableBytes(expected, name))) {
     if (!is_listed || fault->valid_bytes < DurableBytes(expected, name)) {
       FailBeyondSalvage(fault->description);
     }
@@ -195,7 +196,13 @@ void StoreFiles::CheckWals(const Contents& expected, bool salvage) {
     if (IsWal(name)) logs.insert(name);
   }
   for (const std::string& name : logs) {
-    const std::optional<Fault> fault = FindFault(PathOf(name), DurableBytes(expected, name));
+    const std::string path = PathOf(name);
+    std::optional<Fault> fault = Fault{path + " is missing"};
+    if (fs::exists(path)) {
+      const RecordFileEnd end = WalkWal(path);
+      fault = FindFault(path, end, DurableBytes(expected, name));
+      if (!fault && end.kind == RecordFileEnd::Kind::kInRoom) *TrackWal(name) = end.valid_bytes;
+    }
     if (!fault) continue;
     if (!salvage) FailUnlessSalvaged("the log " + fault->description);
     LogWarning(
@@ -236,10 +243,21 @@ std::string StoreFiles::SetAsidePathFor(const std::string& name) const {
 void StoreFiles::SyncWals(Contents& contents) const {
   for (const std::string& name : WalsIn(path_)) {
     const io::File log(PathOf(name), O_RDONLY);
-    const uint64_t size = log.Size();
+    const uint64_t size = TrackedSize(name).value_or(log.Size());
     if (size > DurableBytes(contents, name)) log.Sync();
     contents.durable_bytes[name] = size;
   }
+}
+
+std::shared_ptr<WalSize> StoreFiles::TrackWal(const std::string& name) {
+  const std::lock_guard lock(sizes_mutex_);
+  return wal_sizes_[name] = std::make_shared<WalSize>(0);
+}
+
+std::optional<uint64_t> StoreFiles::TrackedSize(const fs::path& file) const {
+  const std::lock_guard lock(sizes_mutex_);
+  const auto found = wal_sizes_.find(file.filename());
+  return found == wal_sizes_.end() ? std::nullopt : std::optional<uint64_t>(*found->second);
 }
 
 void StoreFiles::NoteClosed(bool is_flushed) {
@@ -266,6 +284,7 @@ rocksdb::IOStatus StoreFiles::NewWritableFile(const std::string& path,
     *file = std::make_unique<SparingTableFile>(std::move(*file), path);
   }
   if (!IsWal(name)) return status;
+  if (has_plenty) *file = NewWalFile(std::move(*file), TrackWal(name));
   // The older logs are synced before this one is used. Otherwise a power cut could take the end of
   // one and leave the next, and so undo a deferred commit but not a later one.
   const std::lock_guard lock(wals_mutex_);
@@ -274,6 +293,24 @@ rocksdb::IOStatus StoreFiles::NewWritableFile(const std::string& path,
     inventory_.Update([this](Contents& contents) { SyncWals(contents); });
   });
   if (!status.ok()) file->reset();
+  return status;
+}
+
+rocksdb::IOStatus StoreFiles::NewSequentialFile(const std::string& path,
+                                                const rocksdb::FileOptions& options,
+                                                std::unique_ptr<rocksdb::FSSequentialFile>* file,
+                                                rocksdb::IODebugContext* debug) {
+  rocksdb::IOStatus status = target()->NewSequentialFile(path, options, file, debug);
+  const std::optional<uint64_t> size = TrackedSize(path);
+  if (status.ok() && size) *file = FirstBytesOf(std::move(*file), *size);
+  return status;
+}
+
+rocksdb::IOStatus StoreFiles::GetFileSize(const std::string& path,
+                                          const rocksdb::IOOptions& options, uint64_t* size,
+                                          rocksdb::IODebugContext* debug) {
+  rocksdb::IOStatus status = target()->GetFileSize(path, options, size, debug);
+  if (status.ok()) *size = TrackedSize(path).value_or(*size);
   return status;
 }
 
@@ -289,10 +326,13 @@ rocksdb::IOStatus StoreFiles::DeleteFile(const std::string& path, const rocksdb:
   }
   if (!IsWal(name) && !IsManifest(name)) return target()->DeleteFile(path, options, debug);
   const std::lock_guard lock(wals_mutex_);
-  const rocksdb::IOStatus unlisted = StatusOf([&] {
+  rocksdb::IOStatus status = StatusOf([&] {
     inventory_.Update([&name](Contents& contents) { contents.durable_bytes.erase(name); });
   });
-  return unlisted.ok() ? target()->DeleteFile(path, options, debug) : unlisted;
+  if (status.ok()) status = target()->DeleteFile(path, options, debug);
+  const std::lock_guard sizes_lock(sizes_mutex_);
+  if (status.ok()) wal_sizes_.erase(name);
+  return status;
 }
 
 }  // namespace colonnade::rocks

@@ -3,19 +3,23 @@
 #include <rocksdb/file_system.h>
 
 #include <atomic>
+#include <filesystem>
+#include <map>
 #include <memory>
 #include <mutex>
+#include <optional>
 #include <string>
 
 #include "engine/rocksdb/inventory.h"
 #include "engine/rocksdb/marked_directory.h"
+#include "engine/rocksdb/wal_file.h"
 
 namespace colonnade::rocks {
 
 // The files of one store. Left to itself, RocksDB takes a damaged log or MANIFEST for a shorter
 // one, and then deletes the table files that the shorter MANIFEST does not list. This class checks
 // those files before RocksDB reads them, and as its file system keeps the inventory that they are
-// checked against. Thread-safe.
+// checked against. RocksDB sees a log without its room (wal_room.h). Thread-safe.
 class StoreFiles final : public rocksdb::FileSystemWrapper {
  public:
   // Throws kCorruption, naming the file, unless every acknowledged commit can be recovered. With
@@ -38,6 +42,11 @@ class StoreFiles final : public rocksdb::FileSystemWrapper {
   rocksdb::IOStatus NewWritableFile(const std::string& path, const rocksdb::FileOptions& options,
                                     std::unique_ptr<rocksdb::FSWritableFile>* file,
                                     rocksdb::IODebugContext* debug) override;
+  rocksdb::IOStatus NewSequentialFile(const std::string& path, const rocksdb::FileOptions& options,
+                                      std::unique_ptr<rocksdb::FSSequentialFile>* file,
+                                      rocksdb::IODebugContext* debug) override;
+  rocksdb::IOStatus GetFileSize(const std::string& path, const rocksdb::IOOptions& options,
+                                uint64_t* size, rocksdb::IODebugContext* debug) override;
   rocksdb::IOStatus DeleteFile(const std::string& path, const rocksdb::IOOptions& options,
                                rocksdb::IODebugContext* debug) override;
   // Locks nothing, since the lock on the directory does that work. RocksDB's own list of locks
@@ -70,6 +79,10 @@ class StoreFiles final : public rocksdb::FileSystemWrapper {
   std::string SetAsidePathFor(const std::string& name) const;
   // Syncs the logs, and lists each with its size.
   void SyncWals(Inventory::Contents& contents) const;
+  // Returns where the size of a log is kept from now on, since its file may have room.
+  std::shared_ptr<WalSize> TrackWal(const std::string& name);
+  // Returns the size of a log that TrackWal() has been given, and nothing for any other file.
+  std::optional<uint64_t> TrackedSize(const std::filesystem::path& file) const;
 
   const std::string path_;
   const std::string set_aside_;
@@ -80,6 +93,8 @@ class StoreFiles final : public rocksdb::FileSystemWrapper {
   // lost its end. Such a file is set aside rather than deleted.
   std::atomic<bool> keeps_table_files_ = false;
   std::mutex wals_mutex_;  // Keeps a log that is being deleted from being listed again.
+  mutable std::mutex sizes_mutex_;
+  std::map<std::string, std::shared_ptr<WalSize>> wal_sizes_;  // By name.
 };
 
 }  // namespace colonnade::rocks

@@ -16,7 +16,7 @@ std::string ReservationKey() { return EncodePart("clock"); }
 std::string MarkPrefix() { return EncodePart("mark"); }
 
 constexpr Timestamp kSecond = 1'000'000'000;
-// Timestamps ride out a step of the clock that is no larger than this.
+// While the clock is behind, its own sequence rides out a further step back of this much.
 constexpr Timestamp kToleratedSetback = 10 * kSecond;
 // Twice that keeps the clock's own sequence, which may run ahead by as much, from reaching the old
 // one.
