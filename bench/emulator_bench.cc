@@ -97,13 +97,13 @@ class Client {
   // Fills a new table, in place of the last.
   double WriteInBulk(int batch_rows) {
     ReplaceTable();
+    // To make up the rows is no work of either server, so it is not timed. To serialize them is.
+    std::vector<v2::MutateRowsRequest> requests(kRows / batch_rows);
+    for (int row = 0; row < kRows; ++row) Fill(row, *requests[row / batch_rows].add_entries());
+    for (v2::MutateRowsRequest& request : requests) request.set_table_name(table_);
     return batch_rows * Rate(kLoaders, kRows / batch_rows, [&](int batch) {
-             v2::MutateRowsRequest request;
-             request.set_table_name(table_);
-             for (int at = 0; at < batch_rows; ++at)
-               Fill(batch * batch_rows + at, *request.add_entries());
              grpc::ClientContext context;
-             const auto stream = data_->MutateRows(&context, request);
+             const auto stream = data_->MutateRows(&context, requests[batch]);
              int written = 0;
              for (v2::MutateRowsResponse response; stream->Read(&response);) {
                for (const auto& entry : response.entries()) written += entry.status().code() == 0;

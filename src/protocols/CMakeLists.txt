@@ -22,8 +22,8 @@ colonnade_layer(thrift_protocols PROGRAM_ONLY
 target_include_directories(colonnade_thrift_protocols PRIVATE ${PROJECT_SOURCE_DIR}/clients/cpp)
 
 colonnade_layer(http_protocol PROGRAM_ONLY
-  SOURCES http/monitor.cc
+  SOURCES http/listener.cc http/monitor.cc
   PUBLIC colonnade_server
-  PRIVATE PkgConfig::httplib)
+  PRIVATE httplib::httplib)
 
 add_subdirectory(bigtable)

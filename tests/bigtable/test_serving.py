@@ -128,6 +128,16 @@ def test_a_request_is_refused_before_its_parts_take_memory(serve):
         mutate_row(empty_mutation * 10_000_000)
     with refused(INVALID, "MutateRowRequest is malformed"):
         mutate_row(b"\x1a\x05")
+    table = door.create()
+    good = {"row_key": b"r", "mutations": [put("a", b"", b"v")]}
+    request = bigtable_v2.MutateRowsRequest.serialize({"table_name": table.name, "entries": [good]})
+    mutate_rows = door.channel.unary_stream(
+        "/google.bigtable.v2.Bigtable/MutateRows",
+        response_deserializer=bigtable_v2.MutateRowsResponse.deserialize,
+    )
+    (response,) = mutate_rows(request + b"\x12\x02\x12\x05")  # A second entry, which is cut short.
+    first, second = (entry.status for entry in response.entries)
+    assert (first.code, second.code) == (0, 3) and "malformed" in second.message
     if not os.environ.get("COLONNADE_SANITIZE"):
         assert peak_megabytes(door) < 200
 

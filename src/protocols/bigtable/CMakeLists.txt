@@ -12,6 +12,8 @@ target_link_libraries(colonnade_bigtable_messages PUBLIC grpc_with_protobuf)
 # Only the benchmark's client needs the generated stubs.
 add_library(colonnade_bigtable_stubs STATIC EXCLUDE_FROM_ALL)
 target_compile_options(colonnade_bigtable_stubs PRIVATE -w)
+# With assertions, a client calls a function that conda-forge's Abseil was built without.
+target_compile_definitions(colonnade_bigtable_stubs PUBLIC NDEBUG)
 target_link_libraries(colonnade_bigtable_stubs PUBLIC colonnade_bigtable_messages)
 foreach(api bigtable_admin bigtable_data)
   set(protoc ${PROTOC} --proto_path ${CMAKE_CURRENT_SOURCE_DIR}/proto ${api}.proto)
@@ -28,6 +30,7 @@ colonnade_layer(bigtable_protocol PROGRAM_ONLY
     admin_methods.cc
     byte_regex.cc
     call.cc
+    call_threads.cc
     cell_block.cc
     chunk_writer.cc
     edit_methods.cc
@@ -43,10 +46,10 @@ colonnade_layer(bigtable_protocol PROGRAM_ONLY
     request_parser.cc
     row_scan.cc
     row_set.cc
-    running_calls.cc
+    rpc.cc
     server.cc
     service.cc
     status.cc
     write_methods.cc
   PUBLIC colonnade_server
-  PRIVATE absl::flat_hash_map absl::strings colonnade_bigtable_messages PkgConfig::re2)
+  PRIVATE absl::cleanup absl::flat_hash_map absl::strings colonnade_bigtable_messages PkgConfig::re2)

@@ -5,6 +5,7 @@
 #include <map>
 #include <set>
 
+#include "api/namespaces.h"
 #include "api/row_store.h"
 #include "colonnade/cell_batch.h"
 #include "model/guid.h"
@@ -73,10 +74,7 @@ void Modify(const Modification& change, Schema& schema) {
   if (!change.has_update() && !change.drop())
     Refuse("a modification neither creates, updates nor drops its family");
   Family* const family = schema.FindFamily(change.id());
-  if (family == nullptr) {
-    throw Error(Code::kUnknownFamily,
-                fmt::format("Requested column family not found: {}", Quoted(change.id())));
-  }
+  if (family == nullptr) RefuseUnknownFamily(change.id());
   if (change.has_update()) return UpdateFamily(change, schema, *family);
   family->dropped = true;
   std::erase_if(schema.families, [](const Family& each) { return each.dropped && each.id == 0; });
@@ -111,12 +109,6 @@ Schema SchemaOf(const admin::CreateTableRequest& in) {
   }
   schema.split_rows.assign(splits.begin(), splits.end());
   return schema;
-}
-
-void CreateNamespaces(Database& database, std::string_view path) {
-  if (database.NamespaceExists(path)) return;
-  CreateNamespaces(database, ParentPath(path));
-  IgnoringIf(true, Code::kNamespaceExists, [&] { database.CreateNamespace(path); });
 }
 
 // Each step has a snapshot and a commit of its own, so any number of rows can go.
@@ -162,8 +154,7 @@ void ListTables(const Call& call, const admin::ListTablesRequest& in,
   const std::string parent = PathOfInstance(in.parent());
   if (in.page_size() < 0) Refuse("page_size cannot be negative");
   std::vector<NamespaceEntry> entries;
-  IgnoringIf(true, Code::kNamespaceNotFound,
-             [&] { entries = call.request.database().List(parent); });
+  Ignoring(Code::kNamespaceNotFound, [&] { entries = call.request.database().List(parent); });
   // A page's token is the id of its last table.
   std::string_view last;
   for (const NamespaceEntry& entry : entries) {

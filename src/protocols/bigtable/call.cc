@@ -21,7 +21,7 @@ Schema SchemaForCells(const Table& table) {
   Schema schema = table.GetSchema();
   if (!schema.is_typed() || TableShape(schema).is_keyed_by_string()) return schema;
   throw Error(Code::kInvalidOperation,
-              fmt::format("the primary key of {} is not one TEXT or BLOB column, so its rows are "
+              fmt::format("the primary key of {} is not one TEXT or BYTES column, so its rows are "
                           "not in the order that Bigtable's clients need",
                           Quoted(table.Path())));
 }

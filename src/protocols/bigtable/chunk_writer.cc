@@ -34,9 +34,7 @@ bool TakesLastScannedRow(const Call& call) {
 }  // namespace
 
 ChunkWriter::ChunkWriter(const Call& call, Send<Response> send)
-    : call_(call),
-      send_(send),
-      response_(google::protobuf::Arena::CreateMessage<Response>(&arena_)) {}
+    : call_(call), send_(send), response_(Response::default_instance().New(&arena_)) {}
 
 void ChunkWriter::Add(const Match& match) {
   const CellView& cell = *match.cell;
@@ -124,7 +122,7 @@ void ChunkWriter::Finish(const v2::ReadStats* stats) {
 void ChunkWriter::Flush() {
   send_(*response_, /*is_last=*/false);
   arena_.Reset();
-  response_ = google::protobuf::Arena::CreateMessage<Response>(&arena_);
+  response_ = Response::default_instance().New(&arena_);
   bytes_ = bytes_of_row_ = 0;
   chunks_before_row_ = 0;
   last_sent_ = Clock::now();

@@ -80,8 +80,7 @@ void ApplyRule(const Rule& rule, bool exists, Cell& cell) {
                 fmt::format("an increment needs a value of 8 bytes, and that of {} has {}",
                             Quoted(cell.family + ":" + cell.qualifier), cell.value.size()));
   }
-  cell.value = EncodeBigEndian(static_cast<int64_t>(
-      static_cast<uint64_t>(*number) + static_cast<uint64_t>(rule.increment_amount())));
+  cell.value = EncodeBigEndian(WrappingSum(*number, rule.increment_amount()));
 }
 
 // Returns the last cell of each column that the rules touch, in the order of the table.

@@ -19,7 +19,7 @@ void PingAndWarm(const Call& call, const v2::PingAndWarmRequest& in, v2::PingAnd
 
 // In write_methods.cc.
 void MutateRow(const Call& call, const v2::MutateRowRequest& in, v2::MutateRowResponse& out);
-void MutateRows(const Call& call, const v2::MutateRowsRequest& in,
+void MutateRows(const Call& call, const v2::EncodedMutateRowsRequest& in,
                 Send<v2::MutateRowsResponse> send);
 
 // In edit_methods.cc.

@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <utility>
+
 #include "model/mutation_rules.h"
 #include "model/text.h"
 #include "protocols/bigtable/names.h"
@@ -38,10 +40,7 @@ void CheckMutationCount(int64_t count) {
 
 const Family& FamilyToWrite(const Schema& schema, std::string_view name) {
   const Family* const family = schema.FindFamily(name);
-  if (family == nullptr) {
-    throw Error(Code::kUnknownFamily,
-                fmt::format("Requested column family not found: {}", Quoted(name)));
-  }
+  if (family == nullptr) RefuseUnknownFamily(name);
   if (family->options.counter != true && family->options.oldest_first != true) return *family;
   throw Error(Code::kInvalidOperation,
               fmt::format("the family {} has COUNTER or TIME_ORDER DESC, so Bigtable's clients can "
@@ -57,6 +56,16 @@ void Mutations::Add(std::string_view row, const Wire& mutations) {
   } catch (...) {
     Truncate(cells_before);
     throw;
+  }
+}
+
+void Mutations::Detach() {
+  std::string_view row;
+  for (CellView& cell : std::span(cells_).subspan(std::exchange(detached_, cells_.size()))) {
+    if (cell.row != row) row = values_.Copy(cell.row);
+    cell.row = row;
+    cell.qualifier = values_.Copy(cell.qualifier);
+    cell.value = values_.Copy(cell.value);
   }
 }
 

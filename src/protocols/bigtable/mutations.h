@@ -28,10 +28,13 @@ class Mutations {
   // The schema must outlive this object.
   explicit Mutations(const Schema& schema) : schema_(schema) {}
 
-  // Checks and adds the mutations of a row, which must outlive this object. If it throws, it has
-  // added none.
+  // Checks and adds the mutations of a row, which must last until the next Detach(). If it throws,
+  // it has added none.
   void Add(std::string_view row, const Wire& mutations);
-  // Takes back all but the first so many cells.
+  void Reserve(size_t cells) { cells_.reserve(cells); }
+  // Copies what the cells view of the rows and mutations that have been added.
+  void Detach();
+  // Takes back all but the first so many cells. REQUIRES: none of the others is detached.
   void Truncate(size_t cells) { cells_.resize(cells); }
 
   std::span<const CellView> cells() const { return cells_; }
@@ -52,6 +55,7 @@ class Mutations {
 
   const Schema& schema_;
   std::vector<CellView> cells_;
+  size_t detached_ = 0;  // So many of the cells view only `values_`.
   Arena values_;
 };
 

@@ -46,6 +46,15 @@ bool MayBeParsed(grpc::ByteBuffer& bytes, const Descriptor& type) {
   return CountFields(in, type, fields);
 }
 
+CodedInputStream StreamOf(std::string_view bytes) {
+  return CodedInputStream(reinterpret_cast<const uint8_t*>(bytes.data()),
+                          static_cast<int>(bytes.size()));
+}
+
+[[noreturn]] void RefuseMalformed(const google::protobuf::Message& message) {
+  Refuse(fmt::format("the {} is malformed", message.GetDescriptor()->name()));
+}
+
 }  // namespace
 
 void ParseRequest(grpc::ByteBuffer& bytes, google::protobuf::Message& request) {
@@ -54,7 +63,23 @@ void ParseRequest(grpc::ByteBuffer& bytes, google::protobuf::Message& request) {
     grpc::ProtoBufferReader reader(&bytes);
     if (reader.status().ok() && request.ParseFromZeroCopyStream(&reader)) return;
   }
-  Refuse(fmt::format("the {} is malformed", type.name()));
+  RefuseMalformed(request);
+}
+
+void ParsePart(std::string_view bytes, google::protobuf::Message& part) {
+  if (bytes.size() > kMaxFields * kMinBytesOfField) {
+    CodedInputStream in = StreamOf(bytes);
+    if (size_t fields = 0; !CountFields(in, *part.GetDescriptor(), fields)) RefuseMalformed(part);
+  }
+  if (!part.ParseFromArray(bytes.data(), static_cast<int>(bytes.size()))) RefuseMalformed(part);
+}
+
+int64_t CountField(std::string_view bytes, int number) {
+  CodedInputStream in = StreamOf(bytes);
+  int64_t count = 0;
+  for (uint32_t tag = in.ReadTag(); tag != 0 && Wire::SkipField(&in, tag); tag = in.ReadTag())
+    count += Wire::GetTagFieldNumber(tag) == number ? 1 : 0;
+  return count;
 }
 
 }  // namespace colonnade::bigtable

@@ -5,6 +5,7 @@
 #include <cerrno>
 #include <system_error>
 
+#include "model/text.h"
 #include "model/utf8.h"
 
 namespace colonnade::bigtable {
@@ -28,6 +29,10 @@ Category CategoryFor(const Error& error) {
 }  // namespace
 
 void Refuse(std::string_view problem) { throw Error(Code::kInvalidArgument, problem); }
+
+void RefuseUnknownFamily(std::string_view name) {
+  throw Error(Code::kUnknownFamily, "Requested column family not found: " + Quoted(name));
+}
 
 Status StatusOf(const Error& error) {
   constexpr size_t kMaxMessageBytes = 1000;

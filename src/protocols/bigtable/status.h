@@ -9,6 +9,8 @@ namespace colonnade::bigtable {
 
 // Throws the error that a client gets as INVALID_ARGUMENT.
 [[noreturn]] void Refuse(std::string_view problem);
+// Throws kUnknownFamily, in the words that clients look for.
+[[noreturn]] void RefuseUnknownFamily(std::string_view name);
 
 // A gRPC status. Clients repeat a call after kUnavailable and kDeadlineExceeded, and resume a read
 // after kAborted too.

@@ -1,11 +1,16 @@
+#include <absl/cleanup/cleanup.h>
+
 #include <algorithm>
+#include <array>
 #include <optional>
 #include <span>
+#include <variant>
 #include <vector>
 
 #include "exec/task.h"
 #include "protocols/bigtable/methods.h"
 #include "protocols/bigtable/mutations.h"
+#include "protocols/bigtable/request_parser.h"
 #include "protocols/bigtable/status.h"
 
 namespace colonnade::bigtable {
@@ -15,17 +20,11 @@ using Outcome = IdempotencyTokens::Outcome;
 
 // The mutations of one row, which succeed or fail by themselves.
 struct Entry {
-  std::string_view row;
-  const Mutations::Wire& mutations;
-  std::string_view token;
+  std::variant<const v2::MutateRowRequest*, std::string_view> source;  // Or an encoded entry.
+  int64_t mutations = 0;                                               // Of an encoded entry.
   std::optional<Error> failure = {};
   std::optional<IdempotencyTokens::Key> claimed_token = {};
 };
-
-template <class Message>
-Entry EntryOf(const Message& message) {
-  return {message.row_key(), message.mutations(), message.idempotency().token()};
-}
 
 bool IsFold(const CellView& cell) { return cell.kind == CellKind::kAggregate; }
 
@@ -35,6 +34,10 @@ bool IsFaultOfOneRow(const Error& error) {
   return error.code() == Code::kBadKey || error.code() == Code::kBadValue ||
          error.code() == Code::kConstraintViolation;
 }
+
+// Writes entries of a call that may have committed some already. It throws nothing and fails only
+// these, since a client would repeat all of a call that fails.
+void WriteAfterOthers(const Call& call, Table& table, std::span<Entry> entries);
 
 // Commits entries together, with one sync, and notes the failure of each that has one.
 class Batch {
@@ -46,6 +49,9 @@ class Batch {
   ~Batch() { EndTokens(Outcome::kUnknown); }
 
   void Write(std::span<Entry> entries) {
+    size_t mutations = 0;
+    for (const Entry& entry : entries) mutations += entry.mutations;
+    mutations_.Reserve(mutations);
     for (Entry& entry : entries) {
       try {
         Add(entry);
@@ -63,21 +69,32 @@ class Batch {
 
  private:
   void Add(Entry& entry) {
+    const auto* const encoded = std::get_if<std::string_view>(&entry.source);
+    if (encoded == nullptr) return Add(entry, *std::get<0>(entry.source));
+    mutations_.Detach();
+    arena_.Reset();
+    auto& parsed = *v2::MutateRowsRequest::Entry::default_instance().New(&arena_);
+    ParsePart(*encoded, parsed);
+    Add(entry, parsed);
+  }
+
+  template <class Message>
+  void Add(Entry& entry, const Message& message) {
+    const std::string_view token = message.idempotency().token();
     constexpr size_t kMinTokenBytes = 8;
-    CheckMutationCount(entry.mutations.size());
-    if (!entry.token.empty() && entry.token.size() < kMinTokenBytes)
+    CheckMutationCount(message.mutations_size());
+    if (!token.empty() && token.size() < kMinTokenBytes)
       Refuse("an idempotency token has at least 8 bytes");
     const size_t cells_before = mutations_.cells().size();
-    mutations_.Add(entry.row, entry.mutations);
-    if (!entry.token.empty() &&
-        std::ranges::any_of(mutations_.cells().subspan(cells_before), IsFold)) {
+    mutations_.Add(message.row_key(), message.mutations());
+    if (!token.empty() && std::ranges::any_of(mutations_.cells().subspan(cells_before), IsFold)) {
       // The cells stay only if the token is new.
-      mutations_.Truncate(cells_before);
+      absl::Cleanup take_back = [&] { mutations_.Truncate(cells_before); };
       if (table_id_.empty()) table_id_ = table_.Id();
-      const auto key = IdempotencyTokens::KeyOf(table_id_, entry.row, entry.token);
+      const auto key = IdempotencyTokens::KeyOf(table_id_, message.row_key(), token);
       if (!call_.tokens.Begin(key)) return;
       entry.claimed_token = key;
-      mutations_.Add(entry.row, entry.mutations);
+      std::move(take_back).Cancel();
     }
     added_.push_back(&entry);
   }
@@ -90,10 +107,7 @@ class Batch {
         added_.front()->failure = error;
         return;
       }
-      for (Entry* const entry : added_) {
-        ThrowIfStopped(call_.request.stop());
-        Batch(call_, table_).Write({entry, 1});
-      }
+      for (Entry* const entry : added_) WriteAfterOthers(call_, table_, {entry, 1});
       return;
     }
     // A large write takes several commits, and to repeat one of those would add twice.
@@ -117,6 +131,9 @@ class Batch {
   Table& table_;
   const Schema schema_;
   std::string table_id_;  // Empty until it is needed.
+  // It has the entry that was parsed last, mostly within its first block.
+  alignas(std::max_align_t) std::array<char, 4096> first_block_;
+  google::protobuf::Arena arena_{first_block_.data(), first_block_.size()};
   Mutations mutations_;
   std::vector<Entry*> added_;
 };
@@ -124,30 +141,38 @@ class Batch {
 // An engine may refuse such an entry for its size, which must not fail others.
 bool IsLarge(const Entry& entry) {
   constexpr size_t kLargeBytes = size_t{1} << 20;
-  size_t bytes = 0;
-  for (const v2::Mutation& mutation : entry.mutations) bytes += mutation.set_cell().value().size();
-  return bytes > kLargeBytes;
+  return std::get<std::string_view>(entry.source).size() > kLargeBytes;
+}
+
+void WriteAfterOthers(const Call& call, Table& table, std::span<Entry> entries) try {
+  if (call.request.stop().stop_requested()) throw Error(Code::kUnavailable, "the call was stopped");
+  Batch(call, table).Write(entries);
+} catch (const Error& error) {
+  for (Entry& entry : entries) entry.failure = error;
 }
 
 void WriteInOrder(const Call& call, Table& table, std::span<Entry> entries) {
-  while (!entries.empty()) {
-    ThrowIfStopped(call.request.stop());
-    const size_t count =
-        std::max<size_t>(std::ranges::find_if(entries, IsLarge) - entries.begin(), 1);
-    Batch(call, table).Write(entries.first(count));
-    entries = entries.subspan(count);
+  for (std::span<Entry> rest = entries; !rest.empty();) {
+    const size_t count = std::max<size_t>(std::ranges::find_if(rest, IsLarge) - rest.begin(), 1);
+    if (rest.size() == entries.size()) {
+      ThrowIfStopped(call.request.stop());
+      Batch(call, table).Write(rest.first(count));
+    } else {
+      WriteAfterOthers(call, table, rest.first(count));
+    }
+    rest = rest.subspan(count);
   }
 }
 
 }  // namespace
 
 void MutateRow(const Call& call, const v2::MutateRowRequest& in, v2::MutateRowResponse& /*out*/) {
-  Entry entry = EntryOf(in);
+  Entry entry{&in};
   Batch(call, *call.TableOf(in)).Write({&entry, 1});
   if (entry.failure) throw Error(*entry.failure);
 }
 
-void MutateRows(const Call& call, const v2::MutateRowsRequest& in,
+void MutateRows(const Call& call, const v2::EncodedMutateRowsRequest& in,
                 Send<v2::MutateRowsResponse> send) {
   // Even if all have the longest message, a response stays below what every client takes.
   constexpr int kEntriesPerResponse = 2000;
@@ -155,9 +180,10 @@ void MutateRows(const Call& call, const v2::MutateRowsRequest& in,
   std::vector<Entry> entries;
   entries.reserve(in.entries_size());
   int64_t mutations = 0;
-  for (const v2::MutateRowsRequest::Entry& entry : in.entries()) {
-    entries.push_back(EntryOf(entry));
-    mutations += entry.mutations_size();
+  for (const std::string& entry : in.entries()) {
+    entries.push_back(
+        {entry, CountField(entry, v2::MutateRowsRequest::Entry::kMutationsFieldNumber)});
+    mutations += entries.back().mutations;
   }
   CheckMutationCount(mutations);
   WriteInOrder(call, *table, entries);

@@ -1,10 +1,6 @@
 #include "protocols/http/monitor.h"
 
-#include <fmt/core.h>
 #include <httplib.h>
-
-#include "model/text.h"
-#include "net/socket.h"
 
 namespace colonnade::http {
 
@@ -20,17 +16,10 @@ Monitor::Monitor(const server::Host& host, std::string_view address)
     response.set_content((health.text.empty() ? "ok" : prefix + health.text) + "\n", "text/plain");
   });
   http_->set_payload_max_length(0);
-  http_->set_keep_alive_max_count(1);
-  http_->set_keep_alive_timeout(1);
   http_->set_read_timeout(1);
-  const auto port = ParseInteger(address.substr(address.rfind(':') + 1));
-  if (!http_->bind_to_port(net::HostOf(address), static_cast<int>(port.value()))) {
-    throw Error(Code::kInUse, fmt::format("cannot listen on {}", address));
-  }
-  thread_ = std::jthread([this] { http_->listen_after_bind(); });
-  while (!http_->is_running()) std::this_thread::yield();  // Until then it cannot be stopped.
+  listener_.emplace(*http_, address);
 }
 
-Monitor::~Monitor() { http_->stop(); }
+Monitor::~Monitor() = default;
 
 }  // namespace colonnade::http

@@ -1,14 +1,11 @@
 #pragma once
 
 #include <memory>
+#include <optional>
 #include <string_view>
-#include <thread>
 
+#include "protocols/http/listener.h"
 #include "server/host.h"
-
-namespace httplib {
-class Server;
-}
 
 namespace colonnade::http {
 
@@ -21,7 +18,7 @@ class Monitor {
 
  private:
   const std::unique_ptr<httplib::Server> http_;
-  std::jthread thread_;
+  std::optional<Listener> listener_;
 };
 
 }  // namespace colonnade::http
