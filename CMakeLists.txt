@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.25)
-project(colonnade VERSION 0.1.0 LANGUAGES CXX)
+project(colonnade VERSION 0.2.0 LANGUAGES CXX)
 
 option(COLONNADE_TESTS "Build the tests, examples and benchmarks" ${PROJECT_IS_TOP_LEVEL})
 option(COLONNADE_PYTHON "Build the Python package, which needs nanobind" OFF)

@@ -1,16 +1,19 @@
-# Third-party libraries. scripts/packages.txt lists the Debian packages that provide them.
+# Third-party libraries. scripts/packages.txt lists Debian's packages of them, and environment.yml
+# those of conda-forge.
 find_package(Threads REQUIRED)
 find_package(PkgConfig REQUIRED)
 find_package(absl REQUIRED)
-find_package(Boost REQUIRED)
+find_package(Boost CONFIG REQUIRED)
 find_package(BZip2 REQUIRED)
 find_package(CLI11 REQUIRED)
 find_package(fmt REQUIRED)
+find_package(Iconv REQUIRED)
 find_package(LibLZMA REQUIRED)
 find_package(nlohmann_json REQUIRED)
 find_package(OpenSSL 3 REQUIRED)
 find_package(prometheus-cpp REQUIRED)
 find_package(pugixml REQUIRED)
+find_package(Snappy REQUIRED)
 find_package(spdlog REQUIRED)
 find_package(ZLIB REQUIRED)
 if(COLONNADE_MONGODB)
@@ -29,15 +32,20 @@ if(COLONNADE_BIGTABLE)
   find_program(GRPC_CPP_PLUGIN grpc_cpp_plugin REQUIRED)
 endif()
 pkg_check_modules(edit REQUIRED IMPORTED_TARGET libedit)
-pkg_check_modules(httplib REQUIRED IMPORTED_TARGET cpp-httplib)
 pkg_check_modules(jemalloc REQUIRED IMPORTED_TARGET jemalloc)
 pkg_check_modules(lz4 REQUIRED IMPORTED_TARGET liblz4)
 pkg_check_modules(re2 REQUIRED IMPORTED_TARGET re2)
-pkg_check_modules(snappy REQUIRED IMPORTED_TARGET snappy)
 pkg_check_modules(thrift REQUIRED IMPORTED_TARGET thrift)
 pkg_check_modules(uuid REQUIRED IMPORTED_TARGET uuid)
 pkg_check_modules(zstd REQUIRED IMPORTED_TARGET libzstd)
 find_program(THRIFT_COMPILER thrift REQUIRED)
+
+# Debian describes cpp-httplib only to pkg-config, and conda-forge only to CMake.
+find_package(httplib CONFIG QUIET)
+if(NOT httplib_FOUND)
+  pkg_check_modules(httplib REQUIRED IMPORTED_TARGET cpp-httplib)
+  add_library(httplib::httplib ALIAS PkgConfig::httplib)
+endif()
 
 # RocksDB's own CMake package looks for zstd under the names that pkg-config has set, and fails.
 set(RocksDB_ROOT "" CACHE PATH "The prefix of a RocksDB to use in place of the system's")
@@ -49,8 +57,9 @@ if(RocksDB_ROOT)
                NO_DEFAULT_PATH NO_CACHE REQUIRED)
 else()
   find_library(rocksdb_path rocksdb NO_CACHE REQUIRED)
-  # Only the system's archive is known to suit the system's compiler and libraries.
-  find_library(rocksdb_archive librocksdb.a NO_CACHE)
+  # Only an archive of the same package is known to suit the compiler and the other libraries.
+  cmake_path(GET rocksdb_path PARENT_PATH rocksdb_library_dir)
+  find_library(rocksdb_archive librocksdb.a PATHS ${rocksdb_library_dir} NO_DEFAULT_PATH NO_CACHE)
 endif()
 
 # ROCKSDB_LIBRARY is what to link, and ROCKSDB_PROGRAM_LIBRARY what the program links: the archive
@@ -65,7 +74,7 @@ set(ROCKSDB_PROGRAM_LIBRARY ${ROCKSDB_LIBRARY})
 if(rocksdb_archive)
   add_library(rocksdb_static STATIC IMPORTED)
   set_target_properties(rocksdb_static PROPERTIES IMPORTED_LOCATION ${rocksdb_archive})
-  target_link_libraries(rocksdb_static INTERFACE BZip2::BZip2 PkgConfig::lz4 PkgConfig::snappy
+  target_link_libraries(rocksdb_static INTERFACE BZip2::BZip2 PkgConfig::lz4 Snappy::snappy
                                                  PkgConfig::zstd ZLIB::ZLIB)
   set(ROCKSDB_PROGRAM_LIBRARY rocksdb_static)
 endif()

@@ -9,6 +9,8 @@ import functools
 import hashlib
 import json
 import os
+import re
+import shlex
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
@@ -46,6 +48,11 @@ def included_files() -> dict[Path, list[Path]]:
     return found
 
 
+def flags_of(command: str) -> list[str]:
+    """Return the flags of a compiler's command, without GCC's precompiled header."""
+    return shlex.split(re.sub(r" -include \S+/cmake_pch\.hxx| -o \S+ -c \S+$", "", command))[1:]
+
+
 def check(source: Path, command: str, inputs: list[Path], version: str) -> bool:
     key = hashlib.sha256((version + command.replace(str(ROOT), "")).encode())
     for path in [ROOT / ".clang-tidy", *inputs]:
@@ -54,7 +61,8 @@ def check(source: Path, command: str, inputs: list[Path], version: str) -> bool:
     if stamp.exists():
         return True
     run = subprocess.run(
-        [TIDY, "--quiet", "-p", BUILD, *EXTRA_ARGUMENTS, source],
+        [TIDY, "--quiet", *EXTRA_ARGUMENTS, source, "--", *flags_of(command)],
+        cwd=BUILD,
         capture_output=True,
         text=True,
     )

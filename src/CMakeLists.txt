@@ -1,3 +1,6 @@
+colonnade_precompile(colonnade_headers)
+target_compile_options(colonnade_headers PRIVATE -fno-semantic-interposition)
+
 # Lowest first. docs/architecture.md says what each is for, and what it may include.
 foreach(layer model exec io net spill api engine index query table formats sql hypertable hql avro
               objects columnar thrift remote copy import open server protocols script console)

@@ -4,6 +4,12 @@ find_package(SQLite3 REQUIRED)
 # Optimising test code takes far longer than it saves.
 add_compile_options(-O0)
 
+colonnade_precompile(colonnade_test_headers <filesystem> <random> <gmock/gmock.h>)
+target_link_libraries(colonnade_test_headers PRIVATE GTest::gmock)
+# It needs the flags of the programs that use it.
+set_target_properties(colonnade_test_headers PROPERTIES POSITION_INDEPENDENT_CODE OFF)
+target_compile_options(colonnade_test_headers PRIVATE -fPIE)
+
 # The support that needs no part of the library.
 add_library(colonnade_test_basics STATIC support/seed.cc)
 target_include_directories(colonnade_test_basics PUBLIC .)

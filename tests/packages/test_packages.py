@@ -80,7 +80,7 @@ def test_an_installed_tree_and_a_cmake_project(tmp_path):
     (tmp_path / "CMakeLists.txt").write_text("""
         cmake_minimum_required(VERSION 3.16)
         project(mine CXX)
-        find_package(colonnade 0.1 REQUIRED)
+        find_package(colonnade 0.2 REQUIRED)
         add_executable(mine quick_start.cc headers.cc)
         target_link_libraries(mine PRIVATE colonnade::colonnade)""")
     output("cmake", "-B", "build", f"-DCMAKE_PREFIX_PATH={tmp_path}/prefix")
