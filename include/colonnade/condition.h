@@ -78,8 +78,8 @@ enum class Comparison : uint8_t {
 // missing column fails every comparison, kNotEqual included, and NOT is the complement among the
 // rows that have a live cell. The default is met by every row.
 //
-//   Where("born") < "1990" && (Where("status").In({"single", "divorced"}) ||
-//   !Where("age").Exists())
+//   Where("born") < "1990" &&
+//       (Where("status").In({"single", "divorced"}) || !Where("age").Exists())
 struct Condition {
   // The numbers are sent, and never change.
   enum class Kind : uint8_t { kAnd = 0, kOr = 1, kNot = 2, kColumn = 3, kRow = 4 };

@@ -123,6 +123,8 @@ class Database {
 
   // For the library's own SQL: the server that runs statements, or null if this process does.
   virtual SqlServer* sql_server() { return nullptr; }
+  // For the library's own use: an object that stands for this database and for its transactions.
+  virtual std::shared_ptr<const void> identity() const = 0;
 
  private:
   void RetryConflicts(const std::function<void(const std::shared_ptr<Transaction>&)>& body);

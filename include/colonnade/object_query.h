@@ -47,8 +47,8 @@ class Key {
 
 // A test of objects. The default keeps them all.
 //
-//   Filter::Field("salary", Filter::Op::kGreater, 1000) && Filter::Entry("tags", "team",
-//   Filter::Op::kEqual, "db")
+//   Filter::Field("salary", Filter::Op::kGreater, 1000) &&
+//       Filter::Entry("tags", "team", Filter::Op::kEqual, "db")
 struct Filter {
   // The numbers of all three are serialized, and never change.
   enum class Kind : uint8_t { kAll = 0, kAny = 1, kTest = 2 };

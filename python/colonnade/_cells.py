@@ -28,8 +28,11 @@ def encode(value: Value) -> bytes:
         return bytes(value)
     if isinstance(value, bool):
         return b"true" if value else b"false"
-    if isinstance(value, str | date) or hasattr(value, "__float__"):
-        return str(value).encode()
+    if isinstance(value, str):
+        return str.encode(value)  # str() would give the name of an Enum's member.
+    if isinstance(value, date) or (hasattr(value, "__float__") and not hasattr(value, "__len__")):
+        text = str(value)
+        return (text.lower() if text in ("True", "False") else text).encode()  # NumPy's bool.
     raise TypeError(f"a cell holds a str, bytes, a bool, a number or a time, not {value!r}")
 
 

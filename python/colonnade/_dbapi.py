@@ -22,6 +22,12 @@ Row = tuple[Any, ...]
 _open_directories: dict[tuple[str, bool], weakref.WeakSet[_native.Database]] = {}
 _opening = threading.Lock()
 
+# A transaction that has only read gives way to a new one at this age, in seconds, so that a program
+# which never commits does not run into the limit on a transaction's age. That is 10 minutes in a
+# directory, and 4 on a cluster, which a server may have behind it.
+_LOCAL_READING_AGE = 570
+_REMOTE_READING_AGE = 210
+
 
 def connect(
     location: Path,
@@ -39,14 +45,16 @@ def connect(
     """
     options = (memory, read_only, tls_cert, tls_key, tls_ca)
     if "://" in os.fspath(location):
-        return Connection(Database(open_native(location, *options)), autocommit)
+        return Connection(
+            Database(open_native(location, *options)), autocommit, _REMOTE_READING_AGE
+        )
     with _opening:
         key = (os.path.realpath(location), read_only)
         sharers = _open_directories.setdefault(key, weakref.WeakSet())
         shared = next((other.share() for other in sharers if other.is_open()), None)
         database = shared or open_native(location, *options)
         sharers.add(database)
-    return Connection(Database(database), autocommit)
+    return Connection(Database(database), autocommit, _LOCAL_READING_AGE)
 
 
 class Connection:
@@ -57,13 +65,11 @@ class Connection:
     `open` returns, and is no part of that transaction.
     """
 
-    # A transaction that has only read gives way to a new one at this age, in seconds, so that a
-    # program which never commits does not run into the limit on a transaction's age.
-    _READING_AGE = 120
-
-    def __init__(self, database: Database, autocommit: bool) -> None:
+    def __init__(self, database: Database, autocommit: bool, reading_age: float) -> None:
         self.database = database
         self._autocommit = autocommit
+        self._reading_age = reading_age
+        self._has_lost_reads = False  # Since the last commit or rollback, to a renewal.
         self._beginning = threading.Lock()
         self._enter(None)
 
@@ -138,6 +144,7 @@ class Connection:
     def _leave(self) -> _native.Database | None:
         self.database._database.check()
         with self._beginning:
+            self._has_lost_reads = False
             if transaction := self._transaction:
                 self._enter(None)
         return transaction
@@ -166,9 +173,19 @@ class Connection:
             has_only_read = self._renewal != inf
             if kind is StatementKind.BEGIN and (has_only_read or not self._transaction):
                 self._enter(None)
+                self._has_lost_reads = False
                 return None
             if not self._transaction or (is_query and monotonic() > self._renewal):
-                self._enter(self.database._database.begin(), monotonic() + self._READING_AGE)
+                self._has_lost_reads = self._transaction is not None
+                self._enter(self.database._database.begin(), monotonic() + self._reading_age)
+            if not is_query and self._has_lost_reads:
+                self._enter(None)
+                self._has_lost_reads = False
+                raise _errors.ConflictError(
+                    _errors.CONFLICT,
+                    "the transaction began to read too long ago for a write to rely on that, and "
+                    "has been rolled back: run it again",
+                )
             if not is_query:
                 self._renewal = inf
             return self._transaction

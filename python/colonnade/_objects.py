@@ -109,6 +109,8 @@ class Store:
 
         `where` is such as "temp > ? AND (station = 'a' OR tags:kind = 'b')".
         """
+        if limit is not None and limit < 1:
+            raise ValueError("limit must be at least 1")
         names = _names(fields)
         found = self._handles.add(
             self._store.query(start, end, where, parameters, names, limit or 0)

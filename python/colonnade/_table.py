@@ -160,6 +160,8 @@ class Table:
         upper one, whatever the direction. It sees the row as it is now, unless it is `live`.
         `token` goes on from where an earlier cursor with the same arguments had come.
         """
+        if prefix is not None and columns is not None:
+            raise TypeError("prefix cannot be combined with columns: it names its family itself")
         bounds = [None if it is None else _cells.selector(it) for it in (prefix, start, stop)]
         cursor = self._table.cursor(
             text_of(row),
@@ -343,7 +345,10 @@ class RowCursor:
 
 
 class Batch:
-    """Puts and deletes on their way into a table. Get one from `Table.batch`. Not thread-safe."""
+    """Puts and deletes on their way into a table. Get one from `Table.batch`. Not thread-safe.
+
+    A bad value may fail a later call than its own. Only the rest of its own row is then dropped.
+    """
 
     # So many cells are handed to the library at once, which bounds its own memory.
     _HANDFUL = 1024
@@ -366,6 +371,8 @@ class Batch:
         puts = _cells.puts(text_of(row), data, self._put_time)
         if not self._families.issuperset(map(itemgetter(1), puts)):
             self._read_families()  # One may have been added since.
+            if unknown := [put for put in puts if put[1] not in self._families]:
+                self._writer.write(unknown)  # This raises the library's error, and writes nothing.
         self._add(_cells.setting_counters(puts, self._counters) if self._counters else puts)
 
     def delete(

@@ -285,6 +285,26 @@ std::vector<std::string> Tables(const Held<Database>& held, const std::string& p
 
 using HeldWriter = HeldAlone<std::unique_ptr<Writer>>;
 
+// The cells are those of many calls in Python, so a bad row must not take the later ones with it.
+// Throws the error of the first.
+void WriteRows(Writer& writer, std::span<const CellView> cells) {
+  std::exception_ptr refusal;
+  while (!cells.empty()) {
+    const auto end = std::ranges::find_if(
+        cells, [row = cells.front().row](const CellView& cell) { return cell.row != row; });
+    try {
+      writer.Write({cells.begin(), end});
+    } catch (const Error& error) {
+      const bool is_bad_row = error.code() == Code::kBadKey || error.code() == Code::kBadValue ||
+                              error.code() == Code::kLimitExceeded;
+      if (!is_bad_row) throw;
+      if (!refusal) refusal = std::current_exception();
+    }
+    cells = {end, cells.end()};
+  }
+  if (refusal) std::rethrow_exception(refusal);
+}
+
 template <class Work>
 void WithWriter(const HeldWriter& held, Work work) {
   Unlocked([&, writer = held.get()] { writer->With([&](const auto& it) { work(*it); }); });
@@ -360,7 +380,7 @@ void DefineTables(nb::module_& module, DatabaseClass& database) {
       .def("write",
            [](const HeldWriter& held, const Mutations& mutations) {
              WithWriter(held,
-                        [cells = CellsOf(mutations)](Writer& writer) { writer.Write(cells); });
+                        [cells = CellsOf(mutations)](Writer& writer) { WriteRows(writer, cells); });
            })
       .def("flush", [](const HeldWriter& held) { WithWriter(held, std::mem_fn(&Writer::Flush)); });
   Held<Table>::Define(module, "Table")

@@ -45,6 +45,7 @@ class ForwardingTransaction : public Transaction {
   Stream<ServerStatus> Servers() override { return to_->Servers(); }
   Health CheckHealth() override { return to_->CheckHealth(); }
   SqlServer* sql_server() override { return to_->sql_server(); }
+  std::shared_ptr<const void> identity() const override { return to_->identity(); }
 
  private:
   const std::shared_ptr<Database> to_;

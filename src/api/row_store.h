@@ -249,8 +249,8 @@ class RowLookup {
                                RowBatch& rows) const = 0;
 };
 
-// Its calls throw kSchemaGenerationMismatch once the table's schema is no longer that of shape().
-// Thread-safe.
+// Choose(), Fetch(), FetchAll(), Edit() and EditRow() throw kSchemaGenerationMismatch once the
+// table's schema is no longer that of shape(). Thread-safe.
 class RowStore {
  public:
   // What one Edit() can hold.

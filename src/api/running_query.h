@@ -11,6 +11,9 @@
 
 namespace colonnade {
 
+// How much of its text the list of queries keeps of each.
+inline constexpr size_t kListedBytes = 1000;
+
 // A statement that SHOW QUERIES lists for as long as this object lives. Thread-safe.
 class RunningQuery {
  public:
@@ -38,8 +41,6 @@ class RunningQuery {
    private:
     std::stop_source stop_;
   };
-
-  static constexpr size_t kListedBytes = 1000;
 
   const std::unique_ptr<TrackedQuery> tracked_;
   const std::stop_callback<std::function<void()>> kill_on_stop_;

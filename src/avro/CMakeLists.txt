@@ -10,5 +10,5 @@ colonnade_layer(avro
     schema.cc
     value.cc
   PUBLIC colonnade_model
-  PRIVATE BZip2::BZip2 LibLZMA::LibLZMA nlohmann_json::nlohmann_json PkgConfig::snappy
+  PRIVATE BZip2::BZip2 LibLZMA::LibLZMA nlohmann_json::nlohmann_json Snappy::snappy
           PkgConfig::zstd ZLIB::ZLIB)

@@ -2,6 +2,7 @@
 
 #include <bzlib.h>
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <lzma.h>
 #include <snappy.h>
 #include <zstd.h>

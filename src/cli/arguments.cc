@@ -386,7 +386,7 @@ CLI::App& AddObjects(CLI::App& program, Location& location, ObjectsCommand& obje
 // --Hypertable.X.Y=value, which are dropped here.
 void AdaptShellArguments(const CLI::App& shell, std::vector<std::string>& arguments) {
   std::erase_if(arguments, [](const std::string& argument) {
-    return argument.starts_with("--") && argument.find('.') < argument.find('=');
+    return argument.starts_with("--") && argument.find('.') < argument.find_first_of("= \t\n");
   });
   for (std::string& argument : arguments) {
     if (!argument.starts_with("--")) continue;
@@ -434,7 +434,12 @@ std::function<int()> ParseArguments(std::vector<std::string> arguments) {
   add(AddExport, all->exporter);
   add(AddWatch, all->watch);
   AddObjects(program, all->objects_location, all->objects).callback([&] {
-    chosen = [all] { return all->objects.Run(all->objects_location.Open()); };
+    chosen = [all] {
+      using enum ObjectsCommand::Verb;
+      const bool may_create = all->objects.verb == kDefine || all->objects.verb == kImport;
+      const Location& location = all->objects_location;
+      return all->objects.Run(may_create ? location.Open() : location.OpenExisting());
+    };
   });
   add(AddCopy, all->copy);
   add(AddBackup, all->backup);

@@ -20,6 +20,8 @@ struct Location {
   std::string connect = {};  // Instead of `data`.
   Options options = {};
 
+  bool is_directory() const { return connect.empty() && data.find("://") == std::string::npos; }
+
   std::shared_ptr<Database> Open() const {
     return Database::Open(connect.empty() ? data : "thrift://" + connect, options);
   }

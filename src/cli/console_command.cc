@@ -6,6 +6,7 @@
 #include <csignal>
 #include <filesystem>
 
+#include "cli/awaited_signals.h"
 #include "cli/commands.h"
 #include "cli/output/output.h"
 #include "console/console.h"
@@ -66,16 +67,10 @@ void OpenInBrowser(std::string file) {
 }  // namespace
 
 int ConsoleCommand::Run() const {
-  // Blocked before any thread starts, so that only sigwait() takes them.
-  sigset_t awaited;
-  sigemptyset(&awaited);
-  for (const int signal : {SIGTERM, SIGINT}) sigaddset(&awaited, signal);
+  // A hangup ends it, unless nohup has started it.
   struct sigaction on_hangup = {};
   sigaction(SIGHUP, nullptr, &on_hangup);
-  if (on_hangup.sa_handler != SIG_IGN) sigaddset(&awaited, SIGHUP);  // Unless nohup has started it.
-  pthread_sigmask(SIG_BLOCK, &awaited, nullptr);
-  std::signal(SIGPIPE, SIG_IGN);
-  std::signal(SIGXFSZ, SIG_IGN);  // A file that may not grow is an error like a full disk.
+  const AwaitedSignals signals(/*has_hangup=*/on_hangup.sa_handler != SIG_IGN);
 
   const console::Console console(
       location.Open(), location.connect.empty() ? WithoutSecrets(location.data) : location.connect,
@@ -85,8 +80,7 @@ int ConsoleCommand::Run() const {
   PrintMessage("Open this link in a browser. Whoever has it can use the database. Ctrl-C ends it.");
   std::optional<LinkFile> link_file;
   if (opens_browser) OpenInBrowser(link_file.emplace(console.Link()).path());
-  int received = 0;
-  sigwait(&awaited, &received);
+  signals.Wait();
   return 0;
 }
 

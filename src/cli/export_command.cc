@@ -20,7 +20,8 @@ bool IsQuery(std::string_view source) {
 }
 
 // Yields the items of one stream after another, for as long as `next` returns one. It asks for the
-// next only once the last has been read to its end.
+// next only once the last has been read to its end. stages::Concatenate would not do: it needs
+// their count, and may open a source before the last has ended.
 template <class Item>
 class Chained final : public BatchIteratorBase<Item> {
  public:

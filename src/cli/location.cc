@@ -8,8 +8,7 @@
 namespace colonnade::cli {
 
 std::shared_ptr<Database> Location::OpenExisting() const {
-  if (connect.empty() && data.find("://") == std::string::npos &&
-      !std::filesystem::exists(std::filesystem::path(data) / "COLONNADE")) {
+  if (is_directory() && !std::filesystem::exists(std::filesystem::path(data) / "COLONNADE")) {
     throw Error(Code::kNotADatabase,
                 fmt::format("there is no database in {}: it has no file COLONNADE", Quoted(data)));
   }

@@ -3,6 +3,7 @@
 
 #include <csignal>
 
+#include "cli/awaited_signals.h"
 #include "cli/commands.h"
 #include "exec/log.h"
 #include "model/text.h"
@@ -58,16 +59,7 @@ void CheckBigtable(const ServeCommand& command) {
 }  // namespace
 
 int ServeCommand::Run() const {
-  // Blocked before any thread starts, so that only sigwait() takes them.
-  sigset_t awaited;
-  sigemptyset(&awaited);
-  sigaddset(&awaited, SIGTERM);
-  sigaddset(&awaited, SIGINT);
-  sigaddset(&awaited, SIGHUP);
-  pthread_sigmask(SIG_BLOCK, &awaited, nullptr);
-  std::signal(SIGPIPE, SIG_IGN);
-  std::signal(SIGXFSZ, SIG_IGN);  // A file that may not grow is an error like a full disk.
-
+  const AwaitedSignals signals(/*has_hangup=*/true);
   CheckBigtable(*this);
   server::Security security = LoadSecurity(*this);
   net::Socket listener =
@@ -91,8 +83,7 @@ int ServeCommand::Run() const {
   if (monitor) LogInfo(fmt::format("its metrics are at http://{}/metrics", http_address));
   if (bigtable_server)
     LogInfo(fmt::format("Bigtable's clients need BIGTABLE_EMULATOR_HOST={}", bigtable_address));
-  for (int received = 0; sigwait(&awaited, &received) == 0 && received == SIGHUP;)
-    Reload(*this, host);
+  while (signals.Wait() == SIGHUP) Reload(*this, host);
   LogInfo("stopping");
   return 0;
 }

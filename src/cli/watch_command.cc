@@ -43,7 +43,7 @@ std::string LineOf(const Change& change) {
             {"row", is_of_row ? JsonOf(change.row) : Json()},
             {"before", is_of_row && change.has_values ? JsonOf(change.before) : Json()},
             {"after", is_of_row && change.has_values ? JsonOf(change.after) : Json()},
-            {"time", formats::FormatTime(change.time) + formats::FormatUtcOffset(change.time)},
+            {"time", formats::FormatTimeWithOffset(change.time)},
             {"transaction", std::to_string(change.transaction)},
             {"token", change.token}};
   return line.dump(/*indent=*/-1, ' ', /*ensure_ascii=*/true) + "\n";
@@ -72,7 +72,7 @@ int WatchCommand::Run() const {
   if (wait_seconds) {
     options.wait =
         std::chrono::ceil<std::chrono::milliseconds>(std::chrono::duration<double>(*wait_seconds));
-  } else if (location.connect.empty() && location.data.find("://") == std::string::npos) {
+  } else if (location.is_directory()) {
     options.wait = std::chrono::milliseconds(0);  // Nobody else can write to an open directory.
   }
   if (!token_file.empty() && std::filesystem::exists(token_file))
@@ -82,7 +82,7 @@ int WatchCommand::Run() const {
   Interrupts().During([&](const std::stop_token& stop) {
     options.stop = stop;
     // The place is stored after the lines are out, so a kill can repeat changes but not lose any.
-    IgnoringIf(true, Code::kCancelled, [&] {
+    Ignoring(Code::kCancelled, [&] {
       for (bool has_ended = false; !has_ended;) {
         const ChangePage page = watched->ReadChanges(options);
         for (const Change& change : page.changes) output.Print(LineOf(change));

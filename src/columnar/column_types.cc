@@ -10,8 +10,8 @@ using enum ColumnType;
 
 // Returns the newest layout of the store whose table this is, or null for any other table.
 objects::LayoutPtr StoreOf(const std::shared_ptr<Database>& database, const std::string& path) {
-  std::optional<objects::History> history = objects::Registry(database, path).Load();
-  if (!history || history->table != path) return nullptr;
+  std::optional<objects::History> history = objects::HistoryOfTable(database, path);
+  if (!history) return nullptr;
   const size_t newest = history->versions.size() - 1;
   return std::make_shared<objects::Layout>(*std::move(history), newest);
 }

@@ -22,4 +22,4 @@ colonnade_layer(console PROGRAM_ONLY
   PUBLIC colonnade_api
   PRIVATE absl::cleanup absl::strings colonnade_formats colonnade_hql colonnade_import colonnade_io
           colonnade_script colonnade_server nlohmann_json::nlohmann_json OpenSSL::Crypto
-          PkgConfig::httplib)
+          httplib::httplib)

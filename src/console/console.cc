@@ -5,7 +5,7 @@
 
 #include <filesystem>
 #include <map>
-#include <thread>
+#include <optional>
 
 #include "console/api.h"
 #include "console/gate.h"
@@ -13,6 +13,7 @@
 #include "console/registry.h"
 #include "model/text.h"
 #include "net/socket.h"
+#include "protocols/http/listener.h"
 
 namespace colonnade::console {
 namespace {
@@ -86,41 +87,24 @@ void ServeFile(std::string_view path, Response& response) {
   Refuse(response, 404, Error(Code::kFileNotFound, Quoted(path)));
 }
 
-// Binds the server, and returns its numeric address.
-std::string Bind(httplib::Server& http, std::string_view address) {
-  std::string checked;
-  {
-    // httplib makes a socket of its own, so this one only resolves and checks the address.
-    const net::Socket socket = net::Socket::Listen(address);
-    if (!socket.IsLoopback()) {
-      throw Error(Code::kNotPermitted,
-                  fmt::format("the console listens only on loopback, and other machines could "
-                              "reach {}: use 127.0.0.1, and an SSH tunnel from elsewhere",
-                              address));
-    }
-    checked = socket.LocalAddress();
-  }
-  // httplib's own choice is SO_REUSEPORT, which lets another process take some of the calls.
-  http.set_socket_options([](int socket) {
-    const int on = 1;
-    setsockopt(socket, SOL_SOCKET, SO_REUSEADDR, &on, sizeof on);
-  });
-  if (!http.bind_to_port(net::HostOf(checked), std::stoi(checked.substr(checked.rfind(':') + 1))))
-    throw Error(Code::kInUse, fmt::format("cannot listen on {}", checked));
-  return checked;
+// Returns an address in numbers, with the port that the system has picked for a 0. httplib makes a
+// socket of its own, so this one only resolves and checks it.
+std::string CheckedAddress(std::string_view address) {
+  const net::Socket socket = net::Socket::Listen(address);
+  if (socket.IsLoopback()) return socket.LocalAddress();
+  throw Error(Code::kNotPermitted,
+              fmt::format("the console listens only on loopback, and other machines could reach "
+                          "{}: use 127.0.0.1, and an SSH tunnel from elsewhere",
+                          address));
 }
 
 }  // namespace
 
 class Console::Server final : public Api {
  public:
-  Server(std::shared_ptr<Database> database, std::string name, std::string_view address)
-      : database_(std::move(database)), gate_(Bind(http_, address)) {
+  Server(std::shared_ptr<Database> database, std::string name, const std::string& address)
+      : database_(std::move(database)), gate_(address) {
     http_.new_task_queue = [] { return new httplib::ThreadPool(kThreads); };
-    // With one request for each connection, the unread body of a refused one is never taken for
-    // the next.
-    http_.set_keep_alive_max_count(1);
-    http_.set_keep_alive_timeout(1);
     http_.set_default_headers({{"Content-Security-Policy", kPolicy},
                                {"Cross-Origin-Opener-Policy", "same-origin"},
                                {"Cross-Origin-Resource-Policy", "same-origin"},
@@ -139,11 +123,8 @@ class Console::Server final : public Api {
     AddQueryCalls(*this);
     AddImportCalls(*this);
     AddActivityCalls(*this);
-    thread_ = std::jthread([this] { http_.listen_after_bind(); });
-    while (!http_.is_running()) std::this_thread::yield();  // Until then it cannot be stopped.
+    listener_.emplace(http_, address);
   }
-
-  ~Server() override { http_.stop(); }
 
   const Gate& gate() const { return gate_; }
   const std::shared_ptr<Database>& database() const override { return database_; }
@@ -238,11 +219,12 @@ class Console::Server final : public Api {
   httplib::Server http_;
   const Gate gate_;
   Registry<Job> jobs_{kMaxJobs, "this work has ended, or has made room for newer: start it again"};
-  std::jthread thread_;
+  std::optional<http::Listener> listener_;
 };
 
 Console::Console(std::shared_ptr<Database> database, std::string name, std::string_view address)
-    : server_(std::make_unique<Server>(std::move(database), std::move(name), address)) {}
+    : server_(std::make_unique<Server>(std::move(database), std::move(name),
+                                       CheckedAddress(address))) {}
 
 Console::~Console() = default;
 

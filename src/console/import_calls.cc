@@ -66,7 +66,6 @@ import::ImportOptions OptionsOf(const Json& request) {
                                 .family = text("family"),
                                 .types = list("type"),
                                 .nulls = list("null")};
-  if (options.number_rows && !options.key.empty()) refuse("key", "left out with --number-rows");
   if (request.contains("header-line")) {
     options.file.header_line = ParseInteger(text("header-line"));
     if (options.file.header_line < 1) refuse("header-line", "the number of a line, from 1");

@@ -32,9 +32,7 @@ std::string TypeName(DataType type) {
   return type.kind == TypeKind::kUntyped ? "" : type.Name();
 }
 
-std::string TimeText(Timestamp time) {
-  return formats::FormatTime(time) + formats::FormatUtcOffset(time);
-}
+std::string TimeText(Timestamp time) { return formats::FormatTimeWithOffset(time); }
 
 Error AsError(const std::exception& failure) {
   if (const auto* const error = dynamic_cast<const Error*>(&failure)) return *error;

@@ -1,4 +1,5 @@
 #include <absl/cleanup/cleanup.h>
+#include <absl/strings/match.h>
 #include <absl/strings/str_split.h>
 
 #include <mutex>
@@ -137,7 +138,9 @@ void AddQueryCalls(Api& api) {
   api.Add("session/run", [&api, sessions](const Json& request) {
     std::vector<std::string> script = StatementsOf(request.at("text"));
     if (request.value("explain", false)) {
-      for (std::string& statement : script) statement.insert(0, "EXPLAIN ANALYZE ");
+      for (std::string& statement : script) {
+        if (!absl::StartsWithIgnoreCase(statement, "USE ")) statement.insert(0, "EXPLAIN ANALYZE ");
+      }
     }
     return api.Start([session = sessions->Get(request.at("session")),
                       script = std::move(script)](Job& job) { session->RunScript(script, job); });

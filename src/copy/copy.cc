@@ -6,9 +6,9 @@
 #include <set>
 #include <thread>
 
+#include "api/namespaces.h"
 #include "copy/table_copy.h"
 #include "exec/task.h"
-#include "model/ignoring.h"
 #include "model/path.h"
 #include "objects/registry.h"
 
@@ -54,21 +54,15 @@ class Copier {
   }
 
  private:
-  void CreateNamespaces(std::string_view path) {
-    if (destination_->NamespaceExists(path)) return;
-    CreateNamespaces(ParentPath(path));
-    IgnoringIf(true, Code::kNamespaceExists, [&] { destination_->CreateNamespace(path); });
-  }
-
   void AddTable(const std::string& path) {
     ThrowIfStopped(stop_.get_token());
-    CreateNamespaces(ParentPath(path));
+    CreateNamespaces(*destination_, ParentPath(path));
     tables_.emplace_back(source_, *destination_, path);
   }
 
   void AddNamespace(const std::string& path) {
     const std::vector<NamespaceEntry> entries = source_.List(path);
-    CreateNamespaces(path);
+    CreateNamespaces(*destination_, path);
     for (const NamespaceEntry& entry : entries) {
       entry.is_namespace ? AddNamespace(JoinPath(path, entry.name))
                          : AddTable(JoinPath(path, entry.name));

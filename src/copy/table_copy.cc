@@ -41,7 +41,7 @@ void ScanInStretches(Source& source, const std::string& table, std::string after
 
 TableCopy::TableCopy(Source& source, Database& destination, std::string path)
     : source_(source), path_(std::move(path)) {
-  IgnoringIf(true, Code::kTableExists, [&] {
+  Ignoring(Code::kTableExists, [&] {
     destination.CreateTable(kNotesTable, {.families = {{kPartFamily, {.max_versions = 1}}}});
   });
   notes_ = destination.OpenTable(kNotesTable);
@@ -69,7 +69,7 @@ TableCopy::TableCopy(Source& source, Database& destination, std::string path)
   }
   if (!table_) table_ = destination.CreateTable(path_, source.GetSchema(path_));
   for (const IndexDefinition& index : source.Indexes(path_)) {
-    IgnoringIf(true, Code::kNameInUse, [&] { table_->CreateIndex(index); });
+    Ignoring(Code::kNameInUse, [&] { table_->CreateIndex(index); });
   }
 }
 

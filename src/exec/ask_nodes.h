@@ -21,9 +21,9 @@ struct Node {
 };
 
 template <class Row>
-class NodeStatsProducer final : public Producer<std::vector<Row>> {
+class AskingProducer final : public Producer<std::vector<Row>> {
  public:
-  NodeStatsProducer(std::vector<Node<Row>> nodes, std::chrono::milliseconds patience)
+  AskingProducer(std::vector<Node<Row>> nodes, std::chrono::milliseconds patience)
       : nodes_(std::move(nodes)), patience_(patience) {}
 
   bool Produce(std::vector<Row>& rows, std::stop_token stop) override {
@@ -63,7 +63,7 @@ class NodeStatsProducer final : public Producer<std::vector<Row>> {
 template <class Row>
 BatchIteratorPtr<Row> AskNodes(std::vector<Node<Row>> nodes,
                                std::chrono::milliseconds patience = std::chrono::seconds(3)) {
-  return MakeSource(std::make_unique<NodeStatsProducer<Row>>(std::move(nodes), patience));
+  return MakeSource(std::make_unique<AskingProducer<Row>>(std::move(nodes), patience));
 }
 
 }  // namespace colonnade::stages

@@ -10,9 +10,9 @@
 namespace colonnade::stages {
 
 template <class Row>
-class AsyncCompositeIterator final : public BatchIteratorBase<Row> {
+class InterleavingIterator final : public BatchIteratorBase<Row> {
  public:
-  explicit AsyncCompositeIterator(std::vector<BatchIteratorPtr<Row>> sources)
+  explicit InterleavingIterator(std::vector<BatchIteratorPtr<Row>> sources)
       : sources_(std::move(sources)) {}
 
   const Row& Current() const noexcept override { return current_; }
@@ -68,7 +68,7 @@ class AsyncCompositeIterator final : public BatchIteratorBase<Row> {
 // once, waits for the slowest and fails if one does; the sources are then drained in turn.
 template <class Row>
 BatchIteratorPtr<Row> Interleave(std::vector<BatchIteratorPtr<Row>> sources) {
-  return std::make_unique<AsyncCompositeIterator<Row>>(std::move(sources));
+  return std::make_unique<InterleavingIterator<Row>>(std::move(sources));
 }
 
 }  // namespace colonnade::stages

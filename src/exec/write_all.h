@@ -16,7 +16,6 @@ template <class Row, class Write, class Flush>
 BatchIteratorPtr<int64_t> WriteAll(BatchIteratorPtr<Row> source, Write write, Flush flush) {
   struct Sink {
     void Add(const Row& row) { written += write(row); }
-    size_t bytes() const { return 0; }
     std::vector<int64_t> Finish() {
       flush();
       return {written};

@@ -4,7 +4,7 @@
 
 namespace colonnade::formats {
 
-// If IsParquetFile(path), throws kNotImplemented with the name of the call that reads the file.
+// If it is a Parquet file, throws kNotImplemented with the name of the call that reads it.
 void RefuseParquet(const std::string& path);
 
 }  // namespace colonnade::formats

@@ -1,5 +1,6 @@
 #include "formats/time_text.h"
 
+#include <absl/strings/str_cat.h>
 #include <absl/time/time.h>
 #include <re2/re2.h>
 
@@ -16,8 +17,8 @@ struct TimeParts {
   std::string year, month, day, hour, minute, second, fraction, nanoseconds, offset;
 
   bool Match(std::string_view text, const re2::RE2& form) {
-    return re2::RE2::FullMatch(text, form, &year, &month, &day, &hour, &minute, &second, &fraction,
-                               &nanoseconds, &offset);
+    return re2::RE2::FullMatch({text.data(), text.size()}, form, &year, &month, &day, &hour,
+                               &minute, &second, &fraction, &nanoseconds, &offset);
   }
 };
 
@@ -72,9 +73,9 @@ ParsedTime ToTimestamp(TimeParts parts, hql::Dialect dialect) {
 
 ParsedTime ParseTimeLiteral(std::string_view text, hql::Dialect dialect) {
   static const re2::RE2 form(
-      std::string(R"(0*(\d{1,4})-0*(\d\d?)-0*(\d\d?))"
-                  R"((?: +0*(\d\d?):0*(\d\d?)(?::0*(\d\d?)(?:\.(\d+)|:0*(\d{1,9}))?)?)") +
-      kOffsetForm + ")?");
+      absl::StrCat(R"(0*(\d{1,4})-0*(\d\d?)-0*(\d\d?))"
+                   R"((?: +0*(\d\d?):0*(\d\d?)(?::0*(\d\d?)(?:\.(\d+)|:0*(\d{1,9}))?)?)",
+                   kOffsetForm, ")?"));
   TimeParts parts;
   if (!parts.Match(text, form)) return {};
   if (dialect == hql::Dialect::kHypertable && !parts.offset.empty()) return {};
@@ -82,9 +83,8 @@ ParsedTime ParseTimeLiteral(std::string_view text, hql::Dialect dialect) {
 }
 
 ParsedTime ParseTimeField(std::string_view text, hql::Dialect dialect) {
-  static const re2::RE2 form(
-      std::string(R"((\d{4})-(\d\d)-(\d\d)[ T](\d\d):(\d\d):(\d\d)(?:\.(\d+)|:(\d+))?)") +
-      kOffsetForm);
+  static const re2::RE2 form(absl::StrCat(
+      R"((\d{4})-(\d\d)-(\d\d)[ T](\d\d):(\d\d):(\d\d)(?:\.(\d+)|:(\d+))?)", kOffsetForm));
   if (const std::optional<Timestamp> time = ParseInteger(text)) return {time};
   TimeParts parts;
   if (!parts.Match(text, form)) return {};
@@ -98,11 +98,12 @@ std::string FormatTime(Timestamp time) {
                           absl::LocalTimeZone());
 }
 
-std::string FormatUtcOffset(Timestamp time) {
+std::string FormatTimeWithOffset(Timestamp time) {
   const absl::Time instant = absl::FromUnixNanos(time);
   const absl::TimeZone zone = absl::LocalTimeZone();
   // Before zones were standardised, an offset could have seconds.
-  return absl::FormatTime(zone.At(instant).offset % 60 == 0 ? "%Ez" : "%E*z", instant, zone);
+  return FormatTime(time) +
+         absl::FormatTime(zone.At(instant).offset % 60 == 0 ? "%Ez" : "%E*z", instant, zone);
 }
 
 bool IsRepeatedTime(Timestamp time) {

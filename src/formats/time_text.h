@@ -26,11 +26,15 @@ ParsedTime ParseTimeLiteral(std::string_view text, hql::Dialect dialect);
 // Reads a time of a loaded file: integer nanoseconds, or YYYY-MM-DD HH:MM:SS[.fraction][offset].
 ParsedTime ParseTimeField(std::string_view text, hql::Dialect dialect);
 
+// What an error says that a time in a statement should be.
+inline constexpr std::string_view kFormOfTime =
+    "a time from 1678 to 2261 in quotes, as YYYY-MM-DD [HH:MM[:SS[.fraction]]]";
+
 // Returns the time in the local zone, as YYYY-MM-DD HH:MM:SS.nnnnnnnnn.
 std::string FormatTime(Timestamp time);
 
-// Returns the local zone's offset at that time, such as "+01:00".
-std::string FormatUtcOffset(Timestamp time);
+// Returns FormatTime() with the local zone's offset at that time after it, such as "+01:00".
+std::string FormatTimeWithOffset(Timestamp time);
 
 // Returns whether local clocks show the same date and time at another instant, because they are
 // put back.

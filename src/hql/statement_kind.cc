@@ -12,8 +12,8 @@ StatementKind KindOf(std::string_view statement) try {
   if (EqualsIgnoringCase(verb, "BEGIN") || EqualsIgnoringCase(verb, "START"))
     return StatementKind::kBegin;
   if (!EqualsIgnoringCase(verb, "INSERT")) {
-    return sql::KindOf(statement) == sql::StatementKind::kRetrieval ? StatementKind::kQuery
-                                                                    : StatementKind::kOther;
+    return sql::OpeningOf(statement) == sql::Opening::kRetrieval ? StatementKind::kQuery
+                                                                 : StatementKind::kOther;
   }
   for (sql::Token token = lexer.Next(); token.kind != sql::Token::Kind::kEnd;
        token = lexer.Next()) {

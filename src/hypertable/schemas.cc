@@ -19,6 +19,7 @@ Schema WithExtrasOf(const Schema& current, Schema schema) {
     family.gc_rules = before->gc_rules;
     family.aggregate = before->aggregate;
     family.annotation = before->annotation;
+    family.field = before->field;
   }
   return schema;
 }

@@ -1,6 +1,7 @@
 #include "import/typed_import.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <chrono>
@@ -105,6 +106,7 @@ class TypedImporter {
     source_.ExpectPasses(2);
     source_.ForEach([this](const RecordReader& records) { Check(records); });
     SettleRepeats();
+    if (!is_new_ && options_.duplicates != Duplicates::kRefuse) CheckUniqueValuesOfKept();
     if (is_new_) CreateTable();
     if (const std::optional<hql::Progress> loaded = Load()) return *loaded;
 
@@ -281,7 +283,17 @@ class TypedImporter {
         io::FailAtLine(records.line(),
                        fmt::format("the column {} cannot be NULL", Quoted(column.name)));
     }
-    unique_->Check(values_, records.line());
+    if (options_.duplicates == Duplicates::kRefuse) unique_->Check(values_, records.line());
+  }
+
+  // A record that is left out claims no unique value, and which those are is known only now.
+  void CheckUniqueValuesOfKept() {
+    if (std::ranges::none_of(table_->Indexes(), &IndexDefinition::unique)) return;
+    source_.ExpectPasses(2);
+    source_.ForEach([this](const RecordReader& records) {
+      Read(records);
+      if (!kept_ || kept_->Keeps(records.line())) unique_->Check(values_, records.line());
+    });
   }
 
   void CheckKey(const RecordReader& records) {

@@ -3,6 +3,7 @@
 #include <absl/hash/hash.h>
 #include <absl/strings/str_replace.h>
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 

@@ -9,4 +9,4 @@ colonnade_layer(io
     spool_file.cc
     text_reader.cc
   PUBLIC colonnade_exec
-  PRIVATE absl::random_random ZLIB::ZLIB)
+  PRIVATE absl::random_random Iconv::Iconv ZLIB::ZLIB)

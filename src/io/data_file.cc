@@ -83,10 +83,12 @@ InputFile::InputFile(const fs::path& path)
 }
 
 size_t InputFile::Read(std::span<char> buffer) {
-  const size_t count = gzfread(buffer.data(), 1, buffer.size(), file_.get());
-  if (count == 0 && !ErrorOf(file_.get()).empty()) {
-    Fail(Code::kIoError, "read", quoted_name_, ErrorOf(file_.get()));
+  size_t count = 0;
+  if (failure_.empty()) {
+    count = gzfread(buffer.data(), 1, buffer.size(), file_.get());
+    failure_ = ErrorOf(file_.get());
   }
+  if (count == 0 && !failure_.empty()) Fail(Code::kIoError, "read", quoted_name_, failure_);
   offset_ = gzoffset(file_.get());
   return count;
 }

@@ -57,6 +57,8 @@ class InputFile {
   std::unique_ptr<gzFile_s, GzipCloser> file_;
   std::atomic<int64_t> offset_ = 0;
   int64_t size_ = 0;
+  // The bytes before a failure are returned first, and zlib 1.3.2 forgets it at the next read.
+  std::string failure_;
 };
 
 // Replaces a file as AtomicFile does, and compresses it if its name ends in ".gz". Every failure is

@@ -28,7 +28,7 @@ class File {
   std::string Read(uint64_t offset, size_t size) const;
   void Write(uint64_t offset, std::string_view bytes) const;
   void Truncate(uint64_t size) const;
-  // Makes a file's bytes durable, or the names in a directory.
+  // Makes the file's bytes durable.
   void Sync() const;
 
  private:

@@ -26,12 +26,6 @@ std::optional<Decimal> IfItFits(Int128 units, int scale) {
   return Decimal{units, scale};
 }
 
-std::string_view ConsumeDigits(std::string_view& text) {
-  const std::string_view digits = text.substr(0, text.find_first_not_of("0123456789"));
-  text.remove_prefix(digits.size());
-  return digits;
-}
-
 // Removes a sign, and returns whether it was a minus.
 bool ConsumeSign(std::string_view& text) {
   return !ConsumePrefix(text, "+") && ConsumePrefix(text, "-");

@@ -15,4 +15,10 @@ void IgnoringIf(bool ignore, Code code, Action action) {
   }
 }
 
+// Runs `action`, and drops an Error with the code.
+template <class Action>
+void Ignoring(Code code, Action action) {
+  IgnoringIf(/*ignore=*/true, code, action);
+}
+
 }  // namespace colonnade

@@ -20,6 +20,11 @@ struct CounterChange {
 // 64 bits.
 std::optional<CounterChange> ParseCounterChange(std::string_view value);
 
+// Adds as counters, sums and increments do, which wrap around.
+inline int64_t WrappingSum(int64_t left, int64_t right) {
+  return static_cast<int64_t>(static_cast<uint64_t>(left) + static_cast<uint64_t>(right));
+}
+
 // The value of an aggregate, or of Bigtable's increments: 8 bytes, the most significant first.
 std::string EncodeBigEndian(int64_t number);
 // Returns nullopt unless there are 8 bytes.

@@ -4,6 +4,8 @@
 
 #include "model/ordered_bytes.h"
 
+#include "model/text.h"
+
 namespace colonnade {
 namespace {
 
@@ -23,20 +25,6 @@ constexpr char kAboveSmall = static_cast<char>(kExponentBias + kSmallExponent + 
 constexpr int kPairBias = 3;
 constexpr char kEndOfDigits = 2;
 
-bool Consume(std::string_view& text, char wanted) {
-  if (!text.starts_with(wanted)) return false;
-  text.remove_prefix(1);
-  return true;
-}
-
-std::string_view ConsumeDigits(std::string_view& text) {
-  size_t count = 0;
-  while (count < text.size() && text[count] >= '0' && text[count] <= '9') ++count;
-  const std::string_view digits = text.substr(0, count);
-  text.remove_prefix(count);
-  return digits;
-}
-
 // Returns how many there were.
 size_t RemoveLeadingZeros(std::string_view& digits) {
   const size_t zeros = std::min(digits.find_first_not_of('0'), digits.size());
@@ -49,8 +37,8 @@ void RemoveTrailingZeros(std::string_view& digits) {
 }
 
 std::optional<int64_t> ConsumeExponent(std::string_view& text) {
-  const bool negative = Consume(text, '-');
-  if (!negative) Consume(text, '+');
+  const bool negative = ConsumePrefix(text, "-");
+  if (!negative) ConsumePrefix(text, "+");
   std::string_view digits = ConsumeDigits(text);
   if (digits.empty()) return std::nullopt;
   RemoveLeadingZeros(digits);
@@ -64,13 +52,13 @@ std::optional<int64_t> ConsumeExponent(std::string_view& text) {
 
 std::optional<Number> Number::Parse(std::string_view text) {
   Number number;
-  number.negative_ = Consume(text, '-');
-  if (!number.negative_) Consume(text, '+');
+  number.negative_ = ConsumePrefix(text, "-");
+  if (!number.negative_) ConsumePrefix(text, "+");
   number.head_ = ConsumeDigits(text);
-  if (Consume(text, '.')) number.tail_ = ConsumeDigits(text);
+  if (ConsumePrefix(text, ".")) number.tail_ = ConsumeDigits(text);
   if (number.digit_count() == 0) return std::nullopt;
   const std::optional<int64_t> written =
-      Consume(text, 'e') || Consume(text, 'E') ? ConsumeExponent(text) : 0;
+      ConsumePrefix(text, "e") || ConsumePrefix(text, "E") ? ConsumeExponent(text) : 0;
   if (!written || !text.empty()) return std::nullopt;
 
   RemoveLeadingZeros(number.head_);

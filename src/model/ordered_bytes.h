@@ -68,6 +68,14 @@ inline int64_t ConsumeInt64(std::string_view& key) {
   return static_cast<int64_t>(ConsumeUint64(key) ^ kSignBit);
 }
 
+// Removes so many bytes from the start of `bytes`, and returns them. Throws kCorruption if there
+// are too few.
+inline std::string_view ConsumeBytes(std::string_view& bytes, size_t size) {
+  if (bytes.size() < size) ThrowTruncatedEncoding();
+  bytes.remove_prefix(size);
+  return {bytes.data() - size, size};
+}
+
 // Removes one byte from the start of `key`. Throws kCorruption if there is none.
 inline uint8_t ConsumeByte(std::string_view& key) {
   if (key.empty()) ThrowTruncatedEncoding();

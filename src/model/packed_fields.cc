@@ -7,12 +7,6 @@ namespace {
 
 constexpr uint32_t kMissing = UINT32_MAX;
 
-std::string_view Take(std::string_view& packed, size_t size) {
-  if (size > packed.size()) ThrowTruncatedEncoding();
-  packed.remove_prefix(size);
-  return {packed.data() - size, size};
-}
-
 }  // namespace
 
 void PackField(Field field, std::string& packed) {
@@ -27,8 +21,8 @@ void PackFields(std::span<const Field> fields, std::string& packed) {
 
 Field TakeField(std::string_view& packed) {
   uint32_t size = 0;
-  std::memcpy(&size, Take(packed, sizeof size).data(), sizeof size);
-  return size == kMissing ? Field() : Take(packed, size);
+  std::memcpy(&size, ConsumeBytes(packed, sizeof size).data(), sizeof size);
+  return size == kMissing ? Field() : ConsumeBytes(packed, size);
 }
 
 void UnpackFields(std::string_view packed, Fields& fields) {

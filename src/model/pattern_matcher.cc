@@ -31,7 +31,7 @@ bool PatternMatcher::Matches(std::string_view bytes) const {
     case Pattern::Kind::kPrefix:
       return bytes.starts_with(pattern_.text);
     case Pattern::Kind::kRegex:
-      return re2::RE2::PartialMatch(bytes, *regex_);
+      return re2::RE2::PartialMatch({bytes.data(), bytes.size()}, *regex_);
   }
   return true;
 }

@@ -33,6 +33,14 @@ bool EqualsIgnoringCase(std::string_view a, std::string_view b);
 // A letter, and then letters, digits and underscores.
 bool IsWord(std::string_view text);
 
+// Removes the decimal digits at the start, and returns them.
+inline std::string_view ConsumeDigits(std::string_view& text) {
+  size_t count = 0;
+  while (count < text.size() && text[count] >= '0' && text[count] <= '9') ++count;
+  text.remove_prefix(count);
+  return {text.data() - count, count};
+}
+
 // Removes the prefix if it is there, and returns whether it was.
 inline bool ConsumePrefix(std::string_view& text, std::string_view prefix) {
   if (!text.starts_with(prefix)) return false;

@@ -271,16 +271,10 @@ void AppendRaw(std::string& out, Value value) {
   out.append(reinterpret_cast<const char*>(&value), sizeof value);
 }
 
-std::string_view Consume(std::string_view& bytes, size_t size) {
-  if (bytes.size() < size) ThrowTruncatedEncoding();
-  bytes.remove_prefix(size);
-  return {bytes.data() - size, size};
-}
-
 template <class Value>
 Value ConsumeRaw(std::string_view& bytes) {
   Value value;
-  std::memcpy(&value, Consume(bytes, sizeof value).data(), sizeof value);
+  std::memcpy(&value, ConsumeBytes(bytes, sizeof value).data(), sizeof value);
   return value;
 }
 
@@ -365,7 +359,7 @@ Datum Deserialize(TypeKind kind, std::string_view& bytes) {
   const int lead = ConsumeByte(bytes);
   if (lead == 0) return {};
   if (lead - 1 > kMaxDecimalDigits) ThrowTruncatedEncoding();
-  if (IsString(kind)) return Datum::OfBytes(Consume(bytes, ConsumeRaw<uint32_t>(bytes)));
+  if (IsString(kind)) return Datum::OfBytes(ConsumeBytes(bytes, ConsumeRaw<uint32_t>(bytes)));
   if (kind == kDecimal || kind == kInterval)
     return Datum::OfDecimal({ConsumeRaw<Int128>(bytes), lead - 1});
   return Datum::OfInteger(ConsumeRaw<int64_t>(bytes));

@@ -2,8 +2,6 @@
 
 #include <algorithm>
 
-#include "avro/logical_types.h"
-
 namespace colonnade::objects {
 namespace {
 
@@ -19,9 +17,9 @@ constexpr std::pair<std::string_view, CellType> kTimes[] = {
 
 CellType CellTypeOf(const avro::Node& type) {
   for (const auto& [name, cell] : kTimes) {
-    if (type.logical_type == name && avro::HasValidLogicalType(type)) return cell;
+    if (type.logical_type == name) return cell;
   }
-  if (avro::IsDecimal(type) && type.decimal->first <= kMaxDecimalDigits) {
+  if (type.decimal && type.decimal->first <= kMaxDecimalDigits) {
     const auto [precision, scale] = *type.decimal;
     return {{kDecimal, static_cast<uint8_t>(precision), static_cast<uint8_t>(scale)},
             Encoding::kUnscaled};

@@ -24,10 +24,10 @@ struct FieldLayout {
   Place place = {};
   avro::Value initial = {};
   const avro::Node* container = nullptr;  // If it is spread.
-  // Both are by version. The second is of the field itself, which differs if it is spread.
-  std::vector<AvroCell> cells = {};
+  std::vector<AvroCell> cells = {};       // By version, the type of one cell.
+  // By version, the field's own type, or null if that version lacks the field.
   std::vector<const avro::Node*> types = {};
-  std::string companion = {};  // The qualifier of the field's own.
+  std::string companion = {};  // The qualifier of the field's own companion.
 };
 
 class Layout {

@@ -130,9 +130,9 @@ std::optional<Value> ObjectDecoder::DecodeSpread(const FieldLayout& field, Field
     is_map ? void(entries.emplace_hint(entries.end(), key, *std::move(value)))
            : items.push_back(*std::move(value));
   }
-  const bool is_told = std::exchange(cells.own.companion.timestamp, std::nullopt).has_value();
+  const bool has_companion = std::exchange(cells.own.companion.timestamp, std::nullopt).has_value();
   if (entries.empty() && items.empty()) {
-    if (!is_told) return std::nullopt;
+    if (!has_companion) return std::nullopt;
     if (ReadCompanion(field, cells.own.companion.bytes, true)->type == avro::Type::kNull) {
       return avro::Resolve(Value(), *field.field->type);
     }
@@ -141,7 +141,7 @@ std::optional<Value> ObjectDecoder::DecodeSpread(const FieldLayout& field, Field
                 : Value(*field.container, std::move(items));
 }
 
-void ObjectDecoder::Finish(avro::Record& object) {
+void ObjectDecoder::Finish(avro::Record& object) try {
   Value::Items& values = object.raw_fields();
   for (size_t at = 0; at < fields_.size(); ++at) {
     const FieldLayout& field = layout_->fields()[at];
@@ -156,6 +156,9 @@ void ObjectDecoder::Finish(avro::Record& object) {
     }
   }
   object.MarkClean();
+} catch (...) {
+  fields_.assign(fields_.size(), FieldCells());  // The next row must not inherit these cells.
+  throw;
 }
 
 }  // namespace colonnade::objects

@@ -130,9 +130,9 @@ class RowEncoder {
       for (const auto& [key, entry] : value.entries()) WriteCell(EntryQualifier(key), entry, 2);
     }
     // Without entries the field reads as its default, unless its own companion says otherwise.
-    const bool is_told =
+    const bool is_default =
         value.is_null() ? initial.is_null() : !initial.is_null() && initial.size() == 0;
-    if (!is_told && is_whole) InsertCompanion(field_->companion, *field_->field->type, value);
+    if (!is_default && is_whole) InsertCompanion(field_->companion, *field_->field->type, value);
   }
 
   const size_t version_;
@@ -168,8 +168,11 @@ void EncodeErasure(const Layout& layout, std::string_view row, const std::vector
     const avro::Node& type = *field.field->type;
     const Value blank = Value::Initial(type);
     const bool has_blank = blank.is_null() || type.items != nullptr;
-    has_blank&& blank != field.initial ? encoder.Write(field, blank, {.whole = true})
-                                       : encoder.Erase(field);
+    if (has_blank && blank != field.initial) {
+      encoder.Write(field, blank, {.whole = true});
+    } else {
+      encoder.Erase(field);
+    }
   }
   encoder.Finish();
 }

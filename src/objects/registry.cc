@@ -15,7 +15,7 @@ const std::string kFamily = "definition";
 
 std::shared_ptr<Table> OpenRegistryTable(Database& database) {
   if (!database.TableExists(kRegistryTable)) {
-    IgnoringIf(true, Code::kTableExists, [&] {
+    Ignoring(Code::kTableExists, [&] {
       database.CreateTable(kRegistryTable, {.families = {{kFamily, {.max_versions = 1}}}});
     });
   }
@@ -29,6 +29,25 @@ void CopyDefinitions(Database& from, Database& to, const std::set<std::string>& 
       OpenRegistryTable(to)->Write({{entry.row, kFamily, "", entry.value}});
     }
   }
+}
+
+// A table mostly has its store's name, which takes no grant on the whole registry to look up.
+std::optional<History> HistoryOfTable(const std::shared_ptr<Database>& database,
+                                      const std::string& path) {
+  if (!database->TableExists(kRegistryTable)) return std::nullopt;
+  std::optional<History> found = Registry(database, path).Load();
+  if (found && found->table == path) return found;
+  found.reset();
+  if (!database->TableExists(path) ||
+      database->OpenTable(path)->GetSchema().FindFamily(kMarkerFamily) == nullptr)
+    return std::nullopt;
+  Ignoring(Code::kNotPermitted, [&] {
+    for (const CellView& entry : database->OpenTable(kRegistryTable)->Scan()) {
+      if (History history = History::Decode(entry.value); history.table == path)
+        found = std::move(history);
+    }
+  });
+  return found;
 }
 
 std::optional<std::string> Registry::Stored() const {
@@ -71,8 +90,7 @@ History Registry::Update(const History& first, const std::function<void(History&
 
 void Registry::FitTable(const History& history) const {
   if (!database_->TableExists(history.table)) {
-    IgnoringIf(true, Code::kTableExists,
-               [&] { database_->CreateTable(history.table, history.storage); });
+    Ignoring(Code::kTableExists, [&] { database_->CreateTable(history.table, history.storage); });
   }
   const std::shared_ptr<Table> table = OpenTable(history);
   for (;;) {
@@ -86,7 +104,7 @@ void Registry::FitTable(const History& history) const {
       }
     }
     if (wanted == current) return DeclareTypes(history);
-    IgnoringIf(true, Code::kSchemaGenerationMismatch, [&] { table->Alter(wanted); });
+    Ignoring(Code::kSchemaGenerationMismatch, [&] { table->Alter(wanted); });
   }
 }
 
@@ -107,7 +125,7 @@ void Registry::DeclareTypes(const History& history) const {
 void Registry::Erase() const {
   const std::optional<History> history = Load();
   if (!history) return;
-  IgnoringIf(true, Code::kTableNotFound, [&] { database_->DropTable(history->table); });
+  Ignoring(Code::kTableNotFound, [&] { database_->DropTable(history->table); });
   database_->OpenTable(kRegistryTable)->Write({DeleteRow(store_)});
 }
 

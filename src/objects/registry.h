@@ -19,6 +19,10 @@ std::shared_ptr<Table> OpenRegistryTable(Database& database);
 // Gives another database the entries of the stores that have these tables.
 void CopyDefinitions(Database& from, Database& to, const std::set<std::string>& tables);
 
+// Returns the history of the store whose table this is, if there is one and this client may see it.
+std::optional<History> HistoryOfTable(const std::shared_ptr<Database>& database,
+                                      const std::string& path);
+
 // One store's entry in kRegistryTable, and the table that it names. Any number of clients
 // may use it at once. Thread-safe.
 class Registry {

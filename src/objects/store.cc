@@ -36,12 +36,21 @@ bool RowExists(Table& table, const std::string& row) {
 using Marks = std::vector<avro::Record::Mark>;
 using Origin = avro::Record::Origin;
 
-// Whether a record came from this row of the table that `store` names.
-bool IsFrom(const Origin& origin, const Origin& store, const std::string& row) {
-  const bool is_other_database =
-      origin.database && (origin.database->owner_before(*store.database) ||
-                          store.database->owner_before(*origin.database));
-  return origin.table == store.table && origin.row == row && !is_other_database;
+// Returns what the records of a store name as their database. What a transaction has read or put
+// may never be committed, so its records belong to it alone.
+std::shared_ptr<const void> OwnerOfRecords(const std::shared_ptr<Database>& database) {
+  if (dynamic_cast<const Transaction*>(database.get()) != nullptr) return database;
+  return database->identity();
+}
+
+// Whether a record came from this row of the table that `store` names, through the store's own
+// `database`, or outside any transaction.
+bool IsFrom(const Origin& origin, const Origin& store, const Database& database,
+            const std::string& row) {
+  if (origin.table != store.table || origin.row != row) return false;
+  if (!origin.database) return true;
+  const std::shared_ptr<const void> owner = origin.database->lock();
+  return owner && (owner == store.database.value().lock() || owner == database.identity());
 }
 
 // Returns marks for every field whose value the record holds in full.
@@ -116,7 +125,7 @@ class Store::State {
     if (table && origin.table == opened->Id()) return;
     if (buffer) buffer->Discard();
     buffer.emplace(opened);
-    origin = {.database = registry.database(), .table = opened->Id()};
+    origin = {.database = OwnerOfRecords(registry.database()), .table = opened->Id()};
     table = std::move(opened);
   }
 
@@ -255,7 +264,8 @@ void Store::Put(const Key& key, avro::Record& object, Timestamp timestamp) {
   const bool is_partial =
       object.origin().is_projection && !std::ranges::all_of(known, &avro::Record::Mark::whole);
   const bool may_be_stored =
-      IsFrom(object.origin(), state_->origin, row) && state_->buffer->WillExist(key).value_or(true);
+      IsFrom(object.origin(), state_->origin, *state_->registry.database(), row) &&
+      state_->buffer->WillExist(key).value_or(true);
   if (is_partial && !may_be_stored) {
     throw Error(Code::kBadValue,
                 fmt::format("only some fields of the object were read, so it cannot be put as {}, "

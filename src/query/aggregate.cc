@@ -59,9 +59,9 @@ class AggregatePlan final : public Plan {
 // aggregates, and one for each distinct aggregate whose key also holds the value, so repeats are
 // neighbours:
 //
-//   key:     the group's key, a tag (0, or 1 + the place of the aggregate), and with a tag the
-//   value fields:  the size of the group's key, the group's values, and the arguments that the tag
-//   stands for
+//   key:     the group's key; a tag, which is 0 or 1 + the place of the aggregate; and, unless the
+//            tag is 0, the value
+//   fields:  the size of the group's key, the group's values, and the tag's arguments
 class AggregatePlan::Run final : public Operator {
  public:
   Run(const AggregatePlan& plan, Context& context)

@@ -158,6 +158,10 @@ class Evaluator {
       for (size_t at = 0; at < columns.size(); ++at) arguments[at] = columns[at][row];
       if (std::ranges::none_of(arguments, &Datum::is_null))
         results[row] = expr.function(arguments.data(), batch_.arena);
+      if (batch_.arena.bytes() > 4 * kMaxValueBytes) {
+        throw Error(Code::kLimitExceeded,
+                    "the strings that are computed for one batch of rows take over 1 GiB");
+      }
     }
     return results;
   }

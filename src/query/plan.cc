@@ -1,12 +1,16 @@
 #include "query/plan.h"
 
+#include <algorithm>
+
 #include "model/types.h"
 
 namespace colonnade::query {
 namespace {
 
 void AddSubqueries(const Expr& expr, std::vector<PlanPtr>& plans) {
-  if (expr.subquery) plans.push_back(expr.subquery->plan);
+  // NULLIF, BETWEEN and CASE use one operand several times.
+  if (expr.subquery && std::ranges::count(plans, expr.subquery->plan) == 0)
+    plans.push_back(expr.subquery->plan);
   for (const ExprPtr& argument : expr.arguments) AddSubqueries(*argument, plans);
 }
 

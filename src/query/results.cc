@@ -138,8 +138,8 @@ class CellProducer final : public PlanProducer<CellBatch> {
   const Slot key_;
   const Slot hint_;
   bool is_in_row_ = false;
-  int64_t batches_ =
-      0;  // Of rows. The first does not end a load, so that a short result takes only one.
+  // Of rows. The first does not end a load, so that a short result takes only one.
+  int64_t batches_ = 0;
 };
 
 // Fills in the counters of a summary when its source has ended.

@@ -198,6 +198,7 @@ bool CanLookUp(const TableSource& table, const Expr& value) {
   if (column == nullptr) return false;
   const bool is_numeric = value.kind != Expr::Kind::kColumn;
   if (IsRowKey(*column, table.shape())) return !is_numeric;
+  if (is_numeric && !IsString(ArgumentOfNumeric(value)->type.kind)) return false;
   if (column->kind != Kind::kValue || column->cell.encoding == Encoding::kUnscaled) return false;
   const Family& family = table.shape().columns()[column->position];
   const IndexedColumn wanted{{family.name, column->qualifier.text},

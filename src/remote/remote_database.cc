@@ -54,6 +54,7 @@ class RemoteDatabase final : public Database, public SqlServer, public MetricsSo
   RemoteDatabase(const RemoteDatabase& whole, int64_t transaction)
       : server_(whole.server_), queries_(whole.queries_), transaction_(transaction) {}
 
+  std::shared_ptr<const void> identity() const override { return server_; }
   std::shared_ptr<Transaction> Begin() override;
 
   // These three implement the calls of Transaction.

@@ -54,24 +54,39 @@ class RemoteWriter final : public Writer {
 
   void Discard() override {
     pending_.Take();
+    unknown_outcome_.reset();
     handle_.server()->Call(COLONNADE_METHOD(writer_discard),
                            [this](auto& in) { in.writer = handle_.id(); });
   }
 
  private:
+  // The server may have taken some or all of a block that is lost or has too large a cell, so that
+  // is not sent again.
   void Send() {
+    if (unknown_outcome_) throw Error(*unknown_outcome_);
     const auto fill = [this](auto& in) {
       in.writer = handle_.id();
       in.cells = PackCells(pending_.cells());
       in.generation = pending_.generation();
     };
-    while (!pending_.cells().empty() &&
-           !handle_.server()->Call(COLONNADE_METHOD(writer_write), fill)) {
-      pending_.FollowSchema();
-    }
+    const auto try_send = [&] {
+      try {
+        return handle_.server()->Call(COLONNADE_METHOD(writer_write), fill);
+      } catch (const Error& error) {
+        const bool is_lost = error.code() == Code::kUnavailable;
+        if (!is_lost && error.code() != Code::kLimitExceeded) throw;
+        unknown_outcome_.emplace(
+            Code::kCommitUnknown,
+            fmt::format("the cells may or may not have been written: {}", error.detail()));
+        if (is_lost) throw Error(*unknown_outcome_);
+        throw;
+      }
+    };
+    while (!pending_.cells().empty() && !try_send()) pending_.FollowSchema();
     pending_.Take();
   }
 
+  std::optional<Error> unknown_outcome_;
   PendingCells pending_;
   const RemoteHandle handle_;
 };

@@ -23,9 +23,8 @@ struct Step {
 class ScriptReader {
  public:
   // In SQL a statement keeps its lines as they were typed, and may have comments that start with
-  // "--" or
-  // "/*". Otherwise its lines are trimmed and joined by spaces, within strings too, as Hypertable
-  // does.
+  // "--" or "/*". Otherwise its lines are trimmed and joined by spaces, within strings too, as
+  // Hypertable does.
   explicit ScriptReader(bool is_sql) : is_sql_(is_sql) {}
 
   // Returns the steps that the line completes. Outside quotes, a CR within it ends a line too.

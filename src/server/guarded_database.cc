@@ -63,6 +63,8 @@ class GuardedDatabase final : public Database {
   // A snapshot needs no grant, since it shows nothing without a table.
   std::shared_ptr<const Snapshot> TakeSnapshot() override { return database_->TakeSnapshot(); }
 
+  std::shared_ptr<const void> identity() const override { return database_->identity(); }
+
   std::shared_ptr<Transaction> Begin() override {
     return std::make_shared<GuardedTransaction>(database_->Begin(), rights_);
   }

@@ -70,7 +70,7 @@ class Host {
   Reaper& reaper() { return reaper_; }
   PeriodicFlusher& flusher() { return flusher_; }
   Deadlines& deadlines() { return deadlines_; }
-  // The number of open connections, which each protocol adds to and takes from.
+  // The number of open connections of every Listener. Bigtable's port has none, and is not counted.
   std::atomic<size_t>& connections() { return connections_; }
 
  private:

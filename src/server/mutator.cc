@@ -69,6 +69,8 @@ void PeriodicFlusher::Run(const std::stop_token& stop) {
         LogWarning(fmt::format("a periodic flush failed: {}", error.what()));
         if (error.code() == Code::kTableNotFound) mutator->Discard();
         rest = std::max<std::chrono::milliseconds>(rest, std::chrono::seconds(1));
+      } catch (const std::exception& error) {
+        LogWarning(fmt::format("a periodic flush failed: {}", error.what()));
       }
       Add(mutator, rest);
     }

@@ -7,11 +7,11 @@
 #include <algorithm>
 #include <atomic>
 #include <cstdint>
-#include <cstring>
 #include <utility>
 #include <vector>
 
 #include "exec/task.h"
+#include "model/key_head.h"
 
 namespace colonnade {
 namespace {
@@ -27,16 +27,6 @@ struct Group {
   std::span<Proxy> proxies;
   size_t depth;
 };
-
-uint64_t DigitAt(std::string_view key, size_t depth) {
-  uint64_t digit = 0;
-  if (depth + sizeof digit <= key.size()) {
-    std::memcpy(&digit, key.data() + depth, sizeof digit);
-  } else if (depth < key.size()) {
-    std::memcpy(&digit, key.data() + depth, key.size() - depth);
-  }
-  return __builtin_bswap64(digit);
-}
 
 size_t SharedPrefixSize(std::span<const Record> records) {
   std::string_view shared = records.empty() ? std::string_view() : records.front().key;
@@ -56,7 +46,7 @@ void Refine(Group group, std::span<const Record> records, const std::stop_token&
   bool has_bytes_left = false;
   for (Proxy& proxy : proxies) {
     const std::string_view key = key_of(proxy);
-    proxy.digit = DigitAt(key, depth);
+    proxy.digit = HeadAt(key, depth);
     has_bytes_left |= depth < key.size();
   }
   // Keys that have ended differ at most in how many zeros they end with.

@@ -51,7 +51,7 @@ void ScratchFile::Write() {
 
 void ScratchFile::Fail() const {
   throw Error(Code::kIoError,
-              fmt::format("a query cannot spill to {}: {}", directory_, std::strerror(errno)));
+              fmt::format("cannot use a scratch file in {}: {}", directory_, std::strerror(errno)));
 }
 
 }  // namespace colonnade

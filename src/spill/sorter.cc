@@ -99,6 +99,7 @@ Sorter::~Sorter() = default;
 void Sorter::Add(const Record& record) {
   if (cutoff_ && record.key > *cutoff_) return;
   buffer_.push_back(record);
+  largest_record_ = std::max(largest_record_, record.key.size() + record.fields.size());
   if (buffer_.bytes() >= workspace_.memory_bytes) return Spill();
   if (options_.keep == 0 || buffer_.size() / 2 < std::max<size_t>(options_.keep, kLeastPruned)) {
     return;
@@ -110,13 +111,16 @@ void Sorter::Add(const Record& record) {
 }
 
 void Sorter::Start() {
-  if (!std::exchange(has_started_, true)) file_ ? Spill() : SortBuffer();
+  const bool is_first = !std::exchange(has_started_, true);
+  if (is_first && file_) Spill();
+  if (is_first && !file_) SortBuffer();
+  const size_t bytes_per_run = std::max(kBlockBytes, largest_record_);  // While it is merged.
   next_ = 0;
-  charge_.Set(file_ ? std::min(runs_.size() * kBlockBytes, workspace_.memory_bytes)
+  charge_.Set(file_ ? std::min(runs_.size() * bytes_per_run, workspace_.memory_bytes)
                     : buffer_.bytes());
   if (!file_) return;
   buffer_ = {};
-  const size_t fan_in = std::max<size_t>(workspace_.memory_bytes / kBlockBytes, 2);
+  const size_t fan_in = std::max<size_t>(workspace_.memory_bytes / bytes_per_run, 2);
   while (runs_.size() > fan_in) {
     for (Merger first(*file_, std::span(runs_).first(fan_in), options_.distinct);
          const Record* record = first.Next();) {

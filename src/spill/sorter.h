@@ -47,6 +47,7 @@ class Sorter {
   std::optional<std::string> cutoff_;  // Enough records are not above this key.
   std::unique_ptr<ScratchFile> file_;
   std::vector<Run> runs_;
+  size_t largest_record_ = 0;
   bool has_started_ = false;
   size_t next_ = 0;
   std::unique_ptr<Merger> merger_;

@@ -23,4 +23,4 @@ colonnade_layer(sql
     run/run.cc
     run/statements.cc
   PUBLIC colonnade_query
-  PRIVATE absl::inlined_vector absl::strings colonnade_formats)
+  PRIVATE absl::inlined_vector absl::strings Boost::headers colonnade_formats)

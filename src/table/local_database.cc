@@ -82,6 +82,8 @@ class LocalDatabase final : public Database {
     return std::make_shared<LocalSnapshot>(core_);
   }
 
+  std::shared_ptr<const void> identity() const override { return core_; }
+
   std::shared_ptr<Transaction> Begin() override {
     core_->owner.Check();
     FollowClock(core_);

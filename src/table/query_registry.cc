@@ -5,6 +5,7 @@
 #include <atomic>
 #include <chrono>
 
+#include "api/running_query.h"
 #include "exec/log.h"
 #include "model/utf8.h"
 
@@ -49,7 +50,6 @@ class QueryRegistry::Query final : public TrackedQuery {
 };
 
 std::unique_ptr<TrackedQuery> QueryRegistry::Track(std::string text, std::string owner) {
-  constexpr size_t kListedBytes = 4096;
   if (text.size() > kListedBytes) text = text.substr(0, kListedBytes);
   return std::make_unique<Query>(shared_from_this(), std::move(text), std::move(owner));
 }

@@ -22,6 +22,8 @@ void PendingCells::Add(std::span<const CellView> cells) {
       if (!family && ignore_unknown_families_) continue;
     }
     CheckMutation(cell, family);
+    if (cell.kind == CellKind::kInsert && family->type != DataType())
+      StoredTextOf(*family, cell.value, cell.row);  // This throws if the value does not fit.
     cells_.push_back(cell);
   }
 }

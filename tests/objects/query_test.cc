@@ -251,5 +251,15 @@ TEST_P(ObjectQueries, DeleteByQueryTakesObjectsOrFields) {
   EXPECT_TRUE(Cells().empty());
 }
 
+TEST_P(ObjectStore, AnObjectThatCannotBeReadLeavesNoFieldToTheNext) {
+  Use(R"({"name":"a","type":"int"},{"name":"b","type":"string"})");
+  Put("j", R"({"a":1,"b":"first"})");
+  Put("k", R"({"a":1,"b":"second"})");
+  db().OpenTable(store().SchemaName())->Write({{"j", "a", "", "five"}});
+  objects::Result result = store().Execute();
+  EXPECT_ERROR(Code::kBadValue, "five", result.Next());
+  EXPECT_EQ(JsonOf(result.Next()->object["b"]), R"("second")");
+}
+
 }  // namespace
 }  // namespace colonnade::test

@@ -425,3 +425,12 @@ def test_repeats_are_found_among_more_keys_than_fit_in_memory(importer, kept):
     stored = importer.hql("SELECT line FROM t ORDER BY line").stdout.splitlines()
     expected = sorted(it[0 if kept == "first" else -1] for it in lines.values())
     assert [json.loads(row)["line"] for row in stored] == expected
+
+
+def test_a_record_that_is_left_out_claims_no_unique_value(importer):
+    importer.hql("CREATE TABLE t (id INTEGER PRIMARY KEY, email TEXT UNIQUE)")
+    assert "line 3" in importer.run("id,email\n1,a\n2,a\n", "--duplicates", "last").stderr
+    assert importer.rows("id,email\n1,a\n1,b\n2,a\n", "--duplicates", "last") == [
+        {"id": 1, "email": "b"},
+        {"id": 2, "email": "a"},
+    ]

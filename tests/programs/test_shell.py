@@ -208,3 +208,8 @@ def test_a_terminal_completes_words_and_is_not_acted_on(shell, command, tmp_path
     with Terminal([*command, "--format", "tsv"], tmp_path) as terminal:
         terminal.send(b"SELECT * FROM people;\n")
         terminal.expect(b"r\tsurname\t\\x1b[2J")
+
+
+def test_a_script_may_start_with_a_comment_that_looks_like_a_setting(tmp_path):
+    done = run(COLONNADE, "shell", "--data", tmp_path, "-e", "-- A test.\nSELECT 1 = 1")
+    assert (done.returncode, done.stdout) == (0, "true\n")

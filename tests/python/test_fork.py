@@ -112,5 +112,7 @@ def test_a_child_that_exits_in_full_writes_nothing_and_closes_nothing(location):
         db.close()
         assert colonnade.open(sys.argv[1]).table("t").row("after") == {b"f": b"1"}
     """
-    done = run(sys.executable, "-c", textwrap.dedent(script), location)
+    done = run(
+        sys.executable, "-Wignore::DeprecationWarning", "-c", textwrap.dedent(script), location
+    )
     assert (done.returncode, done.stderr) == (0, "")

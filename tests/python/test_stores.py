@@ -226,3 +226,30 @@ def test_sql_reads_fields_in_their_types(db):
             db.execute(f"CREATE INDEX IF NOT EXISTS by_{name} ON sales ({name})")
     with pytest.raises(colonnade.Error, match="object store"):
         db.execute("UPDATE sales SET n = 1")
+
+
+def test_a_transaction_writes_only_the_changes_of_what_was_read_before_it(db, store):
+    mine, theirs = store.get("k"), store.get("k")
+    mine["stock"], theirs["price"] = 4, 9.5
+    store.put("k", theirs)
+    store.flush()
+    with db.transaction() as tx:
+        tx.store("items").put("k", mine)
+    assert store.get("k") == ITEM | {"stock": 4, "price": 9.5}
+    with pytest.raises(ValueError, match="limit"):
+        store.query(limit=0)
+
+
+def test_a_decimal_of_any_size_is_bytes_to_sql(db):
+    field = {"name": "d", "type": {"type": "bytes", "logicalType": "big-decimal"}}
+    db.store("sums", {"type": "record", "name": "Sum", "fields": [field]})
+    assert list(db.execute("SELECT d FROM sums")) == []
+
+
+def test_arrow_knows_the_table_of_a_mapping(db):
+    mapping = """<gora-otd><class name="Item" keyClass="java.lang.String" table="stock">
+        <field name="stock" family="info" qualifier="n"/></class></gora-otd>"""
+    store = db.store("mapped", SCHEMA | {"fields": SCHEMA["fields"][:1]}, mapping=mapping)
+    store.put("k", {"stock": 3})
+    store.flush()
+    assert db.execute("SELECT * FROM stock").to_arrow().to_pylist() == [{"row": "k", "info:n": 3}]

@@ -1,10 +1,12 @@
 """Tables, as users of happybase know them."""
 
+import enum
 import itertools
 from concurrent.futures import ThreadPoolExecutor
 from datetime import UTC, date, datetime, timedelta
 from functools import partial
 
+import numpy as np
 import pandas as pd
 import pytest
 
@@ -207,3 +209,39 @@ def test_a_typed_key_is_its_value_or_a_tuple(db):
     assert two.row(keys[1], ["v"]) == {b"v": b"y"}
     two.delete(keys[0])
     assert [tuple(row.values()) for row in db.execute("SELECT name, day FROM two")] == keys[1:]
+
+
+def test_a_value_is_stored_as_sql_reads_it_or_is_refused(db):
+    table = db.create_table("values", {"f": {}})
+    colour = enum.Enum("Colour", {"RED": "red"}, type=str)
+    table.put("r", {"f:enum": colour.RED, "f:bool": np.True_})
+    assert table.row("r") == {b"f:enum": b"red", b"f:bool": b"true"}
+    with pytest.raises(TypeError, match="a cell holds"):
+        table.put("r", {"f": np.arange(2000)})
+    with pytest.raises(TypeError, match="prefix"):
+        table.cursor("r", ["f"], prefix="f:b")
+
+
+def test_a_bad_put_takes_no_other_with_it(db):
+    db.execute("CREATE TABLE numbers (id INTEGER PRIMARY KEY, n INTEGER)")
+    refusals = []
+    with db.table("numbers").batch() as batch:
+        for key, data in enumerate([{"n": 0, "typo": 1}, {"n": "abc"}, *[{"n": 1}] * 2000]):
+            try:
+                batch.put(key, data)
+            except colonnade.Error as error:
+                refusals.append(str(error))
+    assert ["typo" in refusals[0], "abc" in refusals[1]] == [True] * len(refusals)
+    assert list(db.execute("SELECT MIN(id) AS first, SUM(n) AS n FROM numbers")) == [
+        {"first": 2, "n": 2000}
+    ]
+
+
+def test_batches_of_large_rows_fit_their_transactions(tmp_path):
+    with colonnade.open(tmp_path / "data", memory=64 << 20) as db:
+        db.execute("CREATE TABLE large (id INTEGER PRIMARY KEY, body TEXT)")
+        with db.table("large").batch() as batch:
+            for key in range(200):
+                batch.put(key, {"body": "x" * 200_000})
+        db.execute("DELETE FROM large WHERE id > 0 IN BATCHES")
+        assert list(db.execute("SELECT id FROM large")) == [{"id": 0}]

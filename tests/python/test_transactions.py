@@ -182,3 +182,18 @@ def test_any_query_leaves_a_connection_free_to_begin(connection, query):
     connection.database.execute("INSERT INTO t VALUES (1)")
     connection.execute("# Anew\nbegin")
     assert connection.execute(query).fetchall() == [(1,)]
+
+
+def test_a_write_cannot_rely_on_reads_that_a_renewal_has_dropped(connection):
+    connection.autocommit = False
+    connection.execute("CREATE TABLE t (id INTEGER PRIMARY KEY, n INTEGER)")
+    connection.commit()
+    connection._reading_age = -1
+    connection.execute("SELECT n FROM t")
+    connection.database.execute("INSERT INTO t VALUES (1, 1)")
+    assert connection.execute("SELECT n FROM t").fetchall() == [(1,)]
+    with pytest.raises(colonnade.ConflictError, match="too long ago"):
+        connection.execute("UPDATE t SET n = 2")
+    connection.execute("UPDATE t SET n = n + 2")
+    connection.commit()
+    assert connection.execute("SELECT n FROM t").fetchall() == [(3,)]

@@ -12,8 +12,6 @@
 #include "colonnade/stream.h"
 #include "exec/ask_nodes.h"
 #include "exec/interleave.h"
-#include "exec/map_groups.h"
-#include "exec/nested_loop.h"
 #include "exec/on_close.h"
 #include "exec/paging.h"
 #include "exec/stoppable.h"
@@ -47,10 +45,12 @@ void Check(const Numbers& expected, Make make, bool any_order = false) {
 std::string Tens(int number) { return std::to_string(number / 10); }
 bool IsOdd(int number) { return number % 2 != 0; }
 
-bool Doubled(const Numbers& group, Numbers& batch, const std::stop_token& /*stop*/) {
-  for (const int number : group) batch.push_back(2 * number);
-  return false;
-}
+struct Adder {
+  void Add(int row) { sum += row; }
+  Numbers Finish() const { return {sum}; }
+
+  int sum = 0;
+};
 
 TEST(Contract, FromRows) {
   for (const int count : {0, 1, 5}) Check(UpTo(count), [=](Rig&) { return FromRows(UpTo(count)); });
@@ -110,34 +110,8 @@ TEST(Contract, Interleave) {
 }
 
 TEST(Contract, Collect) {
-  Check({15}, [](Rig& rig) { return Sum(rig.Source(UpTo(5)), std::identity()); });
-  Check({0}, [](Rig& rig) { return Sum(rig.Source({}), std::identity()); });
-}
-
-TEST(Contract, MapGroups) {
-  for (const size_t group_size : {0, 2}) {
-    Check({2, 4, 6, 8, 10}, [=](Rig& rig) {
-      return MapGroups<Numbers, Numbers>(rig.Source(UpTo(5)), group_size, &Doubled,
-                                         {.prefetch = group_size != 0});
-    });
-  }
-}
-
-TEST(Contract, NestedLoopJoin) {
-  const auto check = [](JoinKind kind, const std::vector<std::string>& expected) {
-    const auto show = [](const Joined<int, int>& pair) {
-      return fmt::format("{}{}", pair.left ? *pair.left : 0, pair.right ? *pair.right : 0);
-    };
-    const auto make = [&](Rig& rig) {
-      return test::AsSubject(
-          NestedLoopJoin(rig.Source({1, 2}), rig.Source({2, 3, 2}), kind, std::equal_to()), show);
-    };
-    test::CheckContract({make, expected});
-  };
-  check(JoinKind::kInner, {"22", "22"});
-  check(JoinKind::kLeft, {"10", "22", "22"});
-  check(JoinKind::kRight, {"22", "22", "03"});
-  check(JoinKind::kFull, {"10", "22", "22", "03"});
+  Check({15}, [](Rig& rig) { return Collect(rig.Source(UpTo(5)), Adder()); });
+  Check({0}, [](Rig& rig) { return Collect(rig.Source({}), Adder()); });
 }
 
 TEST(Contract, Page) {
@@ -163,7 +137,7 @@ TEST(Contract, AskNodes) {
 // Returns a stage for a pipeline, and applies it to the plain list of its rows.
 std::function<Ints(Ints)> RandomStage(std::mt19937_64& random, Numbers& rows) {
   const int n = static_cast<int>(random() % 7);
-  switch (random() % 7) {
+  switch (random() % 6) {
     case 0:
       std::erase_if(rows, [n](int row) { return row % 7 == n; });
       return [n](Ints in) { return Filter(std::move(in), [n](int row) { return row % 7 != n; }); };
@@ -177,11 +151,6 @@ std::function<Ints(Ints)> RandomStage(std::mt19937_64& random, Numbers& rows) {
       for (int& row : rows) row += n;
       return [n](Ints in) { return Transform(std::move(in), [n](int row) { return row + n; }); };
     case 4:
-      for (int& row : rows) row *= 2;
-      return [n](Ints in) {
-        return MapGroups<Numbers, Numbers>(std::move(in), n, &Doubled, {.prefetch = IsOdd(n)});
-      };
-    case 5:
       return [](Ints in) { return OnClose(std::move(in), [](const auto&) {}); };
     default:
       return [](Ints in) { return Stoppable(std::move(in), {}); };

@@ -230,6 +230,21 @@ TEST_P(Writes, AWriterKeepsTheCellsBeforeABadOne) {
   EXPECT_EQ(ReadRows(), "a e");
 }
 
+TEST_P(Writes, AWriterAppliesNothingTwiceAfterAValueOfTheWrongType) {
+  const auto typed = db().CreateTable(
+      "typed",
+      {.families = {{"n", {.counter = true}}, {.name = "i", .type = {TypeKind::kInteger}}}});
+  {
+    const std::unique_ptr<Writer> writer = typed->NewWriter();
+    writer->Write({{"1", "n", "", "+1"}});
+    EXPECT_ERROR(Code::kBadValue, "INTEGER", writer->Write({{"1", "i", "", "abc"}}));
+    writer->Write({{"1", "i", "", "7"}});
+    writer->Flush();
+  }
+  EXPECT_EQ(typed->Get("1", "n"), "1");
+  EXPECT_EQ(typed->Get("1", "i"), "7");
+}
+
 TEST_P(Writes, AWriterFollowsTheSchemaAndRetriesAFailedFlush) {
   const std::unique_ptr<Writer> writer = table().NewWriter();
   writer->Write({{"r", "f", "", "1"}, {"r", "two", "", "dropped"}});

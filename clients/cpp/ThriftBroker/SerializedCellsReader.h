@@ -90,9 +90,9 @@ class SerializedCellsReader {
   }
 
   std::string_view TakeText() {
-    const std::string_view text = Take(rest_.find('\0'));
-    rest_.remove_prefix(1);
-    return text;
+    const size_t size = rest_.find('\0');
+    if (size == std::string_view::npos) Overrun();
+    return Take(size + 1).substr(0, size);
   }
 
   template <class Integer>

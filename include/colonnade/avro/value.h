@@ -35,8 +35,8 @@ class FieldError : public Error {
   std::string path_;
 };
 
-// Returns `work()`, and adds a step to the path of its failure: Within(&FieldError::InItem, 3,
-// ...).
+// Returns `work()`, and adds a step to the path of its failure, as in
+// Within(&FieldError::InItem, 3, work).
 template <class Step, class Place, class Work>
 decltype(auto) Within(Step step, const Place& place, Work work) {
   try {

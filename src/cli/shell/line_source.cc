@@ -1,6 +1,7 @@
 #include "cli/shell/line_source.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <histedit.h>
 #include <poll.h>
 #include <unistd.h>
@@ -59,8 +60,9 @@ class LineEditor final : public LineSource {
       fmt::print("\n");
       return abandoned ? std::optional(Line{.abandoned = true}) : std::nullopt;
     }
-    Line line{std::string(Trimmed(text))};
-    if (!line.text.empty()) {
+    Line line{text};
+    if (line.text.ends_with('\n')) line.text.pop_back();
+    if (!Trimmed(line.text).empty()) {
       history(history_.get(), &event_, H_ENTER, line.text.c_str());
       history(history_.get(), &event_, H_SAVE, history_file_.c_str());
     }

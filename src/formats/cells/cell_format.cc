@@ -28,8 +28,7 @@ std::string CellFormat::TimeText(Timestamp time) const {
   if (nanoseconds) return std::to_string(time);
   const bool has_offset =
       utc_offsets || (dialect == Dialect::kSql && formats::IsRepeatedTime(time));
-  return has_offset ? formats::FormatTime(time) + formats::FormatUtcOffset(time)
-                    : formats::FormatTime(time);
+  return has_offset ? formats::FormatTimeWithOffset(time) : formats::FormatTime(time);
 }
 
 void CellFormat::Append(const CellView& cell, std::string& out) const {

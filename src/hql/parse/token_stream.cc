@@ -35,12 +35,11 @@ std::optional<bool> TokenStream::AcceptBool() {
 }
 
 Timestamp TokenStream::Time() {
-  constexpr std::string_view kWhat =
-      "a time from 1678 to 2261 in quotes, as YYYY-MM-DD [HH:MM[:SS[.fraction]]]";
   const Token token = Peek();
-  const formats::ParsedTime parsed = formats::ParseTimeLiteral(String(kWhat), dialect_);
+  const formats::ParsedTime parsed =
+      formats::ParseTimeLiteral(String(formats::kFormOfTime), dialect_);
   if (!parsed.problem.empty()) Fail(token, fmt::format("this time {}", parsed.problem));
-  if (!parsed.time) Fail(token, fmt::format("expected {}", kWhat));
+  if (!parsed.time) Fail(token, fmt::format("expected {}", formats::kFormOfTime));
   return *parsed.time;
 }
 

@@ -19,8 +19,7 @@ using sql::Token;
 // The tokens of a statement in HQL, and the values that its parsers read from them.
 class TokenStream : public sql::Tokens {
  public:
-  TokenStream(std::string_view statement, std::span<const Literal> parameters,
-              Dialect dialect = Dialect::kSql)
+  TokenStream(std::string_view statement, std::span<const Literal> parameters, Dialect dialect)
       : Tokens(statement, parameters,
                dialect == Dialect::kSql ? sql::Lexicon::kHql : sql::Lexicon::kHypertable),
         dialect_(dialect) {}

@@ -113,10 +113,10 @@ Result Dispatch(const Execution& run) {
     throw Error(Code::kLimitExceeded, fmt::format("a statement has at most {} bytes, not {}",
                                                   kMaxStatementBytes, run.text.size()));
   }
-  const sql::StatementKind kind = sql::KindOf(run.text);
-  if (kind != sql::StatementKind::kNoSql) {
+  const sql::Opening kind = sql::OpeningOf(run.text);
+  if (kind != sql::Opening::kNoSql) {
     if (run.session.dialect == Dialect::kHypertable) return RunInHypertableDialect(run);
-    if (kind == sql::StatementKind::kRetrieval) return QueryInSqlDialect(run);
+    if (kind == sql::Opening::kRetrieval) return QueryInSqlDialect(run);
     if (std::optional<Result> result = RunSql(nullptr, run)) return *std::move(result);
   }
   return RunHql(Parse(run.text, run.options.parameters, run.session.dialect), run);

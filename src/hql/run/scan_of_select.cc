@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <compare>
 
+#include "model/table_shape.h"
 #include "model/text.h"
 
 namespace colonnade::hql {
@@ -34,26 +35,49 @@ struct Edge {
   auto operator<=>(const Edge&) const = default;
 };
 
-Edge RowEdge(const std::string& row, bool is_start, bool after) {
-  if (row.empty()) return {.row_rank = is_start ? -1 : 1};
-  return {.row = row, .family = after ? kMaxFamilies + 1 : 0};
-}
+// Knows the order of a table's rows and families.
+class Edges {
+ public:
+  explicit Edges(Schema schema) : schema_(std::move(schema)), shape_(schema_) {}
 
-Edge EdgeOf(const RowInterval& rows, bool is_start, const Schema& /*schema*/) {
-  return is_start ? RowEdge(rows.start, true, !rows.start_inclusive)
-                  : RowEdge(rows.end, false, rows.end_inclusive);
-}
-
-Edge EdgeOf(const CellInterval& cells, bool is_start, const Schema& schema) {
-  const CellBound& bound = is_start ? cells.start : cells.end;
-  if (bound.row.empty() || bound.family.empty()) return RowEdge(bound.row, is_start, !is_start);
-  const Family* const family = schema.FindFamily(bound.family);
-  if (family == nullptr) {
-    throw Error(Code::kBadCellInterval, fmt::format("no column family {}", Quoted(bound.family)));
+  Edge Of(const RowInterval& rows, bool is_start) const {
+    return is_start ? OfRow(rows.start, true, !rows.start_inclusive)
+                    : OfRow(rows.end, false, rows.end_inclusive);
   }
-  const bool after = bound.inclusive != is_start;
-  if (!bound.qualifier) return {0, bound.row, family->id, after ? 1 : -1};
-  return {0, bound.row, family->id, 0, *bound.qualifier, after};
+
+  Edge Of(const CellInterval& cells, bool is_start) const {
+    const CellBound& bound = is_start ? cells.start : cells.end;
+    if (bound.row.empty() || bound.family.empty()) return OfRow(bound.row, is_start, !is_start);
+    const Family* const family = schema_.FindFamily(bound.family);
+    if (family == nullptr) {
+      throw Error(Code::kBadCellInterval, fmt::format("no column family {}", Quoted(bound.family)));
+    }
+    const bool after = bound.inclusive != is_start;
+    if (!bound.qualifier) return {0, KeyOf(bound.row), family->id, after ? 1 : -1};
+    return {0, KeyOf(bound.row), family->id, 0, *bound.qualifier, after};
+  }
+
+ private:
+  std::string KeyOf(const std::string& row) const {
+    return shape_.is_keyed_by_string() ? row : shape_.KeyOfText(row);
+  }
+
+  Edge OfRow(const std::string& row, bool is_start, bool after) const {
+    if (row.empty()) return {.row_rank = is_start ? -1 : 1};
+    return {.row = KeyOf(row), .family = after ? kMaxFamilies + 1 : 0};
+  }
+
+  const Schema schema_;
+  const TableShape shape_;
+};
+
+// Returns a row that bounds an interval, or nothing if none does.
+const std::string& BoundOf(const RowInterval& rows) {
+  return rows.start.empty() ? rows.end : rows.start;
+}
+
+const std::string& BoundOf(const CellInterval& cells) {
+  return cells.start.row.empty() ? cells.end.row : cells.start.row;
 }
 
 RowInterval Spanning(const RowInterval& from, const RowInterval& to) {
@@ -67,9 +91,9 @@ CellInterval Spanning(const CellInterval& from, const CellInterval& to) {
 // Narrows a list of intervals to those that another list shares. Returns whether any is left.
 template <class Interval>
 bool Intersect(std::vector<Interval>& intervals, const std::vector<Interval>& others,
-               const Schema& schema) {
-  const auto start = [&](const Interval& interval) { return EdgeOf(interval, true, schema); };
-  const auto end = [&](const Interval& interval) { return EdgeOf(interval, false, schema); };
+               const Edges& edges) {
+  const auto start = [&](const Interval& interval) { return edges.Of(interval, true); };
+  const auto end = [&](const Interval& interval) { return edges.Of(interval, false); };
   std::vector<Interval> shared;
   for (const Interval& a : intervals) {
     for (const Interval& b : others) {
@@ -111,7 +135,7 @@ class ScanBuilder {
   ScanSpec Finish() && {
     if (is_empty_ && (scan_.row_intervals.empty() || scan_.cell_intervals.empty())) {
       scan_.cell_intervals.clear();
-      scan_.row_intervals = {{.start = "a", .end = "a", .end_inclusive = false}};
+      scan_.row_intervals = {{.start = some_row_, .end = some_row_, .end_inclusive = false}};
       scan_.scan_and_filter_rows = false;
     }
     return std::move(scan_);
@@ -142,8 +166,12 @@ class ScanBuilder {
     }
     compared_pairs_ += intervals.size() * added.size();
     if (compared_pairs_ > kMaxComparedPairs) RefuseIntervals();
-    if (!schema_) schema_ = table_.GetSchema();
-    is_empty_ |= !Intersect(intervals, added, *schema_);
+    if (!edges_) edges_.emplace(table_.GetSchema());
+    if (Intersect(intervals, added, *edges_)) return;
+    is_empty_ = true;
+    for (const Interval* const interval : {&intervals.front(), &added.front()}) {
+      if (!BoundOf(*interval).empty()) some_row_ = BoundOf(*interval);
+    }
   }
 
   static void AddRegexp(std::string& regexp, const std::string& added) {
@@ -163,9 +191,10 @@ class ScanBuilder {
 
   ScanSpec scan_;
   const Table& table_;
-  std::optional<Schema> schema_;  // Fetched when it is first needed.
+  std::optional<Edges> edges_;  // Made when they are first needed.
   size_t compared_pairs_ = 0;
   bool is_empty_ = false;  // The intervals share nothing.
+  std::string some_row_;   // Then a key that the table could have, for an interval without rows.
 };
 
 }  // namespace

@@ -200,7 +200,8 @@ class SchemaEditor {
         RefuseFamily(family.name, "is left out of its access group");
       }
     }
-    std::ranges::stable_sort(schema_.families, {}, place);
+    // A typed table's columns keep their order, on which INSERT relies.
+    if (!schema_.is_typed()) std::ranges::stable_sort(schema_.families, {}, place);
   }
 
   Schema schema_;

@@ -15,7 +15,7 @@
 namespace colonnade::hql {
 namespace {
 
-std::string InQuotes(std::string_view name) {
+std::string QuotedName(std::string_view name) {
   if (name.find('\'') == std::string_view::npos) return fmt::format("'{}'", name);
   return fmt::format("\"{}\"", absl::StrReplaceAll(std::string(name), {{"\"", "\"\""}}));
 }
@@ -30,12 +30,12 @@ std::string Spelled(std::string_view name) {
                            [name](auto word) { return EqualsIgnoringCase(word, name); })) {
     return std::string(name);
   }
-  return InQuotes(name);
+  return QuotedName(name);
 }
 
 // Hypertable quotes more names than the grammar needs. It has no statements of indexes to match.
 std::string WordOrQuoted(std::string_view name) {
-  return IsWord(name) && !EqualsIgnoringCase(name, "ROW") ? std::string(name) : InQuotes(name);
+  return IsWord(name) && !EqualsIgnoringCase(name, "ROW") ? std::string(name) : QuotedName(name);
 }
 
 std::string Spelled(const ColumnName& column) {
@@ -122,8 +122,9 @@ std::string ExtraOptions(const Schema& schema) {
 
 std::string TypedSchemaToSql(std::string_view table, const Schema& schema) {
   const auto name_of = [](const Family& column) {
-    return IsWord(column.name) && !EqualsIgnoringCase(column.name, "INDEX") ? column.name
-                                                                            : InQuotes(column.name);
+    return IsWord(column.name) && !EqualsIgnoringCase(column.name, "INDEX")
+               ? column.name
+               : QuotedName(column.name);
   };
   const TableShape shape(schema);
   std::vector<std::string> lines;
@@ -132,8 +133,8 @@ std::string TypedSchemaToSql(std::string_view table, const Schema& schema) {
     lines.push_back(fmt::format("{} {}{}{}", name_of(column), column.type.Name(),
                                 column.not_null ? " NOT NULL" : "",
                                 OwnOptions(column.options, schema.family_defaults)));
-    if (column.value_index) lines.back() += ", INDEX " + InQuotes(column.name);
-    if (column.qualifier_index) lines.back() += ", QUALIFIER INDEX " + InQuotes(column.name);
+    if (column.value_index) lines.back() += ", INDEX " + QuotedName(column.name);
+    if (column.qualifier_index) lines.back() += ", QUALIFIER INDEX " + QuotedName(column.name);
   }
   std::vector<std::string> key;
   for (const size_t position : shape.key()) key.push_back(name_of(shape.columns()[position]));

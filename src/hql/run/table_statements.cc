@@ -1,4 +1,5 @@
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 
@@ -94,7 +95,10 @@ Result Run(const CreateTable& statement, const Execution& run) {
   try {
     for (const IndexDefinition& index : indexes) table->CreateIndex(index);
   } catch (const Error&) {
-    run.database.DropTable(path);  // It must not stay without its constraints.
+    // It must not stay without its constraints.
+    if (Schema made = table->GetSchema(); std::exchange(made.deletion_protection, false))
+      table->Alter(made);
+    run.database.DropTable(path);
     throw;
   }
   return {};

@@ -97,20 +97,14 @@ const Binder::NamedTable& Binder::OpenTable(const Name& name) {
   return tables_[name.text] = {*path, table, table->OpenRowStore()};
 }
 
-bool Binder::names_families() const {
-  return std::ranges::any_of(
-      tables_, [](const auto& named) { return !named.second.store->shape().is_typed(); });
-}
-
 Timestamp Binder::LocalTime(const std::string& text, std::string_view at) const {
   if (const auto known = call_.local_times.find(text); known != call_.local_times.end())
     return known->second;
   const formats::ParsedTime parsed = formats::ParseTimeLiteral(text, hql::Dialect::kSql);
   if (parsed.time) return *parsed.time;
   Fail(Code::kHqlParseError, at,
-       parsed.problem.empty()
-           ? "expected a time from 1678 to 2261 in quotes, as YYYY-MM-DD [HH:MM[:SS[.fraction]]]"
-           : fmt::format("this time {}", parsed.problem));
+       parsed.problem.empty() ? fmt::format("expected {}", formats::kFormOfTime)
+                              : fmt::format("this time {}", parsed.problem));
 }
 
 std::string Binder::ScopeOfTokens(std::string_view part) const {

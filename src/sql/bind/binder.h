@@ -59,8 +59,6 @@ class Binder {
 
   // Throws kTableNotFound.
   const NamedTable& OpenTable(const Name& name);
-  // Whether any table that has been opened is one of families.
-  bool names_families() const;
   // Notes that a table is read, so that the statement needs a snapshot.
   void NoteRead() { has_reads_ = true; }
   query::SlotCounter& slots() { return slots_; }

@@ -1,6 +1,6 @@
 #include <absl/strings/ascii.h>
-#include <absl/strings/escaping.h>
 #include <algorithm>
+#include <boost/algorithm/hex.hpp>
 #include <utility>
 #include "model/types.h"
 #include "sql/parse/grammar.h"
@@ -134,7 +134,7 @@ Expr ParseHexadecimal(Input& in) {
   const std::string digits(token.inside());
   if (digits.size() % 2 != 0 || !std::ranges::all_of(digits, absl::ascii_isxdigit))
     in.Fail(token, "expected pairs of hexadecimal digits");
-  return OfLiteral(Literal::Typed(TypeKind::kBytes, absl::HexStringToBytes(digits)));
+  return OfLiteral(Literal::Typed(TypeKind::kBytes, boost::algorithm::unhex(digits)));
 }
 
 // Takes a word, reserved or not, or text in either kind of quotes.

@@ -91,18 +91,18 @@ Expr ParseExpression(std::string_view text, std::span<const Literal> parameters)
   return expr;
 }
 
-StatementKind KindOf(std::string_view text) try {
+Opening OpeningOf(std::string_view text) try {
   Input in(text, {});
-  if (SeesQuery(in) || in.Sees("(") || in.Sees("EXPLAIN")) return StatementKind::kRetrieval;
+  if (SeesQuery(in) || in.Sees("(") || in.Sees("EXPLAIN")) return Opening::kRetrieval;
   for (const std::string_view phrase :
        {"INSERT INTO", "INSERT OR", "UPDATE", "DELETE FROM", "TRUNCATE"}) {
-    if (in.Sees(phrase)) return StatementKind::kOtherSql;
+    if (in.Sees(phrase)) return Opening::kOtherSql;
   }
   const bool creates_as =
       in.Accept("CREATE TABLE") && in.Sees("AS", in.Sees("IF NOT EXISTS") ? 4 : 1);
-  return creates_as || in.Sees(kShowSizes) ? StatementKind::kOtherSql : StatementKind::kNoSql;
+  return creates_as || in.Sees(kShowSizes) ? Opening::kOtherSql : Opening::kNoSql;
 } catch (const Error&) {
-  return StatementKind::kNoSql;
+  return Opening::kNoSql;
 }
 
 std::optional<std::string> TableOfBareInsert(std::string_view text,

@@ -1,4 +1,7 @@
+#include <fmt/core.h>
+
 #include "exec/task.h"
+#include "model/text.h"
 #include "sql/bind/from.h"
 #include "sql/run/statements.h"
 
@@ -40,20 +43,47 @@ class ChangeRun {
   void Commit() {
     // Even a statement that finds no row is refused where it may not write.
     if (pending_.empty() && changed_ != 0) return;
-    int64_t count = 0;
-    store_.Edit(pending_, [&](RowTransaction& txn) { count = Apply(txn); });
+    Edit(pending_);
     pending_.clear();
+  }
+
+  // The meter sees only keys, so a batch of large rows is halved until it fits.
+  void Edit(std::span<const std::string> keys) {
+    int64_t count = 0;
+    try {
+      store_.Edit(keys, [&](RowTransaction& txn) { count = Apply(keys, txn); });
+    } catch (const Error& error) {
+      if (!change_.in_batches || keys.size() < 2 || error.code() != Code::kLimitExceeded) throw;
+      Edit(keys.first(keys.size() / 2));
+      return Edit(keys.subspan(keys.size() / 2));
+    }
     changed_ += count;
     run_.query->AddRows(count);
   }
 
-  int64_t Apply(RowTransaction& txn) {
+  // A row moves as the values of its unqualified columns, so any other cell would be lost.
+  void CheckMayMove(const std::string& key, RowTransaction& txn) const {
+    for (size_t position = 0; position < shape_.columns().size(); ++position) {
+      const StoredColumn qualified{.kind = StoredColumn::Kind::kAnyMatch,
+                                   .position = position,
+                                   .qualifier = Pattern::Regex("\\C"),
+                                   .passes = [](const Datum& /*value*/) { return true; }};
+      if (!txn.GetStored(key, qualified).boolean()) continue;
+      throw Error(
+          Code::kNotImplemented,
+          fmt::format("the row {} cannot change its key, since {} has cells with "
+                      "qualifiers there",
+                      Quoted(shape_.TextOfKey(key)), Quoted(shape_.columns()[position].name)));
+    }
+  }
+
+  int64_t Apply(std::span<const std::string> keys, RowTransaction& txn) {
     int64_t count = 0;
     Arena arena;
     // Rows that get new keys are put once all have left their old ones, which they may be
     // exchanging.
     std::vector<std::vector<Datum>> moved;
-    for (const std::string& key : pending_) {
+    for (const std::string& key : keys) {
       ThrowIfStopped(context_.read.stop);
       const std::span<const Datum> row = txn.Get(key);
       if (row.empty()) continue;
@@ -65,6 +95,7 @@ class ChangeRun {
         update_.Put(txn, key, *updated);
         continue;
       }
+      if (!change_.set.empty()) CheckMayMove(key, txn);
       txn.Delete(key);
       if (!change_.set.empty()) moved.push_back(*std::move(updated));
     }

@@ -160,7 +160,7 @@ std::unique_ptr<colonnade::Lookup> colonnade::Lookup::Prepare(Database& database
                                                               std::string_view current_namespace,
                                                               std::string_view statement,
                                                               size_t parameters) try {
-  if (database.sql_server() != nullptr || sql::KindOf(statement) != sql::StatementKind::kRetrieval)
+  if (database.sql_server() != nullptr || sql::OpeningOf(statement) != sql::Opening::kRetrieval)
     return nullptr;
   const sql::Statement parsed = sql::Parse(statement, std::vector(parameters, Literal(1)));
   const auto& retrieval = std::get<sql::Retrieval>(parsed);

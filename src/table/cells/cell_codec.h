@@ -60,6 +60,11 @@ inline void AppendVersion(std::string& key, const FamilyLayout& family, Timestam
 
 // Returns the encoded row with which a cell's key starts.
 inline std::string_view RowPartOf(std::string_view key) { return key.substr(0, PartSize(key)); }
+// Returns the row with which a cell's key starts.
+inline std::string RowOf(std::string_view key) {
+  std::string scratch;
+  return std::string(ConsumePart(key, scratch));
+}
 // Returns the id of the family in a cell's key.
 inline uint8_t FamilyIdOf(std::string_view key) {
   key.remove_prefix(PartSize(key));

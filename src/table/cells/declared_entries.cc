@@ -66,10 +66,7 @@ std::string RowPartOfEntry(const IndexLayout& index, std::string_view key) {
 }
 
 std::string RowOfEntry(const IndexLayout& index, std::string_view key) {
-  const std::string part = RowPartOfEntry(index, key);
-  std::string_view rest = part;
-  std::string scratch;
-  return std::string(ConsumePart(rest, scratch));
+  return RowOf(RowPartOfEntry(index, key));
 }
 
 bool MayHoldDeadEntries(const IndexLayout& index, const Layout& layout) {

@@ -36,8 +36,9 @@ std::string ChangeKey(size_t lane, int64_t sequence, uint32_t place);
 
 // The token is not stored.
 std::string EncodeChange(const Change& change);
-// These two throw kCorruption.
+// Throws kCorruption.
 Change DecodeChange(std::string_view bytes);
+// Reads only the time of an encoded change. Throws kCorruption.
 Timestamp TimeOfChange(std::string_view bytes);
 
 }  // namespace colonnade

@@ -41,6 +41,12 @@ class ValueFinder {
     };
     const FamilyLayout* const only =
         prefix.size() > row_size ? view_.layout.FindFamily(FamilyIdOf(prefix)) : nullptr;
+    // A column that has one key takes no cursor, and no read at all once the draft has written it.
+    if (only != nullptr && only->timestamp_in_value && prefix.size() > row_size + 1) {
+      if (const std::optional<StoredVersion> version = draft_.Get(*only, prefix))
+        visit(*only, prefix, *version);
+      return bytes_ <= kMaxBytesOfValues;
+    }
     return std::ranges::all_of(view_.layout.record().groups, [&](const auto& group) {
       return (only != nullptr && only->space != group.second) ||
              (draft_.Visit(group.second, prefix, visit, max_keys) && bytes_ <= kMaxBytesOfValues);

@@ -63,11 +63,24 @@ void BuildIndexes(const std::shared_ptr<Core>& core, TableState& table,
                   const std::stop_token& stop) {
   TableRecord record = table.layout()->record();
   if (record.IndexesAreReady()) return;
-  FillFamilyIndexes(*core, table, *table.layout(), stop);
-  FillDeclaredIndexes(*core, table, *table.layout(), stop);
-  for (FamilyIndex& index : record.family_indexes) index.ready = true;
-  for (DeclaredIndex& index : record.declared_indexes) index.ready = true;
-  Install(core, table, std::move(record), stop);
+  std::vector<Space> spaces;
+  for (const FamilyIndex& index : record.family_indexes) {
+    if (!index.ready) spaces.push_back(index.space);
+  }
+  for (const DeclaredIndex& index : record.declared_indexes) {
+    if (!index.ready) spaces.push_back(index.space);
+  }
+  try {
+    FillFamilyIndexes(*core, table, *table.layout(), stop);
+    FillDeclaredIndexes(*core, table, *table.layout(), stop);
+    for (FamilyIndex& index : record.family_indexes) index.ready = true;
+    for (DeclaredIndex& index : record.declared_indexes) index.ready = true;
+    Install(core, table, std::move(record), stop);
+  } catch (const Error& error) {
+    // DROP TABLE does not wait for a build, which may have written to a space since it was dropped.
+    if (error.code() == Code::kTableNotFound) core->catalog.Discard(spaces);
+    throw;
+  }
 }
 
 const std::string& NameOf(const DeclaredIndex& index) { return index.definition.name; }

@@ -7,7 +7,7 @@
 #include "table/core.h"
 
 // Changes of a table's layout. They run one at a time. Writers wait only while cells are copied to
-// a new space, and reads never do.
+// a new space or a unique index is built, and reads never do.
 namespace colonnade {
 
 // Implements Table::Alter(). If it is stopped while it builds indexes, the change stands, and the

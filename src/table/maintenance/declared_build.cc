@@ -193,7 +193,7 @@ class DeclaredBuild {
 void Fill(Core& core, TableState& table, const Layout& layout, bool is_fenced,
           const std::stop_token& stop) {
   assert(table.maintenance_mutex.IsHeldExclusively());
-  if (UnreadyIndexesOf(layout).empty()) return;
+  if (UnreadyIndexesOf(layout).empty() || layout.record().groups.empty()) return;
   RowIndexer indexer(core, table, layout, is_fenced, stop);
   if (core.engine->peers() != nullptr) return BuildRowByRow(core, table, layout, indexer);
   DeclaredBuild(core, table, layout, indexer, stop).Run();

@@ -17,11 +17,6 @@
 namespace colonnade {
 namespace {
 
-std::string RowOf(std::string_view key) {
-  std::string scratch;
-  return std::string(ConsumePart(key, scratch));
-}
-
 // Computes guards from the timestamps that are stored. It only ever raises one, so it may be
 // repeated.
 class GuardBuilder {

@@ -30,7 +30,6 @@ bool OnlineUpdater::Run(const Space& space, const KeyRange& range, Pick pick, Ac
   constexpr size_t kBytesPerCommit = 1 << 20;
   std::vector<Picked> picked;
   size_t bytes = 0;
-  std::string scratch;
   try {
     for (auto entry =
              snapshot_.reader.NewCursor(space, range.Intersect({from_}), {.fill_cache = false});
@@ -38,9 +37,7 @@ bool OnlineUpdater::Run(const Space& space, const KeyRange& range, Pick pick, Ac
       ThrowIfStopped(stop_);
       from_ = RestartKeyOf(snapshot_.layout, space, entry->key());
       if (!pick(entry->key(), entry->value())) continue;
-      const std::string row_part = row_part_of(entry->key());
-      std::string_view row = row_part;
-      picked.push_back({std::string(ConsumePart(row, scratch)), std::string(entry->key()),
+      picked.push_back({RowOf(row_part_of(entry->key())), std::string(entry->key()),
                         std::string(entry->value().substr(0, kMaxHeaderBytes))});
       bytes += entry->key().size();
       if (picked.size() < kEntriesPerCommit && bytes < kBytesPerCommit) continue;

@@ -76,7 +76,6 @@ void PackTable(const std::shared_ptr<Core>& core, TableState& table, const std::
       continue;
     AcrossSnapshots(*core, table, *layout, {}, [&](const TableView& view, std::string& from) {
       if (std::ranges::count(table.layout()->record().Spaces(), space) == 0) return;
-      std::string scratch;
       for (const auto cells = view.reader.NewCursor(AsStored(space), {from}, {.fill_cache = false});
            cells->valid(); SkipTo(*cells, from, /*reverse=*/false)) {
         ThrowIfStopped(stop);
@@ -84,8 +83,7 @@ void PackTable(const std::shared_ptr<Core>& core, TableState& table, const std::
           from = EndOfFamily(*cells);
           continue;
         }
-        std::string_view key = cells->key();
-        rows.emplace_back(ConsumePart(key, scratch));
+        rows.push_back(RowOf(cells->key()));
         from = KeyRange::Prefix(RowPartOf(cells->key())).end;
         if (rows.size() == kRowsPerCommit) pack();
       }

@@ -49,8 +49,7 @@ class Copier {
 // lost.
 std::string Converted(const Layout& layout, const FamilyLayout& from, const FamilyLayout& to,
                       std::string_view key, std::string_view value) {
-  std::string scratch;
-  const std::string row = layout.row_shape().TextOfKey(ConsumePart(key, scratch));
+  const std::string row = layout.row_shape().TextOfKey(RowOf(key));
   std::optional<std::string> stored =
       StoredTextOf(*to.definition, CanonicalText(from.definition->type.kind, value), row);
   if (stored) return *std::move(stored);

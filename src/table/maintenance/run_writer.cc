@@ -4,7 +4,7 @@
 #include <utility>
 #include <vector>
 
-#include "model/ordered_bytes.h"
+#include "table/cells/cell_codec.h"
 
 namespace colonnade {
 
@@ -42,11 +42,7 @@ void RunWriter::Commit(RecordBatch& run) const {
   // With peers a row is stored together with its guard.
   std::vector<std::string> rows;
   if (revision_ && core_.engine->peers() != nullptr) {
-    std::string scratch;
-    for (const Record& entry : run.records()) {
-      std::string_view key = entry.key;
-      rows.emplace_back(ConsumePart(key, scratch));
-    }
+    for (const Record& entry : run.records()) rows.push_back(RowOf(entry.key));
     std::ranges::sort(rows);
     rows.erase(std::ranges::unique(rows).begin(), rows.end());
   }

@@ -10,8 +10,9 @@
 
 namespace colonnade {
 
-// Stores many entries of a space that nobody else writes, in large, deferred commits, while it
-// gathers the next. Entries that come sorted end up in files that do not overlap. Not thread-safe.
+// Stores many entries of a space in large, deferred commits, which do not keep the table's writers
+// out, while it gathers the next. Entries that come sorted end up in files that do not overlap. Not
+// thread-safe.
 class RunWriter {
  public:
   // A run has about `run_bytes`. If the space is one of the groups of `record`, its cells must all

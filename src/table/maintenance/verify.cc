@@ -96,8 +96,7 @@ class Verifier {
 
   void Report(const std::string& index, std::string_view row_part, bool missing) {
     if (++report_.fault_count > static_cast<int64_t>(IndexReport::kMaxListed)) return;
-    std::string scratch;
-    report_.faults.push_back({index, std::string(ConsumePart(row_part, scratch)), missing});
+    report_.faults.push_back({index, RowOf(row_part), missing});
   }
 
   void RenewView() {

@@ -21,7 +21,11 @@ class UnpackingCursor : public Cursor {
  public:
   void Next() final {
     assert(valid());
-    is_on_packed_cell_ ? DropPackedCell() : stored_->Next();
+    if (is_on_packed_cell_) {
+      DropPackedCell();
+    } else {
+      stored_->Next();
+    }
     Settle();
   }
 

@@ -8,14 +8,6 @@
 namespace colonnade {
 namespace {
 
-// A read within one row need not touch more of it than the columns ask for.
-KeyRange Narrowed(const KeyRange& range, const std::vector<KeyRange>& columns) {
-  if (columns.empty() || !range.IsWithinOneRow()) return range;
-  const std::string row(RowPartOf(range.begin));
-  const std::string& end = columns.back().end;
-  return range.Intersect({row + columns.front().begin, end.empty() ? end : row + end});
-}
-
 // Walks the keys of one access group. Each key that the cursor reaches becomes an entry, visible or
 // not. Where a rejected key shows that the following ones will be rejected too, Examine() notes the
 // end of those in `skip_to_`, and the next move seeks there instead of stepping.
@@ -160,6 +152,13 @@ class GroupSource final : public CellSource {
 };
 
 }  // namespace
+
+KeyRange Narrowed(const KeyRange& range, const std::vector<KeyRange>& columns) {
+  if (columns.empty() || !range.IsWithinOneRow()) return range;
+  const std::string row(RowPartOf(range.begin));
+  const std::string& end = columns.back().end;
+  return range.Intersect({row + columns.front().begin, end.empty() ? end : row + end});
+}
 
 CellSourcePtr ReadGroups(const TableView& view, const CellFilter& filter, const KeyRange& range,
                          CursorOptions options) {

@@ -11,4 +11,8 @@ namespace colonnade {
 CellSourcePtr ReadGroups(const TableView& view, const CellFilter& filter, const KeyRange& range,
                          CursorOptions options);
 
+// Returns what a read has to touch of a range. Within one row, that is no more than `columns` ask
+// for, which are ascending ranges of what follows the row in a key.
+KeyRange Narrowed(const KeyRange& range, const std::vector<KeyRange>& columns);
+
 }  // namespace colonnade

@@ -13,12 +13,12 @@ namespace colonnade {
 namespace {
 
 // One consumer keeps up with no more. With fewer, even two cores wait for each other's wake-ups.
-constexpr size_t kLanes = 4;
+constexpr size_t kReadsAtOnce = 4;
 // Cutting and opening a slice costs about as much as reading a thousand small cells. A batch of
 // large ones is read too quickly to pay for that.
 constexpr size_t kMostBytesPerEntry = size_t{2} << 10;
 
-// Only cores that would be idle make a scan faster. This limit also bounds the memory of all lanes.
+// Only cores that would be idle make a scan faster. This limit also bounds the memory of all reads.
 size_t MostScansAtOnce() {
   static const size_t most = std::thread::hardware_concurrency() / 2;
   return most;
@@ -34,7 +34,7 @@ const Space& LargestSpace(const ScanPlan& plan, const KeyRange& range) {
 }  // namespace
 
 // A slice that is being read. While `task` runs, nobody else touches the other members.
-struct ReadAhead::Lane {
+struct ReadAhead::SliceRead {
   Segment segment;
   uint64_t stored_bytes = 0;
   std::optional<SegmentReader> reader;
@@ -61,7 +61,7 @@ ReadAhead::ReadAhead(const ScanPlan& plan, const KeyRange& range, bool keys_only
       slicer_(plan.view().reader, LargestSpace(plan, range), range),
       slice_bytes_(static_cast<double>(batch_bytes_) / 8) {
   assert(PartSize(range.begin) == 0 || PartSize(range.begin) == range.begin.size());
-  OpenLanes();
+  StartReads();
 }
 
 ReadAhead::~ReadAhead() { stop_.request_stop(); }
@@ -69,8 +69,8 @@ ReadAhead::~ReadAhead() { stop_.request_stop(); }
 bool ReadAhead::Fill(CellBatch& batch) {
   assert(batch.empty());
   bookmark_.reset();
-  if (lanes_.empty()) return false;
-  Lane& first = lanes_.front();
+  if (reads_.empty()) return false;
+  SliceRead& first = reads_.front();
   first.task.Wait();
   bookmark_ = first.reader->bookmark();
   spare_ = std::exchange(batch, std::move(first.batch));
@@ -78,34 +78,34 @@ bool ReadAhead::Fill(CellBatch& batch) {
     Start(first);
   } else {
     LearnFrom(first);
-    lanes_.pop_front();
-    OpenLanes();
+    reads_.pop_front();
+    StartReads();
   }
-  return !lanes_.empty();
+  return !reads_.empty();
 }
 
-void ReadAhead::OpenLanes() {
-  while (lanes_.size() < kLanes && !slicer_.done()) {
+void ReadAhead::StartReads() {
+  while (reads_.size() < kReadsAtOnce && !slicer_.done()) {
     Slicer::Slice slice = slicer_.Take(static_cast<uint64_t>(slice_bytes_));
-    Lane& lane = lanes_.emplace_back();
-    lane.segment.push_back(std::move(slice.keys));
-    lane.stored_bytes = slice.stored_bytes;
-    Start(lane);
+    SliceRead& read = reads_.emplace_back();
+    read.segment.push_back(std::move(slice.keys));
+    read.stored_bytes = slice.stored_bytes;
+    Start(read);
   }
 }
 
-void ReadAhead::Start(Lane& lane) {
-  lane.batch = std::exchange(spare_, {});
-  lane.task.Start([this, &lane] {
-    if (!lane.reader) lane.reader.emplace(plan_, lane.segment, keys_only_, stop_.get_token());
-    lane.has_more = lane.reader->Fill(lane.batch, batch_bytes_);
-    lane.charge.Set(lane.batch.bytes());
+void ReadAhead::Start(SliceRead& read) {
+  read.batch = std::exchange(spare_, {});
+  read.task.Start([this, &read] {
+    if (!read.reader) read.reader.emplace(plan_, read.segment, keys_only_, stop_.get_token());
+    read.has_more = read.reader->Fill(read.batch, batch_bytes_);
+    read.charge.Set(read.batch.bytes());
   });
 }
 
 // How stored bytes turn into batches depends on the compression, the filter and the other groups.
 // Slices aim a little low, since the others wait while one is read for a second batch.
-void ReadAhead::LearnFrom(const Lane& finished) {
+void ReadAhead::LearnFrom(const SliceRead& finished) {
   constexpr double kAim = 0.85;
   const double batches = std::max(finished.reader->batches_read(), 1e-3);
   const double fitting = kAim * static_cast<double>(finished.stored_bytes) / batches;

@@ -36,7 +36,7 @@ class ReadAhead {
   const std::optional<Bookmark>& bookmark() const { return bookmark_; }
 
  private:
-  struct Lane;
+  struct SliceRead;
   // Counts the scans of the process that are reading ahead.
   struct Counted {
     static inline std::atomic<size_t> alive = 0;
@@ -44,10 +44,10 @@ class ReadAhead {
     ~Counted() { --alive; }
   };
 
-  void OpenLanes();
-  void Start(Lane& lane);
+  void StartReads();
+  void Start(SliceRead& read);
   // Adjusts the size of further slices to the number of batches that a finished one has filled.
-  void LearnFrom(const Lane& finished);
+  void LearnFrom(const SliceRead& finished);
 
   const Counted counted_;
   const ScanPlan& plan_;
@@ -57,9 +57,9 @@ class ReadAhead {
   const std::stop_callback<std::function<void()>> forward_stop_;
   Slicer slicer_;
   std::optional<Bookmark> bookmark_;
-  double slice_bytes_;     // As they are stored.
-  CellBatch spare_;        // Empty, and kept for its capacity.
-  std::list<Lane> lanes_;  // In the order of their slices.
+  double slice_bytes_;          // As they are stored.
+  CellBatch spare_;             // Empty, and kept for its capacity.
+  std::list<SliceRead> reads_;  // In the order of their slices.
 };
 
 }  // namespace colonnade

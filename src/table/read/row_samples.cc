@@ -33,13 +33,11 @@ void AddCutsBySize(const TableView& view, const KeyRange& keys, uint64_t piece_b
   Slicer slicer(view.reader, largest.second, keys);
   const std::unique_ptr<Cursor> cells =
       view.reader.NewCursor(largest.second, keys, {.fill_cache = false});
-  std::string scratch;
   for (Slicer::Slice slice = slicer.Take(slice_bytes); !slicer.done();
        slice = slicer.Take(slice_bytes)) {
     cells->Seek(slice.keys.end);
     if (!cells->valid()) return;
-    std::string_view key = cells->key();
-    cuts.emplace(ConsumePart(key, scratch));
+    cuts.insert(RowOf(cells->key()));
   }
 }
 

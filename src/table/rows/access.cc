@@ -99,8 +99,8 @@ class OptionFinder {
   }
 
   Option OfDeclared(const IndexLayout& index, const IndexMatch& match, const Order& order) {
-    Option option = OfStretches(index.record->space, match, [&](Stretch stretch) {
-      return ReadDeclaredIndex(context_, index, std::move(stretch), order);
+    Option option = OfEntryRanges(index.record->space, match, [&](EntryRange entry_range) {
+      return ReadDeclaredIndex(context_, index, std::move(entry_range), order);
     });
     option.served = match.used;
     Path& path = option.paths[0];
@@ -113,7 +113,7 @@ class OptionFinder {
   Option OfScan(const Conjuncts& conjuncts) const {
     const IndexMatch match = MatchRows(conjuncts);
     Path path{.reverse = wanted_ == Reversed({{Term::Row()}})};
-    if (!match.stretches.empty()) path.rows = match.stretches.front().keys;
+    if (!match.entry_ranges.empty()) path.rows = match.entry_ranges.front().keys;
     if (path.reverse) std::ranges::reverse(path.rows);
     path.text = {Describe(path.reverse ? "Scan backwards" : "Scan", match)};
     const auto estimate = [view = context_.view, stop = context_.stop, rows = path.rows] {
@@ -135,8 +135,8 @@ class OptionFinder {
     const bool is_by_row = match.equalities != 0;
     const Order order = is_by_row ? Oriented({{Term::Row()}})
                                   : Order{{Term::Value(std::string(family.name))}, {Term::Row()}};
-    Option option = OfStretches(index.space, match, [&](Stretch stretch) {
-      return ReadFamilyIndex(context_, index, std::move(stretch), order);
+    Option option = OfEntryRanges(index.space, match, [&](EntryRange entry_range) {
+      return ReadFamilyIndex(context_, index, std::move(entry_range), order);
     });
     option.paths[0].is_distinct = is_by_row;
     option.paths[0].text = {Describe(
@@ -147,13 +147,13 @@ class OptionFinder {
   }
 
   template <class Read>
-  Option OfStretches(const Space& space, const IndexMatch& match, Read read) {
+  Option OfEntryRanges(const Space& space, const IndexMatch& match, Read read) {
     std::vector<IndexReaderPtr> readers;
     Segment keys;
-    for (Stretch stretch : match.stretches) {
-      std::ranges::copy(stretch.keys, std::back_inserter(keys));
-      stretch.keeps_cursor = match.stretches.size() <= kMaxCursors;
-      readers.push_back(read(std::move(stretch)));
+    for (EntryRange entry_range : match.entry_ranges) {
+      std::ranges::copy(entry_range.keys, std::back_inserter(keys));
+      entry_range.keeps_cursor = match.entry_ranges.size() <= kMaxCursors;
+      readers.push_back(read(std::move(entry_range)));
     }
     // Even a reader of nothing has its order.
     if (readers.empty()) readers.push_back(read({{}, {KeyRange{"-", "-"}}}));

@@ -53,13 +53,13 @@ class RangeReader {
 // Cuts a range into slices, reads the next few at once, and yields their batches in order.
 class ParallelReader final : public RowReader {
  public:
-  // With fewer lanes, even two cores wait for each other.
-  static constexpr size_t kLanes = 4;
+  // With fewer reads, even two cores wait for each other.
+  static constexpr size_t kReadsAtOnce = 4;
 
   struct Sizes {
     size_t batch_rows;
-    size_t lane_bytes;     // Of the batches that a lane may hold.
-    uint64_t slice_bytes;  // As they are stored.
+    size_t bytes_per_read;  // Of the batches that a read may hold.
+    uint64_t slice_bytes;   // As they are stored.
   };
 
   ParallelReader(const RowSource& source, const RowDecoder& decoder, const KeyRange& range,
@@ -68,19 +68,23 @@ class ParallelReader final : public RowReader {
         decoder_(decoder),
         sizes_(sizes),
         slicer_(source.context.view->reader, decoder.space(), range) {
-    charge_.Set(kLanes * sizes.lane_bytes);
+    charge_.Set(kReadsAtOnce * sizes.bytes_per_read);
   }
 
   bool Next(RowBatch& batch) override {
     while (true) {
-      while (lanes_.size() < kLanes && !slicer_.done())
-        Start(lanes_.emplace_back(decoder_, slicer_.Take(sizes_.slice_bytes).keys));
+      while (reads_.size() < kReadsAtOnce && !slicer_.done())
+        Start(reads_.emplace_back(decoder_, slicer_.Take(sizes_.slice_bytes).keys));
       if (!ready_.empty()) break;
-      if (lanes_.empty()) return false;
-      Lane& first = lanes_.front();
+      if (reads_.empty()) return false;
+      SliceRead& first = reads_.front();
       first.task.Wait();
       ready_.swap(first.batches);
-      first.reader->done() ? lanes_.pop_front() : Start(first);
+      if (first.reader->done()) {
+        reads_.pop_front();
+      } else {
+        Start(first);
+      }
     }
     batch = std::move(ready_.front());
     ready_.pop_front();
@@ -89,8 +93,8 @@ class ParallelReader final : public RowReader {
 
  private:
   // A slice that is being read. While `task` runs, nobody else touches the other members.
-  struct Lane {
-    Lane(RowDecoder own, KeyRange slice) : decoder(std::move(own)), keys(std::move(slice)) {}
+  struct SliceRead {
+    SliceRead(RowDecoder own, KeyRange slice) : decoder(std::move(own)), keys(std::move(slice)) {}
 
     RowDecoder decoder;
     KeyRange keys;
@@ -99,15 +103,15 @@ class ParallelReader final : public RowReader {
     Task task;
   };
 
-  void Start(Lane& lane) {
-    lane.task.Start([this, &lane] {
-      if (!lane.reader) lane.reader.emplace(source_, lane.decoder, lane.keys);
-      for (size_t bytes = 0; bytes < sizes_.lane_bytes && !lane.reader->done();) {
+  void Start(SliceRead& read) {
+    read.task.Start([this, &read] {
+      if (!read.reader) read.reader.emplace(source_, read.decoder, read.keys);
+      for (size_t bytes = 0; bytes < sizes_.bytes_per_read && !read.reader->done();) {
         RowBatch batch;
-        lane.decoder.Reset(batch, sizes_.batch_rows);
-        lane.reader->Fill(batch, sizes_.batch_rows);
+        read.decoder.Reset(batch, sizes_.batch_rows);
+        read.reader->Fill(batch, sizes_.batch_rows);
         bytes += BytesOf(batch) + sizeof(Datum) * batch.size;
-        if (batch.size != 0) lane.batches.push_back(std::move(batch));
+        if (batch.size != 0) read.batches.push_back(std::move(batch));
       }
     });
   }
@@ -118,7 +122,7 @@ class ParallelReader final : public RowReader {
   MemoryCharge charge_;
   Slicer slicer_;
   std::deque<RowBatch> ready_;
-  std::list<Lane> lanes_;  // In the order of their slices.
+  std::list<SliceRead> reads_;  // In the order of their slices.
 };
 
 // Reads the ranges of a scan in turn. Once a range has shown itself to be long, a ParallelReader
@@ -156,21 +160,22 @@ class ScanReader final : public RowReader {
   }
 
   void ConsiderGoingParallel(const RowBatch& batch, size_t batch_rows) {
-    // Lanes that fit the processor's cache are the fastest, and cutting a slice has its price.
-    constexpr size_t kLaneBytes = size_t{512} << 10;
+    // Reads that fit the processor's cache are the fastest, and cutting a slice has its price.
+    constexpr size_t kBytesPerRead = size_t{512} << 10;
     static const bool has_cores = std::thread::hardware_concurrency() > 1;
     const SpaceReader& reader = source_.context.view->reader;
     bytes_read_ += BytesOf(batch) + sizeof(Datum) * batch.size;
-    if (bytes_read_ < kLaneBytes || !has_cores || source_.rows_needed != 0 ||
+    if (bytes_read_ < kBytesPerRead || !has_cores || source_.rows_needed != 0 ||
         !reader.estimates_are_cheap() ||
-        source_.workspace.memory_bytes < 4 * ParallelReader::kLanes * kLaneBytes)
+        source_.workspace.memory_bytes < 4 * ParallelReader::kReadsAtOnce * kBytesPerRead)
       return;
     const std::string next_row = reader_->next_row();
     const uint64_t stored = reader.EstimateBytes(decoder_.space(), {range_.begin, next_row});
-    parallel_.emplace(source_, decoder_, KeyRange{next_row, range_.end},
-                      ParallelReader::Sizes{
-                          batch_rows, kLaneBytes,
-                          std::max<uint64_t>(stored * kLaneBytes / bytes_read_ * 3 / 4, 64 << 10)});
+    parallel_.emplace(
+        source_, decoder_, KeyRange{next_row, range_.end},
+        ParallelReader::Sizes{
+            batch_rows, kBytesPerRead,
+            std::max<uint64_t>(stored * kBytesPerRead / bytes_read_ * 3 / 4, 64 << 10)});
     reader_.reset();
   }
 

@@ -14,7 +14,7 @@ struct EntrySet {
   ReaderContext context;
   Space space;
   const IndexLayout* declared;  // Null for a family index.
-  Stretch stretch;
+  EntryRange entry_range;
   Order order;
   bool is_reversed;
 };
@@ -31,7 +31,7 @@ class EntryCursor final : public IndexCursor {
 
   void Seek(std::string_view key) override {
     if (valid() && key == this->key()) return;
-    target_.assign(set_->stretch.prefix).append(key);
+    target_.assign(set_->entry_range.prefix).append(key);
     if (set_->is_reversed) Complement(std::span(target_).last(key.size()));
     if (reverse_) target_ = BoundaryInto(target_, reverse_);
     if (valid() && !key.empty() && IsBeforeTarget()) {
@@ -39,7 +39,7 @@ class EntryCursor final : public IndexCursor {
     } else {
       ThrowIfStopped(set_->context.stop);
       ++meter_.seeks;
-      const KeyRange all{set_->stretch.keys.front().begin, set_->stretch.keys.back().end};
+      const KeyRange all{set_->entry_range.keys.front().begin, set_->entry_range.keys.back().end};
       const KeyRange rest = reverse_ ? KeyRange{{}, target_} : KeyRange{target_};
       stored_ = view_.reader.NewCursor(set_->space, all.Intersect(rest), {reverse_});
     }
@@ -52,8 +52,8 @@ class EntryCursor final : public IndexCursor {
       stored_->Next();
     } else {
       // A row has an entry for each of its versions with the term.
-      target_ = BoundaryOutOf(stored_->key().substr(0, set_->stretch.prefix.size() + key().size()),
-                              reverse_);
+      target_ = BoundaryOutOf(
+          stored_->key().substr(0, set_->entry_range.prefix.size() + key().size()), reverse_);
       Approach();
     }
     Settle();
@@ -77,7 +77,7 @@ class EntryCursor final : public IndexCursor {
   // Goes on to the first stored key that is in one of the ranges, and returns whether there is one.
   // Ranges without entries cost nothing, since each seek passes all of them up to the next entry.
   bool EnterRange() {
-    const std::vector<KeyRange>& ranges = set_->stretch.keys;
+    const std::vector<KeyRange>& ranges = set_->entry_range.keys;
     while (stored_->valid() && ranges.size() > 1) {
       const std::string_view key = stored_->key();
       // The stored cursor stays within the outer bounds, so a key that is in no range is between
@@ -100,9 +100,9 @@ class EntryCursor final : public IndexCursor {
       if (may_be_dead_ && !IsLive(*set_->declared, view_, stored_->key(), stored_->value())) {
         continue;
       }
-      std::string_view key = stored_->key().substr(set_->stretch.prefix.size());
+      std::string_view key = stored_->key().substr(set_->entry_range.prefix.size());
       if (set_->declared == nullptr) {
-        const size_t term = set_->stretch.prefix.empty() ? PartSize(key) : 0;
+        const size_t term = set_->entry_range.prefix.empty() ? PartSize(key) : 0;
         key = key.substr(0, term + PartSize(key.substr(term)));
       }
       if (set_->is_reversed) {
@@ -168,15 +168,13 @@ class EntryReader final : public IndexReader {
   ReadCounters counters() const override { return set_->context.meter->Read(); }
 
   std::unique_ptr<IndexCursor> NewCursor(Direction direction) const override {
-    if (!set_->stretch.keeps_cursor) return std::make_unique<ReseekingCursor>(set_, direction);
+    if (!set_->entry_range.keeps_cursor) return std::make_unique<ReseekingCursor>(set_, direction);
     return std::make_unique<EntryCursor>(set_, direction);
   }
 
   IndexEntry EntryAt(const IndexCursor& cursor) const override {
     const std::string row_part = RowPartOfOrderKey(cursor.key(), order());
-    std::string_view row = row_part;
-    std::string scratch;
-    IndexEntry entry{std::string(cursor.key()), std::string(ConsumePart(row, scratch))};
+    IndexEntry entry{std::string(cursor.key()), RowOf(row_part)};
     if (set_->declared == nullptr || !set_->declared->has_copies()) return entry;
     std::vector<CopiedColumn> copies;
     DecodeCopies(*set_->declared, cursor.data(), copies);
@@ -195,18 +193,20 @@ class EntryReader final : public IndexReader {
 
 }  // namespace
 
-IndexReaderPtr ReadDeclaredIndex(ReaderContext context, const IndexLayout& index, Stretch stretch,
-                                 Order order) {
+IndexReaderPtr ReadDeclaredIndex(ReaderContext context, const IndexLayout& index,
+                                 EntryRange entry_range, Order order) {
   const bool is_reversed = order.back().descending != index.key.back().descending;
   return std::make_shared<EntryReader>(EntrySet{std::move(context), index.record->space, &index,
-                                                std::move(stretch), std::move(order), is_reversed});
+                                                std::move(entry_range), std::move(order),
+                                                is_reversed});
 }
 
-IndexReaderPtr ReadFamilyIndex(ReaderContext context, const FamilyIndex& index, Stretch stretch,
-                               Order order) {
+IndexReaderPtr ReadFamilyIndex(ReaderContext context, const FamilyIndex& index,
+                               EntryRange entry_range, Order order) {
   const bool is_reversed = order.back().descending;
   return std::make_shared<EntryReader>(EntrySet{std::move(context), index.space, nullptr,
-                                                std::move(stretch), std::move(order), is_reversed});
+                                                std::move(entry_range), std::move(order),
+                                                is_reversed});
 }
 
 }  // namespace colonnade

@@ -23,7 +23,7 @@ struct ReaderContext {
 };
 
 // Entries of an index that one cursor can read in order.
-struct Stretch {
+struct EntryRange {
   std::string prefix = {};  // What they all start with, which their reader's keys leave out.
   std::vector<KeyRange> keys = {};  // At least one. They ascend, and are apart.
   // Whether a cursor keeps one of the engine's between moves, which takes about 10 kB. Otherwise it
@@ -32,12 +32,12 @@ struct Stretch {
 };
 
 // `order` is that of the keys after the prefix, or the opposite, which reverses the reader.
-IndexReaderPtr ReadDeclaredIndex(ReaderContext context, const IndexLayout& index, Stretch stretch,
-                                 Order order);
+IndexReaderPtr ReadDeclaredIndex(ReaderContext context, const IndexLayout& index,
+                                 EntryRange entry_range, Order order);
 
 // The same for a value or qualifier index, whose entries only name candidates. The keys are the
 // row, or if the prefix is empty the term and the row.
-IndexReaderPtr ReadFamilyIndex(ReaderContext context, const FamilyIndex& index, Stretch stretch,
-                               Order order);
+IndexReaderPtr ReadFamilyIndex(ReaderContext context, const FamilyIndex& index,
+                               EntryRange entry_range, Order order);
 
 }  // namespace colonnade

@@ -1,13 +1,15 @@
 #include "table/rows/estimate.h"
-#include "table/packs/pack.h"
 
 #include <algorithm>
+
+#include "table/packs/pack.h"
 
 namespace colonnade {
 namespace {
 
 constexpr size_t kSampledRanges = 8;
 constexpr int kSampledKeys = 200;
+constexpr int kCountedRows = 16;
 // About what a key and its value keep of their size in a compressed file.
 constexpr double kStoredShare = 0.4;
 
@@ -24,9 +26,16 @@ double EstimateRange(const SpaceReader& reader, const Space& space, const KeyRan
     ++items;
   }
   if (!entry->valid()) return items;
+  // A wide row fills the sample by itself, so a few more rows are counted, with one seek each.
+  auto counted = static_cast<int>(items);
+  for (; of_rows && counted < kCountedRows; ++counted) {
+    SkipTo(*entry, KeyRange::Prefix(row).end, /*reverse=*/false);
+    if (!entry->valid()) return counted;
+    row = RowPartOf(entry->key());
+  }
   const double samples = static_cast<double>(reader.EstimateBytes(space, range)) /
                          (static_cast<double>(bytes) * kStoredShare);
-  return items * std::max(samples, 2.0);
+  return std::max<double>(counted, items * std::max(samples, 2.0));
 }
 
 double Estimate(const SpaceReader& reader, const Space& space, const std::vector<KeyRange>& ranges,

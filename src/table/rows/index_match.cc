@@ -166,7 +166,7 @@ IndexMatch Narrowed(IndexMatch match, const std::vector<std::string>& prefixes, 
   const Ranges ranges = IntersectionOfAll(lists);
   if (ranges.empty()) return match;
   for (const std::string& prefix : prefixes) {
-    match.stretches.push_back({prefix, PartRanges::MovedTo(prefix, ranges)});
+    match.entry_ranges.push_back({prefix, PartRanges::MovedTo(prefix, ranges)});
   }
   return match;
 }
@@ -285,7 +285,7 @@ std::optional<IndexMatch> MatchFamilyIndex(const FamilyLayout& family, const Fam
   if (comparison == Comparison::kIn && literals.size() > kMaxCursors) {
     Ranges terms;
     for (const Literal& literal : literals) terms.push_back(KeyRange::Prefix(TermOf(literal.text)));
-    return IndexMatch{.stretches = {{{}, Union(std::move(terms))}}, .used = {&test}};
+    return IndexMatch{.entry_ranges = {{{}, Union(std::move(terms))}}, .used = {&test}};
   }
   if (comparison == Comparison::kIn) {
     std::vector<std::string> terms;
@@ -295,7 +295,7 @@ std::optional<IndexMatch> MatchFamilyIndex(const FamilyLayout& family, const Fam
   }
   const std::optional<KeyRange> terms = TermsOf(comparison, literals[0].text);
   if (!terms) return std::nullopt;
-  return IndexMatch{.stretches = {{{}, {*terms}}}, .used = {&test}};
+  return IndexMatch{.entry_ranges = {{{}, {*terms}}}, .used = {&test}};
 }
 
 IndexMatch MatchRows(const Conjuncts& conjuncts) {

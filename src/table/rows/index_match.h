@@ -23,10 +23,10 @@ Conjuncts ConjunctsOf(const Condition& simplified);
 Conjuncts Without(Conjuncts conjuncts, Conjuncts others);
 
 struct IndexMatch {
-  std::vector<Stretch> stretches = {};
+  std::vector<EntryRange> entry_ranges = {};
   // How many leading parts of the index's key their prefixes hold.
   size_t equalities = 0;
-  // The conjuncts that chose the stretches. Of a declared index, every entry meets them.
+  // The conjuncts that chose the ranges of entries. Of a declared index, every entry meets them.
   Conjuncts used = {};
 };
 
@@ -40,7 +40,7 @@ bool HoldsEveryMatch(const IndexLayout& index, const Conjuncts& conjuncts);
 std::optional<IndexMatch> MatchFamilyIndex(const FamilyLayout& family, const FamilyIndex& index,
                                            const Condition& test, const Conjuncts& conjuncts);
 
-// The stretches are of a table's cells.
+// The ranges of entries are of a table's cells.
 IndexMatch MatchRows(const Conjuncts& conjuncts);
 
 }  // namespace colonnade

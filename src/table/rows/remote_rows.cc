@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "table/packs/pack.h"
+#include "table/read/group_source.h"
 
 namespace colonnade {
 namespace {
@@ -45,11 +46,7 @@ std::vector<std::pair<Space, KeyRange>> KeysOf(const ScanSpec& spec, const Layou
   const std::string row_part = EncodePart(spec.row_intervals.front().start);
   std::vector<std::pair<Space, KeyRange>> keys;
   for (const auto& [space, wanted] : filter.groups()) {
-    KeyRange range = KeyRange::Prefix(row_part);
-    if (!wanted.empty()) {
-      range.begin += wanted.front().begin;
-      if (!wanted.back().end.empty()) range.end = row_part + wanted.back().end;
-    }
+    KeyRange range = Narrowed(KeyRange::Prefix(row_part), wanted);
     const std::string pack = PackKey(row_part);
     if (space.has_packs && !range.Contains(pack))
       keys.emplace_back(space, KeyRange{pack, KeyAfter(pack)});

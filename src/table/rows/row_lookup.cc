@@ -136,10 +136,13 @@ class LocalLookup final : public RowLookup {
   Outcome Read(std::span<const Datum> values, size_t limit, RowBatch& rows) const override {
     core_->owner.Check();
     if (!IsCurrent()) return Outcome::kOutdated;
-    if (!way_ || table_->may_have_pending_erases) return Outcome::kDeclined;
+    if (!way_) return Outcome::kDeclined;
+    // Only a view tells whether any erase is still pending.
     const TableViewPtr view =
-        transaction_ ? LocalSnapshot::View(core_, *table_, transaction_->SnapshotOf(table_))
-                     : nullptr;
+        transaction_ || table_->may_have_pending_erases
+            ? LocalSnapshot::View(core_, *table_,
+                                  transaction_ ? transaction_->SnapshotOf(table_) : nullptr)
+            : nullptr;
     if (view && (&view->layout != layout_.get() || !view->pending.empty()))
       return Outcome::kDeclined;
     RowDecoder decoder = *decoder_;
@@ -151,7 +154,8 @@ class LocalLookup final : public RowLookup {
         : view ? ReadListed(view->reader, keys, limit, decoder, rows)
                : ReadListed(*core_->engine->TakeSnapshot(), keys, limit, decoder, rows);
     if (!IsCurrent()) return Outcome::kOutdated;
-    return is_whole && !table_->may_have_pending_erases ? Outcome::kDone : Outcome::kDeclined;
+    return is_whole && (view || !table_->may_have_pending_erases) ? Outcome::kDone
+                                                                  : Outcome::kDeclined;
   }
 
  private:
@@ -195,7 +199,7 @@ class LocalLookup final : public RowLookup {
     return keys;
   }
 
-  // These two return false if there is too much to read.
+  // Returns false if there is too much to read.
   static bool ReadRange(const SpaceReader& reader, const KeyRange& keys, size_t limit,
                         RowDecoder& decoder, RowBatch& rows) {
     const auto stored = reader.NewCursor(decoder.space(), keys);
@@ -207,6 +211,7 @@ class LocalLookup final : public RowLookup {
   }
 
   // Listing rows costs far less than reading them, so little is lost if they turn out too many.
+  // It then returns false.
   bool ReadListed(const SpaceReader& snapshot, const KeyRange& keys, size_t limit,
                   RowDecoder& decoder, RowBatch& rows) const {
     const IndexLayout* const index = way_->index;

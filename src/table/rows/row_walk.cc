@@ -69,7 +69,9 @@ class RowWalk final : public RowReader {
     for (std::optional<Cells>* it : {&any_cell_, &values_, &chosen_}) {
       if (*it) readers.push_back(&(*it)->reader);
     }
-    if (values_ && (is_led_by_key || source.needs_a_column)) std::swap(readers[0], readers[1]);
+    // A typed table's condition may test only its key, which `values_` does not read.
+    const bool is_led_by_values = is_led_by_key || (source.needs_a_column && !shape_.is_typed());
+    if (values_ && is_led_by_values) std::swap(readers[0], readers[1]);
     rows_ = source.List(std::move(readers));
     for (size_t place = 0; place < columns_.size(); ++place) Place(place);
   }

@@ -43,9 +43,8 @@ Participant ParticipantOf(TableReads reads, std::span<const Mutation> mutations)
   for (const Mutation& mutation : mutations) {
     if (part.rows.empty() || part.rows.back() != mutation.row) part.rows.push_back(mutation.row);
   }
-  std::string scratch;
-  for (std::string_view row_part : part.reads.rows)
-    part.rows.push_back(part.rows_read.emplace_back(ConsumePart(row_part, scratch)));
+  for (const std::string_view row_part : part.reads.rows)
+    part.rows.push_back(part.rows_read.emplace_back(RowOf(row_part)));
   std::ranges::sort(part.rows);
   part.rows.erase(std::ranges::unique(part.rows).begin(), part.rows.end());
   return part;
@@ -257,13 +256,7 @@ void OpenTransaction::Stage(const Base& base, Used& used, absl::FunctionRef<void
 void OpenTransaction::Keep(Used& used, std::span<const Mutation> mutations) {
   if (mutations.empty()) return;
   snapshot_.reset();
-  for (Mutation mutation : mutations) {
-    const bool is_same_row = !used.mutations.empty() && used.mutations.back().row == mutation.row;
-    mutation.row = is_same_row ? used.mutations.back().row : arena_.Copy(mutation.row);
-    mutation.qualifier = arena_.Copy(mutation.qualifier);
-    mutation.value = arena_.Copy(mutation.value);
-    used.mutations.push_back(mutation);
-  }
+  for (const Mutation& mutation : mutations) AppendCopy(mutation, arena_, used.mutations);
   mutations_ += mutations.size();
   const size_t most = MostBytes(*core_);
   const size_t before = std::exchange(

@@ -42,8 +42,9 @@ class OpenTransaction {
   // unless that is null.
   std::shared_ptr<const Snapshot> SnapshotOf(const TablePtr& table);
 
-  // These two implement the calls of Table.
+  // Implements Table::Write().
   void Write(const TablePtr& table, std::span<const CellView> cells);
+  // Implements Table::CheckAndMutate().
   bool CheckAndMutate(const TablePtr& table, std::string_view row,
                       const std::vector<Expectation>& expected, std::span<const CellView> cells);
   // Adds the mutations that `compute` returns, which reads through the view.

@@ -41,21 +41,22 @@ void WithMutations(Core& core, TableState& table, std::span<const CellView> cell
 void Commit::Run(Core& core, TableState& table, Durability durability) {
   Sort();
   const size_t rows = order_->rows().size();
-  if (stretches_.empty() && rows <= core.limits.commit_rows) stretches_.push_back({0, rows});
-  if (stretches_.empty()) Divide(core, *table.layout());
-  for (const Stretch& stretch : stretches_) {
-    if (stretch.unknown_outcome) std::rethrow_exception(stretch.unknown_outcome);
-  }
-  if (stretches_.size() == 1) return Run(core, table, durability, stretches_.front());
+  if (partitions_.empty() && rows <= core.limits.commit_rows) partitions_.push_back({0, rows});
+  if (partitions_.empty()) Divide(core, *table.layout());
+  ThrowIfOutcomeIsUnknown();
+  if (partitions_.size() == 1) return Run(core, table, durability, partitions_.front());
   try {
-    RunInParallel(stretches_.size(),
-                  [&](size_t at) { Run(core, table, durability, stretches_[at]); });
+    RunInParallel(partitions_.size(),
+                  [&](size_t at) { Run(core, table, durability, partitions_[at]); });
   } catch (const Error&) {
-    // The caller must learn of an unknown outcome, whatever else has failed.
-    for (const Stretch& stretch : stretches_) {
-      if (stretch.unknown_outcome) std::rethrow_exception(stretch.unknown_outcome);
-    }
+    ThrowIfOutcomeIsUnknown();  // The caller must learn of that, whatever else has failed.
     throw;
+  }
+}
+
+void Commit::ThrowIfOutcomeIsUnknown() const {
+  for (const Partition& partition : partitions_) {
+    if (partition.unknown_outcome) std::rethrow_exception(partition.unknown_outcome);
   }
 }
 
@@ -70,14 +71,14 @@ void Commit::Divide(const Core& core, const Layout& layout) {
                                    : std::min((rows - 1) / core.limits.commit_rows + 1,
                                               core.limits.commits_in_flight);
   for (size_t at = 0; at < count; ++at)
-    stretches_.push_back({rows * at / count, rows * (at + 1) / count});
+    partitions_.push_back({rows * at / count, rows * (at + 1) / count});
 }
 
-void Commit::Run(Core& core, TableState& table, Durability durability, Stretch& stretch) const {
+void Commit::Run(Core& core, TableState& table, Durability durability, Partition& partition) const {
   const std::span<const std::string_view> rows = order_->rows();
-  for (size_t most_rows = core.limits.commit_rows; stretch.next < stretch.end;) {
-    const size_t first = stretch.next;
-    const size_t end = first + std::min(most_rows, stretch.end - first);
+  for (size_t most_rows = core.limits.commit_rows; partition.next < partition.end;) {
+    const size_t first = partition.next;
+    const size_t end = first + std::min(most_rows, partition.end - first);
     size_t next = 0;
     const auto apply = [&](Attempt& attempt) {
       if (checked_ != nullptr && first == 0 && &attempt.layout != checked_) throw OutdatedLayout();
@@ -91,12 +92,13 @@ void Commit::Run(Core& core, TableState& table, Durability durability, Stretch& 
     try {
       DriveCommit(core, table, rows.subspan(first, end - first), durability, apply);
     } catch (const Error& error) {
-      if (error.code() == Code::kCommitUnknown) stretch.unknown_outcome = std::current_exception();
+      if (error.code() == Code::kCommitUnknown)
+        partition.unknown_outcome = std::current_exception();
       throw;
     }
     // A claim costs something, so the next takes few more rows than fitted into this one.
     most_rows = std::min(core.limits.commit_rows, 2 * (next - first));
-    stretch.next = next;
+    partition.next = next;
   }
 }
 

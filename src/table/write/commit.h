@@ -39,20 +39,21 @@ class Commit {
 
  private:
   // Some of the rows, which are committed in order.
-  struct Stretch {
+  struct Partition {
     size_t next = 0;  // The first that has not been committed.
     size_t end = 0;
     std::exception_ptr unknown_outcome = {};
   };
 
-  // Cuts the rows into as many stretches as may be under way at once.
+  // Cuts the rows into as many partitions as may be under way at once.
   void Divide(const Core& core, const Layout& layout);
-  void Run(Core& core, TableState& table, Durability durability, Stretch& stretch) const;
+  void Run(Core& core, TableState& table, Durability durability, Partition& partition) const;
+  void ThrowIfOutcomeIsUnknown() const;
 
   std::span<const Mutation> mutations_;
   const Layout* const checked_;
   std::optional<RowOrder> order_;
-  absl::InlinedVector<Stretch, 1> stretches_;
+  absl::InlinedVector<Partition, 1> partitions_;
 };
 
 // Implements Table::Write().

@@ -24,14 +24,10 @@ class Buffer {
   Buffer& operator=(const Buffer&) = delete;
   ~Buffer() { core_.buffered_bytes -= counted_bytes_; }
 
-  void Add(Mutation mutation) {
+  void Add(const Mutation& mutation) {
     assert(!is_committing_);
     commit_.reset();
-    const bool same_row = !mutations_.empty() && mutations_.back().row == mutation.row;
-    mutation.row = same_row ? mutations_.back().row : arena_.Copy(mutation.row);
-    mutation.qualifier = arena_.Copy(mutation.qualifier);
-    mutation.value = arena_.Copy(mutation.value);
-    mutations_.push_back(mutation);
+    AppendCopy(mutation, arena_, mutations_);
   }
 
   // Brings the count of all writers' memory up to date, and returns this buffer's part.

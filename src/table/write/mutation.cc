@@ -3,9 +3,9 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <cstring>
 #include <utility>
 
+#include "model/key_head.h"
 #include "model/mutation_rules.h"
 #include "model/text.h"
 
@@ -38,11 +38,7 @@ void SortRuns(std::vector<Run>& runs, std::span<const Mutation> mutations) {
   for (const Run& run : runs) {
     shared = {shared.begin(), std::ranges::mismatch(shared, row_of(run)).in1};
   }
-  for (Run& run : runs) {
-    const std::string_view lead = row_of(run).substr(shared.size(), sizeof run.lead);
-    std::memcpy(&run.lead, lead.data(), lead.size());
-    run.lead = __builtin_bswap64(run.lead);
-  }
+  for (Run& run : runs) run.lead = HeadAt(row_of(run), shared.size());
   std::ranges::sort(runs, [&row_of](const Run& left, const Run& right) {
     if (left.lead != right.lead) return left.lead < right.lead;
     const int order = row_of(left).compare(row_of(right));

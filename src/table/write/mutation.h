@@ -1,11 +1,13 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <span>
 #include <string_view>
 #include <vector>
 
 #include "colonnade/cell.h"
+#include "colonnade/internal/arena.h"
 #include "engine/engine.h"
 #include "table/catalog/layout.h"
 
@@ -38,6 +40,15 @@ Mutation ToMutation(const CellView& cell, const FamilyLayout* family, const Engi
 std::vector<Mutation> ToMutations(std::span<const CellView> cells, const Layout& layout,
                                   const EngineLimits& limits);
 
+// Appends a mutation whose bytes are copies in `arena`. Neighbours of one row share its key.
+inline void AppendCopy(Mutation mutation, Arena& arena, std::vector<Mutation>& mutations) {
+  const bool is_same_row = !mutations.empty() && mutations.back().row == mutation.row;
+  mutation.row = is_same_row ? mutations.back().row : arena.Copy(mutation.row);
+  mutation.qualifier = arena.Copy(mutation.qualifier);
+  mutation.value = arena.Copy(mutation.value);
+  mutations.push_back(mutation);
+}
+
 // Mutations sorted into rows, those of each row in the order given.
 class RowOrder {
  public:
@@ -60,6 +71,10 @@ class RowOrder {
     const Mutation* const first = &mutations[positions_[starts_[row + kLookahead]]];
     __builtin_prefetch(&first->row);
     __builtin_prefetch(&first->kind);
+    // A caller's own qualifiers may lie anywhere. By now a nearer row's mutations tell where.
+    const std::span<const uint32_t> nearer = PositionsOf(row + kLookahead / 2);
+    for (const uint32_t position : nearer.first(std::min(nearer.size(), kLookahead)))
+      __builtin_prefetch(mutations[position].qualifier.data());
   }
 
  private:

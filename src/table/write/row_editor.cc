@@ -29,7 +29,7 @@ int64_t Folded(Aggregate function, int64_t state, int64_t input) {
   if (function == Aggregate::kMin) return std::min(state, input);
   if (function == Aggregate::kMax) return std::max(state, input);
   assert(function == Aggregate::kSum);
-  return static_cast<int64_t>(static_cast<uint64_t>(state) + static_cast<uint64_t>(input));
+  return WrappingSum(state, input);
 }
 
 // Returns the keys that may hold the versions of a column from `from` up to `up_to`.
@@ -134,7 +134,7 @@ Outcome RowEditor::Count(const Edit& edit) {
     version.timestamp = std::max(version.timestamp, current->timestamp);
   }
   if (change.is_set) state = {.total = 0, .last_set = version.timestamp};
-  state.total = static_cast<int64_t>(static_cast<uint64_t>(state.total) + change.amount);
+  state.total = WrappingSum(state.total, change.amount);
   const std::string encoded = state.Encode();
   version.value = encoded;
   draft_.Put(*edit.family, key, version, std::nullopt);
