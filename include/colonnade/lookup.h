@@ -15,9 +15,9 @@ namespace colonnade {
 
 class Database;
 
-// A query for a few rows of a typed table, by its primary key or by one index, that is planned once
-// and then run with any parameters. It gives the rows that hql::Session would, in microseconds and
-// on the caller's thread. It keeps its database open. Thread-safe.
+// A query for a few rows of a typed table, by its primary key, by one index or by equalities in
+// several, that is planned once and then run with any parameters. It gives the rows that
+// hql::Session would, on the caller's thread. It keeps its database open. Thread-safe.
 //
 //   auto by_id = Lookup::Prepare(*db, "/", "SELECT * FROM orders WHERE id = ?", 1);
 //   RowBatch rows;

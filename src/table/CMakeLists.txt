@@ -76,6 +76,7 @@ colonnade_layer(table
     rows/key_conditions.cc
     rows/local_access.cc
     rows/local_row_store.cc
+    rows/lookup_ways.cc
     rows/remote_rows.cc
     rows/row_changes.cc
     rows/row_decoder.cc

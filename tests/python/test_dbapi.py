@@ -1,6 +1,7 @@
 """The PEP 249 connection, and the types of SQL as Python's."""
 
 import random
+import sqlite3
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from datetime import UTC, date, datetime, timedelta, timezone
@@ -169,6 +170,45 @@ def test_repeated_small_queries_give_what_a_session_does(tmp_path, autocommit):
                 found = connection.execute(query, [value]).fetchall()
                 assert found == expected, (change, query, value)
         assert sum(map(bool, connection._lookups.values())) >= 4
+
+
+@pytest.mark.parametrize("autocommit", [True, False])
+@pytest.mark.parametrize(
+    ("rest", "is_lookup"),
+    [
+        ("a = ? AND b = ? ORDER BY k, id", True),
+        ("b = ? AND a = ? AND c = 1 ORDER BY a DESC, k, id LIMIT 3", True),
+        ("a = ? AND d = ? AND e = 2 ORDER BY k, id", True),
+        ("a = ? AND b = ? ORDER BY k DESC, id DESC", False),
+        ("a = ? AND b = ? ORDER BY c NULLS FIRST, k, id", False),
+        ("a = ? AND b >= ? ORDER BY k, id", False),
+        ("a = ? AND d = ? ORDER BY k, id", False),
+        ("a = ? AND e = ? ORDER BY k, id", False),
+    ],
+)
+def test_a_lookup_intersects_indexes_as_sqlite_does(tmp_path, autocommit, rest, is_lookup):
+    chance = random.Random(2)
+    values = [None, -1, 0, 1, 2, 255, 256]
+    rows = [(chance.choice(["", "a", "a\0"]), n, *chance.choices(values, k=5)) for n in range(900)]
+    query = f"SELECT * FROM t WHERE {rest}"
+    with (
+        closing(colonnade.connect(tmp_path, autocommit=autocommit)) as ours,
+        closing(sqlite3.connect(":memory:")) as theirs,
+    ):
+        for db in (ours, theirs):
+            db.execute(
+                "CREATE TABLE t (k TEXT, id INT, a INT, b INT, c INT, d INT, e INT, "
+                "PRIMARY KEY (k, id))"
+            )
+            for name, columns in {"a": "a", "b": "b", "c": "c", "de": "d, e"}.items():
+                db.execute(f"CREATE INDEX by_{name} ON t ({columns})")
+            marks = ", ".join(["(?, ?, ?, ?, ?, ?, ?)"] * len(rows))
+            db.execute(f"INSERT INTO t VALUES {marks}", [value for row in rows for value in row])
+            db.execute("UPDATE t SET b = a WHERE id % 5 = 0")
+            db.execute("DELETE FROM t WHERE id % 7 = 0")
+        for pair in [(first, second) for first in values for second in [*values, 7]]:
+            assert ours.execute(query, pair).fetchall() == theirs.execute(query, pair).fetchall()
+        assert (ours._lookups[query].lookup.run([1, 1]) is not None) == is_lookup
 
 
 def test_a_directory_stays_open_until_its_last_connection_closes(tmp_path):

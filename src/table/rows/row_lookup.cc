@@ -1,13 +1,7 @@
-// A table's keys and an index's are both some columns, encoded one after another. A lookup is a
-// read whose tests are equalities of the first few of those, and perhaps bounds of the next, and
-// whose order is that of the rest. So its rows are those of one range of keys, which takes no
-// planning.
-
 #include "table/rows/row_lookup.h"
 
 #include <algorithm>
 #include <optional>
-#include <set>
 #include <string>
 #include <utility>
 #include <vector>
@@ -16,6 +10,7 @@
 #include "model/types.h"
 #include "table/cells/declared_entries.h"
 #include "table/packs/pack.h"
+#include "table/rows/lookup_ways.h"
 #include "table/rows/row_decoder.h"
 #include "table/transactions/open_transaction.h"
 
@@ -24,89 +19,6 @@ namespace {
 
 using enum Comparison;
 using Outcome = Lookup::Outcome;
-
-// A column of a key.
-struct KeyPart {
-  size_t position = 0;
-  bool descending = false;
-  const SortKey* indexed = nullptr;  // Null if it is encoded as a part of the row key.
-};
-
-// How one key, of the table or of an index, serves a read.
-struct Way {
-  const IndexLayout* index = nullptr;
-  std::vector<KeyPart> parts = {};
-  std::vector<size_t> equalities = {};  // The test of each of the first parts.
-  std::vector<size_t> bounds = {};      // The tests of the part after those.
-  bool reverse = false;
-};
-
-// Returns none for an index whose order is not that of its columns' values.
-std::vector<KeyPart> PartsOf(const IndexLayout* index, const TableShape& shape) {
-  std::vector<KeyPart> parts;
-  bool rows_descend = false;
-  for (const SortKey& key : index != nullptr ? index->key : std::span<const SortKey>()) {
-    const bool is_row = key.term.kind == Term::Kind::kRow;
-    const std::optional<size_t> position = shape.Find(key.term.column.family);
-    if (key.from_end || !key.term.column.qualifier.empty() ||
-        key.numeric != (!is_row && IsStoredAsNumber(shape.TypeOf(position.value()))))
-      return {};
-    if (is_row) {
-      rows_descend = key.descending;
-    } else {
-      parts.push_back({*position, key.descending, &key});
-    }
-  }
-  for (const size_t position : shape.key()) parts.push_back({position, rows_descend});
-  return parts;
-}
-
-// Returns false unless the way's parts take all of the tests.
-bool AssignTests(const LookupRead& read, Way& way) {
-  for (const KeyPart& part : way.parts) {
-    if (part.descending) break;
-    std::vector<size_t> tests;
-    for (size_t at = 0; at < read.tests.size(); ++at) {
-      if (read.tests[at].position == part.position && std::ranges::count(way.equalities, at) == 0)
-        tests.push_back(at);
-    }
-    if (tests.size() != 1 || read.tests[tests.front()].comparison != kIn) {
-      way.bounds = std::move(tests);
-      break;
-    }
-    way.equalities.push_back(tests.front());
-  }
-  return way.equalities.size() + way.bounds.size() == read.tests.size();
-}
-
-// Returns false unless the way's keys are in the read's order, or in its opposite.
-bool AssignDirection(const LookupRead& read, Way& way) {
-  std::set<size_t> settled;  // The columns in which rows that tie so far agree.
-  for (const size_t test : way.equalities) settled.insert(read.tests[test].position);
-  std::optional<bool> reverse;
-  auto part = way.parts.begin();
-  for (const auto& [position, descending] : read.order) {
-    while (part != way.parts.end() && settled.contains(part->position)) ++part;
-    if (part == way.parts.end()) break;
-    if (!settled.insert(position).second) continue;
-    if (!reverse) reverse = descending != part->descending;
-    if (part->position != position || *reverse != (descending != part->descending)) return false;
-  }
-  way.reverse = reverse.value_or(false);
-  return true;
-}
-
-std::optional<Way> FindWay(const LookupRead& read, const Layout& layout) {
-  std::vector<const IndexLayout*> keys = {nullptr};
-  for (const IndexLayout& index : layout.indexes()) {
-    if (index.is_readable) keys.push_back(&index);
-  }
-  for (const IndexLayout* index : keys) {
-    Way way{index, PartsOf(index, layout.row_shape())};
-    if (!way.parts.empty() && AssignTests(read, way) && AssignDirection(read, way)) return way;
-  }
-  return std::nullopt;
-}
 
 std::vector<StoredColumn> ColumnsOf(const LookupRead& read, const TableShape& shape) {
   std::vector<StoredColumn> columns;
@@ -129,14 +41,14 @@ class LocalLookup final : public RowLookup {
         tests_(read.tests),
         columns_(ColumnsOf(read, layout_->row_shape())),
         decoder_(RowDecoder::For(*layout_, columns_)),
-        way_(decoder_ ? FindWay(read, *layout_) : std::nullopt) {}
+        ways_(decoder_ ? FindLookupWays(read, *layout_) : std::vector<LookupWay>()) {}
 
   // What is read counts only if the layout was the same before and after, as in Table::Get(). One
   // cursor sees one moment, so only a way that takes two needs a snapshot.
   Outcome Read(std::span<const Datum> values, size_t limit, RowBatch& rows) const override {
     core_->owner.Check();
     if (!IsCurrent()) return Outcome::kOutdated;
-    if (!way_) return Outcome::kDeclined;
+    if (ways_.empty()) return Outcome::kDeclined;
     // Only a view tells whether any erase is still pending.
     const TableViewPtr view =
         transaction_ || table_->may_have_pending_erases
@@ -147,12 +59,13 @@ class LocalLookup final : public RowLookup {
       return Outcome::kDeclined;
     RowDecoder decoder = *decoder_;
     decoder.Reset(rows, /*rows=*/0);
-    const KeyRange keys = KeysOf(values);
+    const LookupWay& way = ways_.front();
     const bool is_whole =
-        way_->index == nullptr && !way_->reverse
-            ? ReadRange(view ? view->reader : *core_->engine->latest(), keys, limit, decoder, rows)
-        : view ? ReadListed(view->reader, keys, limit, decoder, rows)
-               : ReadListed(*core_->engine->TakeSnapshot(), keys, limit, decoder, rows);
+        way.index == nullptr && !way.reverse
+            ? ReadRange(view ? view->reader : *core_->engine->latest(), KeysOf(way, values), limit,
+                        decoder, rows)
+        : view ? ReadListed(view->reader, values, limit, decoder, rows)
+               : ReadListed(*core_->engine->TakeSnapshot(), values, limit, decoder, rows);
     if (!IsCurrent()) return Outcome::kOutdated;
     return is_whole && (view || !table_->may_have_pending_erases) ? Outcome::kDone
                                                                   : Outcome::kDeclined;
@@ -164,29 +77,29 @@ class LocalLookup final : public RowLookup {
   }
 
   // Appends what all keys have next, whose part at that place has the value.
-  void AppendValue(size_t place, const Datum& value, std::string& key) const {
+  void AppendValue(const LookupWay& way, size_t place, const Datum& value, std::string& key) const {
     const TableShape& shape = layout_->row_shape();
-    const KeyPart& part = way_->parts[place];
+    const LookupWay::Part& part = way.parts[place];
     const CellType cell = shape.TypeOf(part.position);
     if (part.indexed != nullptr)
       return AppendOrdered(key, StoredTextOf(cell, value), *part.indexed);
     std::string encoded;
     if (!shape.is_keyed_by_string()) AppendOrderedKey(cell.type.kind, value, encoded);
     AppendEscaped(key, shape.is_keyed_by_string() ? value.bytes() : encoded);
-    if (place + 1 == way_->parts.size()) key += kPartEnd;
+    if (place + 1 == way.parts.size()) key += kPartEnd;
   }
 
-  KeyRange KeysOf(std::span<const Datum> values) const {
-    std::string prefix(way_->index != nullptr ? LeadOf(*way_->index) : "");
+  KeyRange KeysOf(const LookupWay& way, std::span<const Datum> values) const {
+    std::string prefix(way.index != nullptr ? LeadOf(*way.index) : "");
     size_t place = 0;
-    for (const size_t test : way_->equalities) AppendValue(place++, values[test], prefix);
+    for (const size_t test : way.equalities) AppendValue(way, place++, values[test], prefix);
     KeyRange keys = KeyRange::Prefix(prefix);
-    if (way_->bounds.empty()) return keys;
+    if (way.bounds.empty()) return keys;
     // In an index NULL is the empty part, which passes no test.
-    if (way_->parts[place].indexed != nullptr) keys.begin = KeyRange::Prefix(prefix + kPartEnd).end;
-    for (const size_t test : way_->bounds) {
+    if (way.parts[place].indexed != nullptr) keys.begin = KeyRange::Prefix(prefix + kPartEnd).end;
+    for (const size_t test : way.bounds) {
       std::string bound = prefix;
-      AppendValue(place, values[test], bound);
+      AppendValue(way, place, values[test], bound);
       const KeyRange equal = KeyRange::Prefix(bound);
       const Comparison comparison = tests_[test].comparison;
       if (comparison == kGreater && equal.end.empty()) return {bound, bound};
@@ -210,14 +123,14 @@ class LocalLookup final : public RowLookup {
     return true;
   }
 
-  // Listing rows costs far less than reading them, so little is lost if they turn out too many.
-  // It then returns false.
-  bool ReadListed(const SpaceReader& snapshot, const KeyRange& keys, size_t limit,
-                  RowDecoder& decoder, RowBatch& rows) const {
-    const IndexLayout* const index = way_->index;
-    const auto listed = snapshot.NewCursor(
-        index != nullptr ? index->record->space : decoder.space(), keys, {way_->reverse});
-    std::vector<std::string> row_parts;
+  // Appends the rows of one way as parts. Returns false if they are too many.
+  bool ListRange(const SpaceReader& snapshot, std::span<const Datum> values, size_t limit,
+                 std::vector<std::string>& row_parts) const {
+    const LookupWay& way = ways_.front();
+    const IndexLayout* const index = way.index;
+    const auto listed =
+        snapshot.NewCursor(index != nullptr ? index->record->space : decoder_->space(),
+                           KeysOf(way, values), {way.reverse});
     while (listed->valid()) {
       if (row_parts.size() == Lookup::kMaxRows) return false;
       row_parts.push_back(index != nullptr ? RowPartOfEntry(*index, listed->key())
@@ -229,6 +142,56 @@ class LocalLookup final : public RowLookup {
         SkipTo(*listed, row_parts.back(), /*reverse=*/true);
       }
     }
+    return true;
+  }
+
+  // Appends the rows that all of the ways list. The indexes take turns at skipping to the row that
+  // the last one has reached. Returns false if the rows are too many, or take too long to find,
+  // since nothing can cancel a lookup.
+  bool ListIntersection(const SpaceReader& snapshot, std::span<const Datum> values, size_t limit,
+                        std::vector<std::string>& row_parts) const {
+    constexpr size_t kMaxTurns = 16 << 10;
+    struct Entries {
+      std::unique_ptr<Cursor> cursor;
+      size_t row_offset;   // In each key.
+      std::string target;  // What all of the keys start with, and then a row.
+    };
+    std::vector<Entries> indexes;
+    for (const LookupWay& way : ways_) {
+      const KeyRange keys = KeysOf(way, values);
+      indexes.push_back(
+          {snapshot.NewCursor(way.index->record->space, keys), keys.begin.size(), keys.begin});
+    }
+    std::string_view row;  // In the key of the cursor that had the last turn.
+    size_t agreeing = 0;
+    auto turn = indexes.begin();
+    for (size_t turns = 0; turns < kMaxTurns; ++turns) {
+      auto& [cursor, row_offset, target] = *turn;
+      SkipTo(*cursor, target.erase(row_offset).append(row), /*reverse=*/false);
+      if (!cursor->valid()) return true;
+      agreeing = cursor->key() == target ? agreeing + 1 : 1;
+      if (agreeing == indexes.size()) {
+        if (row_parts.size() == Lookup::kMaxRows) return false;
+        row_parts.emplace_back(row);
+        if (row_parts.size() == limit) return true;
+        cursor->Next();
+        if (!cursor->valid()) return true;
+        agreeing = 1;
+      }
+      row = cursor->key().substr(row_offset);
+      if (++turn == indexes.end()) turn = indexes.begin();
+    }
+    return false;
+  }
+
+  // Listing rows costs far less than reading them, so little is lost if they turn out too many.
+  // It then returns false.
+  bool ReadListed(const SpaceReader& snapshot, std::span<const Datum> values, size_t limit,
+                  RowDecoder& decoder, RowBatch& rows) const {
+    std::vector<std::string> row_parts;
+    if (!(ways_.size() == 1 ? ListRange(snapshot, values, limit, row_parts)
+                            : ListIntersection(snapshot, values, limit, row_parts)))
+      return false;
     if (row_parts.empty()) return true;
 
     const auto [least, greatest] = std::ranges::minmax_element(row_parts);
@@ -251,7 +214,7 @@ class LocalLookup final : public RowLookup {
   const std::vector<LookupRead::Test> tests_;
   const std::vector<StoredColumn> columns_;
   const std::optional<RowDecoder> decoder_;
-  const std::optional<Way> way_;  // Without one, it declines until a change of the catalog.
+  const std::vector<LookupWay> ways_;  // Without any, it declines until a change of the catalog.
 };
 
 }  // namespace
