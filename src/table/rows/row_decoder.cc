@@ -1,6 +1,7 @@
 #include "table/rows/row_decoder.h"
 
 #include <algorithm>
+#include <charconv>
 
 #include "table/packs/pack.h"
 
@@ -11,6 +12,13 @@ using Kind = StoredColumn::Kind;
 
 const FamilyLayout& FamilyAt(const Layout& layout, size_t position) {
   return *layout.FindFamily(static_cast<uint8_t>(layout.row_shape().columns()[position].id));
+}
+
+// Returns whether all of the text is a number as std::from_chars() reads it.
+template <class Number>
+bool IsPlainNumber(std::string_view text, Number& number) {
+  const auto [end, failure] = std::from_chars(text.begin(), text.end(), number);
+  return failure == std::errc() && end == text.end();
 }
 
 }  // namespace
@@ -97,13 +105,21 @@ void RowDecoder::ReadRow(Cursor& stored, RowBatch& batch) {
   ++batch.size;
 }
 
+// The commonest types are made in place. To copy a Datum that a call has just returned stalls the
+// processor for as long as parsing it took.
 void RowDecoder::Take(uint8_t family, std::string_view text, RowBatch& batch) {
   const int16_t place = places_[family];
-  const CellType type = columns_[place].cell;
-  if (IsString(type.type.kind)) {
-    batch.columns[place].back() = Datum::OfBytes(batch.arena.Copy(text));
+  const CellType& type = columns_[place].cell;
+  const TypeKind kind = type.type.kind;
+  Datum& taken = batch.columns[place].back();
+  if (IsString(kind)) {
+    taken = Datum::OfBytes(batch.arena.Copy(text));
+  } else if (int64_t whole = 0; kind == TypeKind::kInteger && IsPlainNumber(text, whole)) {
+    taken = Datum::OfInteger(whole);
+  } else if (double real = 0; kind == TypeKind::kDouble && IsPlainNumber(text, real)) {
+    taken = Datum::OfDouble(real);
   } else if (const std::optional<Datum> value = ValueOfStored(type, text)) {
-    batch.columns[place].back() = *value;
+    taken = *value;
   } else {
     std::string_view row = row_part_;
     ThrowBadCell(type, {ConsumePart(row, scratch_), layout_->FindFamily(family)->name, {}, text},
