@@ -45,6 +45,7 @@ colonnade_layer(rocksdb_engine
     rocksdb/directory_lock.cc
     rocksdb/disk_reserve.cc
     rocksdb/entry_tree.cc
+    rocksdb/file_spaces.cc
     rocksdb/group_commit.cc
     rocksdb/info_log.cc
     rocksdb/inventory.cc

@@ -15,7 +15,7 @@
 namespace colonnade::test {
 namespace {
 
-constexpr Space kSpace{kFirstFreeSpaceId, {.compression = Compression::kNone}};
+constexpr Space kSpace{kFirstFreeSpaceId + 1, {.compression = Compression::kNone}};
 constexpr uint64_t kStepsPerReview = rocks::ScanCompactor::kStepsPerReview;
 // With four files of these the compactor is asked, and must decline, before the scans have paid.
 constexpr uint64_t kRows = kStepsPerReview / 10;
@@ -91,6 +91,28 @@ TEST_F(ScanCompactor, LeavesThreeFilesAloneAndForgetsTheirScans) {
   store_->scan_compactor().NoteScan(family(), /*seeks=*/0, /*steps=*/kStepsPerReview);
   store_->scan_compactor().WaitUntilIdle();
   EXPECT_EQ(level0_files(), 4);
+}
+
+TEST_F(ScanCompactor, ScansPassOverFilesThatLackTheirSpace) {
+  AddFiles(1);
+  const Space around[] = {{kSpace.id - 1, kSpace.options}, {kSpace.id + 1, kSpace.options}};
+  for (int file = 0; file < 4; ++file) {
+    rocks::StagedWrites writes;
+    for (const Space& space : around) writes.Put(space, EncodePart("a"), "value", {});
+    rocks::CommitAsBatch(*store_, writes, Durability::kDeferred);
+    rocks::Check(store_->Flush(family()));
+  }
+  for (uint64_t steps = 0; steps < 2 * kStepsPerReview; steps += kRows) Scan();
+  EXPECT_EQ(level0_files(), 5);
+}
+
+TEST_F(ScanCompactor, AFileThatOnlyErasesInASpaceIsNotPassedOver) {
+  AddFiles(1);
+  rocks::StagedWrites writes;
+  writes.Erase(kSpace, EncodePart("0"));
+  rocks::CommitAsBatch(*store_, writes, Durability::kDeferred);
+  rocks::Check(store_->Flush(family()));
+  EXPECT_EQ(rocks::StoreReader(*store_).NewCursor(kSpace, {})->key(), EncodePart("1"));
 }
 
 TEST_F(ScanCompactor, LosesNothingIfTheStoreIsClosedAsItStarts) {

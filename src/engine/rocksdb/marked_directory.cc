@@ -120,6 +120,7 @@ void MarkedDirectory::RemoveUnfinishedStore() const {
 std::string MarkedDirectory::NewEmptyFolder(std::string_view name) const {
   std::string folder = *this / name;
   std::error_code error;
+  if (fs::is_directory(folder, error) && fs::is_empty(folder, error)) return folder;
   fs::remove_all(folder, error);
   if (!error) fs::create_directory(folder, error);
   if (error && error != std::errc::no_space_on_device) io::FailIo("create", folder, error);

@@ -8,8 +8,6 @@
 namespace colonnade::rocks {
 namespace {
 
-// With so many files, level 0 counts as crowded.
-constexpr int kMinLevel0Files = 4;
 // What the files of a crowded level 0 add to a seek, and what compacting an entry costs, in what
 // they add to a step.
 constexpr uint64_t kStepsPerSeek = 64;
@@ -37,7 +35,7 @@ void ScanCompactor::WaitUntilIdle() {
 }
 
 void ScanCompactor::Review(rocksdb::ColumnFamilyHandle* family, std::atomic<uint64_t>& steps) {
-  if (CountLevel0Files(db_, family) >= kMinLevel0Files && !recovery_.has_stopped()) {
+  if (CountLevel0Files(db_, family) >= kCrowdingFiles && !recovery_.has_stopped()) {
     const uint64_t entries = IntProperty(db_, family, rocksdb::DB::Properties::kEstimateNumKeys);
     if (steps / kStepsPerCompactedEntry < entries) return;
     rocksdb::CompactRangeOptions options;

@@ -17,6 +17,8 @@ namespace colonnade::rocks {
 // filter spares a scan from merging them all. Thread-safe.
 class ScanCompactor {
  public:
+  // With so many files, level 0 counts as crowded.
+  static constexpr int kCrowdingFiles = 4;
   // A compaction is considered each time that the scans of a family have taken this many steps.
   static constexpr uint64_t kStepsPerReview = 1 << 20;
 
@@ -25,8 +27,8 @@ class ScanCompactor {
   // Stops its compaction, and with it every other manual compaction of the database.
   ~ScanCompactor() { db_.DisableManualCompaction(); }
 
-  // Counts the work of a cursor that went beyond one row, and may start a compaction in the
-  // background.
+  // Counts the work of a cursor that went beyond one row and merged kCrowdingFiles or more, and may
+  // start a compaction in the background.
   void NoteScan(rocksdb::ColumnFamilyHandle* family, uint64_t seeks, uint64_t steps) noexcept;
   // Returns once what earlier calls of NoteScan() have started is over.
   void WaitUntilIdle();

@@ -11,6 +11,7 @@
 #include <vector>
 
 #include "engine/rocksdb/compat.h"
+#include "engine/rocksdb/file_spaces.h"
 #include "engine/rocksdb/info_log.h"
 #include "engine/rocksdb/memtable.h"
 #include "engine/rocksdb/pinning.h"
@@ -110,7 +111,8 @@ rocksdb::DBOptions DatabaseOptions(MemoryBudget budget) {
   // Spinning takes the cores from the threads that would form the next group.
   options.enable_write_thread_adaptive_yield = false;
   options.bytes_per_sync = 4 << 20;
-  options.db_host_id.clear();  // Files travel, and need not name the machine.
+  options.manifest_preallocation_size = 0;  // To take and free it would slow each start and end.
+  options.db_host_id.clear();               // Files travel, and need not name the machine.
   options.stats_dump_period_sec = 0;
   options.stats_persist_period_sec = 0;
   return options;
@@ -327,6 +329,7 @@ rocksdb::ColumnFamilyOptions Store::FamilyOptionsFor(const SpaceOptions& options
 
   rocksdb::ColumnFamilyOptions family;
   family.table_factory = pinning_->NewFactory(blocks);
+  family.table_properties_collector_factories = {NewSpaceLister()};
   family.compression = CodecOf(options.compression);
   family.prefix_extractor = std::make_shared<RowPrefix>();
   family.memtable_prefix_bloom_size_ratio = 0.02;

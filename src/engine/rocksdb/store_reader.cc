@@ -7,6 +7,7 @@
 #include <cassert>
 #include <tuple>
 
+#include "engine/rocksdb/file_spaces.h"
 #include "engine/rocksdb/status.h"
 #include "engine/rocksdb/verify_files.h"
 
@@ -39,8 +40,10 @@ class StoreCursor final : public Cursor {
     read.total_order_seek = !read.prefix_same_as_start;
     spans_rows_ = read.total_order_seek;
     read.adaptive_readahead = true;
+    read.table_filter = [this](const rocksdb::TableProperties& file) { return Admits(file); };
     iterator_.reset(store.db().NewIterator(read, family_));
     SeekStored(reverse_ ? range_.end : range_.begin);
+    merged_files_ = admitted_files_;
   }
 
   ~StoreCursor() override {
@@ -49,7 +52,8 @@ class StoreCursor final : public Cursor {
       std::ignore = iterator_.release();
       return;
     }
-    if (spans_rows_) store_.scan_compactor().NoteScan(family_, seeks_, steps_);
+    if (spans_rows_ && merged_files_ >= ScanCompactor::kCrowdingFiles)
+      store_.scan_compactor().NoteScan(family_, seeks_, steps_);
   }
 
   void Next() override {
@@ -67,6 +71,12 @@ class StoreCursor final : public Cursor {
   void Seek(std::string_view boundary) override { SeekStored(StoredKey(space_, boundary)); }
 
  private:
+  bool Admits(const rocksdb::TableProperties& file) {
+    if (store_.ignores_range_tombstones() && !MayHoldSpace(file, space_.id)) return false;
+    ++admitted_files_;
+    return true;
+  }
+
   void Step() {
     if (reverse_) {
       iterator_->Prev();
@@ -129,6 +139,8 @@ class StoreCursor final : public Cursor {
   const bool reverse_;
   std::unique_ptr<rocksdb::Iterator> iterator_;
   bool spans_rows_ = false;
+  int admitted_files_ = 0;
+  int merged_files_ = 0;  // Those that its first seek went through.
   uint64_t seeks_ = 0;
   uint64_t steps_ = 0;
 };
