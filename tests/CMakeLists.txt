@@ -1,5 +1,5 @@
 find_package(GTest REQUIRED)
-find_package(SQLite3 REQUIRED)
+pkg_check_modules(sqlite3 REQUIRED IMPORTED_TARGET sqlite3)
 
 # Optimising test code takes far longer than it saves.
 add_compile_options(-O0)
@@ -17,7 +17,7 @@ target_include_directories(colonnade_test_basics PUBLIC .)
 add_library(colonnade_test_support STATIC support/cells.cc support/cluster.cc support/sqlite.cc
             support/temp_directory.cc)
 target_link_libraries(colonnade_test_support PUBLIC colonnade_test_basics colonnade_internals
-                      GTest::gmock SQLite::SQLite3)
+                      GTest::gmock PkgConfig::sqlite3)
 
 # A real database at every location: support/database_test.h and support/test_database.h.
 add_library(colonnade_test_database STATIC support/database_test.cc support/test_database.cc)
