@@ -41,6 +41,18 @@ std::vector<CellFilter::Column> CellFilter::AllColumns(const Layout& layout) {
   return columns;
 }
 
+std::vector<CellFilter::Column> CellFilter::Selected(const Layout& layout,
+                                                     const std::vector<ColumnSelector>& selectors,
+                                                     PatternCompiler& patterns) {
+  if (selectors.empty()) return AllColumns(layout);
+  std::vector<Column> columns;
+  columns.reserve(selectors.size());
+  for (const auto& [family, qualifier] : selectors)
+    columns.push_back(
+        {&layout.GetFamily(family, Code::kUnknownFamily), patterns.Compile(qualifier)});
+  return columns;
+}
+
 CellFilter::CellFilter(const Layout& layout, const std::vector<Column>& columns,
                        const std::vector<CellTest>& tests)
     : families_(layout.families().empty() ? 0 : layout.families().back().id + 1) {

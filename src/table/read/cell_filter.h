@@ -5,6 +5,7 @@
 #include <optional>
 #include <vector>
 
+#include "api/pattern_compiler.h"
 #include "colonnade/scan_spec.h"
 #include "engine/key_range.h"
 #include "model/pattern_matcher.h"
@@ -55,6 +56,10 @@ class CellFilter {
 
   // Returns a selection of every column of every live family.
   static std::vector<Column> AllColumns(const Layout& layout);
+  // Returns the selectors' columns, or all if there is no selector. Throws kUnknownFamily.
+  static std::vector<Column> Selected(const Layout& layout,
+                                      const std::vector<ColumnSelector>& selectors,
+                                      PatternCompiler& patterns);
 
   // Takes the union of `columns`, and of their cells those that pass a test of their family if it
   // has any.

@@ -15,11 +15,7 @@ WantedCells::WantedCells(const Layout& layout, const std::vector<CellFilter::Col
 
 WantedCells WantedCells::Of(const Layout& layout, const CellChoice& choice,
                             PatternCompiler& patterns) {
-  std::vector<CellFilter::Column> columns;
-  for (const auto& [family, qualifier] : choice.columns)
-    columns.push_back(
-        {&layout.GetFamily(family, Code::kUnknownFamily), patterns.Compile(qualifier)});
-  return {layout, columns.empty() ? CellFilter::AllColumns(layout) : columns, choice.versions,
+  return {layout, CellFilter::Selected(layout, choice.columns, patterns), choice.versions,
           choice.times};
 }
 

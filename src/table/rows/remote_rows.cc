@@ -37,12 +37,7 @@ bool IsOfOneRow(const ScanSpec& spec) {
 // Returns the keys that ReadGroups() would ask for. Throws if the columns do not fit the layout.
 std::vector<std::pair<Space, KeyRange>> KeysOf(const ScanSpec& spec, const Layout& layout) {
   PatternCompiler patterns({});
-  std::vector<CellFilter::Column> columns;
-  for (const auto& [family, qualifier] : spec.columns) {
-    columns.push_back(
-        {&layout.GetFamily(family, Code::kUnknownFamily), patterns.Compile(qualifier)});
-  }
-  const CellFilter filter(layout, columns.empty() ? CellFilter::AllColumns(layout) : columns, {});
+  const CellFilter filter(layout, CellFilter::Selected(layout, spec.columns, patterns), {});
   const std::string row_part = EncodePart(spec.row_intervals.front().start);
   std::vector<std::pair<Space, KeyRange>> keys;
   for (const auto& [space, wanted] : filter.groups()) {
