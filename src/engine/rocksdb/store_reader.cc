@@ -17,6 +17,17 @@ namespace {
 // RocksDB counts each comparison and block in thread-local storage, unless each thread says no.
 void StopCounting() { rocksdb::SetPerfLevel(rocksdb::PerfLevel::kDisable); }
 
+// The entries after a value lie after it in its block. The processor's own prefetching starts
+// afresh in each page, and a block has only a few. An address beyond the block does no harm.
+void PrefetchBeyond(std::string_view value) {
+  constexpr size_t kDistance = 1024;
+  constexpr size_t kLineBytes = 64;
+  const char* const ahead = value.data() + kDistance;
+  for (size_t offset = 0; offset < std::min(value.size() + kLineBytes, kDistance);
+       offset += kLineBytes)
+    __builtin_prefetch(ahead + offset);
+}
+
 class StoreCursor final : public Cursor {
  public:
   StoreCursor(const Store& store, const rocksdb::Snapshot* snapshot, const Space& space,
@@ -66,6 +77,7 @@ class StoreCursor final : public Cursor {
       Step();
     }
     TakeEntry();
+    if (steps_ > kWatchedSteps && valid() && !reverse_) PrefetchBeyond(value());
   }
 
   void Seek(std::string_view boundary) override { SeekStored(StoredKey(space_, boundary)); }

@@ -59,8 +59,18 @@ class PackReader {
   // REQUIRES: !done().
   PackedCell Next() {
     const uint8_t family = ConsumeByte(rest_);
-    const auto timestamp = static_cast<Timestamp>(static_cast<uint64_t>(base_) + ConsumeVarint());
-    const uint64_t size = ConsumeVarint();
+    uint64_t delay = 0;
+    uint64_t size = 0;
+    // Mostly both varints are single bytes, which need not be read one after the other.
+    if (rest_.size() >= 2 && ((rest_[0] | rest_[1]) & 0x80) == 0) {
+      delay = static_cast<uint8_t>(rest_[0]);
+      size = static_cast<uint8_t>(rest_[1]);
+      rest_.remove_prefix(2);
+    } else {
+      delay = ConsumeVarint();
+      size = ConsumeVarint();
+    }
+    const auto timestamp = static_cast<Timestamp>(static_cast<uint64_t>(base_) + delay);
     if (size > rest_.size()) ThrowTruncatedEncoding();
     const std::string_view value(rest_.data(), size);
     rest_.remove_prefix(size);
