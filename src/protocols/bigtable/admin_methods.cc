@@ -2,6 +2,7 @@
 #include <google/protobuf/util/time_util.h>
 
 #include <algorithm>
+#include <cassert>
 #include <map>
 #include <set>
 
@@ -196,8 +197,9 @@ void UpdateTable(const Call& call, const admin::UpdateTableRequest& in, admin::O
   Describe(name, schema, admin::SCHEMA_VIEW, updated);
   out.set_name(fmt::format("operations/{}/{}", name, NewGuid()));
   out.set_done(true);
-  out.mutable_metadata()->PackFrom(metadata);
-  out.mutable_response()->PackFrom(updated);
+  [[maybe_unused]] const bool is_packed =
+      out.mutable_metadata()->PackFrom(metadata) && out.mutable_response()->PackFrom(updated);
+  assert(is_packed);  // Only a message of 2 GB fails.
 }
 
 void ModifyColumnFamilies(const Call& call, const admin::ModifyColumnFamiliesRequest& in,

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 #include <grpcpp/support/slice.h>
 
+#include <cassert>
 #include <utility>
 
 #include "model/text.h"
@@ -15,7 +16,9 @@ namespace {
 
 grpc::ByteBuffer Serialize(const google::protobuf::Message& message) {
   const grpc::Slice bytes(message.ByteSizeLong());
-  message.SerializeWithCachedSizesToArray(const_cast<uint8_t*>(bytes.begin()));
+  [[maybe_unused]] const uint8_t* const end =
+      message.SerializeWithCachedSizesToArray(const_cast<uint8_t*>(bytes.begin()));
+  assert(end == bytes.end());
   return {&bytes, 1};
 }
 

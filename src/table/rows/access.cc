@@ -133,8 +133,8 @@ class OptionFinder {
 
   Option OfTerms(const FamilyLayout& family, const FamilyIndex& index, const IndexMatch& match) {
     const bool is_by_row = match.equalities != 0;
-    const Order order = is_by_row ? Oriented({{Term::Row()}})
-                                  : Order{{Term::Value(std::string(family.name))}, {Term::Row()}};
+    Order order = {{Term::Value(std::string(family.name))}, {Term::Row()}};
+    if (is_by_row) order = Oriented({{Term::Row()}});
     Option option = OfEntryRanges(index.space, match, [&](EntryRange entry_range) {
       return ReadFamilyIndex(context_, index, std::move(entry_range), order);
     });
