@@ -23,7 +23,8 @@ def test_python_client(server):
 
 
 def test_java_client(server, tmp_path):
-    output("thrift", "-r", "--gen", "java:generated_annotations=suppress", "-out", tmp_path, IDL)
+    thrift = "/usr/bin/thrift"  # It suits the system's jars, which one of conda's may not.
+    output(thrift, "-r", "--gen", "java:generated_annotations=suppress", "-out", tmp_path, IDL)
     jars = [
         Path("/usr/share/java") / f"{name}.jar" for name in ("thrift", "slf4j-api", "slf4j-nop")
     ]
