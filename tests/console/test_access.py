@@ -107,6 +107,7 @@ def test_the_page_hides_its_token_and_says_when_it_has_none(console, visit):
     turn_to(page, "Query")
     assert page.url == f"http://{console.address}/#query"
     page.reload()
+    expect(page.get_by_role("navigation", name="Pages")).to_be_visible()  # The token was kept.
     assert console.stop() == 0
     run_script(page, "SELECT 1")
     expect_alert(page, "Start colonnade console again")
