@@ -7,6 +7,7 @@
 #include <cassert>
 #include <utility>
 
+#include "model/number_text.h"
 #include "model/text.h"
 
 namespace colonnade {
@@ -24,11 +25,6 @@ std::optional<Decimal> IfItFits(Int128 units, int scale) {
   const Int128 limit = kPowersOfTen.back();
   if (units >= limit || units <= -limit || scale > kMaxDecimalDigits) return std::nullopt;
   return Decimal{units, scale};
-}
-
-// Removes a sign, and returns whether it was a minus.
-bool ConsumeSign(std::string_view& text) {
-  return !ConsumePrefix(text, "+") && ConsumePrefix(text, "-");
 }
 
 }  // namespace

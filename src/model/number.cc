@@ -4,6 +4,7 @@
 
 #include "model/ordered_bytes.h"
 
+#include "model/number_text.h"
 #include "model/text.h"
 
 namespace colonnade {
@@ -37,8 +38,7 @@ void RemoveTrailingZeros(std::string_view& digits) {
 }
 
 std::optional<int64_t> ConsumeExponent(std::string_view& text) {
-  const bool negative = ConsumePrefix(text, "-");
-  if (!negative) ConsumePrefix(text, "+");
+  const bool negative = ConsumeSign(text);
   std::string_view digits = ConsumeDigits(text);
   if (digits.empty()) return std::nullopt;
   RemoveLeadingZeros(digits);
@@ -52,8 +52,7 @@ std::optional<int64_t> ConsumeExponent(std::string_view& text) {
 
 std::optional<Number> Number::Parse(std::string_view text) {
   Number number;
-  number.negative_ = ConsumePrefix(text, "-");
-  if (!number.negative_) ConsumePrefix(text, "+");
+  number.negative_ = ConsumeSign(text);
   number.head_ = ConsumeDigits(text);
   if (ConsumePrefix(text, ".")) number.tail_ = ConsumeDigits(text);
   if (number.digit_count() == 0) return std::nullopt;

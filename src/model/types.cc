@@ -5,13 +5,13 @@
 #include <algorithm>
 #include <array>
 #include <cassert>
-#include <charconv>
 #include <cmath>
 #include <iterator>
 
 #include "model/calendar.h"
 #include "model/decimal.h"
 #include "model/number.h"
+#include "model/number_text.h"
 #include "model/ordered_bytes.h"
 #include "model/text.h"
 #include "model/utf8.h"
@@ -64,9 +64,7 @@ void EncodeSpelled(const Datum& value, std::string& key) {
 // Whole numbers, as which booleans, dates and times are held too
 
 Parsed ParseWhole(DataType /*type*/, std::string_view text) {
-  int64_t number = 0;
-  const auto [end, failure] = std::from_chars(text.begin(), text.end(), number);
-  if (failure == std::errc() && end == text.end()) return Datum::OfInteger(number);
+  if (int64_t number = 0; ParsePlainNumber(text, number)) return Datum::OfInteger(number);
   const std::optional<Decimal> decimal = ParseDecimal(Trimmed(text));
   if (!decimal) return std::nullopt;
   const auto [units, scale] = Normalize(*decimal);
@@ -117,14 +115,10 @@ void FormatInstant(const Datum& value, std::string& out) {
 
 Parsed ParseDouble(DataType /*type*/, std::string_view text) {
   double number = 0;
-  const auto parses = [&] {
-    const auto [end, failure] = std::from_chars(text.begin(), text.end(), number);
-    return failure == std::errc() && end == text.end();
-  };
-  if (parses()) return Datum::OfDouble(number);
+  if (ParsePlainNumber(text, number)) return Datum::OfDouble(number);
   text = CanonicalText(kDouble, Trimmed(text));
   if (!text.starts_with("+-")) ConsumePrefix(text, "+");
-  return parses() ? Parsed(Datum::OfDouble(number)) : std::nullopt;
+  return ParsePlainNumber(text, number) ? Parsed(Datum::OfDouble(number)) : std::nullopt;
 }
 void FormatDouble(const Datum& value, std::string& out) {
   if (std::isinf(value.real())) {

@@ -71,10 +71,7 @@ class PackReader {
       size = ConsumeVarint();
     }
     const auto timestamp = static_cast<Timestamp>(static_cast<uint64_t>(base_) + delay);
-    if (size > rest_.size()) ThrowTruncatedEncoding();
-    const std::string_view value(rest_.data(), size);
-    rest_.remove_prefix(size);
-    return {family, timestamp, value};
+    return {family, timestamp, ConsumeBytes(rest_, size)};
   }
 
  private:

@@ -1,8 +1,8 @@
 #include "table/rows/row_decoder.h"
 
 #include <algorithm>
-#include <charconv>
 
+#include "model/number_text.h"
 #include "table/packs/pack.h"
 
 namespace colonnade {
@@ -12,13 +12,6 @@ using Kind = StoredColumn::Kind;
 
 const FamilyLayout& FamilyAt(const Layout& layout, size_t position) {
   return *layout.FindFamily(static_cast<uint8_t>(layout.row_shape().columns()[position].id));
-}
-
-// Returns whether all of the text is a number as std::from_chars() reads it.
-template <class Number>
-bool IsPlainNumber(std::string_view text, Number& number) {
-  const auto [end, failure] = std::from_chars(text.begin(), text.end(), number);
-  return failure == std::errc() && end == text.end();
 }
 
 }  // namespace
@@ -114,9 +107,9 @@ void RowDecoder::Take(uint8_t family, std::string_view text, RowBatch& batch) {
   Datum& taken = batch.columns[place].back();
   if (IsString(kind)) {
     taken = Datum::OfBytes(batch.arena.Copy(text));
-  } else if (int64_t whole = 0; kind == TypeKind::kInteger && IsPlainNumber(text, whole)) {
+  } else if (int64_t whole = 0; kind == TypeKind::kInteger && ParsePlainNumber(text, whole)) {
     taken = Datum::OfInteger(whole);
-  } else if (double real = 0; kind == TypeKind::kDouble && IsPlainNumber(text, real)) {
+  } else if (double real = 0; kind == TypeKind::kDouble && ParsePlainNumber(text, real)) {
     taken = Datum::OfDouble(real);
   } else if (const std::optional<Datum> value = ValueOfStored(type, text)) {
     taken = *value;
